@@ -1,0 +1,71 @@
+"""Every test gets its own home, and can reach loopback servers only."""
+
+import ipaddress
+import socket
+
+import pytest
+
+from tests.fakes.server import Server
+from utils.config_file import ENVIRONMENT
+
+MODEL_HUB = ("huggingface.co", "hf.co")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    folder = tmp_path / "home"
+    folder.mkdir()
+    monkeypatch.setenv("FOOTNOTE_HOME", str(folder))
+    for variable in ENVIRONMENT:
+        monkeypatch.delenv(variable, raising=False)
+    return folder
+
+
+@pytest.fixture(autouse=True, scope="session")
+def loopback_only():
+    """Refuse every name and address but loopback, and the hub that the small models come from."""
+    resolve, connect = socket.getaddrinfo, socket.socket.connect
+    hub_addresses = set()
+
+    def guarded_resolve(host, *args, **kwargs):
+        name = host.decode() if isinstance(host, bytes) else host or "localhost"
+        if any(name == hub or name.endswith(f".{hub}") for hub in MODEL_HUB):
+            found = resolve(host, *args, **kwargs)
+            hub_addresses.update(entry[4][0] for entry in found)
+            return found
+        if name != "localhost" and not _address(name):
+            raise socket.gaierror(socket.EAI_NONAME, f"tests may not look up {name}")
+        return resolve(host, *args, **kwargs)
+
+    def guarded_connect(sock, target):
+        if isinstance(target, tuple) and target[0] not in {"localhost", *hub_addresses}:
+            address = _address(target[0])
+            if not (address and address.is_loopback):
+                raise ConnectionRefusedError(f"tests may not connect to {target[0]}")
+        return connect(sock, target)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(socket, "getaddrinfo", guarded_resolve)
+        patch.setattr(socket.socket, "connect", guarded_connect)
+        yield
+
+
+@pytest.fixture
+def serve():
+    """Start loopback servers that end with the test."""
+    servers = []
+
+    def start(routes=None, host="127.0.0.1"):
+        servers.append(Server(routes, host))
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        server.close()
+
+
+def _address(text):
+    try:
+        return ipaddress.ip_address(text)
+    except ValueError:
+        return None

@@ -1,0 +1,1 @@
+"""The chat loop's parts: system prompt, routing, repair and trimming."""

@@ -1,0 +1,1 @@
+"""Rank passages, and check a sentence against them."""

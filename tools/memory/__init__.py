@@ -1,0 +1,1 @@
+"""What Footnote keeps: documents in SQLite, vectors in ChromaDB."""

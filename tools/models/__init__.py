@@ -1,0 +1,1 @@
+"""The chat model's client and the small models."""

@@ -1,0 +1,44 @@
+"""Sentences of a report, and what stands behind them."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+Verdict = Literal["supported", "inference", "unconfirmed", "contradicted", "unreachable", "uncited"]
+Confidence = Literal["high", "medium", "low"]
+
+
+class Citation(BaseModel):
+    """A stretch of a source's text, with the title and heading path above it as `context`."""
+
+    source: int
+    quote: str
+    context: str = ""
+    page: int | None = None
+
+
+class Claim(BaseModel):
+    """One factual sentence. `quoted` marks the source's own wording."""
+
+    text: str
+    verdict: Verdict
+    citations: list[Citation] = []
+    quoted: bool = False
+
+
+class KeyFinding(BaseModel):
+    """A theme's main claim, with how far its sources carry it."""
+
+    theme: str
+    text: str
+    confidence: Confidence
+    basis: str
+    sources: list[int]
+    independent_sources: int
+
+
+class Conflict(BaseModel):
+    """Sources that disagree."""
+
+    about: str
+    sides: list[Citation]

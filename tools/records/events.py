@@ -1,0 +1,173 @@
+"""What the engine tells the outside. Views, servers and tests all read this one stream.
+
+Text in an event may come from a page or the model. A view must treat it as text; only fields
+named `markdown`, and the model's own reply, are meant to be rendered.
+"""
+
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Literal
+
+from tools.records.log import Failure, Stage, Status
+
+
+@dataclass(frozen=True)
+class Event:
+    """Anything that happened. The stream numbers events from 1."""
+
+    number: int = field(default=0, kw_only=True, compare=False)
+
+
+@dataclass(frozen=True)
+class Notice(Event):
+    """Something the user should know that is no result."""
+
+    text: str
+    level: Literal["info", "warning"] = "warning"
+
+
+@dataclass(frozen=True)
+class TextDelta(Event):
+    """The next piece of the model's reply, in Markdown."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class ThinkingDelta(Event):
+    """The next piece of the model's thinking."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class ToolStarted(Event):
+    """A tool was called, with these checked arguments."""
+
+    name: str
+    arguments: Mapping[str, object]
+
+
+@dataclass(frozen=True)
+class AnswerReady(Event):
+    """A finished result, such as a report or a checked short answer, to be shown as written."""
+
+    markdown: str
+
+
+@dataclass(frozen=True)
+class RunStarted(Event):
+    """A research run began. `rounds` is the most it may take."""
+
+    id: str
+    topic: str
+    rounds: int
+
+
+@dataclass(frozen=True)
+class StageStarted(Event):
+    """The work moved on. `detail` says to what, in plain words."""
+
+    stage: Stage
+    detail: str
+
+
+@dataclass(frozen=True)
+class RoundPlanned(Event):
+    """A round's queries are decided. `round` counts from 1."""
+
+    round: int
+    plan: str
+    queries: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class QuerySearched(Event):
+    """A search came back."""
+
+    query: str
+    hits: int
+
+
+@dataclass(frozen=True)
+class SourceRead(Event):
+    """A source was read."""
+
+    url: str
+    title: str
+
+
+@dataclass(frozen=True)
+class StepFailed(Event):
+    """A step failed or fell back, and the work goes on."""
+
+    failure: Failure
+
+
+@dataclass(frozen=True)
+class FindingMade(Event):
+    """The best sentence for a query so far, in the words of the source named."""
+
+    query: str
+    text: str
+    source: str
+
+
+@dataclass(frozen=True)
+class RoundEvaluated(Event):
+    """A round was scored, from 0 to 1."""
+
+    round: int
+    score: float
+    threshold: float
+    new_sources: int
+    gaps: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class SectionChecked(Event):
+    """A section of the report was written and checked."""
+
+    heading: str
+    kept: int
+    removed: int
+
+
+@dataclass(frozen=True)
+class RunEnded(Event):
+    """A run ended. `log_path` is None if its log could not be written."""
+
+    status: Status
+    reason: str
+    log_path: Path | None
+
+
+class EventStream:
+    """Numbers events and hands them to listeners, one at a time, from any thread."""
+
+    def __init__(self) -> None:
+        self._listeners: list[Callable[[Event], None]] = []
+        self._count = 0
+        self._lock = threading.RLock()
+
+    def emit(self, event: Event) -> None:
+        """Pass an event to every listener."""
+        with self._lock:
+            self._count += 1
+            numbered = replace(event, number=self._count)
+            for listener in list(self._listeners):
+                listener(numbered)
+
+    @contextmanager
+    def listening(self, listener: Callable[[Event], None]) -> Iterator[None]:
+        """Call `listener` with each event during the block."""
+        with self._lock:
+            self._listeners.append(listener)
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._listeners.remove(listener)

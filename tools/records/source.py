@@ -1,0 +1,107 @@
+"""What is found, what is read, and the pieces it is cut into."""
+
+import hashlib
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+from pydantic import BaseModel
+
+# Local text never becomes a query to a service, nor reaches a hosted model unless allowed.
+Origin = Literal["public", "local"]
+BlockKind = Literal["paragraph", "list", "table", "code"]
+SourceKind = Literal["web", "paper", "encyclopedia", "discussion", "file"]
+
+
+class SourceInfo(BaseModel):
+    """What is known about a source apart from its text."""
+
+    url: str
+    title: str
+    authors: list[str] = []
+    year: int | None = None
+    venue: str | None = None
+    doi: str | None = None
+    kind: SourceKind = "web"
+    origin: Origin = "public"
+    read_as: Literal["full", "abstract", "snippet"] = "full"
+
+
+class Source(SourceInfo):
+    """A source that a run has read, under the number that the report cites it by."""
+
+    n: int
+    content_hash: str = ""
+    provider: str | None = None
+    reprint_of: int | None = None
+
+
+@dataclass(frozen=True)
+class Hit:
+    """One search result, the same for every provider."""
+
+    info: SourceInfo
+    snippet: str
+    provider: str
+
+
+@dataclass(frozen=True)
+class Block:
+    """A paragraph, list, table or piece of code, as plain text in the source's own characters.
+
+    List items and table rows are lines, and a row's cells are parted by tabs. Only white space
+    is ever added, so that any stretch of `text` can be quoted.
+    """
+
+    text: str
+    kind: BlockKind = "paragraph"
+    headings: tuple[str, ...] = ()
+    page: int | None = None
+
+
+@dataclass(frozen=True)
+class Document:
+    """The readable content of a source."""
+
+    info: SourceInfo
+    blocks: tuple[Block, ...]
+    truncated: bool = False
+
+    @cached_property
+    def text(self) -> str:
+        """All blocks as one plain text."""
+        return "\n\n".join(block.text for block in self.blocks)
+
+    @cached_property
+    def content_hash(self) -> str:
+        """The same for the same text at any address, white space aside."""
+        return hashlib.sha256("".join(self.text.split()).encode()).hexdigest()
+
+
+@dataclass(frozen=True)
+class Passage:
+    """An unbroken stretch of a document under one heading: the unit of ranking and citing.
+
+    Paragraphs, list items and table rows are lines of `text`. `lead` is what a cut-off part of a
+    list or table needs to make sense (its introduction or header row), and is not part of `text`.
+    """
+
+    url: str
+    title: str
+    text: str
+    headings: tuple[str, ...] = ()
+    position: int = 0
+    kind: BlockKind = "paragraph"
+    lead: str = field(default="", compare=False)
+    page: int | None = None
+    origin: Origin = "public"
+
+    @property
+    def context(self) -> str:
+        """The title and heading path, which say what the text is about."""
+        return " > ".join(dict.fromkeys(part for part in (self.title, *self.headings) if part))
+
+    @property
+    def with_context(self) -> str:
+        """The text as it is ranked and embedded."""
+        return "\n".join(part for part in (self.context, self.lead, self.text) if part)

@@ -1,0 +1,1 @@
+"""The research loop: plan, collect, evaluate, synthesize."""

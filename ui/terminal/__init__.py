@@ -1,0 +1,1 @@
+"""The terminal: chat, commands and views of the event stream."""

@@ -1,0 +1,125 @@
+"""Read config.json as people write it, lay the environment over it, and name what is wrong."""
+
+import difflib
+import json
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from utils.config import CONFIG_FORMAT, Config, Section
+from utils.errors import ConfigError
+from utils.home import find_home
+from utils.text import decode, shorten
+
+_STRING = r'"(?:[^"\\\n]|\\.)*"'
+_COMMENT = re.compile(rf"({_STRING})|(?:#|//)[^\n]*|/\*[\s\S]*?\*/")
+_TRAILING_COMMA = re.compile(rf"({_STRING})|,(?=\s*[}}\]])")
+_SECRET_KEY = re.compile("key|redis_url")
+
+TOP_LEVEL_ALIASES = {
+    "use_searxng": "search.use_searxng",
+    "searxng_url": "search.searxng_url",
+    "searxng_default_engines": "search.searxng_engines",
+    "semantic_scholar_api_key": "academic.semantic_scholar_api_key",
+    "pubmed_email": "academic.pubmed_email",
+}
+ENVIRONMENT = {
+    "OLLAMA_HOST": "ollama_host",
+    "SEMANTIC_SCHOLAR_API_KEY": "academic.semantic_scholar_api_key",
+    "PUBMED_EMAIL": "academic.pubmed_email",
+}
+
+
+def load_config(file: Path | None = None) -> tuple[Config, list[str]]:
+    """The settings, and warnings about them. Without `file`, the home's config.json if any."""
+    home = find_home()
+    path = file.expanduser() if file else home / "config.json"
+    found = file is not None or path.exists()
+    values = dict(_flatten(_parse(path))) if found else {}
+    version = values.get("format_version")
+    if isinstance(version, int) and version > CONFIG_FORMAT:
+        raise ConfigError(f"{path} has format {version}, from a newer Footnote. Upgrade to use it.")
+
+    for alias, key in TOP_LEVEL_ALIASES.items():
+        if alias in values:
+            values.setdefault(key, values.pop(alias))
+    origins: dict[str, str] = {}
+    for variable, key in ENVIRONMENT.items():
+        if os.environ.get(variable):
+            values[key], origins[key] = os.environ[variable], variable
+
+    known = setting_names()
+    nested: dict[str, Any] = {"home": home, "file": path if found else None}
+    warnings = []
+    for key, value in values.items():
+        section, _, name = key.rpartition(".")
+        if key in known or key in _sections():
+            (nested.setdefault(section, {}) if section else nested)[name] = value
+        else:
+            warnings.append(f"{path}: unknown key {key!r} is ignored.{_hint(key, known)}")
+    try:
+        return Config.model_validate(nested), warnings
+    except ValidationError as error:
+        problems = [_describe(problem, origins, path) for problem in error.errors()]
+        raise ConfigError("\n".join(problems)) from error
+
+
+def setting_names() -> list[str]:
+    """Every key of the file, as `key` or `section.key`."""
+    sections = _sections()
+    top = [k for k, f in Config.model_fields.items() if not f.exclude and k not in sections]
+    return top + [f"{name}.{key}" for name, cls in sections.items() for key in cls.model_fields]
+
+
+def _sections() -> dict[str, type[Section]]:
+    fields = Config.model_fields.items()
+    return {name: type(f.default) for name, f in fields if isinstance(f.default, Section)}
+
+
+def _parse(path: Path) -> dict[str, Any]:
+    try:
+        text = decode(path.read_bytes())
+    except OSError as error:
+        raise ConfigError(f"Cannot read the config file {path}: {error.strerror}.") from error
+    except ValueError as error:
+        raise ConfigError(f"Cannot read the config file {path}: {error}.") from error
+    # Blanks take the place of what is removed, so that an error's line and column stay true.
+    for pattern in (_COMMENT, _TRAILING_COMMA):
+        text = pattern.sub(lambda m: m[1] or re.sub(r"\S", " ", m[0]), text)
+    try:
+        parsed = json.loads(text) if text.strip() else {}
+    except json.JSONDecodeError as error:
+        where = f"line {error.lineno}, column {error.colno}"
+        raise ConfigError(f"{path} is not valid JSON at {where}: {error.msg}.") from error
+    if not isinstance(parsed, dict):
+        raise ConfigError(f'{path} should hold one JSON object, such as {{"model": "qwen3"}}.')
+    return parsed
+
+
+def _flatten(parsed: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    """Dotted keys with their values. Null and "" are placeholders, and leave the default."""
+    for key, value in parsed.items():
+        is_section = key in _sections() and isinstance(value, dict)
+        pairs = {f"{key}.{k}": v for k, v in value.items()} if is_section else {key: value}
+        yield from ((k, v) for k, v in pairs.items() if v is not None and v != "")
+
+
+def _hint(key: str, known: list[str]) -> str:
+    by_name = {name.rpartition(".")[2]: name for name in [*known, *_sections()]}
+    nearest = difflib.get_close_matches(key.rpartition(".")[2].lower(), by_name, 1, cutoff=0.4)
+    return f" Did you mean {by_name[nearest[0]]!r}?" if nearest else ""
+
+
+def _describe(problem: Any, origins: dict[str, str], path: Path) -> str:
+    key = ".".join(str(part) for part in problem["loc"] if part != "[key]")
+    reason = re.sub(r"^(Value error, |Input |String )", "", problem["msg"])
+    if problem["type"] == "model_type":
+        reason = "should be a section in { }"
+    given = problem["input"]
+    hidden = _SECRET_KEY.search(key) or isinstance(given, dict)
+    found = "" if hidden else f" (found {shorten(json.dumps(given, ensure_ascii=False), 60)})"
+    return f"{origins.get(key, path)}: {key}: {reason}{found}."

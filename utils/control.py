@@ -1,0 +1,76 @@
+"""How a person reaches into running work: cancel it, have it write now, or answer it."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from utils.errors import Cancelled
+
+
+class Control:
+    """Shared between the thread that works and the thread that listens to the user."""
+
+    def __init__(self, ask: Callable[[str], str | None] | None = None) -> None:
+        self._ask = ask
+        self._cancelled = threading.Event()
+        self._write_now = threading.Event()
+        self._lock = threading.Lock()
+        self._closers: list[Callable[[], None]] = []
+
+    @property
+    def cancelled(self) -> bool:
+        """Whether the work should stop."""
+        return self._cancelled.is_set()
+
+    @property
+    def writing_now(self) -> bool:
+        """Whether the run should stop searching and write from what it has."""
+        return self._write_now.is_set()
+
+    def cancel(self) -> None:
+        """Stop the work, and close whatever it is blocked on."""
+        with self._lock:
+            self._cancelled.set()
+            closers = list(self._closers)
+        for close in closers:
+            close()
+
+    def write_now(self) -> None:
+        """Ask the run to stop searching and write."""
+        self._write_now.set()
+
+    def ask(self, question: str) -> str | None:
+        """Put a question to the user. None means that nobody is there to answer."""
+        return self._ask(question) if self._ask else None
+
+    def check(self) -> None:
+        """Raise Cancelled if the work should stop."""
+        if self.cancelled:
+            raise Cancelled
+
+    def sleep(self, seconds: float) -> None:
+        """Wait, but no longer than until cancelled."""
+        self._cancelled.wait(max(seconds, 0))
+        self.check()
+
+    @contextmanager
+    def closing(self, close: Callable[[], None]) -> Iterator[None]:
+        """Call `close` from the cancelling thread if a cancel comes during the block."""
+        with self._lock:
+            self.check()
+            self._closers.append(close)
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._closers.remove(close)
+
+    @contextmanager
+    def child(self) -> Iterator["Control"]:
+        """A control for part of the work, cancelled with this one or when the block ends."""
+        child = Control(self._ask)
+        try:
+            with self.closing(child.cancel):
+                yield child
+        finally:
+            child.cancel()

@@ -1,0 +1,49 @@
+"""The errors that reach a person. Each message names the cause and, where it can, the cure."""
+
+
+class FootnoteError(Exception):
+    """A failure that is shown as a message, never as a traceback."""
+
+    exit_code = 1
+
+
+class UsageError(FootnoteError):
+    """A command, an argument or a setting is wrong."""
+
+    exit_code = 2
+
+
+class ConfigError(UsageError):
+    """The config file cannot be used."""
+
+
+class StoreError(FootnoteError):
+    """Something on disk cannot be read or written."""
+
+
+class ServiceError(FootnoteError):
+    """A search service failed, which is not the same as finding nothing."""
+
+
+class ReadError(FootnoteError):
+    """A page or file could not be downloaded or understood."""
+
+
+class ModelError(FootnoteError):
+    """The chat model gave no usable reply."""
+
+
+class ModelUnreachable(ModelError):
+    """The model's server does not answer."""
+
+
+class ModelMissing(ModelError):
+    """The server does not have the model."""
+
+
+class PromptTooLong(ModelError):
+    """The prompt does not fit the model's window."""
+
+
+class Cancelled(Exception):
+    """The user stopped the work. Not a FootnoteError, so that no fallback swallows it."""

@@ -1,0 +1,58 @@
+"""Split text into sentences without changing a character of it."""
+
+import re
+
+_BOUNDARY = re.compile(r"""[.!?…]+["'”’)\]]*(?:\[\d+\])*(?=\s)|[。！？]+[”’」』）]*|\n""")
+_LAST_WORD = re.compile(r"[\w.]*$")
+_NEXT_WORD = re.compile(r"\s*(\S*)")
+# These never end a sentence; the second group does unless a number follows.
+_TITLES = frozenset(
+    "mr mrs ms dr prof st mt ft gen col lt sgt capt rev sen gov hon "  # noqa: SIM905
+    "e.g i.e vs v cf viz approx ca resp incl z.b bzw".split()
+)
+_BEFORE_NUMBERS = frozenset(
+    "no nos fig figs eq vol p pp ch sec ref art c b d al "  # noqa: SIM905
+    "jan feb mar apr jun jul aug sep sept oct nov dec".split()
+)
+_SHORT_FORMS = frozenset({"etc", "inc", "ltd", "co", "corp", "jr", "sr", "al", "bros", "ph.d"})
+_OPENERS = frozenset(
+    "The This That These Those It Its In A An He She They We There If When For But However "  # noqa: SIM905
+    "As On At Each Some All You Note See".split()
+)
+
+
+def sentence_spans(text: str) -> list[tuple[int, int]]:
+    """The start and end of each sentence. A line break always ends one."""
+    spans: list[tuple[int, int]] = []
+    start = 0
+    ends = [m.end() for m in _BOUNDARY.finditer(text) if _ends_sentence(text, m)]
+    for end in [*ends, len(text)]:
+        piece = text[start:end]
+        if piece.strip():
+            spans.append((end - len(piece.lstrip()), start + len(piece.rstrip())))
+        start = end
+    return spans
+
+
+def split_sentences(text: str) -> list[str]:
+    """The sentences of a text, each exactly as it stands there."""
+    return [text[start:end] for start, end in sentence_spans(text)]
+
+
+def _ends_sentence(text: str, mark: re.Match[str]) -> bool:
+    if mark[0][0] in "\n。！？":
+        return True
+    before = _LAST_WORD.search(text, max(0, mark.start() - 24), mark.start())
+    after = _NEXT_WORD.match(text, mark.end())
+    word, following = (before[0] if before else ""), (after[1] if after else "")
+    if mark[0] != ".":
+        return not following[:1].islower()
+    if word.lower() in _TITLES:
+        return False
+    if word.lower() in _BEFORE_NUMBERS and following.lstrip("(")[:1].isdigit():
+        return False
+    is_initial = re.fullmatch(r"[A-Z]|(?:[A-Za-z]\.)+[A-Za-z]", word)
+    if is_initial or word.lower() in _SHORT_FORMS:
+        return following.rstrip(",") in _OPENERS
+    # A lower-case start is a new sentence when it is a name from code, such as git or sys.path.
+    return not following[:1].islower() or len(word) > 3

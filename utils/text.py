@@ -1,0 +1,63 @@
+"""Keep text from users, pages and the model as plain text."""
+
+import json
+import re
+
+_ESCAPE_SEQUENCE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))")
+# Control characters, lone surrogates, and the invisible marks that reorder or hide text.
+_UNPRINTABLE = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]"
+)
+# An underscore inside a word is no markup, and identifiers read better without backslashes.
+_MARKUP = re.compile(r"[\\`*\[\]<|~]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
+_BLOCK_START = re.compile(r"^(?:[#>+=-]|\d+(?=[.)](?: |$)))")
+
+
+def printable(text: str) -> str:
+    """Remove terminal escapes and control characters. Newlines and tabs stay."""
+    return _UNPRINTABLE.sub("", _ESCAPE_SEQUENCE.sub("", text))
+
+
+def one_line(text: str) -> str:
+    """Printable text with every run of white space as one space."""
+    return " ".join(printable(text.replace("\r", " ")).split())
+
+
+def shorten(text: str, limit: int) -> str:
+    """One line of at most `limit` characters, cut at a space where there is one."""
+    line = one_line(text)
+    if len(line) <= limit:
+        return line
+    head = line[: limit - 1]
+    return (head.rsplit(" ", 1)[0] if " " in head[limit // 2 :] else head).rstrip(" ,;:") + "…"
+
+
+def escape_markdown(text: str) -> str:
+    """One line that a Markdown reader shows exactly as given."""
+    escaped = _MARKUP.sub(r"\\\g<0>", one_line(text))
+    return _BLOCK_START.sub(lambda m: m[0] + "\\" if m[0].isdigit() else "\\" + m[0], escaped)
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    """A number with its noun: "1 source", "2 sources"."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def decode(raw: bytes) -> str:
+    """The text of a file as people save it. Raises ValueError if it is not text."""
+    try:
+        # Despite its home, this is plain detection of UTF-8, -16 and -32, with or without a BOM.
+        text = raw.decode(json.detect_encoding(raw))
+    except UnicodeDecodeError:
+        from charset_normalizer import from_bytes
+
+        matches = from_bytes(raw)
+        best = matches.best()
+        if best is None:
+            raise ValueError("it is not text in any known encoding") from None
+        # Western code pages often tie on a few accents, and Windows-1252 is by far the commonest.
+        ties = (m for m in matches if m.chaos <= best.chaos and "cp1252" in m.could_be_from_charset)
+        text = str(next(ties, best))
+    if "\x00" in text:
+        raise ValueError("it holds binary data, not text")
+    return text.replace("\r\n", "\n").replace("\r", "\n")

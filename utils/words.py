@@ -1,0 +1,67 @@
+"""Words as the ranking and checking code compares them."""
+
+import re
+import threading
+import unicodedata
+from functools import lru_cache
+
+import snowballstemmer
+
+CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
+_WORD = re.compile(rf"[{CJK}]+|\d+(?:[.,]\d+)+|[^\W_{CJK}]+")
+_CJK_START = re.compile(f"[{CJK}]")
+
+STOP_WORDS = frozenset(
+    """a about above after again against all also am an and any are as at be because been before
+    being below between both but by can could did do does doing down during each either else etc
+    for from further had has have having he her here hers him his how however i if in into is it
+    its itself just may me might more most much must my no nor not of off on once only or other
+    our out over own s same shall she should so some such t than that the their them then there
+    therefore these they this those through thus to too under until up upon us very via was we
+    were what when where whereas whether which while who whom whose why will with within would
+    you your""".split()  # noqa: SIM905
+)
+
+_stemmer = snowballstemmer.stemmer("english")
+_stemmer_lock = threading.Lock()
+
+
+def words(text: str) -> list[str]:
+    """Lower-case words in order. Scripts without spaces give overlapping character pairs."""
+    found: list[str] = []
+    for word in _WORD.findall(unicodedata.normalize("NFKC", text).casefold()):
+        if len(word) > 2 and _CJK_START.match(word):
+            found.extend(word[i : i + 2] for i in range(len(word) - 1))
+        else:
+            found.append(word)
+    return found
+
+
+@lru_cache(maxsize=100_000)
+def stem(word: str) -> str:
+    """The English stem of a lower-case word."""
+    with _stemmer_lock:  # The stemmer keeps its state on the instance.
+        return str(_stemmer.stemWord(word))
+
+
+def terms(text: str) -> list[str]:
+    """The stems of the words that carry meaning, in order."""
+    return [stem(word) for word in words(text) if word not in STOP_WORDS]
+
+
+def coverage(text: str, by: str) -> float:
+    """The share of the distinct terms of `text` that also stand in `by`."""
+    wanted = set(terms(text))
+    return len(wanted & set(terms(by))) / len(wanted) if wanted else 0.0
+
+
+def overlap(first: str, second: str) -> float:
+    """The Jaccard similarity of two texts' terms."""
+    a, b = set(terms(first)), set(terms(second))
+    return len(a & b) / len(a | b) if a or b else 0.0
+
+
+def shingles(text: str, size: int) -> set[tuple[str, ...]]:
+    """Every run of `size` words."""
+    found = words(text)
+    return {tuple(found[i : i + size]) for i in range(len(found) - size + 1)}
