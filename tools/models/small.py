@@ -1,0 +1,120 @@
+"""The small models that run beside the chat model: embedder, reranker and entailment model."""
+
+from __future__ import annotations
+
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Hashable, Sequence
+from typing import TYPE_CHECKING, Generic, TypeVar
+
+from tools.models import small_loading as loading
+from tools.models.small_networks import Embedder, Entailer, Entailment, Reranker
+from tools.models.small_pieces import piece_counter
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
+ENTAILMENT_MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+_REMEMBERED = 20_000
+
+Key = TypeVar("Key", bound=Hashable)
+Value = TypeVar("Value")
+
+
+class SmallModels:
+    """Loads each model on first use. A result of None means that the model is not available."""
+
+    def __init__(
+        self,
+        embedding_model: str,
+        *,
+        reranker: str = RERANKER,
+        entailment_model: str = ENTAILMENT_MODEL,
+    ) -> None:
+        self._embedder = loading.slot(embedding_model, Embedder)
+        self._reranker = loading.slot(reranker, Reranker)
+        self._entailer = loading.slot(entailment_model, Entailer)
+        self._vectors: _Recent[str, NDArray[np.float32]] = _Recent()
+        self._relevances: _Recent[tuple[str, str], float] = _Recent()
+        self._entailments: _Recent[tuple[str, str], Entailment] = _Recent()
+
+    def warm_up(self) -> None:
+        """Load the models in the background, in the order that a run needs them."""
+        loading.load_in_background([self._embedder, self._reranker, self._entailer])
+
+    def to_download(self) -> list[str]:
+        """The models that are not on this machine yet, and that first use will download."""
+        slots = (self._embedder, self._reranker, self._entailer)
+        return [slot.name for slot in slots if not slot.problem and not loading.on_disk(slot.name)]
+
+    def embed(self, texts: Sequence[str]) -> NDArray[np.float32] | None:
+        """One unit vector for each text, as rows."""
+        import numpy as np
+
+        model = self._embedder.get()
+        if model is None:
+            return None
+        rows = self._vectors.get_all(texts, model.embed)
+        return np.stack(rows) if rows else np.zeros((0, model.dimensions), dtype=np.float32)
+
+    def cached_vector(self, text: str) -> NDArray[np.float32] | None:
+        """The vector of a text that has been embedded already."""
+        return self._vectors.peek(text)
+
+    def relevance(self, query: str, texts: Sequence[str]) -> list[float] | None:
+        """How well each text answers the query, from about -11 (not at all) to 11."""
+        model = self._reranker.get()
+        if model is None:
+            return None
+        return self._relevances.get_all([(query, text) for text in texts], model.score)
+
+    def entailment(self, pairs: Sequence[tuple[str, str]]) -> list[Entailment] | None:
+        """For each (premise, statement), how likely the premise bears it out or denies it."""
+        model = self._entailer.get()
+        return None if model is None else self._entailments.get_all(pairs, model.score)
+
+    def piece_counter(self) -> tuple[Callable[[str], int], int]:
+        """A function that counts a text's word pieces, and how many the embedder reads."""
+        return piece_counter(self._embedder.name)
+
+    def problems(self) -> dict[str, str]:
+        """For each model that failed to load: why, and what is used instead."""
+        fallbacks = (
+            ("embedder", self._embedder, "passages are matched by their words alone"),
+            ("reranker", self._reranker, "passages are ranked without it"),
+            ("entailment", self._entailer, "sentences are checked by their words and numbers"),
+        )
+        return {
+            role: f"{slot.name} could not be loaded ({slot.problem}), so {instead}"
+            for role, slot, instead in fallbacks
+            if slot.problem
+        }
+
+
+class _Recent(Generic[Key, Value]):
+    """The most recently used results of a function that works in batches."""
+
+    def __init__(self) -> None:
+        self._values: OrderedDict[Key, Value] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def peek(self, key: Key) -> Value | None:
+        with self._lock:
+            return self._values.get(key)
+
+    def get_all(
+        self, keys: Sequence[Key], compute: Callable[[list[Key]], Sequence[Value]]
+    ) -> list[Value]:
+        with self._lock:
+            found = {key: self._values[key] for key in keys if key in self._values}
+        if missing := [key for key in dict.fromkeys(keys) if key not in found]:
+            found.update(zip(missing, compute(missing), strict=True))
+        with self._lock:
+            for key, value in found.items():
+                self._values[key] = value
+                self._values.move_to_end(key)
+            while len(self._values) > _REMEMBERED:
+                self._values.popitem(last=False)
+        return [found[key] for key in keys]

@@ -1,0 +1,111 @@
+"""Run the three small networks on the CPU."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from tools.models.small_pieces import encodable
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+_BATCH_PIECES = 1024
+_LONGEST_TEXT = 20_000  # Characters; far more than any of the models reads.
+
+
+class Entailment(NamedTuple):
+    """The probabilities that a premise bears a statement out, and that it denies it."""
+
+    entailed: float
+    contradicted: float
+
+
+class Embedder:
+    """Any sentence-transformers model."""
+
+    def __init__(self, name: str, offline: bool) -> None:
+        from sentence_transformers import SentenceTransformer
+
+        self._model = SentenceTransformer(name, device="cpu", local_files_only=offline)
+        self._lock = threading.Lock()
+        self.dimensions = len(self.embed(["size"])[0])
+
+    def embed(self, texts: list[str]) -> list[NDArray[np.float32]]:
+        """A unit vector for each text."""
+        import numpy as np
+
+        with self._lock:
+            vectors = self._model.encode(
+                [_readable(text) for text in texts],
+                batch_size=8,
+                normalize_embeddings=True,
+                show_progress_bar=False,
+            )
+        return [np.array(vector, dtype=np.float32) for vector in vectors]
+
+
+class _PairClassifier:
+    """A cross-encoder: it reads two texts together and gives a logit for each of its labels."""
+
+    def __init__(self, name: str, offline: bool) -> None:
+        import torch
+        from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+        self._tokenizer: Any = AutoTokenizer.from_pretrained(name, local_files_only=offline)
+        self._model: Any = AutoModelForSequenceClassification.from_pretrained(
+            name, local_files_only=offline, dtype=torch.float32
+        ).eval()
+        self._lock = threading.Lock()
+
+    def _logits(self, pairs: Sequence[tuple[str, str]]) -> list[Any]:
+        import torch
+
+        results: dict[int, Any] = {}
+        with self._lock, torch.inference_mode():
+            encoded = [
+                self._tokenizer(_readable(a), _readable(b) or ".", truncation=True, max_length=512)
+                for a, b in pairs
+            ]
+            for batch in _batches([len(each["input_ids"]) for each in encoded]):
+                inputs = self._tokenizer.pad([encoded[i] for i in batch], return_tensors="pt")
+                results.update(zip(batch, self._model(**inputs).logits, strict=True))
+        return [results[i] for i in range(len(pairs))]
+
+
+class Reranker(_PairClassifier):
+    """Scores a passage as an answer to a query."""
+
+    def score(self, pairs: list[tuple[str, str]]) -> list[float]:
+        """The logit of each (query, passage)."""
+        return [float(row[0]) for row in self._logits(pairs)]
+
+
+class Entailer(_PairClassifier):
+    """A natural-language inference model."""
+
+    def score(self, pairs: list[tuple[str, str]]) -> list[Entailment]:
+        """The judgement of each (premise, statement)."""
+        label = {name.lower(): i for i, name in self._model.config.id2label.items()}
+        rows = [row.softmax(0).tolist() for row in self._logits(pairs)]
+        return [Entailment(row[label["entailment"]], row[label["contradiction"]]) for row in rows]
+
+
+def _batches(lengths: list[int]) -> Iterator[list[int]]:
+    """Indices in groups of like length, so that little work goes into padding."""
+    batch: list[int] = []
+    for i in sorted(range(len(lengths)), key=lengths.__getitem__):
+        if batch and (
+            lengths[i] * (len(batch) + 1) > _BATCH_PIECES or lengths[i] > lengths[batch[0]] * 1.2
+        ):
+            yield batch
+            batch = []
+        batch.append(i)
+    if batch:
+        yield batch
+
+
+def _readable(text: str) -> str:
+    return encodable(text[:_LONGEST_TEXT])
