@@ -1,0 +1,135 @@
+"""A chat model with one steady window, a cap on every call, and replies that are checked."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from tools.models.messages import (
+    Message,
+    Reply,
+    Request,
+    Schema,
+    Server,
+    ToolCall,
+    prompt_size,
+)
+from tools.models.reply_text import ThinkSplitter, is_looping, json_values
+from tools.records.log import Spending
+from utils.control import Control
+from utils.errors import ModelError, PromptTooLong
+
+Shape = TypeVar("Shape", bound=BaseModel)
+Listener = Callable[[str, str], None]
+
+# Thinking counts against the output cap, so a call that thinks gets this much more.
+THINKING_ALLOWANCE = 4096
+
+
+@dataclass
+class ChatModel:
+    """`speed` is the output tokens a second of the latest replies, once there are any."""
+
+    server: Server
+    name: str
+    window: int
+    can_think: bool = False
+    can_call_tools: bool = False
+    billions: float | None = None
+    speed: float | None = None
+    spent: Spending = field(default_factory=Spending)
+    _always_thinks: bool = False
+
+    def room(self, max_tokens: int, think: bool = False) -> int:
+        """How large a prompt may be, given the size of the reply."""
+        return self.window - max_tokens - self._allowance(think)
+
+    def chat(
+        self,
+        messages: Sequence[Message],
+        control: Control,
+        *,
+        max_tokens: int,
+        temperature: float = 0.0,
+        think: bool = False,
+        tools: Sequence[Schema] = (),
+        schema: Schema | None = None,
+        listener: Listener | None = None,
+    ) -> Reply:
+        """One reply. `listener` hears its text and thinking as they come."""
+        size = prompt_size(messages, tools)
+        if size + max_tokens > self.window:
+            raise PromptTooLong(
+                f"The prompt (about {size:,} tokens) leaves no room for a reply in the window of "
+                f"{self.name} ({self.window:,} tokens). Shorten it, or raise num_ctx."
+            )
+        request = Request(
+            model=self.name,
+            messages=messages,
+            window=self.window,
+            max_tokens=min(max_tokens + self._allowance(think), self.window - size),
+            temperature=temperature,
+            think=think if self.can_think else None,
+            tools=tools,
+            schema=schema,
+        )
+        reply = self._gather(request, control, listener)
+        if reply.thinking and not think:
+            self._always_thinks = True
+        return reply
+
+    def write(self, messages: Sequence[Message], control: Control, *, max_tokens: int) -> Reply:
+        """Text for a mechanical job. An empty reply is a failure, and is asked for once more."""
+        for temperature in (0.0, 0.5):
+            reply = self.chat(messages, control, max_tokens=max_tokens, temperature=temperature)
+            if reply.content:
+                return reply
+        raise ModelError(f"{self.name} gave an empty reply twice.")
+
+    def structured(
+        self, messages: Sequence[Message], shape: type[Shape], control: Control, *, max_tokens: int
+    ) -> Shape:
+        """A reply of the given shape. Some servers ignore the schema, so it is checked here."""
+        schema = shape.model_json_schema()
+        for temperature in (0.0, 0.5):
+            reply = self.chat(
+                messages, control, max_tokens=max_tokens, temperature=temperature, schema=schema
+            )
+            for value in json_values(reply.content or reply.thinking):
+                try:
+                    return shape.model_validate(value)
+                except ValidationError:
+                    continue
+        fault = "was cut short" if reply.cut_short else "was not the JSON asked for"
+        raise ModelError(f"The reply of {self.name} {fault}, twice.")
+
+    def _allowance(self, think: bool) -> int:
+        thinks = (think and self.can_think) or self._always_thinks
+        return min(THINKING_ALLOWANCE, self.window // 4) if thinks else 0
+
+    def _gather(self, request: Request, control: Control, listener: Listener | None) -> Reply:
+        text = ThinkSplitter()
+        calls: list[ToolCall] = []
+        self.spent.model_calls += 1
+        with control.child() as streaming:
+            for count, chunk in enumerate(self.server.stream(request, streaming), 1):
+                content, leaked = text.feed(chunk.content, last=chunk.done_reason is not None)
+                text.thinking += chunk.thinking
+                calls += chunk.tool_calls
+                if listener and (content or leaked or chunk.thinking):
+                    listener(content, chunk.thinking + leaked)
+                if chunk.done_reason is not None:
+                    self.spent.prompt_tokens += chunk.prompt_tokens
+                    self.spent.output_tokens += chunk.output_tokens
+                    if chunk.output_seconds and chunk.output_tokens >= 10:
+                        self.speed = chunk.output_tokens / chunk.output_seconds
+                    cut_short = chunk.done_reason == "length"
+                    break
+                if is_looping(text.content) or is_looping(text.thinking):
+                    self.spent.output_tokens += count
+                    cut_short = True
+                    break
+            else:
+                raise ModelError(f"The reply of {self.name} broke off before its end.")
+        return Reply(text.content.strip(), text.thinking.strip(), tuple(calls), cut_short)

@@ -1,0 +1,97 @@
+"""What goes to a chat model and what comes back, whichever server runs it."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
+
+from tools.models.reply_text import json_values
+from tools.records.source import Origin
+from utils.context import MESSAGE_OVERHEAD, estimate_tokens
+from utils.control import Control
+
+Schema = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    """A tool by name, with arguments that nobody has checked yet."""
+
+    name: str
+    arguments: dict[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def read(cls, name: object, arguments: object) -> "ToolCall":
+        """A call from whatever a model sent. Arguments may come as an object or as its JSON."""
+        if isinstance(arguments, str):
+            arguments = next(json_values(arguments), None)
+        return cls(str(name or ""), arguments if isinstance(arguments, dict) else {})
+
+
+@dataclass(frozen=True)
+class Message:
+    """One message of a conversation."""
+
+    role: Literal["system", "user", "assistant", "tool"]
+    content: str
+    thinking: str = ""
+    tool_calls: tuple[ToolCall, ...] = ()
+    tool_name: str = ""
+    origin: Origin = "public"
+
+    @property
+    def tokens(self) -> int:
+        """An upper estimate of this message's size."""
+        calls = "".join(json.dumps(vars(call), ensure_ascii=False) for call in self.tool_calls)
+        return estimate_tokens(self.content + self.thinking + calls) + MESSAGE_OVERHEAD
+
+
+@dataclass(frozen=True)
+class Request:
+    """One call of a model. `think` is None for a model that cannot."""
+
+    model: str
+    messages: Sequence[Message]
+    window: int
+    max_tokens: int
+    temperature: float
+    think: bool | None = None
+    tools: Sequence[Schema] = ()
+    schema: Schema | None = None
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """A piece of a streamed reply. The last one has a `done_reason` and the counts."""
+
+    content: str = ""
+    thinking: str = ""
+    tool_calls: tuple[ToolCall, ...] = ()
+    done_reason: str | None = None
+    prompt_tokens: int = 0
+    output_tokens: int = 0
+    output_seconds: float = 0.0
+
+
+@dataclass(frozen=True)
+class Reply:
+    """A whole reply. `cut_short` means that it ran into its cap or began to repeat itself."""
+
+    content: str
+    thinking: str = ""
+    tool_calls: tuple[ToolCall, ...] = ()
+    cut_short: bool = False
+
+
+class Server(Protocol):
+    """Anything that can run a chat model."""
+
+    def stream(self, request: Request, control: Control) -> Iterator[Chunk]:
+        """The reply as it is written. Raises ModelError or Cancelled."""
+
+
+def prompt_size(messages: Sequence[Message], tools: Sequence[Schema] = ()) -> int:
+    """An upper estimate of a prompt's tokens, with what a template says about tools."""
+    # JSON punctuation merges into fewer tokens than the estimate for plain text allows.
+    about_tools = len(json.dumps(list(tools))) // 3 + 100 if tools else 0
+    return sum(message.tokens for message in messages) + about_tools + 4 * MESSAGE_OVERHEAD
