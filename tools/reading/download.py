@@ -1,0 +1,162 @@
+"""Download a page within limits on size, time and redirects, where robots.txt allows it."""
+
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from contextlib import suppress
+from dataclasses import dataclass, field
+from http.client import responses
+from urllib.parse import urljoin, urlsplit
+
+import requests
+from protego import Protego
+from urllib3.exceptions import HTTPError
+
+from tools.reading.addresses import AddressRule
+from tools.reading.connection import Connection
+from tools.reading.limits import Limits
+from utils.control import Control
+from utils.errors import ReadError
+from utils.text import shorten
+from utils.urls import is_web_url
+
+ROBOT_NAME = "Footnote"
+_ROBOTS_BYTES = 500 * 1024
+_ROBOTS_SECONDS = 3600
+_CAUSES: tuple[tuple[type[Exception], str], ...] = (
+    (requests.exceptions.ProxyError, "The proxy could not be reached, or refused the request."),
+    (requests.exceptions.SSLError, "The site's certificate or encryption could not be verified."),
+    (requests.Timeout, "The site did not answer in time."),
+    (requests.ConnectionError, "The site could not be reached, or dropped the connection."),
+    (requests.exceptions.ContentDecodingError, "The page's compression is damaged."),
+    (requests.exceptions.ChunkedEncodingError, "The connection broke before the page ended."),
+)
+
+
+@dataclass(frozen=True)
+class Download:
+    """A reply, from the address where the redirects ended."""
+
+    url: str
+    status: int
+    content_type: str
+    body: bytes
+    truncated: bool
+
+
+class _RedirectLoop(ReadError):
+    """The redirects do not end."""
+
+
+@dataclass
+class _Site:
+    lock: threading.Lock = field(default_factory=threading.Lock)
+    robots: Protego | None = None
+    expires: float = 0.0
+
+
+class Downloader:
+    """Thread-safe. Without a `rule`, any address may be contacted."""
+
+    def __init__(self, rule: AddressRule | None, limits: Limits) -> None:
+        self._rule = rule
+        self._limits = limits
+        self._sites: dict[str, _Site] = {}
+
+    def get(self, url: str, control: Control) -> Download:
+        """Download a page. Raises ReadError or Cancelled."""
+        control.check()
+        connection = Connection(self._rule)
+        result: Future[Download] = Future()
+
+        def work() -> None:
+            try:
+                result.set_result(self._page(url, connection))
+            except (OSError, HTTPError, ValueError) as error:
+                result.set_exception(ReadError(_cause(error)))
+            except Exception as error:
+                result.set_exception(error)
+            finally:
+                connection.close()
+
+        # A name look-up cannot be interrupted, so the work is on a thread that can be left behind.
+        threading.Thread(target=work, name="download", daemon=True).start()
+        seconds = self._limits.download_seconds
+        deadline = time.monotonic() + seconds
+        try:
+            while not wait([result], timeout=0.1).done:
+                control.check()
+                if time.monotonic() > deadline:
+                    raise ReadError(f"The download took more than {seconds:g} seconds.")
+            return result.result()
+        finally:
+            connection.break_off()
+
+    def _page(self, url: str, connection: Connection) -> Download:
+        page = self._follow(
+            url, connection, self._limits.page_bytes, lambda hop: self._obey_robots(hop, connection)
+        )
+        if not 200 <= page.status < 300:
+            raise ReadError(f"The site answered {_status(page.status)}.")
+        return page
+
+    def _follow(
+        self, url: str, connection: Connection, limit: int, check: Callable[[str], None]
+    ) -> Download:
+        for _ in range(self._limits.redirects + 1):
+            if not is_web_url(url):
+                raise ReadError(f'"{shorten(url, 80)}" is not an http or https address.')
+            if "@" in urlsplit(url).netloc or "\\" in urlsplit(url).netloc:
+                raise ReadError("Addresses with a user name or password are not read.")
+            check(url)
+            with connection.get(url, self._limits.download_seconds + 1) as response:
+                if not response.is_redirect:
+                    return _receive(url, response, limit)
+                location = response.headers["Location"]
+            with suppress(UnicodeError):  # Headers are read as Latin-1, but servers send UTF-8.
+                location = location.encode("latin-1").decode()
+            url = urljoin(url, location.strip())
+        raise _RedirectLoop(f"The address redirects more than {self._limits.redirects} times.")
+
+    def _obey_robots(self, url: str, connection: Connection) -> None:
+        address = urljoin(url, "/robots.txt")
+        site = self._sites.setdefault(address.lower(), _Site())
+        with site.lock:
+            if site.robots is None or time.monotonic() > site.expires:
+                site.robots = Protego.parse(self._robots_text(address, connection))
+                site.expires = time.monotonic() + _ROBOTS_SECONDS
+            if not site.robots.can_fetch(url, ROBOT_NAME):
+                raise ReadError("The site's robots.txt does not allow reading this page.")
+
+    def _robots_text(self, address: str, connection: Connection) -> str:
+        """As in RFC 9309, a missing file allows everything and a failing server nothing."""
+        try:
+            reply = self._follow(address, connection, _ROBOTS_BYTES, lambda hop: None)
+        except _RedirectLoop:
+            return ""
+        if reply.status >= 500 or reply.status == 429:
+            raise ReadError(f"The site answered {_status(reply.status)} for its robots.txt.")
+        return reply.body.decode("utf-8-sig", errors="replace")
+
+
+def _receive(url: str, response: requests.Response, limit: int) -> Download:
+    body = bytearray()
+    if 200 <= response.status_code < 300:
+        for piece in response.iter_content(64 * 1024):
+            body += piece
+            if len(body) > limit:
+                break
+    content_type = response.headers.get("Content-Type", "")
+    return Download(url, response.status_code, content_type, bytes(body[:limit]), len(body) > limit)
+
+
+def _status(code: int) -> str:
+    return f"{code} {responses.get(code, '')}".strip()
+
+
+def _cause(error: Exception) -> str:
+    for kind, cause in _CAUSES:
+        if isinstance(error, kind):
+            return cause
+    return f"The download failed: {shorten(str(error), 160)}"

@@ -1,0 +1,136 @@
+"""Parser processes, so that a page that hangs or crashes a parser costs only that page."""
+
+import json
+import os
+import subprocess
+import sys
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+from tools.records.source import Document
+from utils.control import Control
+from utils.errors import ReadError
+
+WORKERS = 2
+_ROOT = Path(__file__).resolve().parents[2]
+_START = (
+    "import sys; sys.path.insert(0, sys.argv[1]); "
+    "from tools.reading.worker import serve; serve(int(sys.argv[2]))"
+)
+
+
+class _Worker:
+    """One process. tools/reading/worker.py is the other end of its pipes."""
+
+    def __init__(self) -> None:
+        try:
+            # -P keeps the current folder off the path; a new session keeps Ctrl-C away.
+            self._process = subprocess.Popen(  # noqa: S603
+                [sys.executable, "-P", "-c", _START, str(_ROOT), str(os.getpid())],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise ReadError(f"The parser could not be started: {error.strerror}.") from error
+        self._killed = False
+
+    @property
+    def alive(self) -> bool:
+        return not self._killed and self._process.poll() is None
+
+    def ask(self, request: bytes) -> bytes:
+        """The reply's line. It has no line end if the process died."""
+        stdin, stdout = self._process.stdin, self._process.stdout
+        if stdin and stdout:
+            with suppress(OSError, ValueError):
+                stdin.write(request)
+                stdin.flush()
+                return stdout.readline()
+        return b""
+
+    def kill(self) -> None:
+        self._killed = True
+        self._process.kill()
+
+    def close(self) -> None:
+        self.kill()
+        with suppress(OSError), self._process:  # Leaving the block closes the pipes and waits.
+            pass
+
+
+class ParserPool:
+    """At most WORKERS processes, started when needed and replaced when killed. Thread-safe."""
+
+    def __init__(self, seconds: float) -> None:
+        self._seconds = seconds
+        self._changed = threading.Condition()
+        self._idle: list[_Worker] = []
+        self._busy: set[_Worker] = set()
+
+    def warm_up(self) -> None:
+        """Start every worker. If one cannot start, `parse` says why."""
+        with self._changed, suppress(ReadError):
+            while len(self._idle) + len(self._busy) < WORKERS:
+                self._idle.append(_Worker())
+
+    def parse(self, body: bytes, content_type: str, url: str, control: Control) -> Document:
+        """Parse a body in a worker. Raises ReadError or Cancelled."""
+        job = {"url": url, "type": content_type, "size": len(body), "seconds": self._seconds}
+        worker = self._take(control)
+        started = time.monotonic()
+        timer = threading.Timer(self._seconds, worker.kill)
+        timer.daemon = True
+        reply = b""
+        try:
+            timer.start()
+            with control.closing(worker.kill):
+                reply = worker.ask(json.dumps(job).encode() + b"\n" + body)
+        finally:
+            timer.cancel()
+            if not reply.endswith(b"\n"):
+                worker.kill()
+            self._give_back(worker)
+        control.check()
+        if not reply.endswith(b"\n"):
+            if time.monotonic() - started >= self._seconds:
+                raise ReadError(f"Parsing the page took more than {self._seconds:g} seconds.")
+            raise ReadError("The parser stopped while reading the page.")
+        answer = json.loads(reply)
+        if "error" in answer:
+            raise ReadError(answer["error"])
+        return TypeAdapter(Document).validate_python(answer["document"])
+
+    def close(self) -> None:
+        """End every worker. A later `parse` starts new ones."""
+        with self._changed:
+            for worker in self._busy:
+                worker.kill()
+            while self._idle:
+                self._idle.pop().close()
+
+    def _take(self, control: Control) -> _Worker:
+        with self._changed:
+            while len(self._busy) >= WORKERS:
+                self._changed.wait(0.1)
+                control.check()
+            control.check()
+            while self._idle and not self._idle[-1].alive:
+                self._idle.pop().close()
+            worker = self._idle.pop() if self._idle else _Worker()
+            self._busy.add(worker)
+            return worker
+
+    def _give_back(self, worker: _Worker) -> None:
+        with self._changed:
+            self._busy.remove(worker)
+            if worker.alive:
+                self._idle.append(worker)
+            else:
+                worker.close()
+            self._changed.notify()

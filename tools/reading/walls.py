@@ -1,0 +1,85 @@
+"""Recognise pages that stand in the place of content: errors, and walls of every kind."""
+
+import re
+
+from utils.errors import ReadError
+
+# A longer text that holds one of the phrases is taken to be about it.
+_SHORT = 700
+_TEASER = 2000
+_PAYWALL = "The page is behind a paywall or a login."
+
+_ERROR_TITLE = re.compile(
+    r"(?:oops\W+|sorry\W+)?(?:(?:http )?(?:error )?[45]\d\d\W+(?:error\W+)?|error\W+)?"
+    r"(?:(?:page |file |article )?not found|forbidden|access denied|unauthori[sz]ed|bad gateway"
+    r"|(?:internal )?server error|service (?:temporarily )?unavailable|too many requests"
+    r"|gateway time-?out|something went wrong|(?:site )?under maintenance|seite nicht gefunden"
+    r"|page introuvable|página no encontrada)\W*|(?:error )?40[34](?: error)?|error",
+    re.IGNORECASE,
+)
+_WALLS = (
+    (
+        "The site answered with a check for robots.",
+        _SHORT,
+        r"checking (?:your browser|if the site connection)|^just a moment\W*$"
+        r"|(?:verify(?:ing)?|confirm|prove|make sure|making sure) (?:that )?you(?: are|['’]re) "
+        r"(?:a |not a )?(?:human|(?:ro)?bot)|are you a (?:robot|human)|you have been blocked"
+        r"|unusual traffic from your|(?:complete|solve) the (?:captcha|security check)"
+        r"|enable javascript and cookies to continue|pardon our interruption",
+    ),
+    (
+        _PAYWALL,
+        _TEASER,
+        r"(?:subscribe|sign in|log ?in|sign up|register|create an? (?:free )?account)"
+        r"(?: now| today)? to (?:continue reading|keep reading|(?:read|unlock|view|access) "
+        r"(?:the (?:full|rest)|this (?:article|story|content)))|already a subscriber\?"
+        r"|this (?:article|story|content|post) is (?:only |available |reserved )*(?:for|to) "
+        r"(?:paid |paying |our )?(?:subscribers|members)|reached your (?:\w+ )?(?:article limit"
+        r"|limit of free)|to (?:continue|keep) reading,? (?:please )?(?:subscribe|sign|log)",
+    ),
+    (
+        "The page shows only a cookie notice.",
+        _SHORT,
+        r"(?:we(?: and our partners)?|this (?:web)?site) uses? cookies|accept all cookies"
+        r"|(?:please|you must|you need to) (?:accept|enable|allow) (?:our |all )?cookies"
+        r"|we value your privacy|wir verwenden cookies|nous utilisons des cookies",
+    ),
+    (
+        "The page needs JavaScript to show its content.",
+        _SHORT // 2,
+        r"(?:please|you need to|you must) (?:enable|turn on) (?:javascript|js)\b"
+        r"|javascript is (?:required|disabled|not available)|(?:site|page|app) requires javascript",
+    ),
+    (
+        "The site answered with an error page.",
+        _SHORT,
+        r"(?:page|article) (?:that )?you(?: are| were|['’]re)? (?:looking for|requested)"
+        r".{0,30}(?:not|n['’]t|no longer|moved|removed)|requested (?:url|page).{0,80} not "
+        r"(?:be )?found|(?:couldn['’]t|could not|can['’]t|cannot) find (?:the|that|this) page"
+        r"|this page (?:does not|doesn['’]t|no longer) exists?|this domain (?:is|may be) for sale"
+        r"|you don['’]t have permission to access",
+    ),
+)
+
+
+def refuse_walls(title: str, content: str, whole_page: str, paid: bool = False) -> None:
+    """Raise ReadError unless `content` is worth reading.
+
+    `whole_page` includes what extraction left out; `paid` is the page's own word that it is.
+    """
+    if len(content) > _TEASER:
+        return
+    if paid:
+        raise ReadError(_PAYWALL)
+    labels = [*re.split(r" [|·–—-] ", title), content] if len(content) <= _SHORT else []
+    if any(_ERROR_TITLE.fullmatch(label.strip()) for label in labels):
+        raise ReadError("The site answered with an error page.")
+    # A banner beside a real paragraph is no wall, but a paywall's notice follows its teaser.
+    bare = len(content) < 80
+    for cause, longest, phrases in _WALLS:
+        text = whole_page if bare or cause == _PAYWALL else content
+        searched = f"{title}\n{' '.join(text[:50_000].split())}"
+        if len(content) <= longest and re.search(phrases, searched, re.IGNORECASE | re.MULTILINE):
+            raise ReadError(cause)
+    if not any(character.isalnum() for character in content):
+        raise ReadError("The page has no readable text, only links, pictures or scripts.")

@@ -1,0 +1,50 @@
+"""A parser process. A job is a line of JSON and then the body; a reply is a line of JSON."""
+
+import json
+import math
+import os
+import signal
+import sys
+import threading
+import time
+
+from pydantic import TypeAdapter
+
+from tools.reading.parse import parse
+from tools.records.source import Document
+from utils.errors import ReadError
+from utils.text import shorten
+
+_DOCUMENT = TypeAdapter(Document)
+
+
+def serve(parent: int) -> None:
+    """Answer jobs from stdin until it closes or the process `parent` is gone."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_die_with, args=(parent,), daemon=True).start()
+    jobs, replies = sys.stdin.buffer, sys.stdout.buffer
+    sys.stdout = sys.stderr  # A library that prints must not garble a reply.
+    while line := jobs.readline():
+        job = json.loads(line)
+        body = jobs.read(job["size"])
+        # The kernel's alarm ends even an orphan that is stuck where no thread can run.
+        signal.alarm(math.ceil(job["seconds"]) + 5)
+        reply = _answer(body, job["type"], job["url"])
+        signal.alarm(0)
+        replies.write(json.dumps(reply).encode() + b"\n")
+        replies.flush()
+
+
+def _answer(body: bytes, content_type: str, url: str) -> dict[str, object]:
+    try:
+        return {"document": _DOCUMENT.dump_python(parse(body, content_type, url), mode="json")}
+    except ReadError as error:
+        return {"error": str(error)}
+    except Exception as error:
+        return {"error": f"The page could not be parsed: {shorten(repr(error), 160)}"}
+
+
+def _die_with(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os._exit(0)
