@@ -1,0 +1,30 @@
+"""What a search provider has to offer."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from tools.records.source import Hit
+from tools.search.query import Query
+from utils.control import Control
+from utils.http import ServiceFault
+from utils.service_client import Service
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A provider's hits. `shortfalls` are clauses on what it missed, to follow its name."""
+
+    hits: tuple[Hit, ...]
+    shortfalls: tuple[str, ...] = ()
+
+
+class Provider(Protocol):
+    """Knows one service's requests and replies. The shared client does the rest."""
+
+    service: Service
+
+    def search(self, query: Query, control: Control) -> Answer:
+        """Ask the service. Raises ServiceFault if it fails; no hits is an answer."""
+
+    def cure(self, fault: ServiceFault) -> str:
+        """What the user can do about a fault."""
