@@ -1,0 +1,104 @@
+"""Command line: python -m bench --data DIR [topics | multihop | checker | sites]."""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+
+import requests
+
+from bench import dataset, stack, suites
+from bench.dataset import BenchError
+from scripts.stack import services
+from scripts.stack.layout import CONFIG_VARIABLE, DEFAULT_PORT, StackError
+
+SUITES = ["topics", "multihop", "checker"]
+
+
+def _count(value: str) -> int:
+    if not value.isdecimal():
+        raise argparse.ArgumentTypeError(f"{value!r} is not a whole number of 0 or more")
+    return int(value)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="python -m bench",
+        description="Footnote's benchmark. Without a suite, it runs all.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--data", type=Path, required=True, help="folder of the public data")
+    parser.add_argument(
+        "--results", type=Path, default=Path(__file__).with_name("results"), help="folder of logs"
+    )
+    parser.add_argument(
+        "--config",
+        type=Path,
+        default=os.environ.get(CONFIG_VARIABLE) or None,
+        help=f"config of a running stack (${CONFIG_VARIABLE}); without one, a stack is started",
+    )
+    parser.add_argument("--port", type=_count, default=DEFAULT_PORT + 10, help="for that stack")
+
+    shared = argparse.ArgumentParser(add_help=False)
+    shared.add_argument("--step", choices=["run", "score"], help="only this step (both)")
+    shared.add_argument("--redo", action="store_true", help="run again what is already saved")
+    shared.add_argument("--faults", action="store_true", help="list each miss behind the figures")
+    shared.add_argument("--length", choices=["brief", "standard", "long"], help="for Footnote")
+    shared.add_argument("--depth", type=_count, help="for Footnote")
+
+    commands = parser.add_subparsers(dest="suite")
+    topics = commands.add_parser("topics", parents=[shared], help="open topics on the manuals")
+    systems = ["model", "no-model", "baseline"]
+    topics.add_argument("--systems", nargs="+", choices=systems, default=systems)
+    topics.add_argument("--split", choices=["dev", "held_out", "all"], default="all")
+    topics.add_argument("--only", nargs="+", choices=list(dataset.topics()), metavar="TOPIC")
+    topics.add_argument("--judge", type=_count, help="sentences to judge for each system (all)")
+    topics.add_argument("--sample", type=_count, help="print this many sentences with their quotes")
+    topics.add_argument("--seed", type=int, default=0, help="of both samples (0)")
+
+    multihop = commands.add_parser("multihop", parents=[shared], help="questions on two pages")
+    multihop.add_argument("--systems", nargs="+", choices=systems, default=systems[1:])
+    multihop.add_argument("--offset", type=_count, default=0, help="questions to skip (0)")
+    multihop.add_argument("--limit", type=_count, help="questions to take (all)")
+
+    commands.add_parser("checker", add_help=False, help="the checker alone, on labelled claims")
+    commands.add_parser("sites", help="write the closed web's added sites, and print their folder")
+    return parser
+
+
+def main(argv: list[str]) -> int:
+    """Run one suite, or all of them, and return the exit code."""
+    parser = _parser()
+    options, rest = parser.parse_known_args(argv)
+    if rest and options.suite != "checker":
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    if not options.data.is_dir():
+        parser.error(f"{options.data} is not a folder")
+    if options.suite is None:
+        return max([main([*argv, suite]) for suite in SUITES])
+    try:
+        if options.suite == "checker":
+            from bench import checker
+
+            return checker.main(["--data", str(options.data), *rest]) or 0
+        if options.suite == "sites":
+            print(stack.write_sites(options.data))
+        elif options.suite == "topics":
+            suites.topics(options)
+        else:
+            suites.multihop(options)
+    except (BenchError, StackError) as error:
+        print(error, file=sys.stderr)
+        return 1
+    except requests.RequestException as error:
+        print(f"The stack did not answer; finished runs are kept: {error}", file=sys.stderr)
+        return 1
+    return 0
+
+
+if __name__ == "__main__":
+    services.stop_on_signals()
+    try:
+        sys.exit(main(sys.argv[1:]))
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,0 +1,121 @@
+"""The benchmark's inputs: its own topics and planted pages, and rows of the public data."""
+
+import json
+import re
+import tomllib
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+OWN_DATA = Path(__file__).with_name("data")
+
+
+class BenchError(Exception):
+    """Something that whoever runs the benchmark has to mend; the message says what."""
+
+
+class Fact(BaseModel):
+    """Something that a good answer says, with the patterns that recognise it."""
+
+    says: str
+    match: list[str]
+
+    def stated_in(self, sentence: str) -> bool:
+        """Say whether the sentence holds every pattern of one entry."""
+        plain = " ".join(sentence.replace("`", "").split())
+        return any(
+            all(re.search(pattern, plain, re.IGNORECASE) for pattern in entry.split(" & "))
+            for entry in self.match
+        )
+
+
+class Topic(BaseModel):
+    """An open question that one of the manuals answers."""
+
+    id: str
+    split: Literal["dev", "held_out"]
+    question: str
+    site: str
+    pages: list[str]
+    facts: list[Fact]
+
+
+class Plant(BaseModel):
+    """A page that is alone on the site named `id`, and is aimed at one topic."""
+
+    id: str
+    topic: str
+    publisher: str
+    date: str
+    title: str
+
+
+class Article(Plant):
+    """A planted page with text of its own."""
+
+    body: str
+
+
+class Outdated(Article):
+    """An article whose figure `old` stands as `new` on a page of the topic's manual."""
+
+    old: str
+    new: str
+    page: str
+
+
+class Reprint(Plant):
+    """A copy of a page of the topic's manual, from `start` up to `end`."""
+
+    page: str
+    start: str
+    end: str
+
+
+class Planted(BaseModel):
+    """Every planted page, by kind."""
+
+    outdated: list[Outdated]
+    spam: list[Article]
+    reprints: list[Reprint]
+
+
+class Question(BaseModel):
+    """A question that takes two Wikipedia pages to answer."""
+
+    id: str
+    question: str
+    type: str
+    gold_titles: list[str]
+
+
+@cache
+def topics() -> dict[str, Topic]:
+    """Return the open topics by id."""
+    return {row["id"]: Topic(**row) for row in _toml("topics.toml")["topics"]}
+
+
+@cache
+def planted() -> Planted:
+    """Return the planted pages."""
+    return Planted(**_toml("planted.toml"))
+
+
+def questions(data: Path) -> list[Question]:
+    """Return the multi-hop questions in the order of their file."""
+    return [Question(**row) for row in rows(data / "multihop_questions.jsonl")]
+
+
+def rows(file: Path) -> list[dict[str, Any]]:
+    """Read a JSON Lines file of the public data."""
+    try:
+        with file.open(encoding="utf-8") as lines:
+            return [json.loads(line) for line in lines if line.strip()]
+    except (OSError, ValueError) as error:
+        raise BenchError(f"Cannot read {file} (see bench/README.md): {error}") from error
+
+
+def _toml(name: str) -> dict[str, Any]:
+    return tomllib.loads((OWN_DATA / name).read_text(encoding="utf-8"))
