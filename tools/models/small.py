@@ -5,22 +5,36 @@ from __future__ import annotations
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Sequence
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from tools.models import small_loading as loading
-from tools.models.small_networks import Embedder, Entailer, Entailment, Reranker
+from tools.models.small_networks import Embedder, Entailer, Reranker
 from tools.models.small_pieces import piece_counter
+from tools.models.small_t5 import Affirmer
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
 RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
-ENTAILMENT_MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+ENTAILMENT_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
+AFFIRMING_MODEL = "google/flan-t5-base"
 _REMEMBERED = 20_000
 
 Key = TypeVar("Key", bound=Hashable)
 Value = TypeVar("Value")
+
+
+class Entailment(NamedTuple):
+    """What two models make of a premise and a statement, as probabilities.
+
+    `entailed` and `contradicted` come from an inference classifier, which is strict about added
+    detail. `affirmed` comes from an instruction model, which is better at seeing through rewording.
+    """
+
+    entailed: float
+    contradicted: float
+    affirmed: float
 
 
 class SmallModels:
@@ -32,22 +46,31 @@ class SmallModels:
         *,
         reranker: str = RERANKER,
         entailment_model: str = ENTAILMENT_MODEL,
+        affirming_model: str = AFFIRMING_MODEL,
     ) -> None:
         self._embedder = loading.slot(embedding_model, Embedder)
         self._reranker = loading.slot(reranker, Reranker)
         self._entailer = loading.slot(entailment_model, Entailer)
+        self._affirmer = loading.slot(affirming_model, Affirmer)
+        self._slots: list[loading.Slot[Any]] = [
+            self._embedder,
+            self._reranker,
+            self._entailer,
+            self._affirmer,
+        ]
         self._vectors: _Recent[str, NDArray[np.float32]] = _Recent()
         self._relevances: _Recent[tuple[str, str], float] = _Recent()
         self._entailments: _Recent[tuple[str, str], Entailment] = _Recent()
 
     def warm_up(self) -> None:
         """Load the models in the background, in the order that a run needs them."""
-        loading.load_in_background([self._embedder, self._reranker, self._entailer])
+        loading.load_in_background(self._slots)
 
     def to_download(self) -> list[str]:
         """The models that are not on this machine yet, and that first use will download."""
-        slots = (self._embedder, self._reranker, self._entailer)
-        return [slot.name for slot in slots if not slot.problem and not loading.on_disk(slot.name)]
+        return [
+            slot.name for slot in self._slots if not slot.problem and not loading.on_disk(slot.name)
+        ]
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32] | None:
         """One unit vector for each text, as rows."""
@@ -72,8 +95,16 @@ class SmallModels:
 
     def entailment(self, pairs: Sequence[tuple[str, str]]) -> list[Entailment] | None:
         """For each (premise, statement), how likely the premise bears it out or denies it."""
-        model = self._entailer.get()
-        return None if model is None else self._entailments.get_all(pairs, model.score)
+        entailer = self._entailer.get()
+        affirmer = entailer and self._affirmer.get()
+        if entailer is None or affirmer is None:
+            return None
+
+        def judge(new: list[tuple[str, str]]) -> list[Entailment]:
+            answers = zip(entailer.score(new), affirmer.score(new), strict=True)
+            return [Entailment(*inferred, affirmed) for inferred, affirmed in answers]
+
+        return self._entailments.get_all(pairs, judge)
 
     def piece_counter(self) -> tuple[Callable[[str], int], int]:
         """A function that counts a text's word pieces, and how many the embedder reads."""
@@ -85,6 +116,7 @@ class SmallModels:
             ("embedder", self._embedder, "passages are matched by their words alone"),
             ("reranker", self._reranker, "passages are ranked without it"),
             ("entailment", self._entailer, "sentences are checked by their words and numbers"),
+            ("entailment", self._affirmer, "sentences are checked by their words and numbers"),
         )
         return {
             role: f"{slot.name} could not be loaded ({slot.problem}), so {instead}"

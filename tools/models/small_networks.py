@@ -1,10 +1,10 @@
-"""Run the three small networks on the CPU."""
+"""Run the embedder and the cross-encoders on the CPU."""
 
 from __future__ import annotations
 
 import threading
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from tools.models.small_pieces import encodable
 
@@ -14,13 +14,6 @@ if TYPE_CHECKING:
 
 _BATCH_PIECES = 1024
 _LONGEST_TEXT = 20_000  # Characters; far more than any of the models reads.
-
-
-class Entailment(NamedTuple):
-    """The probabilities that a premise bears a statement out, and that it denies it."""
-
-    entailed: float
-    contradicted: float
 
 
 class Embedder:
@@ -86,11 +79,11 @@ class Reranker(_PairClassifier):
 class Entailer(_PairClassifier):
     """A natural-language inference model."""
 
-    def score(self, pairs: list[tuple[str, str]]) -> list[Entailment]:
-        """The judgement of each (premise, statement)."""
+    def score(self, pairs: list[tuple[str, str]]) -> list[tuple[float, float]]:
+        """The probabilities of entailment and of contradiction for each (premise, statement)."""
         label = {name.lower(): i for i, name in self._model.config.id2label.items()}
         rows = [row.softmax(0).tolist() for row in self._logits(pairs)]
-        return [Entailment(row[label["entailment"]], row[label["contradiction"]]) for row in rows]
+        return [(row[label["entailment"]], row[label["contradiction"]]) for row in rows]
 
 
 def _batches(lengths: list[int]) -> Iterator[list[int]]:

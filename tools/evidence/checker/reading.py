@@ -1,0 +1,153 @@
+"""Read one clause against the places that could back it, and measure how well they do."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from tools.evidence.checker.agreement import Objection, anchors, has, lacking, objections
+from tools.evidence.checker.clauses import Clause, points_back, split_phrases
+from tools.evidence.checker.places import Evidence, Place
+from tools.evidence.checker.tokens import Token, keys, tokens
+from tools.models.small import Entailment, SmallModels
+
+_CANDIDATES = 4
+_HOPELESS = 0.25  # With fewer of its words in the source, a clause is not worth the model's time.
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A clause beside its places. All measures run from 0 to 1.
+
+    `coverage` is the share of its words that are there, `cohesion` the share of its neighbouring
+    words that also share a sentence there, and `similarity` the embedder's. `entailment` is None
+    if the models were not asked.
+    """
+
+    places: tuple[Place, ...]
+    coverage: float
+    cohesion: float
+    similarity: float
+    objections: tuple[Objection, ...]
+    entailment: Entailment | None = None
+
+
+class Reader:
+    """Reads clauses against one body of evidence. Without `models`, by their words alone."""
+
+    def __init__(self, evidence: Evidence, models: SmallModels | None, topic: str = "") -> None:
+        self.evidence = evidence
+        self._models = models
+        self._topic = tokens(topic)
+        self._names = _known_names(evidence)
+
+    def tokens(self, text: str) -> tuple[Token, ...]:
+        """A clause's tokens, with its first word a name if the evidence treats it as one."""
+        row = tokens(text)
+        return tuple(
+            replace(token, kind="name")
+            if token.kind == "opener" and token.key in self._names
+            else token
+            for token in row
+        )
+
+    def unheard_of(self, clause: Clause) -> list[Token]:
+        """The names and numbers of a clause that are nowhere in the evidence or the topic."""
+        return lacking(self.tokens(clause.text), [*self.evidence.rows(), self._topic])
+
+    def readings(self, clause: Clause) -> Iterator[Reading]:
+        """On demand: the best place, the same with more around it, then a close second."""
+        ranked = self._ranked(clause)
+        worth, similarity, best = ranked[0]
+        tried = [(similarity, best)]
+        if self._models:
+            tried.append((similarity, best.widened(1, 1)))
+        tried += [(alike, place) for other, alike, place in ranked[1:2] if other > worth - 0.12]
+        for alike, place in dict.fromkeys(tried):
+            yield self._read(clause, self.evidence.completed(clause, place), alike)
+
+    def _ranked(self, clause: Clause) -> list[tuple[float, float, Place]]:
+        found = self.evidence.best_places(clause, _CANDIDATES)
+        found = [(worth, place) for worth, place in found if worth >= found[0][0] - 0.25]
+        texts = [clause.text, *(place.quote for _, place in found)]
+        vectors = self._models.embed(texts) if self._models else None
+        alike = [0.0] * len(found) if vectors is None else (vectors[1:] @ vectors[0]).tolist()
+        ranked = [(w + 0.7 * a, a, place) for (w, place), a in zip(found, alike, strict=True)]
+        return sorted(ranked, key=lambda each: -each[0])
+
+    def _read(self, clause: Clause, places: tuple[Place, ...], similarity: float) -> Reading:
+        reading = Reading(
+            places,
+            _coverage(clause, places),
+            _cohesion(clause, places),
+            similarity,
+            tuple(self._objections(clause, places)),
+        )
+        # An objection settles the matter, unless the model is needed to second a plain one.
+        settled = reading.objections and not reading.objections[0].plain
+        if not self._models or settled or reading.coverage < _HOPELESS:
+            return reading
+        answers = self._models.entailment([(_premise(places), _as_prose(clause.text))])
+        return replace(reading, entailment=answers[0]) if answers else reading
+
+    def _objections(self, clause: Clause, places: tuple[Place, ...]) -> Iterator[Objection]:
+        claim = self.tokens(clause.text)
+        said = [self.tokens(sentence) for place in places for sentence in place.sentences]
+        framed = said + [tokens(part) for place in places for part in place.frame]
+        yield from objections(claim, said, framed)
+        wanted = lacking(claim, framed)
+        if clause.opens_on_pronoun:
+            subject = [t for t in anchors(self.tokens(clause.before)[:3]) if t.kind == "name"]
+            wanted += [name for name in subject[:1] if not has(framed, name)]
+        for token in wanted:
+            if token.kind == "number" or not self._goes_without_saying(token, places[0]):
+                yield Objection(
+                    f"the nearest passage does not mention {token.text}", conflicts=False
+                )
+
+    def _goes_without_saying(self, name: Token, place: Place) -> bool:
+        """A manual does not name its product in every paragraph."""
+        subjects = {token.key for token in anchors(self._topic)}
+        return subjects == {name.key} or has(self.evidence.rows(place.passage.url), name)
+
+
+def _known_names(evidence: Evidence) -> set[str]:
+    said = [token for place in evidence.sentences for token in tokens(place.quote)]
+    titles = [token for passage in evidence.passages for token in tokens(passage.title)]
+    named = {t.key for t in said if t.kind == "name"} | {t.key for t in titles}
+    return named - {token.key for token in said if token.kind == "word"}
+
+
+def _premise(places: tuple[Place, ...]) -> str:
+    lines = (line for place in places for line in (*place.frame, place.quote))
+    return " ".join(_as_prose(line) for line in dict.fromkeys(lines))
+
+
+def _as_prose(text: str) -> str:
+    """The model's tokenizer drops line breaks and tabs, so punctuation has to stand in."""
+    lines = [line.strip().replace("\t", " | ") for line in text.splitlines() if line.strip()]
+    return " ".join(line if re.search(r"[.:;,!?]\W?$", line) else f"{line}." for line in lines)
+
+
+def _coverage(clause: Clause, places: tuple[Place, ...]) -> float:
+    """Each phrase counts against the one place that holds most of it."""
+    phrases = [keys(phrase) for phrase in split_phrases(clause.text)]
+    held = sum(max(len(phrase & place.keys) for place in places) for phrase in phrases)
+    return held / (sum(map(len, phrases)) or 1)
+
+
+def _cohesion(clause: Clause, places: tuple[Place, ...]) -> float:
+    units: list[frozenset[str]] = []
+    for place in places:
+        frame = frozenset().union(*map(keys, place.frame))
+        for i, sentence in enumerate(place.sentences):
+            units.append(keys(sentence) | (units[-1] if i and points_back(sentence) else frame))
+    known = frozenset().union(*units)
+    pairs = [
+        first | second
+        for phrase in split_phrases(clause.text)
+        for first, second in pairwise(
+            filter(None, (keys(token.text) & known for token in tokens(phrase)))
+        )
+    ]
+    return sum(any(pair <= unit for unit in units) for pair in pairs) / len(pairs) if pairs else 1.0
