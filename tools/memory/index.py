@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from utils.errors import StoreError
 from utils.text import shorten
@@ -53,7 +53,7 @@ class VectorIndex:
                 batch = rows[start : start + _BATCH]
                 collection.upsert(
                     ids=[entry.id for entry, _ in batch],
-                    embeddings=[vector for _, vector in batch],
+                    embeddings=[vector.tolist() for _, vector in batch],
                     documents=[entry.text for entry, _ in batch],
                     metadatas=[{**entry.fields, "kind": entry.kind} for entry, _ in batch],
                 )
@@ -63,16 +63,11 @@ class VectorIndex:
     ) -> list[tuple[Entry, float]]:
         """The closest entries of one kind, best first, each with its cosine similarity."""
         with self._opened() as collection:
-            found = collection.query([vector], n_results=limit, where={"kind": kind})
-        columns = found["documents"], found["metadatas"], found["distances"]
-        texts, metadatas, distances = ((column or [[]])[0] for column in columns)
+            found: Any = collection.query(vector, n_results=limit, where={"kind": kind})
+        texts, metadatas, distances = (found[k][0] for k in ("documents", "metadatas", "distances"))
         matches = []
         for row, entry_id in enumerate(found["ids"][0]):
-            fields = {
-                key: value
-                for key, value in metadatas[row].items()
-                if key != "kind" and isinstance(value, str | int)
-            }
+            fields = {key: value for key, value in metadatas[row].items() if key != "kind"}
             matches.append((Entry(entry_id, kind, texts[row], fields), 1 - distances[row]))
         return matches
 
@@ -83,16 +78,22 @@ class VectorIndex:
 
     @contextmanager
     def _opened(self) -> Iterator[Collection]:
-        import chromadb
+        from chromadb.api.client import Client
+        from chromadb.config import Settings
         from filelock import FileLock, Timeout
 
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
             # Without _env_file, Chroma would take settings from a .env in the current folder.
-            settings = chromadb.Settings(anonymized_telemetry=False, _env_file=None)
+            settings = Settings(  # type: ignore[call-arg]
+                is_persistent=True,
+                persist_directory=str(self._folder.resolve()),
+                anonymized_telemetry=False,
+                _env_file=None,
+            )
             with (
                 FileLock(self._folder / "footnote.lock", timeout=_LOCK_SECONDS),
-                closing(chromadb.PersistentClient(self._folder, settings)) as client,
+                Client(settings=settings) as client,
             ):
                 collection = client.get_or_create_collection(
                     self._name,
@@ -115,6 +116,7 @@ class VectorIndex:
                 "Check its permissions and the free space, or set rag.chroma_db_path."
             ) from error
         except BaseException as error:  # A panic in Chroma's Rust core is not an Exception.
+            Client.clear_system_cache()  # Or the half-opened store would be handed out again.
             raise StoreError(
                 f"The index in {self._folder} cannot be used ({shorten(str(error), 120)}). "
                 "If the disk is not full or read-only, move that folder away to start a new index."

@@ -13,7 +13,7 @@ from utils.config import Config
 from utils.errors import StoreError
 from utils.text import counted
 
-DOCUMENTS_FILE = "documents.sqlite"
+DOCUMENTS_FILE = "documents.sqlite3"
 # So many passages of each document are embedded for the index alone, so that it can be found.
 _OPENING_PASSAGES = 2
 
@@ -124,7 +124,7 @@ class Memory:
 def _entry(document: Document, passage: Passage) -> Entry:
     """The id comes from the text, since positions shift when the passage size is changed."""
     info = document.info
-    fields = {
+    fields: dict[str, str | int | None] = {
         "content_hash": document.content_hash,
         "url": passage.url,
         "title": passage.title,

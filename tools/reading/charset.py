@@ -43,7 +43,7 @@ def _decode(body: bytes, content_type: str) -> str | None:
         if body.startswith(mark):
             return body.decode(name, errors="replace")
     labels = _IN_HEADER.findall(content_type) + _IN_PAGE.findall(body[:8192].decode("latin-1"))
-    names = [name for label in labels if (name := _codec(label))]
+    names = list(filter(None, map(_codec, labels)))
     if b"\x00" in body[:100]:
         names = [name for name in names if name.startswith("utf-16")]
     elif not any(name.startswith("iso2022") for name in names):

@@ -5,16 +5,21 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 
+from tools.reading.html_tables import is_data_table, table_rows
+from tools.reading.html_text import (
+    BLOCK_TAGS,
+    count_letters,
+    gap_before,
+    is_link,
+    line_of,
+    texts_of,
+)
 from tools.reading.html_tree import HEADING_TAGS, Element, names_of
 from tools.records.source import Block, BlockKind
 from utils.text import printable, shorten
 
-_BLOCK_TAGS = frozenset(
-    "address article aside blockquote body caption center dd details dir div dl dt fieldset "  # noqa: SIM905
-    "figcaption figure form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main menu ol p pre "
-    "section summary table tbody td tfoot th thead tr ul".split()
-)
 # A heading inside one of these holds only to its end.
 _BOX_TAGS = frozenset({"aside", "blockquote", "details", "figure", "li"})
 _BOX_NAMES = frozenset(
@@ -26,6 +31,7 @@ _ASIDE_NAME = re.compile(
     r"|modal|cookies?|consent|recommend\w*|feedback|cta|masthead|copyright)(?:$|[-_])"
 )
 _LONGEST_HEADING = 160
+_LABEL_LEVEL = 7
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,12 +59,17 @@ class Piece:
         """The lines as one text."""
         return "\n".join(self.lines)
 
+    @cached_property
+    def letters(self) -> int:
+        """How many letters and digits it has, of which `linked` are in links."""
+        return count_letters(self.text)
+
     @property
     def is_links(self) -> bool:
         """Whether it is a menu or an index: mostly links, and no sentence around them."""
         if not self.linked or self.kind == "code":
             return False
-        letters = _letters(self.text)
+        letters = self.letters
         plain = letters - self.linked
         if self.kind == "table":
             return plain < 0.15 * letters
@@ -107,31 +118,37 @@ class _Walker:
             if "".join(self._run[-2:]).rstrip(" \n\t").endswith("\r"):
                 self._end_line()
             self._run.append("\r")
-        elif tag in _BLOCK_TAGS:
+        elif tag in BLOCK_TAGS:
             with self._block(element):
                 self._visit_block(element)
         else:
             outer = self._in_link
-            self._in_link = outer or _is_link(element)
-            self._run.append(_gap_before(element))
+            self._in_link = outer or is_link(element)
+            self._run.append(gap_before(element))
             self._visit_content(element)
             self._in_link = outer
 
     def _visit_block(self, element: Element) -> None:
         tag = element.tag
-        titles = tag == "p" and element.get("class") == "admonition-title"
-        if titles or (tag in HEADING_TAGS and not _holds_text_blocks(element)):
-            self._add_heading(_line(element), 6 if titles else int(tag[1]), element)
+        if tag in HEADING_TAGS and not _holds_text_blocks(element):
+            self._add_heading(line_of(element), int(tag[1]), element)
+        elif tag == "hr" or _is_bold(element):
+            self._end_label()
+            if _is_label(element):
+                self._add_heading(line_of(element), _LABEL_LEVEL, element)
+            else:
+                self._visit_content(element)
         elif tag == "pre":
-            code = textwrap.dedent(printable("".join(_texts(element, "\n")))).strip("\n").rstrip()
+            code = textwrap.dedent(printable("".join(texts_of(element, "\n")))).strip("\n").rstrip()
             self._add("code", element, code.split("\n"), 0)
-        elif tag == "table" and _is_data_table(element):
+        elif tag == "table" and is_data_table(element):
             self._add_table(element)
         elif tag == "dl":
             self._visit_definitions(element)
         else:
             if tag in ("ul", "ol", "menu", "dir") and self._list is None:
-                self._list = element
+                # Items of several paragraphs are sections, and read better as paragraphs.
+                self._list = None if element.xpath("li[count(p|div/p) > 2]") else element
             self._visit_content(element)
 
     def _visit_content(self, element: Element) -> None:
@@ -158,7 +175,7 @@ class _Walker:
             self.visit(term)
 
     def _visit_description(self, terms: list[Element], element: Element, first: bool) -> None:
-        name = ", ".join(filter(None, map(_line, terms)))
+        name = ", ".join(filter(None, map(line_of, terms)))
         with self._block(element, box=True):
             self._list = None
             self._add_heading(name, 0, terms[0])
@@ -183,6 +200,7 @@ class _Walker:
         path = self._path
         names = names_of(element)
         aside = element.tag in ("aside", "form") or any(map(_ASIDE_NAME.search, names))
+        aside = aside and not any(name.startswith("footnote") for name in names)
         if aside and len(element.text_content()) < self._page_size / 2:
             self._aside = box = True
         box = box or element.tag in _BOX_TAGS or not _BOX_NAMES.isdisjoint(names)
@@ -198,7 +216,7 @@ class _Walker:
     def _add_text(self, text: str | None) -> None:
         if text:
             self._run.append(text)
-            self._linked += _letters(text) if self._in_link else 0
+            self._linked += count_letters(text) if self._in_link else 0
 
     def _end_line(self) -> None:
         if not self._run:
@@ -224,21 +242,14 @@ class _Walker:
             heading = Heading(shorten(text, _LONGEST_HEADING), level, element)
             self._path = (*self._path[: self._fixed], *inner, heading)
 
+    def _end_label(self) -> None:
+        if len(self._path) > self._fixed and self._path[-1].level == _LABEL_LEVEL:
+            self._path = self._path[:-1]
+
     def _add_table(self, table: Element) -> None:
         self._visit_all(table.findall("caption"))
-        rows: list[str] = []
-        covered: dict[int, int] = {}  # Column -> the last row that a cell from above reaches.
-        for number, row in enumerate(table.iter("tr")):
-            cells: list[str] = []
-            for cell in row.iterchildren("td", "th"):
-                while covered.get(len(cells), -1) >= number:
-                    cells.append("")
-                for text in [_line(cell), *[""] * (_span(cell, "colspan") - 1)]:
-                    covered[len(cells)] = number + _span(cell, "rowspan") - 1
-                    cells.append(text)
-            if any(cells):
-                rows.append("\t".join(cells).rstrip("\t"))
-        linked = sum(_letters(a.text_content()) for a in table.iter("a") if _is_link(a))
+        rows = table_rows(table)
+        linked = sum(count_letters(a.text_content()) for a in table.iter("a") if is_link(a))
         self._add("table" if any("\t" in row for row in rows) else "list", table, rows, linked)
 
 
@@ -250,55 +261,29 @@ def _entries(definitions: Element) -> Iterator[Element]:
             yield child
 
 
-def _texts(element: Element, gap: str) -> Iterator[str]:
-    yield element.text or ""
-    for child in element:
-        block = child.tag in _BLOCK_TAGS
-        yield " " if block and gap == " " else _gap_before(child)
-        yield from _texts(child, gap)
-        yield gap if block or child.tag == "br" else ""
-        yield child.tail or ""
+def _is_bold(element: Element) -> bool:
+    """Whether this is a paragraph that stands out as a whole, such as the title of a box."""
+    if element.tag != "p":
+        return False
+    if element.get("class") in ("admonition-title", "rubric"):
+        return True
+    if (element.text or "").strip() or not element.xpath("b|strong"):
+        return False
+    return not element.xpath(
+        "text()[normalize-space()]|*[not(self::b|self::strong|self::i)]/text()"
+    )
 
 
-def _line(element: Element) -> str:
-    return " ".join("".join(_texts(element, " ")).split())
-
-
-def _gap_before(element: Element) -> str:
-    """A space where a raised number would otherwise run into the one before it: 10⁶ is not 106."""
-    if element.tag != "sup" or not re.match(r"[-−+]?\d", element.text_content()):
-        return ""
-    previous = element.getprevious()
-    if previous is None:
-        before = element.getparent().text
-    else:
-        before = previous.tail or previous.text_content()
-    return " " if before and before[-1].isdigit() else ""
+def _is_label(bold: Element) -> bool:
+    """Whether a bold paragraph serves as the heading of what follows it."""
+    text, following = line_of(bold), bold.getnext()
+    if not text or len(text) > _LONGEST_HEADING or text.endswith((".", "!", ":", "。")):
+        return False
+    if following is None or bold.find(".//a[@href]") is not None:
+        return False
+    return following.tag not in (*HEADING_TAGS, "hr") and not _is_bold(following)
 
 
 def _holds_text_blocks(element: Element) -> bool:
     """Whether a heading or term was left open, so that it swallowed what follows."""
     return len(element.text_content()) > 300 and bool(element.xpath(".//p|.//pre|.//ul|.//table"))
-
-
-def _is_data_table(table: Element) -> bool:
-    if table.get("role") == "presentation" or table.xpath(".//table|.//h1|.//h2|.//h3"):
-        return False
-    if len(table.findall(".//tr")) < 2 or table.xpath("*[self::td or self::p]|tr/p|tr/div"):
-        return False
-    if table.find(".//th") is not None:
-        return True
-    return not table.xpath(".//pre|.//td[count(.//p) > 3 or string-length(.) > 1500]")
-
-
-def _is_link(element: Element) -> bool:
-    return element.tag == "a" and element.get("href") is not None
-
-
-def _span(cell: Element, name: str) -> int:
-    value = cell.get(name, "")
-    return min(max(int(value), 1), 50) if re.fullmatch("[0-9]{1,4}", value) else 1
-
-
-def _letters(text: str) -> int:
-    return sum(map(str.isalnum, text))

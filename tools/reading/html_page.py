@@ -8,13 +8,14 @@ the page, and the text and structure come from the page's own tree.
 import re
 from collections import Counter
 from copy import deepcopy
+from itertools import pairwise
 
 import trafilatura
 
 from tools.reading.html_blocks import Piece, find_pieces, to_blocks
 from tools.reading.html_metadata import describe
 from tools.reading.html_tree import Element, load, remove_furniture, remove_unseen
-from tools.reading.walls import refuse_walls
+from tools.reading.walls import is_cookie_notice, refuse_walls
 from tools.records.source import Document, SourceInfo
 
 # Shorter texts turn up in the extract by chance, so they have no vote.
@@ -43,6 +44,8 @@ def parse_html(text: str, info: SourceInfo) -> Document:
 def _main_content(root: Element) -> list[Piece]:
     everything = find_pieces(root)
     pieces = [piece for piece in everything if not piece.is_links and not _is_small_print(piece)]
+    if _is_index(everything):
+        pieces = [piece for piece in pieces if _has_sentence(piece)]
     if not pieces:
         return []
     voted = _votes(root, pieces)
@@ -110,6 +113,7 @@ def _is_part(element: Element) -> bool:
         sibling.tag in ("p", "h1", "h2", "h3", "h4", "pre")
         or (sibling.get("class") and sibling.get("class") == element.get("class"))
         or sibling.xpath("self::div//*[self::h1 or self::h2]")
+        or sibling.xpath("self::div[.//h3][normalize-space(.//h3) = normalize-space()]")
         for sibling in element.getparent()
         if sibling is not element
     )
@@ -123,16 +127,33 @@ def _without_link_introductions(kept: list[Piece], everything: list[Piece]) -> l
     """Leave out a label such as "See also:" when the links that it announces are gone."""
     orphans = {
         piece
-        for piece, following in zip(everything, everything[1:], strict=False)
+        for piece, following in pairwise(everything)
         if following.is_links and len(piece.text) < 40 and not piece.text.endswith((".", "。"))
         if piece.kind == "paragraph" and piece.path == following.path
     }
     return [piece for piece in kept if piece not in orphans]
 
 
+def _is_index(pieces: list[Piece]) -> bool:
+    """Whether a page is a long run of links, so that the bits between them are their labels."""
+    entries = sum(
+        piece.letters
+        for piece in pieces
+        if piece.is_links
+        or (piece.kind == "paragraph" and piece.linked and not _has_sentence(piece))
+    )
+    return entries > max(2000, 0.8 * sum(piece.letters for piece in pieces))
+
+
+def _has_sentence(piece: Piece) -> bool:
+    return piece.letters - piece.linked > 40 and bool(re.search(r"[.!?](?:\W|$)|。", piece.text))
+
+
 def _is_small_print(piece: Piece) -> bool:
     text = piece.text
-    return piece.kind != "code" and len(text) < 200 and bool(_SMALL_PRINT.match(text.lower()))
+    if piece.kind != "paragraph":
+        return False
+    return is_cookie_notice(text) or (len(text) < 200 and bool(_SMALL_PRINT.match(text.lower())))
 
 
 def _squash(text: str) -> str:

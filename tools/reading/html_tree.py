@@ -56,13 +56,14 @@ def load(text: str) -> tuple[Element, bool]:
     if stopped and len(root.text_content().strip()) < 200:
         raise ReadError("The page's tags are nested too deeply to read.")
     depth = 0
+    has_references = "&#" in source
     too_deep = []
     for event, element in etree.iterwalk(root, events=("start", "end")):
         depth += 1 if event == "start" else -1
         if event == "start" and depth == _MAX_DEPTH:
             too_deep.append(element)
         # Character references can spell the control characters that the source was cleared of.
-        if event == "end" and "&#" in source:
+        if event == "end" and has_references:
             _clear_controls(element)
     for element in too_deep:
         _flatten(element)
@@ -112,6 +113,8 @@ def _is_furniture(element: Element) -> bool:
         return False
     if element.tag in _FURNITURE_TAGS or element.get("role") in _FURNITURE_ROLES:
         return not element.xpath(".//main")
+    if element.tag == "p" and element.find("a[@hreflang][@rel='alternate']") is not None:
+        return len(element.text_content()) < 200  # A choice of languages.
     if element.tag in _INLINE_OR_CODE or not element.attrib:
         return False
     names = names_of(element)

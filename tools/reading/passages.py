@@ -68,9 +68,9 @@ class _Cutter:
             self._add_paragraph(whole)
             return
         introduction = previous if previous and _introduces(previous, whole) else None
-        if block.kind != "code" and whole.size <= self._room:
-            if self._merge(whole) or (introduction and self._move_down(introduction, whole)):
-                return
+        fits = block.kind != "code" and whole.size <= self._room
+        if fits and (self._merge(whole) or (introduction and self._move_down(introduction, whole))):
+            return
         self._add_lines(whole, introduction)
 
     def _add_paragraph(self, whole: _Part) -> None:

@@ -17,6 +17,13 @@ _ERROR_TITLE = re.compile(
     r"|page introuvable|página no encontrada)\W*|(?:error )?40[34](?: error)?|error",
     re.IGNORECASE,
 )
+_COOKIE_NOTICE = re.compile(
+    r"\b(?:we(?: and our partners)?|this (?:web)?site) uses? cookies|accept all cookies"
+    r"|(?:please|you must|you need to) (?:accept|enable|allow) (?:our |all )?cookies"
+    r"|we value your privacy|wir verwenden cookies|nous utilisons des cookies",
+    re.IGNORECASE,
+)
+_CONSENT_WORD = re.compile(r"cookie|consent|privacy|personali[sz]ed|accept|reject", re.IGNORECASE)
 _WALLS = (
     (
         "The site answered with a check for robots.",
@@ -38,13 +45,6 @@ _WALLS = (
         r"|limit of free)|to (?:continue|keep) reading,? (?:please )?(?:subscribe|sign|log)",
     ),
     (
-        "The page shows only a cookie notice.",
-        _SHORT,
-        r"(?:we(?: and our partners)?|this (?:web)?site) uses? cookies|accept all cookies"
-        r"|(?:please|you must|you need to) (?:accept|enable|allow) (?:our |all )?cookies"
-        r"|we value your privacy|wir verwenden cookies|nous utilisons des cookies",
-    ),
-    (
         "The page needs JavaScript to show its content.",
         _SHORT // 2,
         r"(?:please|you need to|you must) (?:enable|turn on) (?:javascript|js)\b"
@@ -60,6 +60,11 @@ _WALLS = (
         r"|you don['’]t have permission to access",
     ),
 )
+
+
+def is_cookie_notice(paragraph: str) -> bool:
+    """Whether a paragraph is the site asking for consent."""
+    return len(paragraph) < _SHORT and bool(_COOKIE_NOTICE.search(paragraph, 0, 120))
 
 
 def refuse_walls(title: str, content: str, whole_page: str, paid: bool = False) -> None:
@@ -81,5 +86,8 @@ def refuse_walls(title: str, content: str, whole_page: str, paid: bool = False) 
         searched = f"{title}\n{' '.join(text[:50_000].split())}"
         if len(content) <= longest and re.search(phrases, searched, re.IGNORECASE | re.MULTILINE):
             raise ReadError(cause)
+    about_consent = len(_CONSENT_WORD.findall(content)) > len(content) / 200
+    if (bare or about_consent) and _COOKIE_NOTICE.search(whole_page):
+        raise ReadError("The page shows only a cookie notice.")
     if not any(character.isalnum() for character in content):
         raise ReadError("The page has no readable text, only links, pictures or scripts.")
