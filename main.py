@@ -1,0 +1,59 @@
+"""Footnote's entry point: parse the arguments, build the parts, hand over."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ui.terminal.screen import Screen
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command and return its exit code."""
+    # Installed, the code lies under footnote/ and is found only through this.
+    folder = str(Path(__file__).resolve().parent)
+    if sys.path[:1] != [folder]:
+        sys.path.insert(0, folder)
+    try:
+        from ui.terminal.arguments import build_parser, parse
+
+        try:
+            arguments = parse(build_parser(), argv)
+        except SystemExit as leaving:  # How argparse ends --help and bad usage.
+            return int(leaving.code or 0)
+
+        from ui.terminal.failures import run_guarded
+        from ui.terminal.screen import Screen
+
+        screen = Screen()
+        return run_guarded(lambda: _run(arguments, screen), screen, arguments.debug)
+    except KeyboardInterrupt:
+        return 130
+
+
+def _run(arguments: Namespace, screen: "Screen") -> int:
+    from tools.records.events import EventStream
+    from tools.research.parts import Parts
+    from ui.terminal.commands import COMMANDS, Context
+    from ui.terminal.worker import Worker
+    from utils.config_file import load_config
+
+    config, warnings = load_config(arguments.config)
+    for warning in warnings:
+        screen.warn(warning)
+    if arguments.model:
+        config = config.model_copy(update={"model": arguments.model})
+    events = EventStream()
+    worker = Worker(screen, show_answers=not arguments.json)
+    try:
+        with events.listening(worker.listen), closing(Parts(config, events)) as parts:
+            return COMMANDS[arguments.command](Context(arguments, parts, screen, worker))
+    finally:
+        worker.show_held()
+
+
+if __name__ == "__main__":
+    sys.exit(main())

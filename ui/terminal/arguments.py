@@ -1,0 +1,120 @@
+"""The command line. Only the standard library is imported here, so that --help is instant."""
+
+from argparse import SUPPRESS, Action, ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from utils.text import printable
+
+DESCRIPTION = (
+    "Deep research on local models, with the passage behind every sentence. "
+    "Without a command, Footnote chats; with input piped in, each line is one turn."
+)
+EXIT_CODES = "Exit codes: 0 done, 1 failed or no evidence, 2 bad usage or config, 130 interrupted."
+# Options that stand before or after the command. A default in a command's own parser would
+# overwrite what was given before it, so they have theirs here.
+SHARED = {"config": None, "debug": False, "model": None, "no_model": False, "json": False}
+
+
+class _Parser(ArgumentParser):
+    def __init__(self, **options: object) -> None:
+        super().__init__(allow_abbrev=False, **options)  # type: ignore[arg-type]
+
+    def error(self, message: str) -> NoReturn:
+        super().error(printable(message))
+
+
+class _Version(Action):
+    def __call__(self, parser: ArgumentParser, *_: object, **__: object) -> None:
+        print(f"footnote {version()}")  # noqa: T201
+        parser.exit()
+
+
+def build_parser() -> ArgumentParser:
+    """Every command and option."""
+    parser = _Parser(prog="footnote", description=DESCRIPTION, epilog=EXIT_CODES)
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    _add_shared(parser)
+    _add_model(parser)
+    commands = parser.add_subparsers(dest="command", title="commands", metavar="COMMAND")
+
+    def command(name: str, about: str) -> ArgumentParser:
+        sentence = f"{about[0].upper()}{about[1:]}."
+        added = commands.add_parser(name, help=about, description=sentence, epilog=EXIT_CODES)
+        _add_shared(added)
+        return added
+
+    _add_model(command("chat", "talk with the model, which can search and research (the default)"))
+
+    research = command("research", "research a topic and print a cited report")
+    research.add_argument("topic", nargs="+", metavar="TOPIC", help="a question or a subject")
+    research.add_argument("--depth", type=int, metavar="N", help="most rounds of searching, 1-5")
+    research.add_argument("--breadth", type=int, metavar="N", help="queries a round, 2-6")
+    research.add_argument(
+        "--quality-threshold", type=float, metavar="X", help="stop early at this score, 0-1"
+    )
+    research.add_argument(
+        "--mode", choices=("speed", "balanced", "quality"), help="how long to keep searching"
+    )
+    research.add_argument(
+        "--length", choices=("brief", "standard", "long"), help="how much to write"
+    )
+    _add_model(research)
+    research.add_argument("--json", action="store_true", help="print the log, not the report")
+
+    check = command("check", "check a Markdown draft against the sources it cites")
+    check.add_argument("file", type=Path, metavar="FILE", help="the draft")
+    check.add_argument("--json", action="store_true", help="print the verdicts as JSON")
+    check.add_argument("--strict", action="store_true", help="exit 1 unless all is backed")
+
+    _add_model(command("doctor", "check each part, and say how to mend it"))
+    return parser
+
+
+def parse(parser: ArgumentParser, argv: Sequence[str] | None) -> Namespace:
+    """The arguments, with every shared option present. Bad usage raises SystemExit."""
+    arguments = Namespace(**{**SHARED, **vars(parser.parse_args(argv))})
+    arguments.command = arguments.command or "chat"
+    if arguments.model and arguments.no_model:
+        parser.error("--model and --no-model cannot be used together")
+    return arguments
+
+
+def version() -> str:
+    """The version of the checkout, or of the installed package."""
+    project = Path(__file__).resolve().parents[2] / "pyproject.toml"
+    if project.is_file():
+        import tomllib
+
+        return str(tomllib.loads(project.read_text("utf-8"))["project"]["version"])
+    from importlib import metadata
+
+    return metadata.version("footnote")
+
+
+def _add_shared(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--config", type=Path, metavar="FILE", default=SUPPRESS, help="read settings from FILE"
+    )
+    parser.add_argument(
+        "--debug", action="store_true", default=SUPPRESS, help="show the traceback of an error"
+    )
+
+
+def _add_model(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--model", type=_name, metavar="NAME", default=SUPPRESS, help="the Ollama model to use"
+    )
+    parser.add_argument(
+        "--no-model",
+        action="store_true",
+        default=SUPPRESS,
+        help="use no chat model: answers quote their sources",
+    )
+
+
+def _name(text: str) -> str:
+    if not text.strip():
+        raise ArgumentTypeError("the name is empty")
+    return text.strip()

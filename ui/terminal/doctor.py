@@ -1,0 +1,143 @@
+"""The self-check: try each part for real, and say how to mend what is broken."""
+
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Literal
+
+from rich.text import Text
+
+from tools.models.ollama import Ollama
+from tools.research.parts import Parts
+from ui.terminal.first_run import describe_model, explain_unreachable
+from ui.terminal.screen import Screen
+from ui.terminal.worker import Worker
+from utils.control import Control
+from utils.errors import FootnoteError, ModelMissing, ModelUnreachable
+from utils.text import counted, one_line
+
+LITTLE_SPACE = 500_000_000
+_STYLES = {"ok": "green", "warn": "yellow", "FAIL": "bold red"}
+
+
+@dataclass(frozen=True)
+class Result:
+    """How a part is. With "warn", Footnote works, though less well."""
+
+    state: Literal["ok", "warn", "FAIL"]
+    part: str
+    detail: str
+
+
+Check = Callable[[Parts, Control], Iterator[Result]]
+
+
+def doctor(parts: Parts, screen: Screen, worker: Worker, no_model: bool) -> int:
+    """Show the state of every part. The exit code is 1 if one that is needed is broken."""
+    checks: dict[str, Check] = {
+        "Config": _config,
+        "Home": _home,
+        **({} if no_model else {"Model": _model}),
+        "Search": _search,
+        "Small models": _small_models,
+        "Stores": _stores,
+    }
+    broken = []
+    for name, check in checks.items():
+        for result in worker.run(partial(_results, name, check, parts), f"Checking: {name}"):
+            state = (result.state.ljust(6), _STYLES[result.state])
+            line = Text.assemble(state, (f"{result.part}: ", "bold"), one_line(result.detail))
+            screen.out.say(line, hang=6)
+            if result.state == "FAIL":
+                broken.append(result.part)
+    screen.out.say()
+    screen.out.say(f"To mend: {', '.join(broken)}." if broken else "Footnote is ready.", "bold")
+    return 1 if broken else 0
+
+
+def _results(name: str, check: Check, parts: Parts, control: Control) -> list[Result]:
+    results = []
+    try:
+        for result in check(parts, control):
+            results.append(result)
+    except FootnoteError as error:
+        results.append(Result("FAIL", name, str(error)))
+    control.check()
+    return results
+
+
+def _config(parts: Parts, _: Control) -> Iterator[Result]:
+    config = parts.config
+    absent = f"The defaults are in use, as there is no {config.path('config.json')}"
+    yield Result("ok", "Config", f"Read {config.file}" if config.file else absent)
+
+
+def _home(parts: Parts, _: Control) -> Iterator[Result]:
+    home = parts.config.home
+    logs = home / "research_logs"
+    for folder in (home, logs):
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            with tempfile.TemporaryFile(dir=folder, buffering=0) as file:
+                file.write(b"test")
+        except OSError as error:
+            cure = "Mend that, or set FOOTNOTE_HOME to another folder."
+            yield Result("FAIL", "Home", f"Cannot write in {folder}: {error.strerror}. {cure}")
+            return
+    free = shutil.disk_usage(home).free
+    if free < LITTLE_SPACE:
+        yield Result("warn", "Home", f"{home} has only {free / 1e6:.0f} MB free. Make some room.")
+    else:
+        yield Result("ok", "Home", str(home))
+
+
+def _model(parts: Parts, _: Control) -> Iterator[Result]:
+    config = parts.config
+    ollama = Ollama(config.ollama_host)
+    try:
+        yield Result("ok", "Ollama", f"Version {ollama.version()} at {ollama.host}")
+    except ModelUnreachable as error:
+        yield Result("FAIL", "Ollama", explain_unreachable(error, ollama.host))
+        return
+    try:
+        model = ollama.open(config.model, config)
+    except ModelMissing as error:
+        others = ", ".join(ollama.installed())
+        instead = f' Or set "model" to one that is installed: {others}.' if others else ""
+        yield Result("FAIL", "Model", f"{error}{instead}")
+        return
+    yield Result("ok", "Model", describe_model(model))
+
+
+def _search(parts: Parts, control: Control) -> Iterator[Result]:
+    probes = parts.searcher.probe(control)
+    one_works = any(works for _, works, _ in probes)
+    for provider, works, detail in probes:
+        yield Result("ok" if works else "warn" if one_works else "FAIL", provider, detail)
+
+
+def _small_models(parts: Parts, control: Control) -> Iterator[Result]:
+    small = parts.small
+    if missing := small.to_download():
+        count = counted(len(missing), "model")
+        detail = f"The first run downloads {count} from huggingface.co: {', '.join(missing)}."
+        yield Result("warn", "Small models", detail)
+        return
+    text = "A sentence to try the model on."
+    small.embed([text])
+    control.check()
+    small.relevance(text, [text])
+    control.check()
+    small.entailment([(text, text)])
+    problems = small.problems()
+    for role, problem in problems.items():
+        cure = "Delete it from the Hugging Face cache, and the next run downloads it again."
+        yield Result("warn", role.capitalize(), f"{problem}. {cure}")
+    if not problems:
+        yield Result("ok", "Small models", "The embedder, reranker and entailment model all run.")
+
+
+def _stores(parts: Parts, _: Control) -> Iterator[Result]:
+    yield Result("ok", "Stores", parts.memory.describe())

@@ -1,0 +1,106 @@
+"""Sentences beside their passages: /sources, /why and the result of `check`."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+
+from tools.records.claim import Claim
+from tools.records.source import Source
+from ui.terminal.screen import Channel, labelled
+from utils.text import counted, one_line
+from utils.words import CJK, STOP_WORDS, terms
+
+if TYPE_CHECKING:
+    from tools.research.draft import DraftCheck
+
+BACKED = ("supported", "inference")
+VERDICT_STYLES = {
+    "supported": "green",
+    "inference": "cyan",
+    "unconfirmed": "yellow",
+    "contradicted": "bold red",
+    "unreachable": "magenta",
+    "uncited": "dim",
+}
+_WORD = re.compile(rf"(?=([{CJK}]{{2}}))|(\d+(?:[.,]\d+)+|[^\W_{CJK}]+)")
+
+
+def show_sources(out: Channel, sources: Sequence[Source], claims: Sequence[Claim]) -> None:
+    """Each source with its address, and how many sentences rest on it."""
+    uses = Counter(n for claim in claims for n in {c.source for c in claim.citations})
+    for source in sorted(sources, key=lambda source: (not uses[source.n], source.n)):
+        use = f"cited by {counted(uses[source.n], 'sentence')}" if uses[source.n] else "not cited"
+        _show_source(out, source, f" ({use})")
+
+
+def show_why(out: Channel, source: Source, claims: Sequence[Claim]) -> None:
+    """Each sentence that cites a source, with the passage behind it."""
+    _show_source(out, source)
+    for claim in claims:
+        citations = [citation for citation in claim.citations if citation.source == source.n]
+        if citations:
+            out.say()
+            _show_claim(out, claim.verdict, claim.text)
+        for citation in citations:
+            _show_quote(out, citation.quote, claim.text)
+            page = f"page {citation.page}" if citation.page else ""
+            if place := ", ".join(part for part in (one_line(citation.context), page) if part):
+                out.say(f"From: {place}", "dim", indent=2, hang=2)
+
+
+def show_check(out: Channel, checked: "DraftCheck") -> None:
+    """A verdict and a quote for each sentence of a draft, then the counts."""
+    for claim in checked.claims:
+        _show_claim(out, claim.verdict, claim.text)
+        if claim.reason:
+            out.say(one_line(claim.reason), indent=2)
+        for citation in claim.citations:
+            _show_quote(out, citation.quote, claim.text)
+            out.say_whole(one_line(citation.url), "dim", indent=2)
+        out.say()
+    verdicts: Counter[str] = Counter(claim.verdict for claim in checked.claims)
+    counts = ", ".join(f"{verdicts[name]} {name}" for name in VERDICT_STYLES if verdicts[name])
+    total = counted(len(checked.claims), "sentence")
+    out.say(f"{total}: {counts}." if counts else "The draft has no sentence to check.", "bold")
+
+
+def supporting_spans(quote: str, sentence: str) -> list[tuple[int, int]]:
+    """Where the quote has the sentence's words. Only filler between two of them joins them."""
+    wanted = set(terms(sentence))
+    spans: list[tuple[int, int]] = []
+    for match in _WORD.finditer(quote):
+        start, end = match.span(match.lastindex or 0)
+        if not wanted.intersection(terms(quote[start:end])):
+            continue
+        if spans and _is_filler(quote[spans[-1][1] : start], sentence):
+            start = spans.pop()[0]
+        spans.append((start, end))
+    return spans
+
+
+def _is_filler(between: str, sentence: str) -> bool:
+    """Small words count only if the sentence has them too, or a "not" would look like support."""
+    shared = STOP_WORDS.intersection(sentence.casefold().split())
+    return all(word in shared for word in between.casefold().replace("-", " ").split())
+
+
+def _show_source(out: Channel, source: Source, remark: str = "") -> None:
+    title = labelled(f"[{source.n}]", "cyan", one_line(source.title))
+    out.say(title + Text(remark, "dim"), hang=4)
+    out.say_whole(one_line(source.url), "dim", indent=4)
+
+
+def _show_claim(out: Channel, verdict: str, text: str) -> None:
+    out.say(labelled(f"{verdict.capitalize()}:", VERDICT_STYLES[verdict], one_line(text)), hang=2)
+
+
+def _show_quote(out: Channel, quote: str, sentence: str) -> None:
+    plain = one_line(quote)
+    if plain:
+        text = Text(plain)
+        for start, end in supporting_spans(plain, sentence):
+            text.stylize("bold underline", start, end)
+        out.say(Text.assemble('"', text, '"'), indent=2, hang=1)

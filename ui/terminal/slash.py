@@ -1,0 +1,195 @@
+"""The chat's commands. One table drives dispatch, completion and help."""
+
+import difflib
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+
+from tools.definitions import TOOLS
+from tools.models.ollama import Ollama
+from ui.terminal.first_run import chat_models, choose_model, describe_model
+from utils.errors import ModelError, UsageError
+from utils.text import shorten
+
+if TYPE_CHECKING:
+    from ui.terminal.session import Session
+
+KEYS = (
+    ("Alt-Enter, Ctrl-J", 'Add a line; """ opens and closes a block'),
+    ("Ctrl-G", "Write the message in $EDITOR"),
+    ("Up, Down, Ctrl-R", "Recall and search earlier messages"),
+    ("Tab", "Complete a command"),
+    ("Ctrl-C", "Stop the reply, or clear the line"),
+    ("Ctrl-D", "Leave"),
+)
+NOTHING_CITED = "Nothing has been cited yet. Ask a question, or try /research TOPIC."
+
+
+@dataclass(frozen=True)
+class Command:
+    """A command. `argument` is as help shows it, and `choices` is what Tab offers for it."""
+
+    name: str
+    argument: str
+    about: str
+    run: Callable[["Session", str], None]
+    aliases: tuple[str, ...] = ()
+    choices: Callable[["Session"], Iterable[str]] = lambda _: ()
+    many_lines: bool = False
+
+
+def find(text: str) -> tuple[Command, str] | None:
+    """The command in a message and its argument, or None if the message is for the model."""
+    match = re.fullmatch(r"(/[\w?-]*)(?:\s+(.*))?", text.strip(), re.DOTALL)
+    if not match:  # Not every leading slash is a command: /etc/hosts is none.
+        return None
+    word, argument = match[1].lower(), match[2] or ""
+    found = _matching(word)
+    if "\n" in text.strip():  # A paste is a message, whatever it starts with.
+        return (found[0], argument) if len(found) == 1 and found[0].many_lines else None
+    if not found:
+        nearest = difflib.get_close_matches(word, _BY_NAME, 1)
+        hint = f"Did you mean {nearest[0]}?" if nearest else "/help lists them."
+        raise UsageError(f"There is no command {shorten(word, 40)}. {hint}")
+    if len(found) > 1:
+        raise UsageError(f"{word} could be {' or '.join(command.name for command in found)}.")
+    if argument and not found[0].argument:
+        raise UsageError(f"{found[0].name} takes no argument.")
+    return found[0], argument
+
+
+def suggest(session: "Session", typed: str) -> Iterator[tuple[str, str]]:
+    """What could complete the last word of `typed`, each with a description."""
+    word, space, argument = typed.partition(" ")
+    if not word.startswith("/"):
+        return
+    if not space:
+        names = {c.name: c for c in COMMANDS} if word == "/" else _BY_NAME
+        yield from ((name, c.about) for name, c in names.items() if name.startswith(word.lower()))
+    elif len(found := _matching(word.lower())) == 1:
+        with suppress(ModelError):  # Running the command will say what is wrong.
+            yield from ((c, "") for c in found[0].choices(session) if c.startswith(argument))
+
+
+def _matching(word: str) -> list[Command]:
+    if exact := _BY_NAME.get("/help" if word == "/" else word):
+        return [exact]
+    return [c for c in COMMANDS if any(name.startswith(word) for name in (c.name, *c.aliases))]
+
+
+def _help(session: "Session", _: str) -> None:
+    out = session.screen.out
+    commands = [
+        (f"{c.name} {c.argument}", c.about + (f" (or {', '.join(c.aliases)})" if c.aliases else ""))
+        for c in COMMANDS
+    ]
+    for name, about in (*commands, *((("", ""), *KEYS) if session.screen.interactive else ())):
+        out.say(Text.assemble((name.ljust(19), "bold"), about), hang=19)
+
+
+def _model(session: "Session", name: str) -> None:
+    parts = session.parts
+    if name:
+        parts.model = choose_model(name, parts.config, session.screen, required=True)
+        session.model_changed()
+    out, model = session.screen.out, parts.model
+    if model:
+        out.say(f"Model: {describe_model(model)}")
+    else:
+        out.say("No model: answers and reports quote their sources.")
+    if not name:
+        names = [m.name for m in chat_models(Ollama(parts.config.ollama_host), parts.config)]
+        out.say(f"Installed: {', '.join(names) or 'none'}. Switch with /model NAME.")
+
+
+def _think(session: "Session", argument: str) -> None:
+    chat, model = session.chat, session.parts.model
+    chat.thinking = _switch("/think", argument, chat.thinking)
+    unable = f", but {model.name} cannot think" if model and not model.can_think else ""
+    session.screen.out.say(f"Thinking is on{unable}." if chat.thinking else "Thinking is off.")
+
+
+def _tools(session: "Session", argument: str) -> None:
+    chat, out = session.chat, session.screen.out
+    if argument:
+        chat.tools_enabled = _switch("/tools", argument, chat.tools_enabled)
+    else:
+        for tool in TOOLS.values():
+            out.say(Text.assemble((tool.name, "bold"), f": {tool.description}"), hang=2)
+    state, other = ("on", "off") if chat.tools_enabled else ("off", "on")
+    out.say(f"Tools are {state}. /tools {other} turns them {other}.")
+
+
+def _switch(name: str, argument: str, now: bool) -> bool:
+    if argument.lower() not in ("", "on", "off"):
+        raise UsageError(f"Use {name} on or {name} off.")
+    return argument.lower() == "on" if argument else not now
+
+
+def _research(session: "Session", text: str) -> None:
+    if not text:
+        raise UsageError("Say what to research, as in /research PostgreSQL index types depth=2")
+    session.worker.run(lambda control: session.chat.research(text, control), "Starting")
+
+
+def _sources(session: "Session", _: str) -> None:
+    from ui.terminal.evidence import show_sources
+
+    if not session.chat.sources:
+        session.screen.note(NOTHING_CITED)
+    show_sources(session.screen.out, session.chat.sources, session.chat.claims)
+
+
+def _why(session: "Session", argument: str) -> None:
+    from ui.terminal.evidence import show_why
+
+    cited = _cited(session)
+    if not cited:
+        raise UsageError(NOTHING_CITED)
+    number = argument.strip("[] ")
+    source = next((s for s in session.chat.sources if str(s.n) == number), None)
+    if not source or number not in cited:
+        raise UsageError(f"/why takes the number of a citation: {', '.join(cited)}.")
+    show_why(session.screen.out, source, session.chat.claims)
+
+
+def _cited(session: "Session") -> list[str]:
+    numbers = {citation.source for claim in session.chat.claims for citation in claim.citations}
+    return [str(number) for number in sorted(numbers)]
+
+
+def _clear(session: "Session", _: str) -> None:
+    session.chat.clear()
+    session.screen.note("The conversation is cleared.")
+
+
+def _bye(session: "Session", _: str) -> None:
+    session.leaving = True
+
+
+def _installed(session: "Session") -> list[str]:
+    return Ollama(session.parts.config.ollama_host).installed()
+
+
+def _on_off(_: "Session") -> tuple[str, str]:
+    return "on", "off"
+
+
+COMMANDS = (
+    Command("/help", "", "Show commands and keys", _help, aliases=("/?",)),
+    Command("/model", "[NAME]", "Show the models, or switch", _model, choices=_installed),
+    Command("/think", "[on|off]", "Turn thinking on or off", _think, choices=_on_off),
+    Command("/tools", "[on|off]", "List the tools, or turn them on or off", _tools, (), _on_off),
+    Command(
+        "/research", "TOPIC", "Research a topic and write a report", _research, many_lines=True
+    ),
+    Command("/sources", "", "List the sources of the latest answer", _sources),
+    Command("/why", "N", "Show the passages behind citation N", _why, choices=_cited),
+    Command("/clear", "", "Forget the conversation", _clear),
+    Command("/bye", "", "Leave", _bye, aliases=("/exit", "/quit")),
+)
+_BY_NAME = {name: command for command in COMMANDS for name in (command.name, *command.aliases)}
