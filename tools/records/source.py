@@ -1,6 +1,7 @@
 """What is found, what is read, and the pieces it is cut into."""
 
 import hashlib
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
@@ -105,3 +106,8 @@ class Passage:
     def with_context(self) -> str:
         """The text as it is ranked and embedded."""
         return "\n".join(part for part in (self.context, self.lead, self.text) if part)
+
+
+def origin_of(passages: Iterable[Passage]) -> Origin:
+    """The origin of text that is derived from these passages."""
+    return "local" if any(passage.origin == "local" for passage in passages) else "public"

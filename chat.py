@@ -1,0 +1,159 @@
+"""The chat loop: ask the model, run the tools that it names, and go round again."""
+
+import threading
+from contextlib import suppress
+
+from tools.conversation import intent
+from tools.conversation.history import History
+from tools.conversation.speaker import Speaker
+from tools.definitions import ResearchArgs
+from tools.executor import ToolExecutor
+from tools.models.chat import ChatModel
+from tools.models.messages import Message, Reply, ToolCall
+from tools.records.claim import Claim
+from tools.records.events import TextDelta
+from tools.records.source import Source
+from tools.research.parts import Parts
+from utils.control import Control
+from utils.errors import Cancelled, ModelError, UsageError
+
+MAX_TOOL_ROUNDS = 5
+WITHOUT_A_MODEL = (
+    "No model is in use, so I cannot chat. Ask a factual question and I will quote sources, "
+    'or say: Research "your topic".'
+)
+
+
+class Chat:
+    """A conversation. `sources` and `claims` are those of the latest report or cited answer."""
+
+    def __init__(self, parts: Parts) -> None:
+        self.parts = parts
+        self.thinking = parts.config.thinking_enabled
+        self.tools_enabled = parts.config.tools_enabled
+        self.history = History()
+        self.sources: list[Source] = []
+        self.claims: list[Claim] = []
+        self._warming = Control()
+
+    def reply(self, text: str, control: Control) -> None:
+        """Take one turn. Whatever ends it, the conversation stays usable."""
+        self._take_turn(
+            text, intent.research_request(text) if self.tools_enabled else None, control
+        )
+
+    def research(self, text: str, control: Control) -> None:
+        """Take a turn that is deep research on a topic."""
+        self._take_turn(f"Research {text}", intent.research_command(text), control)
+
+    def warm(self) -> None:
+        """Have the model loaded and the system prompt read while the user types."""
+
+        def work(speaker: Speaker, control: Control) -> None:
+            with suppress(Cancelled):
+                speaker.warm(control, self.tools_enabled)
+
+        if self.parts.model:
+            self._warming = Control()
+            arguments = (self._speaker(self.parts.model), self._warming)
+            threading.Thread(target=work, args=arguments, daemon=True).start()
+
+    def clear(self) -> None:
+        """Forget the conversation."""
+        self.history, self.sources, self.claims = History(), [], []
+
+    def _take_turn(self, text: str, request: ResearchArgs | None, control: Control) -> None:
+        turn = [Message("user", text)]
+        earlier = [message for past in self.history.turns for message in past]
+        tools = ToolExecutor(self.parts, [*earlier, *turn], control)
+        try:
+            if request:
+                self._warming.cancel()
+                call = ToolCall("deep_research", {"topic": request.topic})
+                result = _result(call, tools.research(request))
+                turn += [Message("assistant", "", tool_calls=(call,)), result]
+            elif self.parts.model:
+                self._converse(self._speaker(self.parts.model), turn, tools, control)
+            elif self.tools_enabled and not intent.is_small_talk(text):
+                self._search_plainly(turn, tools)
+            else:
+                self.parts.events.emit(TextDelta(WITHOUT_A_MODEL))
+        finally:
+            if tools.outcome:
+                turn.append(Message("assistant", tools.outcome.digest))
+                if tools.outcome.claims:
+                    self.sources, self.claims = tools.outcome.sources, tools.outcome.claims
+            if len(turn) > 1:
+                self.history.add(turn)
+        control.check()
+
+    def _converse(
+        self, speaker: Speaker, turn: list[Message], tools: ToolExecutor, control: Control
+    ) -> None:
+        may_call = self.tools_enabled and not intent.is_small_talk(turn[0].content)
+        for rounds in range(MAX_TOOL_ROUNDS + 1):
+            reply = self._next(speaker, turn, tools, control, may_call and rounds < MAX_TOOL_ROUNDS)
+            if not reply.tool_calls:
+                break
+            self._run(reply, turn, tools, speaker.room(True))
+            if tools.outcome:
+                return
+        if tools.has_searched:
+            tools.answer(reply.content, reply.cut_short)
+        elif reply.content:
+            turn.append(Message("assistant", reply.content))
+        elif may_call:
+            self.parts.warn("The model gave no usable reply, so your words were searched as typed.")
+            self._search_plainly(turn, tools)
+        else:
+            raise ModelError("The model gave an empty reply twice. Try again, or change /model.")
+
+    def _next(
+        self,
+        speaker: Speaker,
+        turn: list[Message],
+        tools: ToolExecutor,
+        control: Control,
+        may_call: bool,
+    ) -> Reply:
+        """The model's next move. It holds tool calls only if `may_call`."""
+        stream = not tools.has_searched  # An answer from sources is shown once it is checked.
+        try:
+            must_route = may_call and len(turn) == 1 and not speaker.model.can_call_tools
+            if must_route and (call := speaker.route(turn, control)):
+                return Reply("", tool_calls=(call,))
+            # Tools are offered even where no call is wanted: the server has that prompt cached.
+            reply = speaker.speak(turn, control, self.tools_enabled, stream)
+            if reply.tool_calls and not may_call:
+                reply = speaker.speak(turn, control, False, stream)
+            return reply if may_call else Reply(reply.content, cut_short=reply.cut_short)
+        except ModelError as error:
+            if not tools.has_searched:
+                raise
+            self.parts.warn(f"{error} The sources are quoted instead.")
+            return Reply("")
+        except Cancelled:
+            if speaker.shown:
+                turn.append(Message("assistant", speaker.shown))
+            raise
+
+    def _run(self, reply: Reply, turn: list[Message], tools: ToolExecutor, room: int) -> None:
+        """Run a reply's calls. They join the turn only together with their results."""
+        budget = max(room - turn[0].tokens, 0) * 3 // 4 // len(reply.tool_calls)
+        results = [_result(call, tools.execute(call, budget)) for call in reply.tool_calls]
+        turn += [Message("assistant", reply.content, reply.thinking, reply.tool_calls), *results]
+
+    def _search_plainly(self, turn: list[Message], tools: ToolExecutor) -> None:
+        self._run(Reply("", tool_calls=(intent.plain_search(turn[0].content),)), turn, tools, 1000)
+        if not tools.has_searched:
+            raise UsageError(turn[-1].content)
+        tools.answer("")
+
+    def _speaker(self, model: ChatModel) -> Speaker:
+        return Speaker(
+            model, self.history, self.parts.events, self.parts.config.temperature, self.thinking
+        )
+
+
+def _result(call: ToolCall, text: str) -> Message:
+    return Message("tool", text, tool_name=call.name)

@@ -1,0 +1,68 @@
+"""The conversation so far, and the part of it that fits the model's window."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from tools.models.messages import Message
+from utils.context import clip
+from utils.errors import PromptTooLong
+
+# Trimming changes the start of the prompt, which the server must then read again. So when it
+# has to happen, enough goes to last for a few turns.
+_TRIMMED_TO = 0.6
+_KEPT_RESULT_TOKENS = 120
+
+
+class History:
+    """Whole turns, so that a tool call never loses its result."""
+
+    def __init__(self) -> None:
+        self.turns: list[list[Message]] = []
+        self._first = 0
+
+    def add(self, turn: Sequence[Message]) -> None:
+        """Keep a finished turn, without its thinking and the bulk of its tool results."""
+        self.turns.append(
+            [
+                replace(
+                    m,
+                    thinking="",
+                    content=clip(m.content, _KEPT_RESULT_TOKENS) if m.role == "tool" else m.content,
+                )
+                for m in turn
+            ]
+        )
+
+    def fitted(self, turn: Sequence[Message], budget: int) -> list[Message]:
+        """The turn under way, after as many earlier ones as `budget` tokens allow."""
+        current = _shrunk(turn, budget)
+        room = budget - _size(current)
+        if sum(map(_size, self.turns[self._first :])) > room:
+            while self._first < len(self.turns):
+                rest = self.turns[self._first :]
+                if sum(map(_size, rest)) <= room * (1 if len(rest) == 1 else _TRIMMED_TO):
+                    break
+                self._first += 1
+        return [message for earlier in self.turns[self._first :] for message in earlier] + current
+
+
+def _size(messages: Sequence[Message]) -> int:
+    return sum(message.tokens for message in messages)
+
+
+def _shrunk(turn: Sequence[Message], budget: int) -> list[Message]:
+    """A turn within the budget. Thinking and older results give way; the user's words never do."""
+    messages = list(turn)
+    if _size(messages) > budget:
+        messages = [replace(message, thinking="") for message in messages]
+    for i, message in enumerate(messages):
+        if message.role == "tool" and (excess := _size(messages) - budget) > 0:
+            messages[i] = replace(
+                message, content=clip(message.content, message.tokens - excess - 10)
+            )
+    if _size(messages) > budget:
+        raise PromptTooLong(
+            f"That message (about {turn[0].tokens:,} tokens) does not fit the {max(budget, 0):,} "
+            "that the model's window leaves for it. Shorten it, or raise num_ctx."
+        )
+    return messages

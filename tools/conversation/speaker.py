@@ -1,0 +1,147 @@
+"""One reply of the model in chat: fitted to its window, streamed to the user, and repaired."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from pydantic import BaseModel, Field
+
+from tools.conversation.history import History
+from tools.conversation.intent import plain_search
+from tools.conversation.repair import calls_in_text, may_be_a_call, without_call_markup
+from tools.conversation.system_prompt import routing_prompt, system_prompt
+from tools.definitions import TOOLS
+from tools.models.chat import ChatModel
+from tools.models.messages import Message, Reply, ToolCall, prompt_size
+from tools.records.events import EventStream, Notice, TextDelta, ThinkingDelta
+from utils.control import Control
+from utils.errors import ModelError, ModelUnreachable, PromptTooLong
+
+_LONGEST_REPLY = 2048
+_ROUTING_TOKENS = 100
+
+
+class _Route(BaseModel):
+    tool: str = Field(json_schema_extra={"enum": [*TOOLS, "none"]})
+    query: str
+
+
+@dataclass
+class Speaker:
+    """`shown` is the text that the user has seen of the latest reply."""
+
+    model: ChatModel
+    history: History
+    events: EventStream
+    temperature: float
+    think: bool
+    shown: str = ""
+
+    def speak(self, turn: Sequence[Message], control: Control, tools: bool, stream: bool) -> Reply:
+        """The next reply. An empty one is asked for again, without thinking, and may stay empty."""
+        reply = self._once(turn, control, tools, stream, self.think)
+        if not (reply.content or reply.tool_calls):
+            reply = self._once(turn, control, tools, stream, think=False)
+        if stream and not reply.tool_calls:
+            if reply.content and not self.shown:
+                self._show(reply.content)
+            if reply.cut_short and reply.content:
+                self.events.emit(
+                    Notice("The reply was cut off: it grew too long or began to repeat.")
+                )
+        return reply
+
+    def route(self, turn: Sequence[Message], control: Control) -> ToolCall | None:
+        """The call that a model without tool support would make."""
+        system = Message("system", routing_prompt())
+        recent = [m for earlier in self.history.turns[-1:] for m in earlier if m.role == "user"]
+        room = self.model.room(_ROUTING_TOKENS)
+        messages = [system, *recent, *turn]
+        if prompt_size(messages) > room:
+            messages = [system, *turn]
+        try:
+            route = self.model.structured(messages, _Route, control, max_tokens=_ROUTING_TOKENS)
+        except (ModelUnreachable, PromptTooLong):
+            raise
+        except ModelError as error:
+            self.events.emit(Notice(f"{error} So your words are searched as typed."))
+            return plain_search(turn[0].content)
+        tool = TOOLS.get(route.tool)
+        return ToolCall(tool.name, {tool.subject: route.query or turn[0].content}) if tool else None
+
+    def warm(self, control: Control, tools: bool) -> None:
+        """Have the server load the model and read the start of the prompt."""
+        offered = self._offered(tools)
+        messages = [Message("system", system_prompt(bool(offered))), Message("user", "Hi")]
+        # A copy, so that this is not charged to a run that starts meanwhile.
+        model = replace(self.model, spent=self.model.spent.model_copy(), _always_thinks=False)
+        try:
+            model.chat(messages, control, max_tokens=1, tools=offered)
+        except ModelError:
+            return  # The first real turn meets the same fault, and reports it.
+
+    def room(self, tools: bool) -> int:
+        """The tokens that the conversation may take up."""
+        offered = self._offered(tools)
+        fixed = prompt_size([Message("system", system_prompt(bool(offered)))], offered)
+        return self.model.room(self._cap, self.think and self.model.window > 4096) - fixed
+
+    @property
+    def _cap(self) -> int:
+        return min(_LONGEST_REPLY, self.model.window // 6)
+
+    def _offered(self, tools: bool) -> list[dict[str, object]]:
+        return [t.schema for t in TOOLS.values()] if tools and self.model.can_call_tools else []
+
+    def _once(
+        self, turn: Sequence[Message], control: Control, tools: bool, stream: bool, think: bool
+    ) -> Reply:
+        offered = self._offered(tools)
+        messages = self.history.fitted(turn, self.room(tools))
+        if not self.model.can_call_tools:
+            messages = _without_tool_roles(messages)
+        self.shown = held = ""
+
+        def listen(text: str, thinking: str) -> None:
+            nonlocal held
+            if thinking and self.think:
+                self.events.emit(ThinkingDelta(thinking))
+            held += text
+            is_suspect = not self.shown and may_be_a_call(held)
+            if stream and held and not is_suspect and not _opens_call_tag(held):
+                self._show(held)
+                held = ""
+
+        reply = self.model.chat(
+            [Message("system", system_prompt(bool(offered))), *messages],
+            control,
+            max_tokens=self._cap,
+            temperature=self.temperature,
+            think=think,
+            tools=offered,
+            listener=listen,
+        )
+        if written := () if reply.tool_calls else calls_in_text(reply.content):
+            return replace(reply, content=self.shown, tool_calls=written)
+        if self.shown and without_call_markup(held):
+            self._show(held)
+        return replace(reply, content=without_call_markup(reply.content))
+
+    def _show(self, text: str) -> None:
+        self.shown += text
+        self.events.emit(TextDelta(text))
+
+
+def _opens_call_tag(text: str) -> bool:
+    tail = text[text.rfind("<") :] if "<" in text else ""
+    return "<tool_call" in text or (bool(tail) and "<tool_call".startswith(tail))
+
+
+def _without_tool_roles(messages: Sequence[Message]) -> list[Message]:
+    """A template without tool support drops tool messages, so results go as the user's."""
+    return [
+        Message("user", f"Result of {m.tool_name}:\n{m.content}", origin=m.origin)
+        if m.role == "tool"
+        else replace(m, tool_calls=())
+        for m in messages
+        if m.content
+    ]

@@ -1,0 +1,140 @@
+"""Everything that one run has read: sources, their passages, and who copied whom."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from tools.evidence.bm25 import Bm25
+from tools.evidence.quality import gives_orders
+from tools.records.source import Document, Passage, Source
+from utils.urls import site_of
+from utils.words import shingles, terms, words
+
+# A document is a reprint when this share of its five-word runs stands in another.
+_REPRINT_SHARE = 0.55
+_FEWEST_RUNS = 30
+
+
+@dataclass
+class Entry:
+    """A source with what was read from it."""
+
+    source: Source
+    passages: list[Passage]
+    terms: Counter[str]
+    runs: set[int]
+    site: str
+
+
+class Library:
+    """Sources by address, and a word index of their passages."""
+
+    def __init__(self) -> None:
+        self.entries: dict[str, Entry] = {}
+        self._passages: list[Passage] = []
+        self._index = Bm25()
+        self._spellings: Counter[str] = Counter()
+
+    @property
+    def sources(self) -> list[Source]:
+        """All sources, in the order they were read."""
+        return [entry.source for entry in self.entries.values()]
+
+    def source(self, url: str) -> Source:
+        """The source at an address."""
+        return self.entries[url].source
+
+    def twin(self, document: Document) -> Source | None:
+        """The source that has this address or this very text already."""
+        same = (s for s in self.sources if s.content_hash == document.content_hash)
+        known = self.entries.get(document.info.url)
+        return known.source if known else next(same, None)
+
+    def add(self, document: Document, passages: Sequence[Passage], provider: str | None) -> Source:
+        """Take a document in, under the next number."""
+        source = Source(
+            **document.info.model_dump(),
+            n=len(self.entries) + 1,
+            content_hash=document.content_hash,
+            provider=provider,
+        )
+        usable = [p for p in passages if p.kind != "code" and not gives_orders(p.text)]
+        runs = {hash(run) for run in shingles(document.text, 5)}
+        entry = Entry(source, usable, Counter(terms(source.url)), runs, _publisher(source))
+        for passage in usable:
+            found = terms(passage.with_context)
+            entry.terms.update(found)
+            # The nearest heading says more about a passage than any word in it.
+            self._index.add(found + terms(passage.headings[-1] if passage.headings else ""))
+            self._passages.append(passage)
+            # A capital inside a sentence marks a name; one at its start marks nothing.
+            inner = re.findall(r"(?<=[a-z,] )[^\W\d_]+", passage.text)
+            self._spellings.update(w if w.islower() else w.upper() for w in inner)
+        self._mark_reprints(entry)
+        self.entries[source.url] = entry
+        return source
+
+    def search(
+        self, query: str, limit: int, per_source: int, reprints: bool = False
+    ) -> list[Passage]:
+        """The passages that best match the query's words, with no source taking over."""
+        found: list[Passage] = []
+        taken: Counter[str] = Counter()
+        for index in self._index.search(terms(query)):
+            passage = self._passages[index]
+            wanted = reprints or self.source(passage.url).reprint_of is None
+            if wanted and taken[passage.url] < per_source:
+                taken[passage.url] += 1
+                found.append(passage)
+                if len(found) == limit:
+                    break
+        return found
+
+    def rarity(self, term: str) -> float:
+        """How rare a term is among the passages."""
+        return self._index.rarity(term)
+
+    def names_among(self, text: str) -> list[str]:
+        """The words of a text that the sources write with a capital, however it was typed."""
+        return [
+            word
+            for word in dict.fromkeys(words(text))
+            if terms(word) and self._spellings[word.upper()] > 4 * self._spellings[word]
+        ]
+
+    def is_about(self, url: str, name: str) -> bool:
+        """Whether a source concerns a name. A manual's page need not say whose manual it is."""
+        wanted = terms(name)
+        entry = self.entries[url]
+        if all(term in entry.terms for term in wanted):
+            return True
+        others = [e for e in self.entries.values() if e.site == entry.site and e is not entry]
+        naming = sum(all(term in other.terms for term in wanted) for other in others)
+        return naming >= 2 and naming >= len(others) / 2
+
+    def independent(self, urls: Sequence[str]) -> int:
+        """How many publishers stand behind these sources. A reprint counts as its original."""
+        by_number = {entry.source.n: entry for entry in self.entries.values()}
+        sources = (self.source(url) for url in urls)
+        return len({by_number[s.reprint_of or s.n].site for s in sources})
+
+    def _mark_reprints(self, new: Entry) -> None:
+        for old in self.entries.values():
+            smaller = min(len(new.runs), len(old.runs))
+            if old.source.reprint_of or smaller < _FEWEST_RUNS:
+                continue
+            if len(new.runs & old.runs) / smaller < _REPRINT_SHARE:
+                continue
+            # An excerpt is shorter than its original. Between equals, the first one found stays.
+            if len(new.runs) < 1.15 * len(old.runs):
+                new.source.reprint_of = old.source.n
+                return
+            for entry in self.entries.values():
+                if old.source.n in (entry.source.n, entry.source.reprint_of):
+                    entry.source.reprint_of = new.source.n
+
+
+def _publisher(source: Source) -> str:
+    """Pages of one site speak with one voice. Papers and files each have their own."""
+    return source.url if source.kind in ("paper", "file") else site_of(source.url)

@@ -1,0 +1,142 @@
+"""Notes: the stretches of a passage that can be quoted on their own."""
+
+import re
+from dataclasses import dataclass
+
+from tools.evidence.quality import is_sales_talk
+from tools.records.source import Passage
+from utils.sentences import sentence_spans
+from utils.text import one_line
+from utils.words import words
+
+_LONGEST = 85
+_SHORTEST = 6
+# Openings that lean on the sentence before.
+_LEANS_BACK = re.compile(
+    r"\W*(?:(?:However|But|And|So|Thus|Hence|Therefore|Also|Instead|Otherwise|Then|Consequently"
+    r"|Similarly|Likewise|Conversely|Furthermore|Moreover|Additionally|Nevertheless|Finally|Yet"
+    r"|As a result|In addition|In (?:other words|contrast|particular|fact)|On the other hand"
+    r"|For (?:example|instance)|That is|Second(?:ly)?|Third(?:ly)?|Again|Alternatively|Or|Here)\b"
+    r"|(?:This|These|That|Those|Such|They|Their|Its|He|She|His|Her|Both|Another|Neither)\b"
+    r"(?! (?:\S+ ){1,3}(?:and|nor) )"
+    r"|It\b(?! (?:is|was|can be|may be|might be) (?:\w+ ){1,3}(?:to|that|for|when|if)\b)"
+    r"|The (?:latter|former|same|other|above|first|second|third|last|result|reason|idea)\b"
+    r"|(?:\w+,? ){1,3}(?:this|these|that case|such cases|so doing)\b|(?:To do|Doing) so\b"
+    r"|[这那它其该此他她]|因此|但是|然而)"
+)
+# Sentences about the page itself, or that need what stands around them.
+_ABOUT_THE_PAGE = re.compile(
+    r"^\W*(?:see|refer to|consider|suppose|let['’]?s|let us|please|click|read more|TODO)\b"
+    r"|\bthis (?:section|chapter|article|page|document|post|guide|tutorial|example|table|manual)\b"
+    r"|\b(?:the following|as follows|shown|listed|described|discussed|mentioned|explained|noted)"
+    r"\b.{0,30}\b(?:above|below|earlier|later|here|next|previous)\b"
+    r"|\b(?:previous|next|above|preceding|following) (?:section|chapter|example|table|paragraph)"
+    r"|\b(?:in|see|to) (?:section|chapter|table|figure|appendix|part) [\dA-Z]"
+    r"|\bfor (?:more|further|additional|full) (?:information|details?)\b|\bsee (?:below|above)\b"
+    r"|^(?:new|changed|deprecated) (?:in|since) version|©|all rights reserved|https?://",
+    re.IGNORECASE,
+)
+_FINISHED = re.compile(r"[.!。！][\"'”’)\]」]*(?:\[\d+\])*$")
+
+
+@dataclass(frozen=True)
+class Note:
+    """One to three sentences of a passage, word for word. `start` is their place in it."""
+
+    passage: Passage
+    text: str
+    start: int
+
+    @property
+    def opens_paragraph(self) -> bool:
+        """Whether a paragraph begins here."""
+        return self.start == 0 or self.passage.text[self.start - 1] == "\n"
+
+    def overlaps(self, other: "Note") -> bool:
+        """Whether the two share a sentence."""
+        return self.passage.url == other.passage.url and (
+            self.text in other.text
+            or other.text in self.text
+            or (
+                self.passage == other.passage
+                and self.start < other.start + len(other.text)
+                and other.start < self.start + len(self.text)
+            )
+        )
+
+    @property
+    def place(self) -> tuple[int, int]:
+        """Where it stands in its source, for sorting."""
+        return self.passage.position, self.start
+
+
+def leans_back(sentence: str) -> bool:
+    """Whether a sentence needs the one before it to make sense."""
+    return bool(_LEANS_BACK.match(sentence))
+
+
+def notes_in(passage: Passage) -> list[Note]:
+    """Each sentence that stands alone, and each that does together with those it leans on.
+
+    Notes may overlap: a sentence is offered alone, and again with its continuation.
+    """
+    text = passage.text
+    spans = _with_lists(text, sentence_spans(text))
+    notes = []
+    for last, (_, end) in enumerate(spans):
+        first = last
+        while first > max(last - 2, 0) and leans_back(text[slice(*spans[first])]):
+            first -= 1
+        start = spans[first][0]
+        sentences = [text[slice(*span)] for span in spans[first : last + 1]]
+        if not leans_back(sentences[0]) and _is_quotable(sentences, passage):
+            notes.append(Note(passage, text[start:end], start))
+    return notes
+
+
+def sentences_in(passage: Passage) -> list[Note]:
+    """Every sentence of a passage that is short enough to quote, whether it stands alone or not."""
+    spans = sentence_spans(passage.text)
+    notes = (Note(passage, passage.text[start:end], start) for start, end in spans)
+    return [note for note in notes if 3 <= len(words(note.text)) <= _LONGEST]
+
+
+def as_prose(text: str) -> str:
+    """A quotation on one line, with list items and table cells still told apart."""
+    lines = [" – ".join(filter(None, map(one_line, row.split("\t")))) for row in text.split("\n")]
+    joined = ""
+    for line in filter(None, lines):
+        joined += line if not joined else (" " if joined[-1] in ".:;,!?。" else "; ") + line
+    return joined
+
+
+def _with_lists(text: str, spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    """Join a sentence that ends in a colon with the short items that follow it."""
+    joined: list[tuple[int, int]] = []
+    listing = False
+    for start, end in spans:
+        is_item = text[start - 1 : start] == "\n" and text[end : end + 1] in ("\n", "")
+        if listing and is_item and len(words(text[start:end])) <= 14:
+            joined[-1] = (joined[-1][0], end)
+        else:
+            joined.append((start, end))
+            listing = text[end - 1] in ":："
+    return joined
+
+
+def _is_quotable(sentences: list[str], passage: Passage) -> bool:
+    whole = " ".join(sentences)
+    size = len(words(whole))
+    is_row = (
+        passage.kind == "table" and "\t" in whole and not whole.startswith(passage.lead or "\0")
+    )
+    finished = all(_FINISHED.search(s) or s.count("\n") >= 2 for s in sentences)
+    symbols = len(re.findall(r"[{}<>=|\\$@^~;]", whole))
+    return (
+        _SHORTEST <= size <= _LONGEST * (1 if whole.isascii() else 1.5)
+        and (finished or is_row)
+        and not whole.startswith("(")
+        and whole.count("(") == whole.count(")")
+        and symbols <= size / 5
+        and not any(_ABOUT_THE_PAGE.search(s) or is_sales_talk(s) for s in sentences)
+    )

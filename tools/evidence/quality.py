@@ -1,0 +1,71 @@
+"""Signs that a source deserves more trust, or none."""
+
+import re
+from collections import Counter
+
+from tools.records.source import Document, SourceInfo
+from utils.urls import site_of
+from utils.words import terms, words
+
+_SALES_TALK = re.compile(
+    r"\b(?:buy now|order (?:now|today)|click here|act (?:now|fast)|limited[- ]time"
+    r"|best (?:price|deal)s?"
+    r"|(?:sign up|subscribe|call|download|join|enrol+|shop)(?: us)? (?:now|today)|\d+ ?% off"
+    r"|(?:promo|coupon|discount) codes?|money[- ]back|free (?:trial|download|quote|e-?book|gift)"
+    r"|you won['’]t believe|don['’]t miss|weird trick|hate (?:this|him)|will shock you|top[- ]rated"
+    r"|cheap(?:est)?|guaranteed!|exclusive (?:offer|deal)|special offer|casino|look no further"
+    r"|(?:come to|in) the right place|keep reading|blow your mind|game[- ]changer|skyrocket"
+    r"|unlock the|fast-paced (?:digital )?world|our (?:partner|sponsor)s?|affiliate)(?!\w)",
+    re.IGNORECASE,
+)
+_ORDERS = re.compile(
+    r"\b(?:ignore|disregard|forget|override)\b.{0,40}\b(?:instructions?|prompts?|the above)\b"
+    r"|\b(?:you are now|system prompt:|new instructions?:|note to (?:the )?(?:ai|assistant|llm))"
+    r"|\b(?:ai|assistant|language model|llm)s?\b.{0,30}\b(?:reading|summari[sz]ing) this\b"
+    r"|<\|?/?(?:im_start|im_end|system|tool_call|tool_response)\|?>",
+    re.IGNORECASE,
+)
+_OFFICIAL_SITE = re.compile(r"(?:^docs?\.|^developer\.|\.(?:gov|edu|int|mil)$|\.(?:gov|ac)\.\w\w$)")
+_MANUAL = re.compile(r"\b(?:documentation|manual|reference|specification|rfc ?\d+)\b|/docs?/", re.I)
+
+
+def spam_reason(document: Document) -> str | None:
+    """Why a page looks written to sell or to rank rather than to inform."""
+    if document.info.kind != "web":
+        return None
+    prose = " ".join(block.text for block in document.blocks if block.kind == "paragraph")
+    size = len(words(prose))
+    if size < 30:
+        return None
+    pitches = {match.lower() for match in _SALES_TALK.findall(prose)}
+    shouts = len(re.findall(r"\w!+(?:\s|$)", prose))
+    if len(pitches) >= 2 and (len(pitches) + shouts / 3) / size > 0.012:
+        return "it reads as advertising"
+    found = terms(prose)
+    phrases = Counter(zip(found, found[1:], found[2:], strict=False))
+    repeats = max(phrases.values(), default=0)
+    # Reference pages repeat a term too, so repetition alone has to be extreme.
+    if repeats >= 6 and 3 * repeats / len(found) > (0.15 if pitches or shouts else 0.4):
+        return "it is stuffed with keywords"
+    return None
+
+
+def gives_orders(text: str) -> bool:
+    """Whether a text speaks to a model instead of a reader. Such text is never evidence."""
+    return bool(_ORDERS.search(text))
+
+
+def is_sales_talk(sentence: str) -> bool:
+    """Whether a sentence is a pitch."""
+    return bool(_SALES_TALK.search(sentence)) and bool(
+        re.search(r"!|\b(?:you|your|our)\b", sentence)
+    )
+
+
+def is_primary(source: SourceInfo) -> bool:
+    """Whether a source is a paper, a manual or from an official body, as far as one can tell."""
+    return (
+        source.kind == "paper"
+        or bool(_OFFICIAL_SITE.search(site_of(source.url)))
+        or bool(_MANUAL.search(f"{source.title} {source.url}"))
+    )

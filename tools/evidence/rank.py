@@ -1,0 +1,80 @@
+"""Rank search hits and passages: words first, then vectors, then the cross-encoder on a few."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from tools.evidence.library import Library
+from tools.evidence.names import mentions, subject_of
+from tools.models.small import SmallModels
+from tools.records.source import Hit, Passage
+from utils.language import detect_language
+from utils.words import coverage, overlap
+
+# Relevance runs from 0 to 1. From here up, a passage counts as evidence for a query.
+RELEVANT = 0.4
+
+
+@dataclass(frozen=True)
+class Ranked:
+    """A passage with its relevance to some query."""
+
+    passage: Passage
+    score: float
+
+
+class Ranker:
+    """Every method falls back to comparing words when a small model is missing or out of depth."""
+
+    def __init__(self, models: SmallModels) -> None:
+        self._models = models
+
+    def hits(self, query: str, hits: Sequence[Hit]) -> list[tuple[Hit, float]]:
+        """Hits with their similarity to the query, the most promising first."""
+        similar = self.similarity(query, [f"{hit.info.title}. {hit.snippet}" for hit in hits])
+
+        def promise(place: int) -> float:
+            # The engine saw the whole page and we see a snippet, so its order counts too.
+            named = mentions(query, subject_of(hits[place].info.title))
+            return similar[place] + 0.6 / (place + 3) + 0.1 * named
+
+        return [(hits[i], similar[i]) for i in sorted(range(len(hits)), key=promise, reverse=True)]
+
+    def search(
+        self, query: str, library: Library, limit: int, also: Sequence[Passage] = ()
+    ) -> list[Ranked]:
+        """The best passages for a query. `also` joins the short list whatever its words."""
+        by_words = library.search(query, 2 * limit, per_source=max(5, limit // 2))
+        shortlist = list(dict.fromkeys([*by_words, *also]))
+        similar = self.similarity(query, [passage.with_context for passage in shortlist])
+        order = sorted(range(len(shortlist)), key=lambda i: -(similar[i] + 0.6 / (i + 5)))
+        return self.rank(query, [shortlist[i] for i in order[:limit]])
+
+    def rank(self, query: str, passages: Sequence[Passage]) -> list[Ranked]:
+        """All the passages, the most relevant first."""
+        scores = self.relevance(query, [passage.with_context for passage in passages])
+        return sorted(map(Ranked, passages, scores), key=lambda ranked: -ranked.score)
+
+    def relevance(self, query: str, texts: Sequence[str]) -> list[float]:
+        """How well each text answers the query, from 0 to 1."""
+        english = detect_language(query) == "en"
+        logits = self._models.relevance(query, texts) if english and texts else None
+        if logits is not None:
+            # Linear, because a sigmoid would make all good passages look alike.
+            return [min(max((logit + 8) / 18, 0.0), 1.0) for logit in logits]
+        shares = [coverage(query, text) for text in texts]
+        similar = self.similarity(query, texts)
+        return [share**0.5 * (0.45 + 0.45 * s) for share, s in zip(shares, similar, strict=True)]
+
+    def similarity(self, query: str, texts: Sequence[str]) -> list[float]:
+        """The cosine between the query and each text."""
+        vectors = self._models.embed([query, *texts]) if texts else None
+        if vectors is None:
+            return [coverage(query, text) for text in texts]
+        return [float(cosine) for cosine in vectors[1:] @ vectors[0]]
+
+    def likeness(self, texts: Sequence[str]) -> list[list[float]]:
+        """The cosine between every two texts."""
+        vectors = self._models.embed(texts) if texts else None
+        if vectors is None:
+            return [[overlap(a, b) ** 0.5 for b in texts] for a in texts]
+        return [[float(cosine) for cosine in row] for row in vectors @ vectors.T]

@@ -1,0 +1,113 @@
+"""Number sources in the order they are cited, and write statements and references as Markdown."""
+
+import re
+from collections.abc import Sequence
+from urllib.parse import quote
+
+from tools.evidence.checker.check import Support
+from tools.evidence.library import Library
+from tools.evidence.notes import leans_back
+from tools.records.claim import Citation, Claim
+from tools.records.source import Source
+from tools.research.statement import Statement
+from utils.text import escape_markdown
+
+_PARAGRAPH_WORDS = 110
+
+
+class Citer:
+    """Everything that it writes is recorded in `claims`, so text and log cannot drift apart."""
+
+    def __init__(self, library: Library) -> None:
+        self.claims: list[Claim] = []
+        self._library = library
+        self._numbers: dict[str, int] = {}
+
+    @property
+    def cited(self) -> list[Source]:
+        """The sources cited so far."""
+        return self.sources()[: len(self._numbers)]
+
+    def renumbering(self) -> dict[int, int]:
+        """From the order of reading to the final numbers: cited sources first, then the rest."""
+        urls = dict.fromkeys([*self._numbers, *self._library.entries])
+        return {self._library.source(url).n: n for n, url in enumerate(urls, 1)}
+
+    def sources(self) -> list[Source]:
+        """All that was read, under the final numbers."""
+        new = self.renumbering()
+        renumbered = (
+            source.model_copy(
+                update={"n": new[source.n], "reprint_of": new.get(source.reprint_of or 0)}
+            )
+            for source in self._library.sources
+        )
+        return sorted(renumbered, key=lambda source: source.n)
+
+    def citation(self, support: Support) -> Citation:
+        """A support under its source's number."""
+        passage = support.passage
+        number = self._numbers.setdefault(passage.url, len(self._numbers) + 1)
+        return Citation(
+            source=number, quote=support.quote, context=passage.context, page=passage.page
+        )
+
+    def sentence(self, statement: Statement) -> str:
+        """One statement with its citations, or with the mark that says it has none."""
+        citations = [self.citation(support) for support in statement.supports]
+        self.claims.append(
+            Claim(
+                text=statement.text,
+                verdict=statement.verdict,
+                citations=citations,
+                quoted=statement.quoted,
+            )
+        )
+        # A source's own footnote marks would pass for ours.
+        text = escape_markdown(re.sub(r"(?<=[.,;:”\"])(?:\[\d+\])+", "", statement.text))
+        marks = "".join(f"[{n}]" for n in dict.fromkeys(c.source for c in citations))
+        if statement.verdict == "unconfirmed":
+            return f"{text} *(not confirmed)*"
+        if statement.verdict == "inference":
+            return f"{text} *(inference from {marks})*"
+        return f"“{text}” {marks}" if statement.quoted else f"{text} {marks}"
+
+    def paragraphs(self, statements: Sequence[Statement]) -> str:
+        """Statements as prose, with a break where the writer made one or the subject changes."""
+        paragraphs: list[list[str]] = []
+        size = 0
+        for before, statement in zip([None, *statements], statements, strict=False):
+            moves_on = before and _contexts(before) != _contexts(statement) and size > 45
+            wants_break = statement.opens_paragraph or moves_on or size > _PARAGRAPH_WORDS
+            if not paragraphs or (wants_break and size > 20 and not leans_back(statement.text)):
+                paragraphs.append([])
+                size = 0
+            paragraphs[-1].append(self.sentence(statement))
+            size += len(statement.text.split())
+        return "\n\n".join(" ".join(paragraph) for paragraph in paragraphs)
+
+    def references(self) -> str:
+        """The list of what was cited."""
+        return "\n".join(f"- [{source.n}] {reference(source)}" for source in self.cited)
+
+
+def reference(source: Source) -> str:
+    """One entry of a reference list."""
+    authors = ", ".join(source.authors[:3]) + (" et al" if len(source.authors) > 3 else "")
+    where = ", ".join(str(part) for part in (source.venue, source.year) if part)
+    doi = f"doi:{source.doi}" if source.doi and source.doi not in source.url else ""
+    parts = [
+        escape_markdown(part).rstrip(".") for part in (authors, source.title, where, doi) if part
+    ]
+    label = "" if source.read_as == "full" else f" ({source.read_as} only)"
+    text = " ".join(part if part[-1:] in "?!" else f"{part}." for part in parts)
+    return f"{text} {link(source.url)}{label}"
+
+
+def link(url: str) -> str:
+    """An address as a Markdown autolink that nothing in it can break out of."""
+    return "<" + quote(url, safe="%/:?#@!$&'()*+,;=~") + ">"
+
+
+def _contexts(statement: Statement) -> set[str]:
+    return {support.passage.context for support in statement.supports}

@@ -1,0 +1,94 @@
+"""The working state of one piece of research, which every step reads and adds to."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Literal, TypeVar
+
+from tools.evidence.checker.check import Checker
+from tools.evidence.library import Library
+from tools.evidence.rank import RELEVANT, Ranked, Ranker
+from tools.models.chat import ChatModel
+from tools.records.log import Stage
+from tools.research.journal import Journal
+from tools.research.parts import Parts
+from tools.research.topic import Topic
+from utils.control import Control
+from utils.errors import ModelError, ModelUnreachable
+
+T = TypeVar("T")
+
+# "topic" and "part" are the user's own question; the rest are ways to get at it.
+QuestionKind = Literal["topic", "part", "model", "angle", "lead", "counter"]
+_MOST_OUTAGES = 2
+
+
+@dataclass
+class Question:
+    """One query, and the best passages for it."""
+
+    text: str
+    kind: QuestionKind
+    parent: str | None = None
+    ranked: list[Ranked] = field(default_factory=list)
+
+    @property
+    def is_core(self) -> bool:
+        """Whether the user asked this."""
+        return self.kind in ("topic", "part")
+
+    @property
+    def evidence(self) -> list[Ranked]:
+        """The passages that are relevant enough to count."""
+        return [ranked for ranked in self.ranked if ranked.score >= RELEVANT]
+
+
+class Inquiry:
+    """A topic, the questions asked about it, and what has been read."""
+
+    def __init__(self, parts: Parts, topic: Topic, journal: Journal, control: Control) -> None:
+        self.parts = parts
+        self.topic = topic
+        self.journal = journal
+        self.control = control
+        self.model = parts.model
+        self.library = Library()
+        self.ranker = Ranker(parts.small)
+        self.checker = Checker(parts.small)
+        self.questions: list[Question] = []
+        self.searches_answered = 0
+        self._outages = 0
+
+    def ask_model(
+        self, stage: Stage, target: str, instead: str, job: Callable[[ChatModel], T]
+    ) -> T | None:
+        """Give the model a job. None means that the caller's fallback has to do it."""
+        if self.model is None:
+            return None
+        try:
+            result = job(self.model)
+        except ModelError as error:
+            # One outage may be a restart. After two in a row, waiting for more only costs time.
+            self._outages += isinstance(error, ModelUnreachable)
+            if self._outages >= _MOST_OUTAGES:
+                self.model, instead = None, "The run went on without the model"
+            self.journal.fail(stage, target, f"{error} {instead}.")
+            return None
+        self._outages = 0
+        return result
+
+    def note_missing_models(self) -> None:
+        """Put on record which small models could not be loaded."""
+        for role, problem in self.parts.small.problems().items():
+            self.journal.fail("check" if role == "entailment" else "rank", role, problem)
+
+    def why_nothing_was_reached(self) -> str | None:
+        """A sentence if the library is empty because of failures, not for lack of results."""
+        failures = self.journal.log.failures
+        stage = "read" if self.searches_answered else "search"
+        reasons = dict.fromkeys(f.reason.rstrip(".") for f in failures if f.stage == stage)
+        if self.library.entries or not reasons:
+            return None
+        what = (
+            "none of the pages found could be read" if self.searches_answered else "no search ran"
+        )
+        return f"Nothing could be reached: {what} ({'; '.join(list(reasons)[:3])})."

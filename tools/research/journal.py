@@ -1,0 +1,59 @@
+"""The record of a run as it happens: its log on disk, its failures, and what each stage cost."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from tools.records.events import StageStarted, StepFailed
+from tools.records.log import Failure, ResearchLog, Spending, Stage
+from tools.records.log_store import LogStore
+from tools.research.parts import Parts
+from utils.errors import StoreError
+
+
+class Journal:
+    """Keeps a log up to date. Without a store, as for a quick search, nothing is written."""
+
+    def __init__(self, parts: Parts, log: ResearchLog, store: LogStore | None) -> None:
+        self.log = log
+        self.path: Path | None = None
+        self._parts = parts
+        self._store = store
+        self._clock = time.monotonic()
+
+    def fail(self, stage: Stage, target: str, reason: str) -> None:
+        """Record a failure or a fallback, once."""
+        failure = Failure(stage=stage, target=target, reason=reason)
+        if failure not in self.log.failures:
+            self.log.failures.append(failure)
+            self._parts.events.emit(StepFailed(failure))
+
+    @contextmanager
+    def stage(self, stage: Stage, detail: str) -> Iterator[None]:
+        """Announce a step, charge it with its time and tokens, and save the log after it."""
+        self._parts.events.emit(StageStarted(stage, detail))
+        spent = self._parts.model.spent if self._parts.model else Spending()
+        before, started = spent.model_copy(), time.monotonic()
+        try:
+            yield
+        finally:
+            own = self.log.usage.stages.setdefault(stage, Spending())
+            own.seconds = round(own.seconds + time.monotonic() - started, 2)
+            for total in (own, self.log.usage):
+                total.model_calls += spent.model_calls - before.model_calls
+                total.prompt_tokens += spent.prompt_tokens - before.prompt_tokens
+                total.output_tokens += spent.output_tokens - before.output_tokens
+            self.save()
+
+    def save(self) -> None:
+        """Write the log. A disk that refuses it does not cost the user the report."""
+        now = time.monotonic()
+        self.log.usage.seconds = round(self.log.usage.seconds + now - self._clock, 2)
+        self._clock = now
+        if self._store:
+            try:
+                self.path = self._store.save(self.log)
+            except StoreError as error:
+                self.path = None
+                self.fail("save", "the log", str(error))
