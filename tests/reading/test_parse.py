@@ -109,7 +109,7 @@ def test_a_bold_label_ends_at_a_rule_and_a_bold_sentence_stays_text():
 
 
 def test_an_index_page_keeps_only_its_sentences():
-    entries = "".join(f"<dt>lamp with wick number {n}, <a href=/{n}>Lamps</a>" for n in range(400))
+    entries = "".join(f"<dt>lamp with wick no {n}, <a href=/>Lamps</a></dt>" for n in range(400))
     assert read(page(f"<p>{PROSE}</p><dl>{entries}</dl>")).text == PROSE
 
 
