@@ -60,7 +60,7 @@ class Terminal:
         self.wait_until(self._at_prompt)
 
     def wait_until(self, condition):
-        deadline = time.monotonic() + 60
+        deadline = time.monotonic() + 30
         while not condition():
             assert time.monotonic() < deadline, self.text
             assert self._read() or condition(), self.text

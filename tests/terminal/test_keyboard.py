@@ -154,7 +154,7 @@ def test_ctrl_c_in_research_exits_130_with_the_log_on_stdout(terminal, search, t
     released.set()
     assert code == 130
     assert json.loads(output.read_text())["status"] == "stopped"
-    assert "Stopped." in run.text
+    assert "Unfinished." in run.text
     assert "Traceback" not in run.raw
 
 

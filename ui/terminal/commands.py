@@ -38,7 +38,6 @@ def _research(context: Context) -> int:
 
     from tools.research.run import research
 
-    context.parts.warm_up()
     log = context.worker.run(lambda control: research(context.parts, args, control), "Starting")
     if context.arguments.json:
         context.screen.out.write_json(log.model_dump_json(indent=2))

@@ -154,7 +154,7 @@ def _pull(ollama: Ollama, name: str, screen: Screen) -> None:
         for step in ollama.pull(name):
             if step.status != status:
                 status = step.status
-                bar.reset(task, description=shorten(status, 24))
+                bar.update(task, description=shorten(status, 24))
                 if not screen.err.fancy:
                     screen.note(one_line(status))
             if step.total:

@@ -13,7 +13,7 @@ from utils.text import counted, one_line, shorten
 
 ENDINGS = {
     "complete": ("Done.", "green"),
-    "stopped": ("Stopped.", "yellow"),
+    "stopped": ("Unfinished.", "yellow"),
     "no_evidence": ("No evidence.", "yellow"),
     "failed": ("Failed.", "red"),
 }
@@ -42,6 +42,7 @@ class Progress:
         self._rounds = 0
         self._planned: tuple[str, ...] = ()
         self._pages: Counter[str] = Counter()
+        self._found: set[str] = set()
 
     def show(self, event: events.Event) -> bool:
         """Tell of an event, and return whether there was anything to tell."""
@@ -94,7 +95,8 @@ class Progress:
                 if failure.stage != "read" or self._has_room("unread"):
                     what = shorten(f"{shorten(failure.target, 100)}: {failure.reason}", 400)
                     yield Line(labelled(f"Problem ({failure.stage}):", "yellow", what))
-            case events.FindingMade(_, text, source):
+            case events.FindingMade(_, text, source) if text not in self._found:
+                self._found.add(text)
                 yield from self._unnamed()
                 found = labelled("Found:", "green", f'"{shorten(text, 240)}" ')
                 yield Line(found + _dim(f"({shorten(source, 60)})"))

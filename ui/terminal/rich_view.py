@@ -18,6 +18,7 @@ from utils.text import counted, shorten
 
 PAGES_NAMED = 5
 TAIL_ROWS = 16
+REDRAW_SECONDS = 0.08
 
 
 class RichView:
@@ -31,18 +32,44 @@ class RichView:
         self._raw_reply = RawStream(screen.out)
         self._raw_thinking = RawStream(screen.err, "Thinking: ")
         self._stream: MarkdownStream | ThinkingStream | None = None
-        # Guards the stream against the redrawing thread. Never held while printing, as that
-        # thread takes rich's lock first and this one second.
+        # Redrawing is ours rather than rich's. Its own thread can redraw in the middle of a print,
+        # which then erases the wrong number of rows.
         self._lock = threading.Lock()
+        self._closed = threading.Event()
         self._shown = ""  # The kind of text that was shown last. A blank row parts the kinds.
         self._stopping = False
         self._began = time.monotonic()
         self._spinner = Spinner("line" if self._channel.console.options.ascii_only else "dots")
         self._live: Live | None = None
         self._start_live()
+        threading.Thread(target=self._keep_redrawing, name="redraw", daemon=True).start()
 
     def show(self, event: Event) -> None:
         """Show one event."""
+        with self._lock:
+            self._show(event)
+
+    def stopping(self) -> None:
+        """Say at once that the work is being cancelled."""
+        self._stopping = True
+
+    def close(self) -> None:
+        """Keep what was shown, and take the live part away."""
+        self._closed.set()
+        with self._lock:
+            try:
+                self._end_streams()
+                self._progress.finish()
+            finally:
+                self._stop_live()
+
+    def _keep_redrawing(self) -> None:
+        while not self._closed.wait(REDRAW_SECONDS):
+            with self._lock:
+                if self._live:
+                    self._live.refresh()
+
+    def _show(self, event: Event) -> None:
         match event:
             case ThinkingDelta(text) if self._screen.err is self._channel:
                 self._feed(ThinkingStream, text)
@@ -65,22 +92,9 @@ class RichView:
                 if self._progress.show(event) and not self._stream:
                     self._shown = "progress"
 
-    def stopping(self) -> None:
-        """Say at once that the work is being cancelled."""
-        self._stopping = True
-
-    def close(self) -> None:
-        """Keep what was shown, and take the live part away."""
-        try:
-            self._end_streams()
-            self._progress.finish()
-        finally:
-            self._stop_live()
-
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        with self._lock:
-            stream = self._stream
-            rows = stream.tail() if stream else []
+        stream = self._stream
+        rows = stream.tail() if stream else []
         for row in rows[-max(min(TAIL_ROWS, console.height - 3), 1) :]:
             yield from (*row, Segment.line())
         self._spinner.update(text=self._status(options.max_width - 3, stream))
@@ -106,10 +120,8 @@ class RichView:
                 return
             self._end_streams()
             self._turn_to(kind.__name__)
-        with self._lock:
-            self._stream = stream = self._stream or kind(self._channel)
-            rows = stream.feed(text)
-        self._channel.print(rows)
+        self._stream = self._stream or kind(self._channel)
+        self._channel.print(self._stream.feed(text))
 
     def _end_streams(self) -> None:
         self._raw_thinking.end()
@@ -117,8 +129,7 @@ class RichView:
         self._end_tail()
 
     def _end_tail(self) -> None:
-        with self._lock:
-            stream, self._stream = self._stream, None
+        stream, self._stream = self._stream, None
         if stream:
             self._channel.print(stream.tail())
 
@@ -147,7 +158,7 @@ class RichView:
                 self,
                 console=self._channel.console,
                 transient=True,
-                refresh_per_second=12,
+                auto_refresh=False,
                 redirect_stdout=False,
                 redirect_stderr=False,
             )

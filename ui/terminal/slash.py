@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from rich.table import Column, Table
 from rich.text import Text
 
 from tools.definitions import TOOLS
@@ -87,8 +88,11 @@ def _help(session: "Session", _: str) -> None:
         (f"{c.name} {c.argument}", c.about + (f" (or {', '.join(c.aliases)})" if c.aliases else ""))
         for c in COMMANDS
     ]
-    for name, about in (*commands, *((("", ""), *KEYS) if session.screen.interactive else ())):
-        out.say(Text.assemble((name.ljust(19), "bold"), about), hang=19)
+    keys = (("", ""), *KEYS) if session.screen.interactive else ()
+    table = Table.grid(Column(style="bold"), Column(overflow="fold"), padding=(0, 2))
+    for name, about in (*commands, *keys):
+        table.add_row(Text(name), Text(about))
+    out.print(out.render(table))
 
 
 def _model(session: "Session", name: str) -> None:
