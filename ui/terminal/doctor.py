@@ -133,7 +133,7 @@ def _small_models(parts: Parts, control: Control) -> Iterator[Result]:
     small.entailment([(text, text)])
     problems = small.problems()
     for role, problem in problems.items():
-        cure = "Delete it from the Hugging Face cache, and the next run downloads it again."
+        cure = "Reinstall the requirements, or delete the model from the Hugging Face cache."
         yield Result("warn", role.capitalize(), f"{problem}. {cure}")
     if not problems:
         yield Result("ok", "Small models", "The embedder, reranker and entailment model all run.")
