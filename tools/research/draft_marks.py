@@ -1,0 +1,158 @@
+"""Tell the words of a draft's paragraph from its citation marks.
+
+Each link, mark and piece of code is replaced by one private-use character that stands for it.
+Patterns can then treat it as a unit, and never match inside it.
+"""
+
+import re
+from collections.abc import Container, Sequence
+from dataclasses import dataclass
+
+from markdown_it.token import Token
+
+from utils.urls import is_web_url, site_of
+from utils.words import STOP_WORDS
+
+_FIRST_LINK, _FIRST_MARK, _FIRST_CODE, _ROOM = 0xF0000, 0xF8000, 0x100000, 0x8000
+LINK, MARK = "[\U000f0000-\U000f7fff]", "[\U000f8000-\U000fffff]"
+CITE, STAND_IN = "[\U000f0000-\U000fffff]", "[\U000f0000-\U0010ffff]"
+
+_IN_URL = r'[^\s<>"“”()\[\]。，；、（）【】\U000f0000-\U0010ffff]'
+_URL = re.compile(
+    rf"(?:\b(?:https?|file|ftp)://(?:\[[\da-f:]+\])?|(?<![\w@./])www\.)"
+    rf"(?:{_IN_URL}|\({_IN_URL}*\)|\[{_IN_URL}*\](?=[=\[]{{1}}\D|=))+(?<![.,;:!?'’*])",
+    re.IGNORECASE | re.ASCII,
+)
+_NUMBERS = r"[1-9]\d{0,2}(?: ?[-–,;] ?[1-9]\d{0,2})*"
+_NUMBERED = re.compile(rf"\[\[?({_NUMBERS}|\^[^\s\[\]]+)\](?:(?<=\d\])\])?|【({_NUMBERS})】")
+_LEAD_IN = r"(?i:sources?|see(?: also)?|via|cf\.|refs?\.?|references?|citations?)"
+_RUN = rf"{CITE}(?:(?:[ ,;|&]|and)*{CITE})*"
+_BRACKETED = re.compile(rf"[(\[（] ?(?:{_LEAD_IN}:? ?)?({_RUN})[ .]*[)\]）]")
+_NAMED_SOURCE = re.compile(r"[(\[](?i:sources?): ?([^()\[\]]{1,300})[)\]]")
+_SOURCE_LINE = re.compile(rf"(?:^|(?<=[.!?”\"]) )[—–-]? ?{_LEAD_IN}:? ({_RUN})\.?(?= |$)(?! [a-z])")
+_AFTER_STOP = re.compile(rf"(?<=[.!?。”\"]) ?({_RUN})(?:\.?$|\.?(?= [A-Z“]))")
+_BARE_LABEL = re.compile(r"(?i)\W*(?:(?:source|link|ref|citation)? ?\d{0,3})\W*|https?://\S+")
+
+
+@dataclass(frozen=True)
+class Piece:
+    """What a stand-in stands for: words, an address, the label of a reference, or two of them."""
+
+    text: str = ""
+    url: str = ""
+    label: str = ""
+
+
+class Marks:
+    """The stand-ins of one draft. If brackets are `escapable`, an escaped one is plain text."""
+
+    def __init__(self, escapable: bool) -> None:
+        self._escapable = escapable
+        self._pieces: dict[str, Piece] = {}
+        self._stand_ins: dict[Piece, str] = {}
+
+    def __getitem__(self, stand_in: str) -> Piece:
+        return self._pieces[stand_in]
+
+    def flatten(self, tokens: Sequence[Token]) -> str:
+        """Inline tokens as text, with stand-ins for links, addresses and code."""
+        parts: list[str] = []
+        opened: tuple[int, str] | None = None
+        for token in tokens:
+            tag = token.content.lower() if token.type == "html_inline" else ""
+            href = re.match(r"""(?i)<a\s[^>]*?href=["']([^"']*)""", token.content) if tag else None
+            if token.type == "link_open" or href:
+                opened = len(parts), href[1] if href else str(token.attrs["href"])
+            elif opened and (token.type == "link_close" or tag == "</a>"):
+                start, url = opened
+                parts[start:] = [self._link(self.words("".join(parts[start:])), url)]
+                opened = None
+            elif token.type == "code_inline" or (self._escapable and token.markup == "\\["):
+                parts.append(self._stand_in(Piece(token.content)))
+            elif token.type in ("text", "text_special"):
+                parts.append(re.sub(STAND_IN, "", token.content))
+            elif token.type in ("softbreak", "hardbreak") or tag.startswith("<br"):
+                parts.append("\n")
+            elif tag in ("<sup>", "</sup>"):
+                parts.append(tag)
+        text = re.sub(rf"(?<=[.,;”])<sup>({_NUMBERS})</sup>", r"[\1]", "".join(parts))
+        text = re.sub(r"</?sup>", "", re.sub(r"<sup>(?=-?\d)", "^", text))
+        return _URL.sub(lambda match: self._link("", match[0]), text)
+
+    def find(self, text: str, known: Container[str]) -> str:
+        """One line in which every citation that is no part of the wording is a mark."""
+        text = " ".join(text.split())
+        text = _NUMBERED.sub(lambda match: self._numbered(match, known), text)
+        text = re.sub(rf"\[([^\W\d][^\[\]]*)\](?={MARK})", r"\1", text)  # [words][1]
+        text = _BRACKETED.sub(lambda match: self.as_marks(match[1]), text)
+        text = _NAMED_SOURCE.sub(self._named, text)
+        text = _SOURCE_LINE.sub(lambda match: self.as_marks(match[1]), text)
+        text = _AFTER_STOP.sub(self._trailing, text)
+        text = re.sub(rf"\b(\w+) ({LINK})(?=[.!?]|$)", self._site_name, text)
+        return re.sub(rf" ?({MARK})(?:[ ,;–-]+(?={MARK}))?", r"\1", text).strip()
+
+    def as_marks(self, text: str) -> str:
+        """The citations in a text, without any words."""
+        pieces = map(self.__getitem__, re.findall(CITE, text))
+        return "".join(self._stand_in(Piece("", p.url, p.label)) for p in pieces)
+
+    def words(self, text: str) -> str:
+        """The text as a person would read it out."""
+        return re.sub(STAND_IN, lambda match: self[match[0]].text, text)
+
+    def is_only_citations(self, text: str) -> bool:
+        """Whether a text names sources and states nothing."""
+        stated = any(self[link].text.endswith(".") for link in re.findall(LINK, text))
+        return not stated and bool(re.fullmatch(rf"[—–-]? ?{_RUN}\.?", text))
+
+    def _link(self, text: str, url: str) -> str:
+        if not url or url.startswith(("#", "mailto:", "tel:")):
+            return f"[{text}]" if text.isdecimal() else text
+        address = f"https://{url}" if url.lower().startswith("www.") else url
+        is_bare = _BARE_LABEL.fullmatch(text) or text == url
+        return self._stand_in(Piece("" if is_bare else text, address))
+
+    def _numbered(self, match: re.Match[str], known: Container[str]) -> str:
+        inside = match[1] or match[2]
+        labels = [inside.casefold()] if inside.startswith("^") else _expanded(inside)
+        before = match.string[match.start() - 1 : match.start()]
+        after = match.string[match.end() : match.end() + 2]
+        is_index = before.isalnum() and re.match(r" [a-z=]", after) and labels[0] not in known
+        return match[0] if is_index else "".join(self._stand_in(Piece(label=n)) for n in labels)
+
+    def _named(self, match: re.Match[str]) -> str:
+        if marks := self.as_marks(match[1]):
+            return marks
+        if re.fullmatch(_NUMBERS, match[1]):
+            return "".join(self._stand_in(Piece(label=n)) for n in _expanded(match[1]))
+        return self._stand_in(Piece(url=self.words(match[1])))
+
+    def _trailing(self, match: re.Match[str]) -> str:
+        return self.as_marks(match[1]) if self.is_only_citations(match[1]) else match[0]
+
+    def _site_name(self, match: re.Match[str]) -> str:
+        """In "built in 1889 Wikipedia" the link is a mark; in "hosted on GitHub" it is a word."""
+        link = self[match[2]]
+        name, site = link.text.casefold().replace(" ", ""), site_of(link.url)
+        names_site = is_web_url(link.url) and name in (site, *site.split("."))
+        if names_site and match[1].casefold() not in STOP_WORDS and not match[1].endswith("s"):
+            return match[1] + self.as_marks(match[2])
+        return match[0]
+
+    def _stand_in(self, piece: Piece) -> str:
+        if piece not in self._stand_ins:
+            if len(self._pieces) == _ROOM:
+                raise ValueError(f"it has more than {_ROOM:,} links and pieces of code")
+            cites = piece.url or piece.label
+            first = (_FIRST_LINK if piece.text else _FIRST_MARK) if cites else _FIRST_CODE
+            self._stand_ins[piece] = chr(first + len(self._pieces))
+            self._pieces[self._stand_ins[piece]] = piece
+        return self._stand_ins[piece]
+
+
+def _expanded(numbers: str) -> list[str]:
+    labels: list[str] = []
+    for part in re.split("[,;]", numbers):
+        ends = [int(end) for end in re.split("[-–]", part)]
+        labels += map(str, range(min(ends), max(ends) + 1))
+    return labels
