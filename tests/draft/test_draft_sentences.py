@@ -76,6 +76,7 @@ def test_reference_lists(title, entries):
         f"{FACT} [A Title]({A})",
         f"{BARE} [a.example]({A}).",
         f"{FACT} Source: {A}",
+        f"# Head\n\n- {FACT} [1]{LIST}".replace(" ", "\xa0"),
         f"> {FACT}\n\nSource: [Title]({A})",
         f"> - The tower is\n>   330 m tall\n>   [1].{LIST}",
         f"- **Height:** “{FACT}” [1]{LIST}",

@@ -46,7 +46,9 @@ class _Parser(MarkdownIt):
 
 def draft_blocks(markdown: str) -> tuple[list[DraftBlock], Marks]:
     """The blocks of a draft, code left out, and what their stand-ins mean."""
-    text = _COMMENT.sub("", _FRONT_MATTER.sub("", printable(markdown)))
+    # Text pasted from a page has no-break spaces, which Markdown does not take for spaces.
+    text = printable(markdown).replace("\xa0", " ")
+    text = _COMMENT.sub("", _FRONT_MATTER.sub("", text))
     # As link definitions, these would turn [1][2] into one link and drop an entry's title.
     text = _DEFINITION.sub(r"\1\\:", _FOOTNOTE_MORE.sub(r"\1 ", text))
     parser = _Parser("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
