@@ -1,11 +1,12 @@
 """Everything that one run has read: sources, their passages, and who copied whom."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tools.evidence.bm25 import Bm25
+from tools.evidence.names import mentions
 from tools.evidence.quality import gives_orders
 from tools.records.source import Document, Passage, Source
 from utils.urls import site_of
@@ -26,6 +27,10 @@ class Entry:
     runs: set[int]
     site: str
 
+    def names(self, name: str) -> bool:
+        """Whether the source or its address has every word of a name."""
+        return all(term in self.terms for term in terms(name))
+
 
 class Library:
     """Sources by address, and a word index of their passages."""
@@ -34,7 +39,7 @@ class Library:
         self.entries: dict[str, Entry] = {}
         self._passages: list[Passage] = []
         self._index = Bm25()
-        self._spellings: Counter[str] = Counter()
+        self._spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
 
     @property
     def sources(self) -> list[Source]:
@@ -69,8 +74,8 @@ class Library:
             self._index.add(found + terms(passage.headings[-1] if passage.headings else ""))
             self._passages.append(passage)
             # A capital inside a sentence marks a name; one at its start marks nothing.
-            inner = re.findall(r"(?<=[a-z,] )[^\W\d_]+", passage.text)
-            self._spellings.update(w if w.islower() else w.upper() for w in inner)
+            for word in re.findall(r"(?<=[a-z,] )[^\W\d_]+", passage.text):
+                self._spellings[word.casefold()][word] += 1
         self._mark_reprints(entry)
         self.entries[source.url] = entry
         return source
@@ -96,22 +101,33 @@ class Library:
         return self._index.rarity(term)
 
     def names_among(self, text: str) -> list[str]:
-        """The words of a text that the sources write with a capital, however it was typed."""
-        return [
-            word
-            for word in dict.fromkeys(words(text))
-            if terms(word) and self._spellings[word.upper()] > 4 * self._spellings[word]
-        ]
+        """The words of a text that the sources write with a capital, in their spelling."""
+        names = []
+        for word in dict.fromkeys(words(text)):
+            spellings = self._spellings.get(word)
+            if spellings and terms(word) and spellings[word] < 0.2 * spellings.total():
+                names.append(spellings.most_common(1)[0][0])
+        return names
 
     def is_about(self, url: str, name: str) -> bool:
         """Whether a source concerns a name. A manual's page need not say whose manual it is."""
-        wanted = terms(name)
-        entry = self.entries[url]
-        if all(term in entry.terms for term in wanted):
-            return True
-        others = [e for e in self.entries.values() if e.site == entry.site and e is not entry]
-        naming = sum(all(term in other.terms for term in wanted) for other in others)
-        return naming >= 2 and naming >= len(others) / 2
+        return self.entries[url].names(name) or self.is_devoted_to(url, name)
+
+    def is_devoted_to(self, url: str, name: str) -> bool:
+        """Whether a source's whole site seems to be about a name, as a product's manual is."""
+        site = self.entries[url].site
+        naming = [entry.names(name) for entry in self.entries.values() if entry.site == site]
+        return mentions(site, name) or (sum(naming) >= 3 and sum(naming) >= 0.6 * len(naming))
+
+    def unspoken(self, passage: Passage, query: str) -> str:
+        """The names in a query that go without saying on a passage's site, and that it omits."""
+        said = set(terms(passage.with_context))
+        return " ".join(
+            name
+            for name in self.names_among(query)
+            if not (name.isupper() or said.issuperset(terms(name)))
+            and self.is_devoted_to(passage.url, name)
+        )
 
     def independent(self, urls: Sequence[str]) -> int:
         """How many publishers stand behind these sources. A reprint counts as its original."""

@@ -7,7 +7,7 @@ from tools.evidence.quality import is_sales_talk
 from tools.records.source import Passage
 from utils.sentences import sentence_spans
 from utils.text import one_line
-from utils.words import words
+from utils.words import STOP_WORDS, words
 
 _LONGEST = 85
 _SHORTEST = 6
@@ -16,11 +16,12 @@ _LEANS_BACK = re.compile(
     r"\W*(?:(?:However|But|And|So|Thus|Hence|Therefore|Also|Instead|Otherwise|Then|Consequently"
     r"|Similarly|Likewise|Conversely|Furthermore|Moreover|Additionally|Nevertheless|Finally|Yet"
     r"|As a result|In addition|In (?:other words|contrast|particular|fact)|On the other hand"
-    r"|For (?:example|instance)|That is|Second(?:ly)?|Third(?:ly)?|Again|Alternatively|Or|Here)\b"
+    r"|For (?:example|instance)|That is|Second(?:ly)?|Third(?:ly)?|Again|Alternatively|Or|Here"
+    r"|Accordingly|As an example|Specifically|Rather|Still|Besides|Next|Now|Meanwhile)\b"
     r"|(?:This|These|That|Those|Such|They|Their|Its|He|She|His|Her|Both|Another|Neither)\b"
     r"(?! (?:\S+ ){1,3}(?:and|nor) )"
     r"|It\b(?! (?:is|was|can be|may be|might be) (?:\w+ ){1,3}(?:to|that|for|when|if)\b)"
-    r"|The (?:latter|former|same|other|above|first|second|third|last|result|reason|idea)\b"
+    r"|The (?:latter|former|same|other|above|only|first|second|third|last|result|reason|idea)\b"
     r"|(?:\w+,? ){1,3}(?:this|these|that case|such cases|so doing)\b|(?:To do|Doing) so\b"
     r"|[这那它其该此他她]|因此|但是|然而)"
 )
@@ -35,6 +36,11 @@ _ABOUT_THE_PAGE = re.compile(
     r"|\bfor (?:more|further|additional|full) (?:information|details?)\b|\bsee (?:below|above)\b"
     r"|^(?:new|changed|deprecated) (?:in|since) version|©|all rights reserved|https?://",
     re.IGNORECASE,
+)
+_ASIDE = re.compile(
+    r"^(?:\S+ ){0,4}(?:also|further|other|another|too|then|therefore|however)\b"
+    r"|^(?:Prior to|Before|As of|Historically|Originally|Previously|Note|Notice|Some of)\b"
+    r"|\b(?:we|our|I|here|above|below|earlier versions?|older versions?)\b|\w/\w+/\w"
 )
 _FINISHED = re.compile(r"[.!。！][\"'”’)\]」]*(?:\[\d+\])*$")
 
@@ -94,6 +100,12 @@ def notes_in(passage: Passage) -> list[Note]:
     return notes
 
 
+def is_aside(note: Note) -> bool:
+    """Whether a note reads as an addition, an example or history rather than as a point."""
+    goes_on = not note.opens_paragraph and re.match(r"The [a-z]", note.text)
+    return bool(goes_on or _ASIDE.search(note.text))
+
+
 def sentences_in(passage: Passage) -> list[Note]:
     """Every sentence of a passage that is short enough to quote, whether it stands alone or not."""
     spans = sentence_spans(passage.text)
@@ -135,7 +147,7 @@ def _is_quotable(sentences: list[str], passage: Passage) -> bool:
     return (
         _SHORTEST <= size <= _LONGEST * (1 if whole.isascii() else 1.5)
         and (finished or is_row)
-        and not whole.startswith("(")
+        and not (whole.startswith("(") or (words(whole)[0] in STOP_WORDS and whole[0].islower()))
         and whole.count("(") == whole.count(")")
         and symbols <= size / 5
         and not any(_ABOUT_THE_PAGE.search(s) or is_sales_talk(s) for s in sentences)

@@ -26,7 +26,10 @@ _ORDERS = re.compile(
     re.IGNORECASE,
 )
 _OFFICIAL_SITE = re.compile(r"(?:^docs?\.|^developer\.|\.(?:gov|edu|int|mil)$|\.(?:gov|ac)\.\w\w$)")
-_MANUAL = re.compile(r"\b(?:documentation|manual|reference|specification|rfc ?\d+)\b|/docs?/", re.I)
+# By its name, its address, or a title that is numbered like a section or a manual page.
+_MANUAL = re.compile(
+    r"\b(?:documentation|manual|specification|rfc ?\d+)\b|/docs?/|^\d+\.\d+\. |^\S+\(\d\) ", re.I
+)
 
 
 def spam_reason(document: Document) -> str | None:

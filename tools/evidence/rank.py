@@ -39,19 +39,17 @@ class Ranker:
 
         return [(hits[i], similar[i]) for i in sorted(range(len(hits)), key=promise, reverse=True)]
 
-    def search(
-        self, query: str, library: Library, limit: int, also: Sequence[Passage] = ()
-    ) -> list[Ranked]:
-        """The best passages for a query. `also` joins the short list whatever its words."""
-        by_words = library.search(query, 2 * limit, per_source=max(5, limit // 2))
-        shortlist = list(dict.fromkeys([*by_words, *also]))
+    def search(self, query: str, library: Library, limit: int) -> list[Ranked]:
+        """The best passages for a query."""
+        shortlist = library.search(query, 2 * limit, per_source=max(5, limit // 2))
         similar = self.similarity(query, [passage.with_context for passage in shortlist])
         order = sorted(range(len(shortlist)), key=lambda i: -(similar[i] + 0.6 / (i + 5)))
-        return self.rank(query, [shortlist[i] for i in order[:limit]])
+        return self.rank(query, [shortlist[i] for i in order[:limit]], library)
 
-    def rank(self, query: str, passages: Sequence[Passage]) -> list[Ranked]:
+    def rank(self, query: str, passages: Sequence[Passage], library: Library) -> list[Ranked]:
         """All the passages, the most relevant first."""
-        scores = self.relevance(query, [passage.with_context for passage in passages])
+        texts = [f"{library.unspoken(p, query)} {p.with_context}".lstrip() for p in passages]
+        scores = self.relevance(query, texts)
         return sorted(map(Ranked, passages, scores), key=lambda ranked: -ranked.score)
 
     def relevance(self, query: str, texts: Sequence[str]) -> list[float]:

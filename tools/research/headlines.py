@@ -55,11 +55,11 @@ def _rated(inquiry: Inquiry, theme: str, statement: Statement) -> Headline:
     years = [source.year for source in sources if source.year]
     dated = len(years) == len(sources) and date.today().year - max(years) > _DATED_AFTER
     level = min(independent - 1, 2) + (primary or (independent == 1 and len(sources) > 1)) - dated
-    basis = [counted(independent, "independent source") if independent > 1 else "one publisher"]
+    basis = [counted(independent, "independent source") if independent > 1 else "one source"]
     if len(sources) > independent:
         basis.append(counted(len(sources), "page"))
     if primary:
-        basis.append("primary source")
+        basis.append("primary")
     if dated:
         basis.append(f"from {max(years)}")
     return Headline(theme, statement, _LEVELS[min(max(level, 0), 2)], ", ".join(basis), independent)

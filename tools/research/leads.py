@@ -15,7 +15,8 @@ _EMPTY_HEADING = re.compile(
     r"(?:introduction|overview|summary|abstract|background|description|synopsis|name|notes?|faq"
     r"|examples?|options|parameters|details|discussion|conclusions?|results?|methods?|references"
     r"|see also|contents|about|usage|outputs?|tips?|caution|warning|objectives?|purpose|aims?"
-    r"|final thoughts|key takeaways|executive summary|materials and methods|appendix.*)\W*",
+    r"|final thoughts|key takeaways|executive summary|materials and methods|appendix.*"
+    r"|implementation)\W*",
     re.IGNORECASE,
 )
 
@@ -25,13 +26,14 @@ def heading_of(passage: Passage) -> str:
     for heading in reversed(passage.headings):
         plain = subject_of(heading).strip(" :.")
         is_signature = re.search(r"[(=<\[]|^-", heading) and not re.search(r" \([\w ]+\)$", heading)
-        if (
-            terms(plain)
-            and len(plain) <= 60
-            and not (is_signature or _EMPTY_HEADING.fullmatch(plain))
-        ):
+        if is_telling(plain) and len(plain) <= 60 and not is_signature:
             return plain
     return subject_of(passage.title)
+
+
+def is_telling(heading: str) -> bool:
+    """Whether a heading names a subject, as "Introduction" does not."""
+    return bool(terms(heading)) and not _EMPTY_HEADING.fullmatch(heading)
 
 
 def leads(inquiry: Inquiry) -> list[Question]:
@@ -57,7 +59,7 @@ def leads(inquiry: Inquiry) -> list[Question]:
     return [
         Question(keywords(f"{parents[name].text} {name}", 12), "lead", parents[name].text)
         for name in _heaviest(weights, 30)
-        if coverage(name, inquiry.topic.text) < 1
+        if is_telling(name) and coverage(name, inquiry.topic.text) < 1
     ]
 
 

@@ -7,7 +7,7 @@ from statistics import fmean
 
 from tools.evidence.names import subject_of
 from tools.research.inquiry import Inquiry
-from tools.research.leads import heading_of
+from tools.research.leads import heading_of, is_telling
 from tools.research.selection import Pick
 from utils.text import shorten
 from utils.words import coverage
@@ -123,8 +123,10 @@ def _heading(inquiry: Inquiry, group: Sequence[Pick], taken: Sequence[str]) -> s
     for pick in group:
         weights[heading_of(pick.note.passage)] += round(100 * pick.score)
     ranked = [name for name, _ in weights.most_common()]
+    # The topic's own words head the whole report, so they tell the least about a section.
+    ranked = [n for n in ranked if is_telling(n) and coverage(n, topic.text) < 1] or ranked
     options = [ranked[0]]
-    if len(ranked) > 1 and weights[ranked[0]] < 0.6 * weights.total():
+    if len(ranked) > 1 and weights[ranked[0]] < 2.5 * weights[ranked[1]]:
         second = next((name for name in ranked[1:] if coverage(name, ranked[0]) < 1), None)
         if second and len(ranked[0] + second) < 60:
             joint = "; " if " and " in f"{ranked[0]} {second}" else " and "

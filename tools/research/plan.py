@@ -18,9 +18,9 @@ from utils.words import stem, terms
 
 ANGLES = {
     "en": (
-        "overview",
-        "mechanism",
-        "uses",
+        "introduction",
+        "how it operates",
+        "use cases",
         "limitations",
         "comparison",
         "recent work",

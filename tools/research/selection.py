@@ -1,15 +1,17 @@
 """Choose the notes that a report is written from: the most relevant, with no fact twice."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
 from tools.evidence.names import mentions, subject_of
-from tools.evidence.notes import Note, notes_in
+from tools.evidence.notes import Note, is_aside, notes_in
 from tools.evidence.rank import RELEVANT, Ranked
 from tools.records.source import Passage
 from tools.research.inquiry import Inquiry
+from tools.research.leads import heading_of
 from utils.words import coverage, terms, words
 
 _SAME_FACT = 0.86
@@ -27,12 +29,11 @@ class Scored:
 
 @dataclass(frozen=True)
 class Pick:
-    """A note with its worth, and how directly it answers `query`."""
+    """A note with its worth as an answer to `query`."""
 
     note: Note
     score: float
     query: str
-    directness: float = 0.0
 
 
 def best_passages(inquiry: Inquiry, limit: int) -> list[Scored]:
@@ -49,7 +50,7 @@ def best_passages(inquiry: Inquiry, limit: int) -> list[Scored]:
     scored += _against_topic(inquiry, unseen)
 
     pages = _page_scores(scored)
-    blended = [replace(s, score=0.7 * s.score + 0.3 * pages[s.passage.url]) for s in scored]
+    blended = [replace(s, score=0.6 * s.score + 0.4 * pages[s.passage.url]) for s in scored]
     best = {s.query: s.score for s in sorted(blended, key=lambda s: s.score)}
     kept = [s for s in blended if s.score >= max(0.9 * RELEVANT, 0.55 * best[s.query])]
     # Each side of a comparison is measured against its own best, so that each gets a say.
@@ -64,10 +65,12 @@ def candidates(inquiry: Inquiry, passages: Sequence[Scored]) -> list[Pick]:
     picks: list[Pick] = []
     for query in dict.fromkeys(scored.query for scored in passages):
         pairs = [(s, n) for s in passages if s.query == query for n in notes_in(s.passage)[:7]]
-        similar = inquiry.ranker.similarity(query, [note.text for _, note in pairs])
+        similar = inquiry.ranker.similarity(
+            _plain_query(inquiry, query), [n.text for _, n in pairs]
+        )
         for (scored, note), cosine in zip(pairs, similar, strict=True):
-            score = scored.score + 0.25 * cosine + _form(note)
-            picks.append(Pick(note, score, query, cosine))
+            score = scored.score + 0.2 * cosine + _form(note, query)
+            picks.append(Pick(note, score, query))
     return sorted(picks, key=lambda pick: -pick.score)
 
 
@@ -82,10 +85,12 @@ def choose(
 
     def worth(i: int) -> float:
         pick = left[i]
-        crowding = 0.035 * used[pick.note.passage] + 0.012 * used[pick.note.passage.url]
-        is_new_source = 0.03 * (not used[pick.note.passage.url])
+        crowding = 0.025 * used[pick.note.passage] + 0.006 * used[pick.note.passage.url]
+        novelty = 0.03 * (not used[pick.note.passage.url]) + 0.04 * (
+            not used[pick.note.passage.context]
+        )
         sameness = 0.5 * max(nearest[i] - 0.65, 0)
-        return pick.score + is_new_source - crowding - sameness - 0.004 * used[pick.query]
+        return pick.score + novelty - crowding - sameness - 0.004 * used[pick.query]
 
     chosen: list[Pick] = []
     open_places = [i for i in range(len(left)) if nearest[i] < _SAME_FACT]
@@ -93,7 +98,7 @@ def choose(
         best = max(open_places, key=worth)
         note = left[best].note
         chosen.append(left[best])
-        used.update([note.passage, note.passage.url, left[best].query])
+        used.update([note.passage, note.passage.context, note.passage.url, left[best].query])
         for i in open_places:
             # Two sides of a comparison may well say the same of themselves.
             if left[i].query == left[best].query or not inquiry.topic.sides:
@@ -109,7 +114,7 @@ def answering(inquiry: Inquiry, picks: Sequence[Pick], count: int) -> list[Pick]
     rescored: list[Pick] = []
     for query in dict.fromkeys(pick.query for pick in picks):
         own = [pick for pick in picks if pick.query == query][:16]
-        direct = inquiry.ranker.relevance(query, [pick.note.text for pick in own])
+        direct = inquiry.ranker.relevance(_plain_query(inquiry, query), [p.note.text for p in own])
         rescored += [replace(p, score=p.score + 0.5 * d) for p, d in zip(own, direct, strict=True)]
     rescored.sort(key=lambda pick: -pick.score)
     if inquiry.topic.is_lookup:
@@ -122,11 +127,25 @@ def answering(inquiry: Inquiry, picks: Sequence[Pick], count: int) -> list[Pick]
     return [*leading, *rest]
 
 
-def _form(note: Note) -> float:
+def _form(note: Note, query: str) -> float:
     """Writers put the point first, and a sentence of middling length carries one."""
     size = len(words(note.text))
+    length = 0.003 * max(size - 40, 0) + 0.012 * max(11 - size, 0)
+    names_subject = coverage(f"{query} {heading_of(note.passage)}", note.text) > 0
     leads = 0.05 * note.opens_paragraph + 0.03 * (note.start == 0)
-    return leads - 0.003 * max(size - 40, 0) - 0.012 * max(11 - size, 0)
+    return leads - length - 0.06 * (not names_subject) - 0.07 * is_aside(note)
+
+
+def _plain_query(inquiry: Inquiry, query: str) -> str:
+    """A query without the product's name, which a sentence gains nothing by repeating."""
+    library = inquiry.library
+    for name in library.names_among(query):
+        if not name.isupper() and any(library.is_devoted_to(url, name) for url in library.entries):
+            shorter = re.sub(
+                rf"(?i)(?:\b(?:in|of|for) )?\b{re.escape(name)}\b(?:['’]s)? ?", "", query
+            )
+            query = shorter if terms(shorter) and not inquiry.topic.is_lookup else query
+    return query
 
 
 def _against_topic(inquiry: Inquiry, found: dict[Passage, float]) -> list[Scored]:
@@ -136,7 +155,7 @@ def _against_topic(inquiry: Inquiry, found: dict[Passage, float]) -> list[Scored
     for query in dict.fromkeys(homes.values()):
         own = [passage for passage, home in homes.items() if home == query]
         names = library.names_among(query)
-        for ranked in inquiry.ranker.rank(query, own):
+        for ranked in inquiry.ranker.rank(query, own, library):
             passage = ranked.passage
             score = max(ranked.score, 0.65 * ranked.score + 0.35 * found[passage])
             if names:
@@ -203,7 +222,7 @@ def _chain(inquiry: Inquiry) -> list[Scored]:
     pool += [entry.passages[0] for entry in library.entries.values() if entry.passages]
     originals = [p for p in dict.fromkeys(pool) if library.source(p.url).reprint_of is None]
     pages: dict[str, Ranked] = {}
-    for ranked in inquiry.ranker.rank(topic.query, originals):
+    for ranked in inquiry.ranker.rank(topic.query, originals, library):
         pages.setdefault(ranked.passage.url, ranked)
 
     def own(ranked: Ranked) -> float:
