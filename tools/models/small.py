@@ -102,7 +102,7 @@ class SmallModels:
 
         def judge(new: list[tuple[str, str]]) -> list[Entailment]:
             answers = zip(entailer.score(new), affirmer.score(new), strict=True)
-            return [Entailment(*inferred, affirmed) for inferred, affirmed in answers]
+            return [Entailment(yes, no, affirmed) for (yes, no), affirmed in answers]
 
         return self._entailments.get_all(pairs, judge)
 

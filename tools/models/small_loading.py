@@ -51,6 +51,9 @@ class Slot(Generic[Model]):
 
     def _load(self) -> Model:
         quieten()
+        # Torch reads this when it is imported. Threads that spin while they wait for each other
+        # starve both themselves and the chat model as soon as cores are shared.
+        os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
         if on_disk(self.name):
             try:
                 return self._build(self.name, True)

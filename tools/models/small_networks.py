@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any
 
 from tools.models.small_pieces import encodable
@@ -30,7 +31,7 @@ class Embedder:
         """A unit vector for each text."""
         import numpy as np
 
-        with self._lock:
+        with self._lock, _quickest_precision():
             vectors = self._model.encode(
                 [_readable(text) for text in texts],
                 batch_size=8,
@@ -57,14 +58,14 @@ class _PairClassifier:
         import torch
 
         results: dict[int, Any] = {}
-        with self._lock, torch.inference_mode():
+        with self._lock, torch.inference_mode(), _quickest_precision():
             encoded = [
                 self._tokenizer(_readable(a), _readable(b) or ".", truncation=True, max_length=512)
                 for a, b in pairs
             ]
             for batch in _batches([len(each["input_ids"]) for each in encoded]):
                 inputs = self._tokenizer.pad([encoded[i] for i in batch], return_tensors="pt")
-                results.update(zip(batch, self._model(**inputs).logits, strict=True))
+                results.update(zip(batch, self._model(**inputs).logits.float(), strict=True))
         return [results[i] for i in range(len(pairs))]
 
 
@@ -84,6 +85,14 @@ class Entailer(_PairClassifier):
         label = {name.lower(): i for i, name in self._model.config.id2label.items()}
         rows = [row.softmax(0).tolist() for row in self._logits(pairs)]
         return [(row[label["entailment"]], row[label["contradiction"]]) for row in rows]
+
+
+def _quickest_precision() -> AbstractContextManager[Any]:
+    """Multiply in bfloat16 on a CPU that has instructions for it. Emulated, it would be slower."""
+    import torch
+
+    native = getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)()
+    return torch.autocast("cpu", dtype=torch.bfloat16, enabled=native)
 
 
 def _batches(lengths: list[int]) -> Iterator[list[int]]:

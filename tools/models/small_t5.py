@@ -95,7 +95,7 @@ def _int8_layer(weight: Any) -> Any:
     scales = (weight.abs().amax(1) / 127).clamp(min=1e-8).double()
     zeros = torch.zeros(len(scales), dtype=torch.long)
     with warnings.catch_warnings(action="ignore"):  # Torch announces a move to another package.
-        layer: Any = Linear(1, 1, bias_=False)
+        layer: Any = Linear(1, 1, bias_=False)  # type: ignore[no-untyped-call]
         layer.set_weight_bias(
             torch.quantize_per_channel(weight, scales, zeros, 0, torch.qint8), None
         )
