@@ -3,6 +3,7 @@
 An entailment model reads past a changed digit or two swapped names, so these are rules.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -12,6 +13,7 @@ from tools.evidence.checker.tokens import Token
 Row = Sequence[Token]
 
 _REACH = 4
+_NEGATION_REACH = 7
 _ARTICLES = frozenset({"a", "an", "the", "s", "do", "does", "did"})
 _COMPARING = frozenset({"than", "compar", "versus", "vs", "比"})
 
@@ -49,7 +51,8 @@ def has(source: Sequence[Row], token: Token, claim: Row = ()) -> bool:
         i = claim.index(token) if token in claim else 0
         qualifier = claim[i - 1].text.lower() if i else ""
         return any(_same_number(token, other, qualifier) for row in source for other in row)
-    if any(_same_name(token, other) for row in source for other in row):
+    forms = lexicon.SHORT_FORMS.get(token.key, ())
+    if any(_same_name(token, other) or other.text in forms for row in source for other in row):
         return True
     if token.text.rstrip("s").isupper() and len(short := token.text.rstrip("s").lower()) > 1:
         return any(short in _initials(row, len(short) < 3) for row in source)
@@ -64,6 +67,7 @@ def objections(claim: Row, source: Sequence[Row], framed: Sequence[Row]) -> list
     nearest = max(source, key=lambda row: len(_meaning(row) & _meaning(claim)))
     found = [
         *_replaced(_bare(claim), [_bare(row) for row in framed]),
+        *_misplaced(claim, source),
         *_negated(claim, source, nearest),
         *_reversed(claim, nearest),
         *_unconditional(claim, nearest),
@@ -88,11 +92,15 @@ def _same_number(claimed: Token, given: Token, qualifier: str = "") -> bool:
     if claimed.key.count(".") > 1 or given.key.count(".") > 1:
         return given.key.startswith(f"{claimed.key}.") or claimed.key == f"{given.key}.0"
     value, exact = float(claimed.key), float(given.key)
-    is_year = claimed.text.isdigit() and 1000 <= value <= 2100 and not claimed.unit
-    if qualifier in lexicon.APPROXIMATELY and not is_year:
+    if qualifier in lexicon.APPROXIMATELY and not claimed.is_year:
         step = 10 ** (len(claimed.key) - len(claimed.key.rstrip("0")))
         return abs(value - exact) <= min(step / 2, abs(exact) * 0.06)
-    return qualifier == "over" and not is_year and value % 10 == 0 and value < exact < value * 1.1
+    return (
+        qualifier == "over"
+        and not claimed.is_year
+        and value % 10 == 0
+        and value < exact < value * 1.1
+    )
 
 
 def _initials(row: Row, capitals_only: bool) -> str:
@@ -119,6 +127,10 @@ def _fit(claim: Row, i: int, row: Row, j: int) -> float:
             a, b = i + step * distance, j + step * distance
             if not (0 <= a < len(claim) and 0 <= b < len(row)) or claim[a].key != row[b].key:
                 break
+            if claim[a + (step < 0)].after_comma != row[b + (step < 0)].after_comma and not (
+                claim[i].kind == "number"
+            ):
+                break
             fit += 1 if claim[a].carries_meaning else 0.5
     return fit
 
@@ -126,7 +138,9 @@ def _fit(claim: Row, i: int, row: Row, j: int) -> float:
 def _rivals(a: Token, b: Token) -> bool:
     """Whether two tokens are different answers to the same question."""
     if "number" in (a.kind, b.kind):
-        return a.kind == b.kind and not _same_number(a, b)
+        return a.kind == b.kind and a.is_year == b.is_year and not _same_number(a, b)
+    if a.is_month != b.is_month:
+        return False
     if a.key in lexicon.POLES and b.key in lexicon.POLES:
         (scale, end), (other_scale, other_end) = lexicon.POLES[a.key], lexicon.POLES[b.key]
         return scale == other_scale and end != other_end
@@ -178,6 +192,42 @@ def _replaced(claim: Row, source: Sequence[Row]) -> Iterator[Objection]:
             yield Objection(f"the source says {said}, not {claimed}", plain)
 
 
+def _affinity(claim: Row, i: int, row: Row, j: int) -> float:
+    """How near the neighbours of claim[i] stand to row[j], in whatever order."""
+    return sum(
+        max(
+            (abs(b - j) ** -0.5 for b, t in enumerate(row) if t.key == token.key and b != j),
+            default=0,
+        )
+        * abs(a - i) ** -0.5
+        for a, token in enumerate(claim)
+        if a != i
+    )
+
+
+def _misplaced(claim: Row, source: Sequence[Row]) -> Iterator[Objection]:
+    """A figure, month or identifier is in the source, but another stands nearer to these words."""
+    claim, *source = ([t for t in row if t.carries_meaning] for row in (claim, *source))
+    said, spots = _meaning(claim), [(row, j) for row in source for j in range(len(row))]
+    for i, token in enumerate(claim):
+        own = [_affinity(claim, i, row, j) for row, j in spots if row[j].key == token.key]
+        if not own or not anchors([token]) or not (shape := _shape(token)):
+            continue
+        for row, j in spots:
+            rival = row[j]
+            if anchors([rival]) and _shape(rival) == shape and rival.key not in said:
+                if _affinity(claim, i, row, j) > 1.25 * max(own) + 0.3:
+                    yield Objection(f"the source says this of {rival.text}, not of {token.text}")
+
+
+def _shape(token: Token) -> str:
+    if token.kind == "number":
+        return "year" if token.is_year else f"number {token.unit}"
+    if token.is_month:
+        return "month"
+    return "identifier" if re.search("_|[a-z][A-Z][a-z]", token.text) else ""
+
+
 def _links(row: Row) -> Iterator[tuple[str, str, bool]]:
     """Each two meaningful words in a row, and whether a negation stands between them."""
     last, negated = "", False
@@ -194,16 +244,16 @@ def _negations(row: Row) -> int:
     return sum(token.kind == "negation" for token in row)
 
 
-def _negative_in_sense(row: Row, other: Row) -> bool:
-    """Whether a row has a word of its own that could stand for the other's "not"."""
+def _negative_in_sense(row: Row, other: Row, near: set[str]) -> bool:
+    """Whether a word of the row's own, close to one in `near`, could stand for the other's "not"."""
     shared = {token.key for token in other}
+    spots = [i for i, token in enumerate(row) if token.key in near]
     return any(
-        t.key in lexicon.NEGATIVE_IN_SENSE
-        or (t.key.startswith(("un", "non")) and t.carries_meaning)
-        or t.key.endswith("less")
-        or (t.key.startswith(("in", "im", "dis")) and shared & {t.key[2:], t.key[3:]})
-        for t in row
-        if t.key not in shared
+        token.key in lexicon.NEGATIVE_IN_SENSE
+        or (token.carries_meaning and re.search("^un|^non|less$", token.key))
+        or (token.key.startswith(("in", "im", "dis")) and shared & {token.key[2:], token.key[3:]})
+        for i, token in enumerate(row)
+        if token.key not in shared and any(abs(i - spot) <= _NEGATION_REACH for spot in spots)
     )
 
 
@@ -216,15 +266,14 @@ def _negated(claim: Row, source: Sequence[Row], nearest: Row) -> Iterator[Object
         if flipped and (first, second, negated) not in given:
             # A negation may move within a sentence: "no rows are read", "rows are not read".
             moved = _negations(claim) == _negations(nearest) > 0
-            reworded = _negative_in_sense(*((nearest, claim) if negated else (claim, nearest)))
+            affirming, denying = (nearest, claim) if negated else (claim, nearest)
+            reworded = _negative_in_sense(affirming, denying, {first, second})
             if not moved and not reworded:
                 yield Objection("the source says the opposite", plain=bool(first and second))
-    for denying, others in ((claim, source), (nearest, [claim])):
-        denied = {second for _, second, negated in _links(denying) if negated}
-        for other in [nearest] if denying is claim else others:
-            affirmed = denied & _meaning(other)
-            if affirmed and not _negations(other) and not _negative_in_sense(other, denying):
-                yield Objection("the source and the sentence differ in a negation")
+    for denying, other in ((claim, nearest), (nearest, claim)):
+        affirmed = _meaning(other) & {second for _, second, negated in _links(denying) if negated}
+        if affirmed and not _negations(other) and not _negative_in_sense(other, denying, affirmed):
+            yield Objection("the source and the sentence differ in a negation")
 
 
 def _comparison(row: Row) -> tuple[set[str], set[str], tuple[int, int] | str] | None:

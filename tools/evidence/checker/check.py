@@ -53,10 +53,11 @@ class Check:
 class Weights:
     """How the measures of a reading add up. `python -m bench.checker --fit` finds them."""
 
-    entailed: float = 0.3
-    coverage: float = 3.0
-    cohesion: float = 2.0
-    similarity: float = 1.0
+    entailed: float = 0.15
+    contradicted: float = 2.0
+    coverage: float = 6.0
+    cohesion: float = 0.0
+    similarity: float = 0.0
     threshold: float = 4.5
 
     def score(self, reading: Reading) -> float:
@@ -68,6 +69,7 @@ class Weights:
         return _squash(
             _log_odds(reading.entailment.affirmed)
             + self.entailed * _log_odds(reading.entailment.entailed)
+            - self.contradicted * reading.entailment.contradicted
             + self.coverage * reading.coverage
             + self.cohesion * reading.cohesion
             + self.similarity * reading.similarity
@@ -115,16 +117,10 @@ class Checker:
         return f"{cause}, so sentences were checked by their words and numbers alone."
 
     def _check_clause(self, clause: Clause, reader: Reader, language: str) -> Check:
-        readings = []
-        for reading in reader.readings(clause):
-            if (score := self._weights.score(reading)) >= 0.5:
-                supports = _supports(reading.places, score)
-                return Check("supported", supports, "the source says so", score)
-            readings.append(reading)
-            if reading.objections and reading.objections[0].plain:
-                break
-        nearest = readings[0]
-        score = max(map(self._weights.score, readings))
+        nearest = reader.read(clause)
+        score = self._weights.score(nearest)
+        if score >= 0.5:
+            return Check("supported", _supports(nearest.places, score), "the source says so", score)
         verdict, reason = _shortfall(clause, nearest, reader, language)
         places = list(nearest.places)
         if verdict == "inference":

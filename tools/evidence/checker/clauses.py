@@ -38,7 +38,7 @@ _JOINT = re.compile(
     rf""";\s+|；|,?\s+whereas\s+|,\s+(?:while|although|though)\s+
     |,\s+(?:but|yet)\s+(?=(?-x:{_NEW_SUBJECT})|[A-Z]|(?:the|a|an|its|their)\b)
     |(?P<list>,\s+and\s+)(?=(?-x:{_NEW_SUBJECT}))
-    |,\s+(?=so\s(?!that|long)|making\s|which\s(?:makes|means|suggests|is\swhy)\s)
+    |,\s+(?=so\s(?!that|long|.*\b(?:it|them)\.?$)|making\s|which\s(?:makes|means|suggests|is\swhy)\s)
     |，(?=而|但|因此|所以)""",
     re.X,
 )
@@ -47,7 +47,8 @@ _CONCESSION = re.compile(r"(?:While|Whereas|Although|Though) ([^,]+), (?!and |or
 _FRAME = re.compile(r"^(?:if|when|unless|once)\b", re.I)
 _PHRASE_END = re.compile(
     r"""[,;:()—，、；]\s*|\s(?=(?:and|but|which|who|where|because|before|after|while|when)\s)
-    |\s(?=(?:in|on|since|until|from)\s(?:\d+\s)?(?:[A-Z][a-z]+\s(?:\d+,?\s)?)?\d{4}\b)""",
+    |\s(?=(?:in|on|since|until|from)\s(?:\d+\s)?(?:[A-Z][a-z]+\s(?:\d+,?\s)?)?\d{4}\b)
+    |(?<=\s(?:19|20)\d\d)\s""",
     re.X,
 )
 _PRONOUN = re.compile(r"(?:it|its|they|their|he|his|she|her)\b", re.I)

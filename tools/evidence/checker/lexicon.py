@@ -82,6 +82,9 @@ MONTHS = _by_first(
     september sep sept, october oct, november nov, december dec"""
 )
 
+# Short forms that initials do not give away, by the stem of a word of the long form.
+SHORT_FORMS = {"unit": ("US", "USA", "UK"), "state": ("US", "USA"), "kingdom": ("UK",)}
+
 _OPPOSED = _groups(
     """more higher greater larger bigger longer increase raise rise grow highest largest most above,
     less fewer lower smaller shorter decrease reduce fall drop decline lowest smallest least below,

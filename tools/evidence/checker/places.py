@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from tools.evidence.checker.agreement import anchors, has
 from tools.evidence.checker.clauses import Clause, points_back, split_phrases
 from tools.evidence.checker.tokens import Token, keys, tokens
 from tools.records.source import Passage
@@ -16,7 +17,8 @@ _MOST_SENTENCES = 4
 _MOST_CHARACTERS = 750
 _SENTENCE_COST = 0.06  # The share of a clause that one more sentence must bring.
 _SEEDS = 12
-_MOST_PLACES = 3
+_MOST_PLACES = 4
+_DATELINE_WORDS = 14
 
 
 @dataclass(frozen=True)
@@ -113,12 +115,29 @@ class Evidence:
             if held > 0.75 or len(places) == _MOST_PLACES:
                 continue
             for seed in self._seeds(weights):
-                related = seed.passage.url == main.passage.url or about <= seed.keys
+                related = seed.passage.url == main.passage.url or about <= seed.keys & main.keys
                 better = _share(seed.keys, weights) >= max(0.5, held + 0.25)
                 if related and better and not any(seed.overlaps(place) for place in places):
                     places.append(seed)
                     break
+        for token in anchors(tokens(clause.text)):
+            known = [tokens(text) for place in places for text in (*place.frame, *place.sentences)]
+            if len(places) < _MOST_PLACES and not has(known, token, tokens(clause.text)):
+                places += self._introducing(token, clause, main.passage.url)
         return tuple(places)
+
+    def _introducing(self, token: Token, clause: Clause, url: str) -> list[Place]:
+        """The sentence of a source that ties a name or figure to the clause, or that dates it."""
+        weights = self._weights(clause.text)
+        wanted = keys(token.text)
+        found = [
+            (_share(held, weights), place)
+            for place, held in zip(self.sentences, self._keys, strict=True)
+            if wanted <= held
+            and place.passage.url == url
+            and (len(held & weights.keys() - wanted) > 1 or _dates(place, token))
+        ]
+        return [max(found, key=lambda pair: pair[0])[1]] if found else []
 
     def _weights(self, text: str) -> dict[str, float]:
         total = len(self.sentences) + 10
@@ -140,6 +159,12 @@ def _spans(text: str) -> list[tuple[int, int]]:
 def _spaced(url: str) -> str:
     """The words of an address. Its numbers say nothing about the text."""
     return " ".join("".join(c if c.isalpha() else " " for c in url).split())
+
+
+def _dates(place: Place, token: Token) -> bool:
+    """Whether a place is a dateline, which says what "today" and "this year" mean on its page."""
+    short = len(place.quote.split()) <= _DATELINE_WORDS
+    return (token.is_year or token.is_month) and short and not place.quote.endswith(".")
 
 
 def _share(found: frozenset[str], weights: dict[str, float]) -> float:

@@ -12,7 +12,9 @@ from tools.evidence.checker.tokens import Token, keys, tokens
 from tools.models.small import Entailment, SmallModels
 
 _CANDIDATES = 4
-_HOPELESS = 0.25  # With fewer of its words in the source, a clause is not worth the model's time.
+_WELL_ANCHORED = 8
+_CLOSE = 0.15
+_HOPELESS = 0.3  # With fewer of its words in the source, a clause is not worth the model's time.
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,9 @@ class Reading:
 
     places: tuple[Place, ...]
     coverage: float
+    weakest: float
     cohesion: float
+    anchoring: float
     similarity: float
     objections: tuple[Objection, ...]
     entailment: Entailment | None = None
@@ -55,16 +59,20 @@ class Reader:
         """The names and numbers of a clause that are nowhere in the evidence or the topic."""
         return lacking(self.tokens(clause.text), [*self.evidence.rows(), self._topic])
 
-    def readings(self, clause: Clause) -> Iterator[Reading]:
-        """On demand: the best place, the same with more around it, then a close second."""
+    def read(self, clause: Clause) -> Reading:
+        """The reading at the best place; at a close second if only that agrees with the clause."""
         ranked = self._ranked(clause)
-        worth, similarity, best = ranked[0]
-        tried = [(similarity, best)]
-        if self._models:
-            tried.append((similarity, best.widened(1, 1)))
-        tried += [(alike, place) for other, alike, place in ranked[1:2] if other > worth - 0.12]
-        for alike, place in dict.fromkeys(tried):
-            yield self._read(clause, self.evidence.completed(clause, place), alike)
+        close = (each for each in ranked[:2] if each[0] > ranked[0][0] - _CLOSE)
+        readings = [self._compared(clause, place, similarity) for _, similarity, place in close]
+        best = readings[0]
+        if not any(objection.conflicts for objection in best.objections):
+            best = next((reading for reading in readings if not reading.objections), best)
+        # An objection settles the matter, unless the models are needed to second a plain one.
+        settled = best.objections and not best.objections[0].plain
+        if not self._models or settled or best.coverage < _HOPELESS:
+            return best
+        answers = self._models.entailment([(_premise(best.places), _as_prose(clause.text))])
+        return replace(best, entailment=answers[0]) if answers else best
 
     def _ranked(self, clause: Clause) -> list[tuple[float, float, Place]]:
         found = self.evidence.best_places(clause, _CANDIDATES)
@@ -75,20 +83,20 @@ class Reader:
         ranked = [(w + 0.7 * a, a, place) for (w, place), a in zip(found, alike, strict=True)]
         return sorted(ranked, key=lambda each: -each[0])
 
-    def _read(self, clause: Clause, places: tuple[Place, ...], similarity: float) -> Reading:
-        reading = Reading(
-            places,
-            _coverage(clause, places),
-            _cohesion(clause, places),
-            similarity,
-            tuple(self._objections(clause, places)),
+    def _compared(self, clause: Clause, place: Place, similarity: float) -> Reading:
+        places = self.evidence.completed(clause, place)
+        phrases = [keys(phrase) for phrase in split_phrases(clause.text)]
+        # Each phrase counts against the one place that holds most of it.
+        held = [(max(len(phrase & p.keys) for p in places), len(phrase)) for phrase in phrases]
+        return Reading(
+            places=places,
+            coverage=sum(found for found, _ in held) / (sum(size for _, size in held) or 1),
+            weakest=min(((found + 1) / (size + 1) for found, size in held), default=0.0),
+            cohesion=_cohesion(clause, places),
+            anchoring=min(len(anchors(self.tokens(clause.text))) / _WELL_ANCHORED, 1.0),
+            similarity=similarity,
+            objections=tuple(self._objections(clause, places)),
         )
-        # An objection settles the matter, unless the model is needed to second a plain one.
-        settled = reading.objections and not reading.objections[0].plain
-        if not self._models or settled or reading.coverage < _HOPELESS:
-            return reading
-        answers = self._models.entailment([(_premise(places), _as_prose(clause.text))])
-        return replace(reading, entailment=answers[0]) if answers else reading
 
     def _objections(self, clause: Clause, places: tuple[Place, ...]) -> Iterator[Objection]:
         claim = self.tokens(clause.text)
@@ -108,7 +116,11 @@ class Reader:
     def _goes_without_saying(self, name: Token, place: Place) -> bool:
         """A manual does not name its product in every paragraph."""
         subjects = {token.key for token in anchors(self._topic)}
-        return subjects == {name.key} or has(self.evidence.rows(place.passage.url), name)
+        if subjects == {name.key}:
+            return True
+        url = place.passage.url
+        mentions = sum(has([row], name) for row in self.evidence.rows(url))
+        return not name.is_month and (mentions > 2 or name.text.lower() in re.split(r"[\W\d]", url))
 
 
 def _known_names(evidence: Evidence) -> set[str]:
@@ -127,13 +139,6 @@ def _as_prose(text: str) -> str:
     """The model's tokenizer drops line breaks and tabs, so punctuation has to stand in."""
     lines = [line.strip().replace("\t", " | ") for line in text.splitlines() if line.strip()]
     return " ".join(line if re.search(r"[.:;,!?]\W?$", line) else f"{line}." for line in lines)
-
-
-def _coverage(clause: Clause, places: tuple[Place, ...]) -> float:
-    """Each phrase counts against the one place that holds most of it."""
-    phrases = [keys(phrase) for phrase in split_phrases(clause.text)]
-    held = sum(max(len(phrase & place.keys) for place in places) for phrase in phrases)
-    return held / (sum(map(len, phrases)) or 1)
 
 
 def _cohesion(clause: Clause, places: tuple[Place, ...]) -> float:

@@ -54,6 +54,16 @@ class Token:
         """Whether this is more than grammar."""
         return self.kind not in ("filler", "negation")
 
+    @property
+    def is_year(self) -> bool:
+        """Whether this looks like a year."""
+        return not self.unit and bool(re.fullmatch(r"1\d{3}|20\d\d", self.text))
+
+    @property
+    def is_month(self) -> bool:
+        """Whether this is the name of a month."""
+        return self.kind == "name" and self.key in lexicon.MONTHS
+
 
 @lru_cache(maxsize=20_000)
 def tokens(sentence: str) -> tuple[Token, ...]:
@@ -68,7 +78,9 @@ def tokens(sentence: str) -> tuple[Token, ...]:
         comma = bool(re.search(r"[,;:()—。]", gap))
         if match["word"] or match["sign"]:
             opens = not i or bool(re.search(r"[.:!?\t\"“]", gap))
-            found.append(Token(match[0], *_word(match[0], opens), after_comma=comma))
+            key, kind = _word(match[0], opens)
+            called = text.startswith("()", match.end())
+            found.append(Token(match[0], key, "name" if called else kind, after_comma=comma))
         else:
             following = matches[i + 1] if i + 1 < len(matches) else None
             touches = following and text[match.end() : following.start()] in ("", " ", "-")
