@@ -1,12 +1,15 @@
 """A chat model with one steady window, a cap on every call, and replies that are checked."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
 from tools.models.messages import (
+    BrokenReply,
     Message,
     Reply,
     Request,
@@ -40,6 +43,7 @@ class ChatModel:
     speed: float | None = None
     spent: Spending = field(default_factory=Spending)
     _always_thinks: bool = False
+    _thinks_untagged: bool = False
 
     def room(self, max_tokens: int, think: bool = False) -> int:
         """How large a prompt may be, given the size of the reply."""
@@ -81,8 +85,7 @@ class ChatModel:
 
     def write(self, messages: Sequence[Message], control: Control, *, max_tokens: int) -> Reply:
         """Text for a mechanical job. An empty reply is a failure, and is asked for once more."""
-        for temperature in (0.0, 0.5):
-            reply = self.chat(messages, control, max_tokens=max_tokens, temperature=temperature)
+        for reply in self._two_tries(messages, control, max_tokens):
             if reply.content:
                 return reply
         raise ModelError(f"{self.name} gave an empty reply twice.")
@@ -91,11 +94,7 @@ class ChatModel:
         self, messages: Sequence[Message], shape: type[Shape], control: Control, *, max_tokens: int
     ) -> Shape:
         """A reply of the given shape. Some servers ignore the schema, so it is checked here."""
-        schema = shape.model_json_schema()
-        for temperature in (0.0, 0.5):
-            reply = self.chat(
-                messages, control, max_tokens=max_tokens, temperature=temperature, schema=schema
-            )
+        for reply in self._two_tries(messages, control, max_tokens, shape.model_json_schema()):
             for value in json_values(reply.content or reply.thinking):
                 try:
                     return shape.model_validate(value)
@@ -104,12 +103,21 @@ class ChatModel:
         fault = "was cut short" if reply.cut_short else "was not the JSON asked for"
         raise ModelError(f"The reply of {self.name} {fault}, twice.")
 
+    def _two_tries(
+        self, messages: Sequence[Message], control: Control, cap: int, schema: Schema | None = None
+    ) -> Iterator[Reply]:
+        """The second is warmer, or it would be the first again."""
+        ask = partial(self.chat, messages, control, max_tokens=cap, schema=schema)
+        with suppress(BrokenReply):
+            yield ask(temperature=0.0)
+        yield ask(temperature=0.5)
+
     def _allowance(self, think: bool) -> int:
         thinks = (think and self.can_think) or self._always_thinks
         return min(THINKING_ALLOWANCE, self.window // 4) if thinks else 0
 
     def _gather(self, request: Request, control: Control, listener: Listener | None) -> Reply:
-        text = ThinkSplitter()
+        text = ThinkSplitter(wary=self._thinks_untagged and not request.think)
         calls: list[ToolCall] = []
         self.spent.model_calls += 1
         with control.child() as streaming:
@@ -131,5 +139,6 @@ class ChatModel:
                     cut_short = True
                     break
             else:
-                raise ModelError(f"The reply of {self.name} broke off before its end.")
+                raise BrokenReply(f"The reply of {self.name} broke off before its end.")
+        self._thinks_untagged |= text.closed_unopened
         return Reply(text.content.strip(), text.thinking.strip(), tuple(calls), cut_short)

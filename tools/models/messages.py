@@ -9,8 +9,17 @@ from tools.models.reply_text import json_values
 from tools.records.source import Origin
 from utils.context import MESSAGE_OVERHEAD, estimate_tokens
 from utils.control import Control
+from utils.errors import ModelError
 
 Schema = Mapping[str, Any]
+
+
+class BrokenReply(ModelError):
+    """The server works, but this reply did not reach its end. Asking again may help."""
+
+
+class UnreadableCall(BrokenReply):
+    """The server could not parse the tool call that the model wrote."""
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ neither `truncate` nor `shift`, drops the field that marks a cloud model, and ca
 while it waits for the first token.
 """
 
+import base64
 import json
 import re
 import socket
@@ -13,10 +14,18 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnection
 from typing import TYPE_CHECKING, Any
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from tools.models.chat import ChatModel
-from tools.models.messages import Chunk, Message, Request, ToolCall, prompt_size
+from tools.models.messages import (
+    BrokenReply,
+    Chunk,
+    Message,
+    Request,
+    ToolCall,
+    UnreadableCall,
+    prompt_size,
+)
 from utils.config import Config
 from utils.control import Control
 from utils.errors import ModelError, ModelMissing, ModelUnreachable, PromptTooLong
@@ -46,7 +55,11 @@ class Ollama:
     """One server, by its address."""
 
     def __init__(self, host: str, silence: float = SILENCE_SECONDS) -> None:
-        self.host = host
+        url = urlsplit(host)
+        login, _, place = url.netloc.rpartition("@")
+        self.host = url._replace(netloc=place).geturl()  # Messages and logs name this.
+        encoded = base64.b64encode(unquote(login).encode()).decode()
+        self._login = {"Authorization": f"Basic {encoded}"} if login else {}
         self._silence = silence
 
     def version(self) -> str:
@@ -97,6 +110,7 @@ class Ollama:
         )
         with self._call("/api/chat", _chat_body(request), control, silence) as response:
             for line in response:
+                control.check()
                 if line.strip():
                     yield _chunk(self._object(line), request.model)
         control.check()
@@ -109,7 +123,7 @@ class Ollama:
         with suppress(ValueError):
             if isinstance(value := json.loads(raw), dict):
                 return value
-        raise ModelUnreachable(f"The server at {self.host} does not answer like Ollama.")
+        raise self._stranger()
 
     @contextmanager
     def _call(
@@ -127,7 +141,7 @@ class Ollama:
             try:
                 with control.closing(lambda: _hang_up(sock)):
                     data = json.dumps(body).encode() if body else None
-                    headers = {"Content-Type": "application/json"}
+                    headers = {"Content-Type": "application/json", **self._login}
                     connection.request("POST" if body else "GET", url.path + path, data, headers)
                     with connection.getresponse() as response:
                         if response.status != 200:
@@ -144,10 +158,16 @@ class Ollama:
                 ) from error
 
     def _refusal(self, response: HTTPResponse, model: str | None) -> ModelError:
-        reason = str(self._object(response.read(100_000)).get("error", response.status))
+        try:
+            reason = str(self._object(response.read(100_000)).get("error", response.status))
+        except ModelUnreachable as error:
+            return ModelUnreachable(f"{error} It sent HTTP status {response.status}.")
         if response.status == 404 and model:
             return ModelMissing(f"Ollama does not have {model}. Get it with `ollama pull {model}`.")
         return _failure(reason, model or "the model")
+
+    def _stranger(self) -> ModelUnreachable:
+        return ModelUnreachable(f"The server at {self.host} does not answer like Ollama.")
 
     def _unreachable(self) -> ModelUnreachable:
         return ModelUnreachable(
@@ -160,11 +180,13 @@ class Ollama:
         import ollama
 
         try:
-            yield ollama.Client(self.host, timeout=timeout, trust_env=False)
+            yield ollama.Client(self.host, timeout=timeout, headers=self._login, trust_env=False)
         except ollama.ResponseError as error:
             raise ModelError(f"Ollama says: {shorten(error.error, 300)}") from error
         except (ConnectionError, httpx.TransportError) as error:
             raise self._unreachable() from error
+        except (ValueError, TypeError) as error:
+            raise self._stranger() from error
 
 
 def _hang_up(sock: socket.socket) -> None:
@@ -172,10 +194,12 @@ def _hang_up(sock: socket.socket) -> None:
         sock.shutdown(socket.SHUT_RDWR)
 
 
-def _failure(reason: str, model: str) -> ModelError:
+def _failure(reason: str, model: str, kind: type[ModelError] = ModelError) -> ModelError:
     if re.search(r"(exceeds|longer than).*context", reason):
         return PromptTooLong(f"The prompt does not fit the window of {model}.")
-    return ModelError(f"Ollama could not run {model}: {shorten(reason, 300)}")
+    if re.search(r"pars.*tool.?call|tool.?call.*pars", reason):
+        kind = UnreadableCall
+    return kind(f"Ollama could not run {model}: {shorten(reason, 300)}")
 
 
 def _chat_body(request: Request) -> dict[str, Any]:
@@ -209,7 +233,7 @@ def _message(message: Message) -> dict[str, Any]:
 
 def _chunk(line: dict[str, Any], model: str) -> Chunk:
     if "error" in line:
-        raise _failure(str(line["error"]), model)
+        raise _failure(str(line["error"]), model, BrokenReply)
     message = line.get("message") or {}
     functions = [call.get("function") or {} for call in message.get("tool_calls") or []]
     return Chunk(

@@ -5,41 +5,56 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-_OPEN, _CLOSE = "<think>", "</think>"
+_TAGS = _OPEN, _CLOSE = "<think>", "</think>"
 _LOOP_TAIL = 120
 
 
 class ThinkSplitter:
-    """Parts a stream into answer and thinking when the server left the tags in the text."""
+    """Parts a stream into answer and thinking when the server left the tags in the text.
 
-    def __init__(self) -> None:
+    Some templates open the tag themselves, so that only `</think>` shows what the text before it
+    was. `closed_unopened` tells of that. With `wary`, text is held back until it is known.
+    """
+
+    def __init__(self, wary: bool = False) -> None:
         self.content = ""
         self.thinking = ""
+        self.closed_unopened = False
+        self._wary = wary
         self._inside = False
-        self._held = ""
+        self._half_tag = ""
+        self._given = 0
 
     def feed(self, text: str, last: bool = False) -> tuple[str, str]:
         """The answer and the thinking that `text` adds. Half a tag is held back."""
-        text, self._held = self._held + text, ""
-        if not last:
-            start = text.rfind("<")
-            tail = text[start:]
-            if start >= 0 and any(tag.startswith(tail) and tag != tail for tag in (_OPEN, _CLOSE)):
-                text, self._held = text[:start], tail
-        content = thinking = ""
+        text, self._half_tag = self._half_tag + text, ""
+        start = text.rfind("<")
+        if start >= 0 and not last and any(t[:-1].startswith(text[start:]) for t in _TAGS):
+            text, self._half_tag = text[:start], text[start:]
+        thought, gap = len(self.thinking), ""
         for piece in re.split(f"({_OPEN}|{_CLOSE})", text):
-            if piece == _CLOSE and not self._inside:
-                # The template opened the tag, so all that came before was thinking.
-                thinking, self.content, content = self.content + content, "", ""
-            if piece in (_OPEN, _CLOSE):
-                self._inside = piece == _OPEN
+            if piece in _TAGS and not self._is_mention(piece):
+                if piece == _CLOSE and not self._inside and self.content:
+                    thought += self._given  # That much has been shown, though as the answer.
+                    gap = "\n\n" if self._given else ""
+                    self.thinking += self.content
+                    self.content, self._given, self.closed_unopened = "", 0, True
+                self._inside, self._wary = piece == _OPEN, False
             elif self._inside:
-                thinking += piece
+                self.thinking += piece
             else:
-                content += piece if self.content or content else piece.lstrip()
-        self.content += content
-        self.thinking += thinking
-        return content, thinking
+                self.content += piece if self.content else piece.lstrip()
+        answer = "" if self._wary and not last else self.content[self._given :]
+        self._given += len(answer)
+        return gap + answer, self.thinking[thought:]
+
+    def _is_mention(self, tag: str) -> bool:
+        """Whether the answer only speaks of a tag."""
+        if self._inside:
+            return False
+        if tag == _OPEN:
+            return self.content[-1:] not in ("", "\n")
+        return _OPEN in self.content or self.content.endswith("`") or self.closed_unopened
 
 
 def is_looping(text: str) -> bool:
@@ -50,12 +65,12 @@ def is_looping(text: str) -> bool:
 
 def json_values(text: str) -> Iterator[Any]:
     """Every whole JSON object or array that stands in a text."""
-    decoder = json.JSONDecoder(strict=False)
+    decoder = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
     position = 0
     for opening in re.finditer(r"[{\[]", text):
         if opening.start() >= position:
             try:
                 value, position = decoder.raw_decode(text, opening.start())
-            except (json.JSONDecodeError, RecursionError):
+            except (ValueError, RecursionError):
                 continue
             yield value
