@@ -2,16 +2,22 @@
 
 import re
 
-_BOUNDARY = re.compile(r"""[.!?…]+["'”’)\]]*(?:\[\d+\])*(?=\s)|[。！？]+[”’」』）]*|\n""")
+_BOUNDARY = re.compile(
+    r"""(?<![.!?…؟।])[.!?…؟।]++["'”’»)\]]*+(?:\[\d+\])*+(?=\s)"""
+    r"|(?P<sure>(?:[。！？]+|(?<=[\u3040-\u9fff])[!?]+)[”’」』）]*(?:\[\d+\])*|\n)"
+)
 _LAST_WORD = re.compile(r"[\w.]*$")
 _NEXT_WORD = re.compile(r"\s*(\S*)")
-# These never end a sentence; the second group does unless a number follows.
+_LIST_NUMBER = re.compile(r"^[ \t]*\d{1,2}\Z", re.MULTILINE)
+_NEVER_LAST = frozenset(
+    {"e.g", "i.e", "vs", "v", "cf", "viz", "approx", "resp", "incl", "z.b", "bzw"}
+)
+# Case tells "Ms. Lee" from "5 ms." and "MS."
 _TITLES = frozenset(
-    "mr mrs ms dr prof st mt ft gen col lt sgt capt rev sen gov hon "  # noqa: SIM905
-    "e.g i.e vs v cf viz approx ca resp incl z.b bzw".split()
+    "Mr Mrs Ms Dr Prof St Mt Ft Gen Col Lt Sgt Capt Rev Sen Gov Hon".split()  # noqa: SIM905
 )
 _BEFORE_NUMBERS = frozenset(
-    "no nos fig figs eq vol p pp ch sec ref art c b d al "  # noqa: SIM905
+    "no nos fig figs eq vol p pp ch sec ref art c ca b d al "  # noqa: SIM905
     "jan feb mar apr jun jul aug sep sept oct nov dec".split()
 )
 _SHORT_FORMS = frozenset({"etc", "inc", "ltd", "co", "corp", "jr", "sr", "al", "bros", "ph.d"})
@@ -40,19 +46,20 @@ def split_sentences(text: str) -> list[str]:
 
 
 def _ends_sentence(text: str, mark: re.Match[str]) -> bool:
-    if mark[0][0] in "\n。！？":
+    if mark["sure"]:
         return True
-    before = _LAST_WORD.search(text, max(0, mark.start() - 24), mark.start())
+    near = max(0, mark.start() - 24), mark.start()
+    before = _LAST_WORD.search(text, *near)
     after = _NEXT_WORD.match(text, mark.end())
     word, following = (before[0] if before else ""), (after[1] if after else "")
     if mark[0] != ".":
         return not following[:1].islower()
-    if word.lower() in _TITLES:
+    if word.lower() in _NEVER_LAST or _LIST_NUMBER.search(text, *near):
         return False
     if word.lower() in _BEFORE_NUMBERS and following.lstrip("(")[:1].isdigit():
         return False
     is_initial = re.fullmatch(r"[A-Z]|(?:[A-Za-z]\.)+[A-Za-z]", word)
-    if is_initial or word.lower() in _SHORT_FORMS:
+    if is_initial or word in _TITLES or word.lower() in _SHORT_FORMS:
         return following.rstrip(",") in _OPENERS
     # A lower-case start is a new sentence when it is a name from code, such as git or sys.path.
     return not following[:1].islower() or len(word) > 3
