@@ -1,6 +1,8 @@
 """The settings, as typed objects. utils/config_file.py reads them from disk."""
 
+import os
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
@@ -12,6 +14,8 @@ from pydantic import (
     ConfigDict,
     Field,
     SecretStr,
+    ValidationInfo,
+    field_validator,
     model_validator,
 )
 
@@ -39,11 +43,13 @@ ProviderName = Literal[
 
 def _web_address(value: str) -> str:
     address = value.strip() if "://" in value else f"http://{value.strip()}"
-    parts = urlsplit(address)
-    if parts.scheme not in ("http", "https") or not parts.hostname or " " in parts.netloc:
-        raise ValueError("should be an address such as http://localhost:8080")
-    _ = parts.port  # Raises ValueError unless it is a port number.
-    return address.rstrip("/")
+    with suppress(ValueError):  # From a bad port, a bad IPv6 address or an empty label.
+        parts = urlsplit(address)
+        is_plain = address.isprintable() and " " not in address and parts.path.isascii()
+        has_place = (parts.hostname or "").encode("idna") and parts.port != 0
+        if parts.scheme in ("http", "https") and is_plain and has_place:
+            return address.rstrip("/")
+    raise ValueError("should be an address such as http://localhost:8080")
 
 
 def _ollama_address(value: str) -> str:
@@ -77,7 +83,17 @@ Positive = Annotated[int, Field(ge=1)]
 class Section(BaseModel):
     """A group of settings."""
 
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, str_strip_whitespace=True)
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _true_is_no_number(cls, value: object, info: ValidationInfo) -> object:
+        if (
+            isinstance(value, bool)
+            and cls.model_fields[info.field_name or ""].annotation is not bool
+        ):
+            raise ValueError("should not be true or false")
+        return value
 
     def changed(self, key: str) -> bool:
         """Whether a setting differs from what is shipped. Only then does it count as set."""
@@ -173,4 +189,4 @@ class Config(Section):
 
     def path(self, name: str) -> Path:
         """A path from the settings. Relative ones lie in the home folder."""
-        return self.home / Path(name).expanduser()
+        return self.home / os.path.expanduser(name)  # noqa: PTH111 - Path's raises on "~nobody".

@@ -4,6 +4,7 @@ import difflib
 import json
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -39,14 +40,20 @@ def load_config(file: Path | None = None) -> tuple[Config, list[str]]:
     home = find_home()
     path = file.expanduser() if file else home / "config.json"
     found = file is not None or path.exists()
-    values = dict(_flatten(_parse(path))) if found else {}
-    version = values.get("format_version")
-    if isinstance(version, int) and version > CONFIG_FORMAT:
+    warnings: list[str] = []
+    values = dict(_flatten(_parse(path, warnings), path)) if found else {}
+    version = str(values.get("format_version"))
+    if re.fullmatch(r"\d{1,9}(\.0)?", version) and float(version) > CONFIG_FORMAT:
         raise ConfigError(f"{path} has format {version}, from a newer Footnote. Upgrade to use it.")
 
+    shipped = dict(_flatten(Config().model_dump(mode="json"), path))
     for alias, key in TOP_LEVEL_ALIASES.items():
         if alias in values:
-            values.setdefault(key, values.pop(alias))
+            value = values.pop(alias)
+            if values.get(key) in (None, shipped.get(key), value):
+                values[key] = value
+            else:
+                warnings.append(f"{path}: {alias!r} is ignored, because {key!r} is set too.")
     origins: dict[str, str] = {}
     for variable, key in ENVIRONMENT.items():
         if os.environ.get(variable):
@@ -54,10 +61,9 @@ def load_config(file: Path | None = None) -> tuple[Config, list[str]]:
 
     known = setting_names()
     nested: dict[str, Any] = {"home": home, "file": path if found else None}
-    warnings = []
     for key, value in values.items():
         section, _, name = key.rpartition(".")
-        if key in known or key in _sections():
+        if key in known:
             (nested.setdefault(section, {}) if section else nested)[name] = value
         else:
             warnings.append(f"{path}: unknown key {key!r} is ignored.{_hint(key, known)}")
@@ -80,7 +86,12 @@ def _sections() -> dict[str, type[Section]]:
     return {name: type(f.default) for name, f in fields if isinstance(f.default, Section)}
 
 
-def _parse(path: Path) -> dict[str, Any]:
+def _parse(path: Path, warnings: list[str]) -> dict[str, Any]:
+    def as_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        repeated = (key for key, count in Counter(key for key, _ in pairs).items() if count > 1)
+        warnings.extend(f"{path}: {key!r} is repeated. Only the last counts." for key in repeated)
+        return dict(pairs)
+
     try:
         text = decode(path.read_bytes())
     except OSError as error:
@@ -91,19 +102,23 @@ def _parse(path: Path) -> dict[str, Any]:
     for pattern in (_COMMENT, _TRAILING_COMMA):
         text = pattern.sub(lambda m: m[1] or re.sub(r"\S", " ", m[0]), text)
     try:
-        parsed = json.loads(text) if text.strip() else {}
+        parsed = json.loads(text, object_pairs_hook=as_object) if text.strip() else {}
     except json.JSONDecodeError as error:
         where = f"line {error.lineno}, column {error.colno}"
         raise ConfigError(f"{path} is not valid JSON at {where}: {error.msg}.") from error
+    except (ValueError, RecursionError) as error:
+        raise ConfigError(f"{path} holds a value that is too long or too deep.") from error
     if not isinstance(parsed, dict):
         raise ConfigError(f'{path} should hold one JSON object, such as {{"model": "qwen3"}}.')
     return parsed
 
 
-def _flatten(parsed: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+def _flatten(parsed: dict[str, Any], path: Path) -> Iterator[tuple[str, Any]]:
     """Dotted keys with their values. Null and "" are placeholders, and leave the default."""
     for key, value in parsed.items():
-        is_section = key in _sections() and isinstance(value, dict)
+        is_section = key in _sections() and value not in (None, "")
+        if is_section and not isinstance(value, dict):
+            raise ConfigError(f"{path}: {key}: should be a section in {{ }}.")
         pairs = {f"{key}.{k}": v for k, v in value.items()} if is_section else {key: value}
         yield from ((k, v) for k, v in pairs.items() if v is not None and v != "")
 
@@ -117,9 +132,8 @@ def _hint(key: str, known: list[str]) -> str:
 def _describe(problem: Any, origins: dict[str, str], path: Path) -> str:
     key = ".".join(str(part) for part in problem["loc"] if part != "[key]")
     reason = re.sub(r"^(Value error, |Input |String )", "", problem["msg"])
-    if problem["type"] == "model_type":
-        reason = "should be a section in { }"
     given = problem["input"]
-    hidden = _SECRET_KEY.search(key) or isinstance(given, dict)
+    has_login = isinstance(given, str) and "@" in given
+    hidden = _SECRET_KEY.search(key) or has_login or isinstance(given, dict)
     found = "" if hidden else f" (found {shorten(json.dumps(given, ensure_ascii=False), 60)})"
     return f"{origins.get(key, path)}: {key}: {reason}{found}."
