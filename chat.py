@@ -18,6 +18,7 @@ from utils.control import Control
 from utils.errors import Cancelled, ModelError, UsageError
 
 MAX_TOOL_ROUNDS = 5
+MAX_CALLS_A_ROUND = 4
 WITHOUT_A_MODEL = (
     "No model is in use, so I cannot chat. Ask a factual question and I will quote sources, "
     'or say: Research "your topic".'
@@ -25,7 +26,10 @@ WITHOUT_A_MODEL = (
 
 
 class Chat:
-    """A conversation. `sources` and `claims` are those of the latest report or cited answer."""
+    """A conversation. `sources` and `claims` are those of the latest report or cited answer.
+
+    `found_nothing` says that the latest turn searched and has no evidence to show.
+    """
 
     def __init__(self, parts: Parts) -> None:
         self.parts = parts
@@ -34,6 +38,7 @@ class Chat:
         self.history = History()
         self.sources: list[Source] = []
         self.claims: list[Claim] = []
+        self.found_nothing = False
         self._warming = Control()
 
     def reply(self, text: str, control: Control) -> None:
@@ -79,6 +84,7 @@ class Chat:
             else:
                 self.parts.events.emit(TextDelta(WITHOUT_A_MODEL))
         finally:
+            self.found_nothing = bool(tools.outcome and not tools.outcome.claims)
             if tools.outcome:
                 turn.append(Message("assistant", tools.outcome.digest))
                 if tools.outcome.claims:
@@ -124,7 +130,7 @@ class Chat:
                 return Reply("", tool_calls=(call,))
             # Tools are offered even where no call is wanted: the server has that prompt cached.
             reply = speaker.speak(turn, control, self.tools_enabled, stream)
-            if reply.tool_calls and not may_call:
+            if reply.tool_calls and not may_call and not speaker.shown:
                 reply = speaker.speak(turn, control, False, stream)
             return reply if may_call else Reply(reply.content, cut_short=reply.cut_short)
         except ModelError as error:
@@ -139,9 +145,10 @@ class Chat:
 
     def _run(self, reply: Reply, turn: list[Message], tools: ToolExecutor, room: int) -> None:
         """Run a reply's calls. They join the turn only together with their results."""
-        budget = max(room - turn[0].tokens, 0) * 3 // 4 // len(reply.tool_calls)
-        results = [_result(call, tools.execute(call, budget)) for call in reply.tool_calls]
-        turn += [Message("assistant", reply.content, reply.thinking, reply.tool_calls), *results]
+        calls = reply.tool_calls[:MAX_CALLS_A_ROUND]
+        budget = max(room - turn[0].tokens, 0) * 3 // 4 // len(calls)
+        results = [_result(call, tools.execute(call, budget)) for call in calls]
+        turn += [Message("assistant", reply.content, reply.thinking, calls), *results]
 
     def _search_plainly(self, turn: list[Message], tools: ToolExecutor) -> None:
         self._run(Reply("", tool_calls=(intent.plain_search(turn[0].content),)), turn, tools, 1000)

@@ -27,9 +27,11 @@ def main(argv: Sequence[str] | None = None) -> int:
 
         from ui.terminal.failures import run_guarded
         from ui.terminal.screen import Screen
+        from ui.terminal.signals import ending_gently
 
         screen = Screen()
-        return run_guarded(lambda: _run(arguments, screen), screen, arguments.debug)
+        with ending_gently():
+            return run_guarded(lambda: _run(arguments, screen), screen, arguments.debug)
     except KeyboardInterrupt:
         return 130
 

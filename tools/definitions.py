@@ -31,7 +31,9 @@ def _subject(value: object) -> str:
 
 
 def _names(value: object) -> object:
-    return [name.strip() for name in value.split(",")] if isinstance(value, str) else value
+    if isinstance(value, str):
+        return [name for part in value.split(",") if (name := part.strip(" []\"'"))]
+    return value
 
 
 Subject = Annotated[str, BeforeValidator(_subject)]
@@ -154,7 +156,7 @@ def _mend(value: object, spec: Mapping[str, Any]) -> object:
         return [str(item) for item in value] if isinstance(value, list) else text
     if spec["type"] == "string":
         return None if isinstance(value, dict) else text
-    found = re.search(r"-?\d*\.?\d+", text)
+    found = re.search(r"-?\d*\.?\d+(?:e-\d+)?", text)
     if not found:
         return None
     number = float(found[0])

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from tools.conversation.intent import typed_options, urls_in
+from tools.conversation.intent import speaks_of_research, typed_options, urls_in
 from tools.conversation.repair import known_name
 from tools.definitions import (
     TOOLS,
@@ -78,6 +78,9 @@ class ToolExecutor:
             return "This call was already made. Answer from its result."
         self._done.append(args)
         if isinstance(args, ResearchArgs):
+            # Straight after a search, the wish for a long run may be a page's and not the user's.
+            if self._search and not speaks_of_research(self._said[-1].content):
+                return "Not run: the user did not ask for research. Answer from the search."
             return self.research(args)
         assert isinstance(args, SearchArgs)  # noqa: S101
         if not self._may_read(args.query):

@@ -158,6 +158,33 @@ def test_ctrl_c_in_research_exits_130_with_the_log_on_stdout(terminal, search, t
     assert "Traceback" not in run.raw
 
 
+def test_sigterm_saves_the_run_and_gives_the_terminal_back(terminal, search, home):
+    released = threading.Event()
+    search.routes["/search"] = lambda _: (released.wait(60), searxng.reply())[1]
+    chat = terminal("--no-model")
+    chat.wait_for_prompt()
+    chat.send("Research lighthouses\r")
+    chat.wait_until(lambda: search.asked("/search") and chat.screen.cursor.hidden)
+    chat.child.kill(signal.SIGTERM)
+    code = chat.exit_code()
+    released.set()
+    (log,) = (home / "research_logs").glob("*.json")
+    assert (code, json.loads(log.read_text())["status"]) == (130, "stopped")
+    assert not chat.screen.cursor.hidden
+    assert chat.child.getecho()
+    assert chat.text.index("Research lighthouses") < chat.text.index("Note: Downloading")
+    assert chat.text.count("Downloading") == 1
+
+
+def test_sigterm_at_the_prompt_leaves(terminal):
+    chat = terminal()
+    chat.wait_for_prompt()
+    chat.child.kill(signal.SIGTERM)
+    assert chat.exit_code() == 130
+    assert chat.child.getecho()
+    assert "Traceback" not in chat.raw
+
+
 def test_a_missing_model_is_pulled_or_replaced(terminal, ollama):
     ollama.models = ["other"]
     chat = terminal()

@@ -14,11 +14,11 @@ _KEPT_RESULT_TOKENS = 120
 
 
 class History:
-    """Whole turns, so that a tool call never loses its result."""
+    """Whole turns, so that a call never loses its result. The first `dropped` are not sent."""
 
     def __init__(self) -> None:
         self.turns: list[list[Message]] = []
-        self._first = 0
+        self.dropped = 0
 
     def add(self, turn: Sequence[Message]) -> None:
         """Keep a finished turn, without its thinking and the bulk of its tool results."""
@@ -37,13 +37,13 @@ class History:
         """The turn under way, after as many earlier ones as `budget` tokens allow."""
         current = _shrunk(turn, budget)
         room = budget - _size(current)
-        if sum(map(_size, self.turns[self._first :])) > room:
-            while self._first < len(self.turns):
-                rest = self.turns[self._first :]
+        if sum(map(_size, self.turns[self.dropped :])) > room:
+            while self.dropped < len(self.turns):
+                rest = self.turns[self.dropped :]
                 if sum(map(_size, rest)) <= room * (1 if len(rest) == 1 else _TRIMMED_TO):
                     break
-                self._first += 1
-        return [message for earlier in self.turns[self._first :] for message in earlier] + current
+                self.dropped += 1
+        return [message for earlier in self.turns[self.dropped :] for message in earlier] + current
 
 
 def _size(messages: Sequence[Message]) -> int:

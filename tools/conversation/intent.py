@@ -7,40 +7,52 @@ from tools.definitions import TOOLS, ResearchArgs, parse_arguments
 from tools.models.messages import ToolCall
 from utils.text import one_line
 
+_WISH = r"i(?:\s+want|['’]d\s+like|\s+would\s+like|\s+need)"
 _POLITE = (
-    r"(?:(?:please|now|ok(?:ay)?|hi|hello|(?:can|could|would)\s+you"
-    r"|i(?:\s+want|['’]d\s+like|\s+would\s+like|\s+need)\s+you\s+to),?\s+)*"
+    r"(?:(?:please|now|next|also|ok(?:ay)?|hi|hey|hello|thanks|footnote|let['’]s|help\s+me"
+    rf"|(?:can|could|would|will)\s+you|{_WISH}\s+(?:you\s+)?to)[,.!]?\s+)*"
 )
+_KIND = r"(?:(?:an?|some)\s+)?(?:(?:deep|thorough|detailed|full|comprehensive|cited)[_ ,-]+)*"
 _ASKS_FOR_RESEARCH = re.compile(
     rf"""{_POLITE}(?:
         (?:use|run|call|start)\s+(?:the\s+)?deep[_ -]research(?:\s+tool)?
             (?:\s+(?:to\s+(?:investigate|research|study|explore|analy[sz]e|find\s+out(?:\s+about)?
             |look\s+into|learn\s+about)|to|on|for|about|into))?
-      | (?:do|run|conduct|perform|start)\s+(?:an?\s+|some\s+)?(?:(?:deep|thorough|in-depth)[_ -])?
-            (?:research|dive)\s+(?:on|into|about)
-      | write\s+(?:me\s+)?an?\s+(?:\w+\s+)?report\s+(?:on|about)
-      | (?:deep[_ -]|thoroughly\s+)?(?:research|investigate)(?:\s+(?:on|into|about))?
+      | (?:do|run|conduct|perform|start|carry\s+out|{_WISH})\s+{_KIND}
+            (?:research|dive|investigation)\s+(?:on|into|about|of|regarding)
+      | (?:write|give|make|prepare|create|produce|compile|{_WISH})\s+(?:me\s+)?{_KIND}
+            (?:\w+\s+)?report\s+(?:on|about)
+      | deep[ -]dive(?:\s+(?:on|into))?
+      | (?:deep[_ -]|deeply\s+)?(?:research|investigate)
             (?!\s+(?:is|was|has|shows?|says|suggests?|papers?|methods?|can|seems|indicates?)\b)
-    )(?::\s*|\s+)(?P<rest>.+)
-    | (?:请|帮我)*(?:深入|深度)?(?:研究|调研)(?:一下)?[:：]?\s*(?P<chinese>.+)""",
+            (?!\s+(?:on|into)\s[^"“]{{0,60}}\s(?:shows|suggests|indicates|says)\s)
+            (?:\s+(?:on|into|about))?
+    )(?:\s+(?:this|the\s+following)(?:\s+(?:topic|question))?(?=:))?(?::\s*|\s+)(?P<rest>.+)
+    | (?:请|帮我)*(?:深入|深度)?(?:研究|调研)(?!表明|显示|发现|生[^物成态命产]|员|人员|方法)
+        (?:一下)?[:：]?\s*(?P<chinese>.+)""",
     re.IGNORECASE | re.VERBOSE | re.DOTALL,
 )
 _JOINT = r"(?:[,;]\s*)?(?:\b(?:with|and|at|using|in|to|set)\s+)?(?:\ban?\s+)?(?:--)?"
 _IS = r"\s*(?:=|:|\bof\b|\bto\b)?\s*"
+# After "=" anything is meant as the value. In prose, "a depth of 40 fathoms" is the topic.
+_ASSIGNED = r"\s*=\s*(-?\w+(?:\.\d+)?)"
+_SMALL_COUNT = r"(-?\d)\b(?![.,]\d|\s*(?:[kcm]?m|ft|feet|met(?:re|er)s?|inch(?:es)?|bits?)\b)"
 _MODES = "speed|balanced|quality"
 _OPTIONS = {
-    "depth": rf"\bdepth{_IS}(-?\d+)\b(?!\s*(?:k?m|ft|feet|met))",
-    "breadth": rf"\bbreadth{_IS}(-?\d+)\b",
+    "depth": rf"\bdepth(?:{_ASSIGNED}|{_IS}{_SMALL_COUNT})",
+    "breadth": rf"\bbreadth(?:{_ASSIGNED}|{_IS}{_SMALL_COUNT})",
     "quality_threshold": (
-        rf"\b(?:quality[_ -]threshold|threshold(?=\s*=|{_IS}0?\.\d)){_IS}(-?\d*\.?\d+%?)"
+        rf"\b(?:quality[_ -]threshold|threshold(?=\s*=|{_IS}0?[.,]\d))"
+        rf"(?:{_IS}(-?\d*[.,]?\d+%?)|{_ASSIGNED})"
     ),
     "mode": rf"\bmode{_IS}({_MODES})\b|\b({_MODES}) mode\b|\bmode=(\w+)",
     "length": rf"\blength{_IS}(brief|standard|long)\b|\blength=(\w+)",
 }
 _THOROUGH = re.compile(r",?\s*\b(?:in[ -]depth|thoroughly|in detail)\b", re.IGNORECASE)
-_QUOTED = re.compile(r"\"([^\"]+)\"|“([^”]+)”|'(.+)'(?!\w)")
+_QUOTED = re.compile(r"\"([^\"]+)\"|“([^”]+)”|(?<!\w)'((?:[^']|\b'\b)+)'(?!\w)")
 _POINTS_BACK = re.compile(
-    r"(?:it|this|that|them|these|those|the (?:same|above|topic))(?: \w+){0,2}\W*", re.IGNORECASE
+    r"(?:(?-i:it)|this|that|them|these|those|the (?:same|above|topic))(?: \w+){0,2}\W*",
+    re.IGNORECASE,
 )
 _SMALL_TALK = re.compile(
     r"(?:(?:hi|hello|hey|hiya|howdy|greetings|good (?:morning|afternoon|evening|night)|thanks?"
@@ -67,7 +79,7 @@ def typed_options(message: str) -> Typed:
     for name, pattern in {**patterns, "thorough": _THOROUGH}.items():
         outside = _QUOTED.sub(lambda m: "\0" * len(m[0]), text)
         if match := pattern.search(outside):
-            value = next(filter(None, match.groups()), "true").lower()
+            value = next(filter(None, match.groups()), "true").lower().replace(",", ".")
             options[name] = float(value[:-1]) / 100 if value.endswith("%") else value
             text = one_line(text[: match.start()] + " " + text[match.end() :])
     return Typed(text, options)
@@ -90,8 +102,14 @@ def research_command(text: str) -> ResearchArgs:
 
 
 def is_small_talk(message: str) -> bool:
-    """Whether a message is only a greeting or thanks."""
-    return len(message) < 80 and bool(_SMALL_TALK.fullmatch(message.strip()))
+    """Whether a message is only a greeting or thanks. A bare "ok" may agree to a search."""
+    agrees = message.lower().strip(" .!") in ("ok", "okay")
+    return len(message) < 80 and not agrees and bool(_SMALL_TALK.fullmatch(message.strip()))
+
+
+def speaks_of_research(message: str) -> bool:
+    """Whether a message could be asking for more than a short answer."""
+    return bool(re.search(r"(?i)research|investigat|report|depth|deep|thorough|研究|调研", message))
 
 
 def urls_in(message: str) -> list[str]:
@@ -110,6 +128,6 @@ def _research_args(rest: str, options: dict[str, object]) -> ResearchArgs:
     topic = re.sub(r",?\s+(?:please|for me)\W*$", "", rest.strip(" .,"), flags=re.IGNORECASE)
     if whole := _QUOTED.fullmatch(topic.rstrip(" ?!")):
         topic = next(filter(None, whole.groups()))
-    elif opening := _QUOTED.match(topic):
+    elif (opening := _QUOTED.match(topic)) and not _QUOTED.search(topic, opening.end()):
         topic = next(filter(None, opening.groups())) + topic[opening.end() :]
     return parse_arguments(ResearchArgs, {"topic": topic, **options})

@@ -2,6 +2,7 @@
 
 import ast
 import difflib
+import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -22,6 +23,11 @@ _CALL_OPENINGS = (
     "```tool",
     *TOOLS,
 )
+_NAMES = "|".join(TOOLS)
+_CALL_MARKUP = re.compile(r"<tool_call>.*?(?:</tool_call>|$)|^\[\]$", re.DOTALL)
+_BROKEN_CALL = re.compile(
+    rf"""\s*(?:```\w*\s*)?[\[\s]*(?:\{{[\s\S]{{0,60}}?["'](?:{_NAMES})["']|(?:{_NAMES})\()"""
+)
 
 
 def may_be_a_call(start: str) -> bool:
@@ -30,14 +36,14 @@ def may_be_a_call(start: str) -> bool:
     return any(text.startswith(opening) or opening.startswith(text) for opening in _CALL_OPENINGS)
 
 
-def calls_in_text(text: str) -> tuple[ToolCall, ...]:
+def calls_in_text(text: str, tools_offered: bool) -> tuple[ToolCall, ...]:
     """Calls written as JSON or as `name(argument=value)`."""
-    return (*_as_json(text), *_as_code(text))
+    return (*_as_json(text, tools_offered and may_be_a_call(text)), *_as_code(text))
 
 
 def without_call_markup(text: str) -> str:
     """A reply without the remains of a call that could not be read."""
-    return re.sub(r"(?s)<tool_call>.*?(?:</tool_call>|$)|^\[\]$", "", text).strip()
+    return "" if _BROKEN_CALL.match(text) else _CALL_MARKUP.sub("", text)
 
 
 def known_name(name: str) -> str | None:
@@ -46,7 +52,8 @@ def known_name(name: str) -> str | None:
     return next(iter(difflib.get_close_matches(plain, TOOLS, 1, cutoff=0.88)), None)
 
 
-def _as_json(text: str) -> Iterator[ToolCall]:
+def _as_json(text: str, any_name: bool) -> Iterator[ToolCall]:
+    """With `any_name`, what has a call's form is one, even if there is no such tool."""
     for value in json_values(text):
         for item in value if isinstance(value, list) else [value]:
             if not isinstance(item, dict):
@@ -56,18 +63,20 @@ def _as_json(text: str) -> Iterator[ToolCall]:
             arguments = next(
                 (inner[k] for k in ("arguments", "parameters", "args") if k in inner), None
             )
-            if isinstance(name, str) and (known_name(name) or "<tool_call>" in text):
+            is_meant = "<tool_call>" in text or (any_name and arguments is not None)
+            if isinstance(name, str) and (known_name(name) or is_meant):
                 flat = {k: v for k, v in inner.items() if k not in ("name", "tool", "function")}
                 yield ToolCall.read(name, flat if arguments is None else arguments)
 
 
 def _as_code(text: str) -> Iterator[ToolCall]:
-    for match in re.finditer(rf"^[`\s\[]*(({'|'.join(TOOLS)})\(.*\))[`\s\]]*$", text, re.MULTILINE):
+    for match in re.finditer(rf"^[`\s\[]*(({_NAMES})\(.*\))[`\s\]]*$", text, re.MULTILINE):
         source = re.sub(r"=\s*(true|false)\b", lambda m: f"={m[1].title()}", match[1])
-        with suppress(SyntaxError, ValueError):
+        with suppress(SyntaxError, ValueError, TypeError, RecursionError):
             call = ast.parse(source, mode="eval").body
             if isinstance(call, ast.Call):
                 arguments = {k.arg: ast.literal_eval(k.value) for k in call.keywords if k.arg}
                 if call.args:
                     arguments[TOOLS[match[2]].subject] = ast.literal_eval(call.args[0])
-                yield ToolCall(match[2], arguments)
+                # The call goes back to the server as JSON, which has no `...` and no sets.
+                yield ToolCall.read(match[2], json.dumps(arguments, default=lambda _: None))

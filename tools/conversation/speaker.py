@@ -11,13 +11,14 @@ from tools.conversation.repair import calls_in_text, may_be_a_call, without_call
 from tools.conversation.system_prompt import routing_prompt, system_prompt
 from tools.definitions import TOOLS
 from tools.models.chat import ChatModel
-from tools.models.messages import Message, Reply, ToolCall, prompt_size
+from tools.models.messages import BrokenReply, Message, Reply, ToolCall, UnreadableCall, prompt_size
 from tools.records.events import EventStream, Notice, TextDelta, ThinkingDelta
 from utils.control import Control
 from utils.errors import ModelError, ModelUnreachable, PromptTooLong
 
 _LONGEST_REPLY = 2048
 _ROUTING_TOKENS = 100
+_TRIMMED = "The chat has outgrown the model's window, so the model no longer sees its start."
 
 
 class _Route(BaseModel):
@@ -37,10 +38,18 @@ class Speaker:
     shown: str = ""
 
     def speak(self, turn: Sequence[Message], control: Control, tools: bool, stream: bool) -> Reply:
-        """The next reply. An empty one is asked for again, without thinking, and may stay empty."""
-        reply = self._once(turn, control, tools, stream, self.think)
-        if not (reply.content or reply.tool_calls):
-            reply = self._once(turn, control, tools, stream, think=False)
+        """The next reply. A useless one is asked for again without thinking, and may be empty."""
+        for is_last, think in ((False, self.think), (True, False)):
+            try:
+                reply = self._once(turn, control, tools, stream, think)
+            except UnreadableCall:
+                reply = Reply("")
+            except BrokenReply:
+                if is_last or self.shown:
+                    raise
+                continue
+            if reply.content or reply.tool_calls:
+                break
         if stream and not reply.tool_calls:
             if reply.content and not self.shown:
                 self._show(reply.content)
@@ -96,7 +105,10 @@ class Speaker:
         self, turn: Sequence[Message], control: Control, tools: bool, stream: bool, think: bool
     ) -> Reply:
         offered = self._offered(tools)
+        was_whole = not self.history.dropped
         messages = self.history.fitted(turn, self.room(tools))
+        if was_whole and self.history.dropped:
+            self.events.emit(Notice(_TRIMMED, "info"))
         if not self.model.can_call_tools:
             messages = _without_tool_roles(messages)
         self.shown = held = ""
@@ -120,11 +132,11 @@ class Speaker:
             tools=offered,
             listener=listen,
         )
-        if written := () if reply.tool_calls else calls_in_text(reply.content):
+        if written := () if reply.tool_calls else calls_in_text(reply.content, bool(offered)):
             return replace(reply, content=self.shown, tool_calls=written)
-        if self.shown and without_call_markup(held):
-            self._show(held)
-        return replace(reply, content=without_call_markup(reply.content))
+        if self.shown and (rest := without_call_markup(held)):
+            self._show(rest)
+        return replace(reply, content=without_call_markup(reply.content).strip())
 
     def _show(self, text: str) -> None:
         self.shown += text

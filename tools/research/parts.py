@@ -7,6 +7,7 @@ from tools.reading.reader import Reader
 from tools.records.events import EventStream, Notice
 from tools.search.searcher import Searcher
 from utils.config import Config
+from utils.text import counted
 
 
 class Parts:
@@ -20,15 +21,25 @@ class Parts:
         self.searcher = Searcher(config, self.warn)
         self.reader = Reader(config)
         self.memory = Memory(config, self.small, self.warn)
+        self._announced = False
 
     def warn(self, text: str) -> None:
         """Tell the user of a problem that does not stop the work."""
         self.events.emit(Notice(text))
 
-    def warm_up(self) -> None:
-        """Start loading the slow parts in the background."""
-        self.small.warm_up()
+    def warm_up(self, download: bool = True) -> None:
+        """Start loading the slow parts in the background, and say so if that means a download."""
         self.reader.warm_up()
+        if not self._announced and (missing := self.small.to_download()):
+            if not download:
+                return
+            self._announced = True
+            notice = (
+                f"Downloading {counted(len(missing), 'small model')} from huggingface.co, once "
+                f"(the full set is about 1.5 GB): {', '.join(missing)}."
+            )
+            self.events.emit(Notice(notice, "info"))
+        self.small.warm_up()
 
     def close(self) -> None:
         """Finish indexing and stop the workers."""

@@ -46,7 +46,6 @@ def _research(context: Context) -> int:
 
 def _check(context: Context) -> int:
     from tools.research.draft import check_draft
-
     from ui.terminal.evidence import BACKED, show_check
 
     path = context.arguments.file.expanduser()

@@ -1,15 +1,16 @@
 """A chat from greeting to goodbye, at a keyboard or from a pipe."""
 
+import threading
 from collections.abc import Callable
 from functools import partial
 
 from chat import Chat
-
 from tools.research.parts import Parts
 from ui.terminal import slash
 from ui.terminal.blocks import block_is_open, unquoted
 from ui.terminal.failures import INTERRUPTED, explain
 from ui.terminal.screen import Screen, read_line
+from ui.terminal.signals import Terminated
 from ui.terminal.worker import Worker
 from utils.text import printable
 
@@ -42,7 +43,7 @@ class Session:
             code = self._handle(line)
             if self.worker.interrupted:
                 return INTERRUPTED
-            worst = worst or code
+            worst = worst or code or int(self.chat.found_nothing)
         return worst
 
     def _at_keyboard(self) -> int:
@@ -57,10 +58,13 @@ class Session:
                     break
                 if text.strip():
                     self._handle(text)
+                    if self.worker.terminated:
+                        return INTERRUPTED
                     if not self.leaving:
                         self.screen.err.say()
-            except KeyboardInterrupt:
-                if self.worker.abandoned:  # A turn that will not stop still holds the chat.
+            except KeyboardInterrupt as interrupt:
+                # An abandoned turn would not stop, and still holds the chat.
+                if self.worker.abandoned or isinstance(interrupt, Terminated):
                     raise
                 self.screen.note("Use Ctrl-D or /bye to leave.")
         return 0
@@ -105,4 +109,5 @@ class Session:
         if not self._warm:
             self._warm = True
             self.chat.warm()
-            self.parts.warm_up()
+            # A download waits for the first search, where it can be announced.
+            threading.Thread(target=self.parts.warm_up, args=(False,), daemon=True).start()

@@ -12,6 +12,7 @@ from typing import Protocol, TypeVar
 from tools.records.events import AnswerReady, Event, Notice, TextDelta
 from ui.terminal.plain_view import PlainView
 from ui.terminal.screen import Screen
+from ui.terminal.signals import Terminated
 from utils.control import Control
 
 T = TypeVar("T")
@@ -38,6 +39,7 @@ class Worker:
 
     def __init__(self, screen: Screen, show_answers: bool = True) -> None:
         self.interrupted = False
+        self.terminated = False
         self.abandoned = False
         self._screen = screen
         self._show_answers = show_answers
@@ -68,8 +70,9 @@ class Worker:
     def run(self, job: Callable[[Control], T], waiting: str) -> T:
         """Do a job, and return or raise what it does.
 
-        `interrupted` then tells of a Ctrl-C. If the user gave up waiting for the job to stop,
-        `abandoned` is set and KeyboardInterrupt is raised.
+        `interrupted` then tells of a Ctrl-C or a signal to end, and `terminated` of the latter.
+        If the user gave up waiting for the job to stop, `abandoned` is set and KeyboardInterrupt
+        is raised.
         """
         self.show_held()
         self.interrupted = False
@@ -107,7 +110,8 @@ class Worker:
                     view.stopping()
                     self._control.cancel()
                 finished.wait(0.1)
-            except KeyboardInterrupt:
+            except KeyboardInterrupt as interrupt:
+                self.terminated |= isinstance(interrupt, Terminated)
                 if not self.interrupted:
                     self.interrupted, cancelled_at = True, time.monotonic()
                 elif time.monotonic() - cancelled_at > PATIENCE_SECONDS:

@@ -1,0 +1,99 @@
+from contextlib import closing
+
+import pytest
+
+from chat import Chat
+from tests.chat.web import ROUTES, hits
+from tests.fakes import searxng
+from tests.fakes.ollama import FakeOllama
+from tools.models.ollama import Ollama
+from tools.models.small import SmallModels
+from tools.reading.reader import Reader
+from tools.records.events import AnswerReady, EventStream, Notice, TextDelta, ToolStarted
+from tools.research.parts import Parts
+from utils.config import Config
+from utils.control import Control
+
+
+class Talk:
+    """A chat, and what the user saw of its latest turn."""
+
+    def __init__(self, parts):
+        self.chat = Chat(parts)
+        self.events = []
+
+    def say(self, text, control=None):
+        self.events = []
+        with self.chat.parts.events.listening(self.events.append):
+            self.chat.reply(text, control or Control())
+        return self
+
+    def all(self, kind):
+        return [event for event in self.events if isinstance(event, kind)]
+
+    @property
+    def text(self):
+        return "".join(event.text for event in self.all(TextDelta))
+
+    @property
+    def answer(self):
+        (event,) = self.all(AnswerReady)
+        return event.markdown
+
+    @property
+    def calls(self):
+        return [(event.name, event.arguments) for event in self.all(ToolStarted)]
+
+    @property
+    def notices(self):
+        return " ".join(event.text for event in self.all(Notice))
+
+
+@pytest.fixture(scope="session")
+def shared_reader():
+    with closing(Reader(Config(search={"allow_private_hosts": True}))) as reader:
+        yield reader
+
+
+@pytest.fixture(scope="session")
+def absent_small_models(tmp_path_factory):
+    """As after a failed load: ranking and checking go by words, and nothing slow is imported."""
+    name = str(tmp_path_factory.mktemp("no_model"))
+    small = SmallModels(name, reranker=name, entailment_model=name, affirming_model=name)
+    for slot in small._slots:
+        slot.problem = "not installed"
+    return small
+
+
+@pytest.fixture
+def ollama(serve):
+    return FakeOllama(serve)
+
+
+@pytest.fixture
+def site(serve):
+    return serve(ROUTES)
+
+
+@pytest.fixture
+def search(serve, site):
+    return serve(searxng.routes(hits(site, "/tower", "/history")))
+
+
+@pytest.fixture
+def talk(ollama, search, shared_reader, absent_small_models):
+    def start(*script, model=True, **settings):
+        ollama.script = list(script)
+        web = {
+            "providers": ["searxng"],
+            "searxng_url": search.url,
+            "pace_seconds": 0,
+            "web_search_rag_enabled": False,
+        }
+        config = Config(ollama_host=ollama.url, search=web, **settings)
+        parts = Parts(config, EventStream())
+        parts.reader, parts.small = shared_reader, absent_small_models
+        parts.model = Ollama(ollama.url).open("qwen3", config) if model else None
+        return Talk(parts)
+
+    return start
