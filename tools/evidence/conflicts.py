@@ -49,7 +49,7 @@ def _candidates(
             if len(own) < 3:
                 continue
             for other in library.search(f"{_heading(note)} {note.text}", 8, 2, reprints=True):
-                if library.entries[other.url].site == library.entries[passage.url].site:
+                if library.independent([other.url, passage.url]) == 1:
                     continue
                 # Two products may each have their own limit without anybody being wrong.
                 if any(

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from tools.evidence.bm25 import Bm25
 from tools.evidence.names import mentions
-from tools.evidence.quality import gives_orders
+from tools.evidence.quality import gives_orders, is_primary
 from tools.records.source import Document, Passage, Source
 from utils.urls import site_of
 from utils.words import shingles, terms, words
@@ -129,11 +129,19 @@ class Library:
             and self.is_devoted_to(passage.url, name)
         )
 
+    def is_primary(self, url: str) -> bool:
+        """Whether a source is primary, or shares its publisher with one that is."""
+        site = self.entries[url].site
+        return any(is_primary(e.source) for e in self.entries.values() if e.site == site)
+
+    def original(self, url: str) -> Entry:
+        """The source at an address, or the one that it is a reprint of."""
+        number = self.source(url).reprint_of
+        return next((e for e in self.entries.values() if e.source.n == number), self.entries[url])
+
     def independent(self, urls: Sequence[str]) -> int:
         """How many publishers stand behind these sources. A reprint counts as its original."""
-        by_number = {entry.source.n: entry for entry in self.entries.values()}
-        sources = (self.source(url) for url in urls)
-        return len({by_number[s.reprint_of or s.n].site for s in sources})
+        return len({self.original(url).site for url in urls})
 
     def _mark_reprints(self, new: Entry) -> None:
         for old in self.entries.values():
@@ -142,13 +150,19 @@ class Library:
                 continue
             if len(new.runs & old.runs) / smaller < _REPRINT_SHARE:
                 continue
-            # An excerpt is shorter than its original. Between equals, the first one found stays.
-            if len(new.runs) < 1.15 * len(old.runs):
+            if not _is_original(new, old):
                 new.source.reprint_of = old.source.n
                 return
             for entry in self.entries.values():
                 if old.source.n in (entry.source.n, entry.source.reprint_of):
                     entry.source.reprint_of = new.source.n
+
+
+def _is_original(new: Entry, old: Entry) -> bool:
+    """A paper or manual comes before its copy, and a whole before its excerpt."""
+    if is_primary(new.source) != is_primary(old.source):
+        return is_primary(new.source)
+    return len(new.runs) >= 1.15 * len(old.runs)
 
 
 def _publisher(source: Source) -> str:

@@ -8,6 +8,7 @@ from utils.words import STOP_WORDS, words
 _CAPITALISED = r"[A-ZÀ-ÖØ-Þ](?:\.|[\w'’&-]*)"
 _LINK = r"(?:of the|of|the|for|de|del|la|van|von|der|du|da|&)"
 _NAME = re.compile(rf"(?<![\w.-]){_CAPITALISED}(?:(?: {_LINK})? (?:{_CAPITALISED}|\d+\b))*")
+_CODE_NAME = re.compile(r"(?<![\w./])[a-z]{2,}(?:[._][a-z]{2,})+(?![\w(/])")
 _QUOTED = re.compile(r"[\"“]([A-Z0-9][^\"“”]{2,60}?)[,.]?[\"”]")
 _NOT_NAMES = frozenset(
     """january february march april may june july august september october november december
@@ -30,6 +31,11 @@ def names_in(text: str) -> list[str]:
             if len(name) > 2 and not opens_sentence and parts[0].lower() not in _NOT_NAMES:
                 found.append(name)
     return list(dict.fromkeys(found))
+
+
+def code_names_in(text: str) -> list[str]:
+    """The names of modules and settings in a text, such as os.path or max_size."""
+    return list(dict.fromkeys(_CODE_NAME.findall(text)))
 
 
 def subject_of(title: str) -> str:

@@ -10,6 +10,7 @@ from utils.text import one_line
 from utils.words import STOP_WORDS, words
 
 _LONGEST = 85
+_USUAL = 65
 _SHORTEST = 6
 # Openings that lean on the sentence before.
 _LEANS_BACK = re.compile(
@@ -22,7 +23,8 @@ _LEANS_BACK = re.compile(
     r"(?! (?:\S+ ){1,3}(?:and|nor) )"
     r"|It\b(?! (?:is|was|can be|may be|might be) (?:\w+ ){1,3}(?:to|that|for|when|if)\b)"
     r"|The (?:latter|former|same|other|above|only|first|second|third|last|result|reason|idea)\b"
-    r"|(?:\w+,? ){1,3}(?:this|these|that case|such cases|so doing)\b|(?:To do|Doing) so\b"
+    r"|(?:[^\s,;]+,? ){1,5}(?:this|these|that case|such cases|so doing)\b|(?:To do|Doing) so\b"
+    r"|One is\b|(?:One|Two|Three|Four|First),"
     r"|[这那它其该此他她]|因此|但是|然而)"
 )
 # Sentences about the page itself, or that need what stands around them.
@@ -34,20 +36,21 @@ _ABOUT_THE_PAGE = re.compile(
     r"|\b(?:previous|next|above|preceding|following) (?:section|chapter|example|table|paragraph)"
     r"|\b(?:in|see|to) (?:section|chapter|table|figure|appendix|part) [\dA-Z]"
     r"|\bfor (?:more|further|additional|full) (?:information|details?)\b|\bsee (?:below|above)\b"
+    r"|^(?:For|To) .{3,60}, see |\b(?:information is|details are) available\b"
+    r"|^(?:Finally, )?(?:section|chapter) \d|\bto (?:find out|learn) more\b"
+    r"|\b(?:previous|next) sentence\b|\bthis material\b"
+    r"|\bthe following\b[^:]*$|\bthe (?:example|code|table|figure|list) (?:above|below)\b"
+    r"|\b(?:described|show(?:ed|n)) (?:there|above|thus far)"
     r"|^(?:new|changed|deprecated) (?:in|since) version|©|all rights reserved|https?://",
     re.IGNORECASE,
 )
-_ASIDE = re.compile(
-    r"^(?:\S+ ){0,4}(?:also|further|other|another|too|then|therefore|however)\b"
-    r"|^(?:Prior to|Before|As of|Historically|Originally|Previously|Note|Notice|Some of)\b"
-    r"|\b(?:we|our|I|here|above|below|earlier versions?|older versions?)\b|\w/\w+/\w"
-)
+_VERSION_NOTE = re.compile(r"(?:New|Changed|Deprecated) (?:in|since) version")
 _FINISHED = re.compile(r"[.!。！][\"'”’)\]」]*(?:\[\d+\])*$")
 
 
 @dataclass(frozen=True)
 class Note:
-    """One to three sentences of a passage, word for word. `start` is their place in it."""
+    """A few sentences of a passage, word for word. `start` is their place in it."""
 
     passage: Passage
     text: str
@@ -100,17 +103,34 @@ def notes_in(passage: Passage) -> list[Note]:
     return notes
 
 
-def is_aside(note: Note) -> bool:
-    """Whether a note reads as an addition, an example or history rather than as a point."""
-    goes_on = not note.opens_paragraph and re.match(r"The [a-z]", note.text)
-    return bool(goes_on or _ASIDE.search(note.text))
+def excerpts_in(passage: Passage) -> list[Note]:
+    """A passage in runs of sentences that can each be read alone: short paragraphs stay whole."""
+    text = passage.text
+    runs: list[list[tuple[int, int]]] = []
+    may_go_on = False
+    for start, end in _with_lists(text, sentence_spans(text)):
+        sentence = text[start:end]
+        opens = not start or text[start - 1] == "\n"
+        if may_go_on and not opens and _may_follow(sentence):
+            first = runs[-1][0][0]
+            paragraph_end = (text + "\n").index("\n", end)
+            longest = _LONGEST if leans_back(sentence) or end == paragraph_end else _USUAL
+            if len(words(text[first:end])) <= longest:
+                runs[-1].append((start, end))
+                continue
+        paragraph = text[text.rfind("\n", 0, start) + 1 :]
+        is_free = not (leans_back(sentence) or _VERSION_NOTE.match(paragraph))
+        may_go_on = is_free and _is_quotable([sentence], passage)
+        if may_go_on:
+            runs.append([(start, end)])
+    return [Note(passage, text[run[0][0] : run[-1][1]], run[0][0]) for run in runs]
 
 
 def sentences_in(passage: Passage) -> list[Note]:
-    """Every sentence of a passage that is short enough to quote, whether it stands alone or not."""
+    """Every whole sentence of a passage that is short enough to quote, even one that leans."""
     spans = sentence_spans(passage.text)
     notes = (Note(passage, passage.text[start:end], start) for start, end in spans)
-    return [note for note in notes if 3 <= len(words(note.text)) <= _LONGEST]
+    return [n for n in notes if 3 <= len(words(n.text)) <= _LONGEST and _FINISHED.search(n.text)]
 
 
 def as_prose(text: str) -> str:
@@ -128,7 +148,8 @@ def _with_lists(text: str, spans: list[tuple[int, int]]) -> list[tuple[int, int]
     listing = False
     for start, end in spans:
         is_item = text[start - 1 : start] == "\n" and text[end : end + 1] in ("\n", "")
-        if listing and is_item and len(words(text[start:end])) <= 14:
+        line = text[start:end]
+        if listing and is_item and len(words(line)) <= 22 and not leans_back(line):
             joined[-1] = (joined[-1][0], end)
         else:
             joined.append((start, end))
@@ -136,12 +157,16 @@ def _with_lists(text: str, spans: list[tuple[int, int]]) -> list[tuple[int, int]
     return joined
 
 
+def _may_follow(sentence: str) -> bool:
+    is_whole = bool(_FINISHED.search(sentence)) and sentence.count("(") == sentence.count(")")
+    return is_whole and not (_ABOUT_THE_PAGE.search(sentence) or is_sales_talk(sentence))
+
+
 def _is_quotable(sentences: list[str], passage: Passage) -> bool:
     whole = " ".join(sentences)
     size = len(words(whole))
-    is_row = (
-        passage.kind == "table" and "\t" in whole and not whole.startswith(passage.lead or "\0")
-    )
+    is_header = whole == passage.lead or (passage.text.startswith(whole) and whole[-1].isalpha())
+    is_row = passage.kind == "table" and "\t" in whole and not is_header
     finished = all(_FINISHED.search(s) or s.count("\n") >= 2 for s in sentences)
     symbols = len(re.findall(r"[{}<>=|\\$@^~;]", whole))
     return (
@@ -149,6 +174,7 @@ def _is_quotable(sentences: list[str], passage: Passage) -> bool:
         and (finished or is_row)
         and not (whole.startswith("(") or (words(whole)[0] in STOP_WORDS and whole[0].islower()))
         and whole.count("(") == whole.count(")")
+        and whole.count('"') % 2 == 0
         and symbols <= size / 5
         and not any(_ABOUT_THE_PAGE.search(s) or is_sales_talk(s) for s in sentences)
     )

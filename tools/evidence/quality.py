@@ -7,6 +7,7 @@ from tools.records.source import Document, SourceInfo
 from utils.urls import site_of
 from utils.words import terms, words
 
+DATED_AFTER = 8  # years
 _SALES_TALK = re.compile(
     r"\b(?:buy now|order (?:now|today)|click here|act (?:now|fast)|limited[- ]time"
     r"|best (?:price|deal)s?"

@@ -12,7 +12,8 @@ from tools.records.source import Source
 from tools.research.statement import Statement
 from utils.text import escape_markdown
 
-_PARAGRAPH_WORDS = 110
+_PARAGRAPH_WORDS = 80
+_FOOTNOTE_MARK = re.compile(r"(?:(?<=[.,;:”\"])| )(?:\[\d+(?:[,–-] ?\d+)*\])+")
 
 
 class Citer:
@@ -64,22 +65,24 @@ class Citer:
             )
         )
         # A source's own footnote marks would pass for ours.
-        text = escape_markdown(re.sub(r"(?<=[.,;:”\"])(?:\[\d+\])+", "", statement.text))
+        text = escape_markdown(_FOOTNOTE_MARK.sub("", statement.text))
         marks = "".join(f"[{n}]" for n in dict.fromkeys(c.source for c in citations))
         if statement.verdict == "unconfirmed":
             return f"{text} *(not confirmed)*"
         if statement.verdict == "inference":
             return f"{text} *(inference from {marks})*"
-        return f"“{text}” {marks}" if statement.quoted else f"{text} {marks}"
+        label = f"**{escape_markdown(statement.label)}:** " if statement.label else ""
+        return f"{label}“{text}” {marks}" if statement.quoted else f"{text} {marks}"
 
     def paragraphs(self, statements: Sequence[Statement]) -> str:
         """Statements as prose, with a break where the writer made one or the subject changes."""
         paragraphs: list[list[str]] = []
         size = 0
         for before, statement in zip([None, *statements], statements, strict=False):
-            moves_on = before and _contexts(before) != _contexts(statement) and size > 45
+            moves_on = before and _contexts(before) != _contexts(statement) and size > 30
             wants_break = statement.opens_paragraph or moves_on or size > _PARAGRAPH_WORDS
-            if not paragraphs or (wants_break and size > 20 and not leans_back(statement.text)):
+            may_break = size > 20 and not leans_back(statement.text)
+            if not paragraphs or statement.label or (wants_break and may_break):
                 paragraphs.append([])
                 size = 0
             paragraphs[-1].append(self.sentence(statement))

@@ -6,6 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from typing import TypeVar
 
+from tools.evidence.headings import is_navigation
 from tools.evidence.quality import spam_reason
 from tools.reading.passages import cut
 from tools.records.events import QuerySearched, SourceRead
@@ -53,7 +54,7 @@ class Collector:
             queries = [Query(q.text, reach.results, reach.engines) for q in questions]
             searches = [pool.submit(inquiry.parts.searcher.search, q, control) for q in queries]
             # Loading the small models is not searching, so the clock starts after it.
-            inquiry.ranker.similarity(inquiry.topic.query, [inquiry.topic.query])
+            inquiry.wait_for_embedder()
             self._deadline = time.monotonic() + reach.seconds
             rounds = []
             for question, search in zip(questions, searches, strict=True):
@@ -97,7 +98,8 @@ class Collector:
         if results.answered:
             inquiry.searches_answered += 1
             inquiry.parts.events.emit(QuerySearched(question.text, len(results.hits)))
-        return inquiry.ranker.hits(question.text, results.hits)
+        hits = [hit for hit in results.hits if not is_navigation(hit.info.title)]
+        return inquiry.ranker.hits(question.text, hits)
 
     def _worth_reading(self, hits: Sequence[tuple[Hit, float]]) -> Iterator[Hit]:
         new = [pair for pair in hits if canonical_url(pair[0].info.url) not in self._tried]

@@ -3,19 +3,24 @@
 from dataclasses import replace
 from datetime import date
 
+from tools.evidence.headings import heading_of
 from tools.evidence.notes import leans_back
-from tools.evidence.quality import is_primary
+from tools.evidence.quality import DATED_AFTER
 from tools.records.claim import Confidence
 from tools.research.inquiry import Inquiry
+from tools.research.labels import labelled
+from tools.research.outline import Theme
 from tools.research.statement import Headline, Section, Statement
+from utils.sentences import split_sentences
 from utils.text import counted
 from utils.words import coverage
 
-_DATED_AFTER = 8  # years
 _LEVELS: tuple[Confidence, ...] = ("low", "medium", "high")
 
 
-def take_headline(inquiry: Inquiry, section: Section) -> tuple[Headline | None, Section]:
+def take_headline(
+    inquiry: Inquiry, section: Section, theme: Theme
+) -> tuple[Headline | None, Section]:
     """A section's key finding, and the section without it, since nothing is said twice."""
     statements = section.statements
     free = [
@@ -26,10 +31,25 @@ def take_headline(inquiry: Inquiry, section: Section) -> tuple[Headline | None, 
     ]
     if not free:
         return None, section
-    about = f"{inquiry.topic.query} {section.heading}"
-    fit = inquiry.ranker.similarity(about, [statements[i].text for i in free])
-    _, place = max(zip(fit, free, strict=True), key=lambda pair: pair[0] - 0.01 * pair[1])
-    statement = corroborated(inquiry, statements[place])
+    texts = [statements[i].text for i in free]
+    fit = dict(zip(free, inquiry.ranker.similarity(section.heading, texts), strict=True))
+
+    headings = [heading_of(pick.note.passage) for pick in theme.picks]
+
+    def weight(i: int) -> float:
+        text = statements[i].text
+        source = max(theme.picks, key=lambda pick: coverage(text, pick.note.text))
+        # A note's first sentence makes its point, and the later ones qualify it.
+        leads = coverage(split_sentences(source.note.text)[0], text)
+        size = len(text.split())
+        # A section should not lose the only words on what its heading names.
+        own = heading_of(source.note.passage)
+        is_sole = own == section.heading and headings.count(own) == 1
+        unwieldy = 0.003 * max(size - 35, 2 * (14 - size), 0)
+        return source.score + 0.2 * fit[i] + 0.1 * leads - unwieldy - 0.15 * is_sole
+
+    place = max(free, key=weight)
+    (statement,) = labelled([corroborated(inquiry, statements[place])], section.heading)
     rest = statements[:place] + statements[place + 1 :]
     return _rated(inquiry, section.heading, statement), replace(section, statements=rest)
 
@@ -51,9 +71,9 @@ def corroborated(inquiry: Inquiry, statement: Statement) -> Statement:
 def _rated(inquiry: Inquiry, theme: str, statement: Statement) -> Headline:
     sources = [inquiry.library.source(url) for url in statement.urls]
     independent = inquiry.library.independent(statement.urls)
-    primary = any(is_primary(source) and source.read_as != "snippet" for source in sources)
+    primary = any(inquiry.library.is_primary(s.url) and s.read_as != "snippet" for s in sources)
     years = [source.year for source in sources if source.year]
-    dated = len(years) == len(sources) and date.today().year - max(years) > _DATED_AFTER
+    dated = len(years) == len(sources) and date.today().year - max(years) > DATED_AFTER
     level = min(independent - 1, 2) + (primary or (independent == 1 and len(sources) > 1)) - dated
     basis = [counted(independent, "independent source") if independent > 1 else "one source"]
     if len(sources) > independent:

@@ -1,5 +1,6 @@
 """The working state of one piece of research, which every step reads and adds to."""
 
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal, TypeVar
@@ -75,6 +76,14 @@ class Inquiry:
             return None
         self._outages = 0
         return result
+
+    def wait_for_embedder(self) -> None:
+        """Return once the embedder has loaded or failed to. A cancel does not wait for that."""
+        loading = threading.Thread(target=self.parts.small.embed, args=([],), daemon=True)
+        loading.start()
+        while loading.is_alive():
+            loading.join(0.05)
+            self.control.check()
 
     def note_missing_models(self) -> None:
         """Put on record which small models could not be loaded."""

@@ -30,9 +30,10 @@ class Journal:
             self._parts.events.emit(StepFailed(failure))
 
     @contextmanager
-    def stage(self, stage: Stage, detail: str) -> Iterator[None]:
+    def stage(self, stage: Stage, detail: str = "") -> Iterator[None]:
         """Announce a step, charge it with its time and tokens, and save the log after it."""
-        self._parts.events.emit(StageStarted(stage, detail))
+        if detail:
+            self._parts.events.emit(StageStarted(stage, detail))
         spent = self._parts.model.spent if self._parts.model else Spending()
         before, started = spent.model_copy(), time.monotonic()
         try:

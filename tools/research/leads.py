@@ -1,66 +1,53 @@
 """What to look up next, from the names and headings met while reading."""
 
-import re
 from collections import defaultdict
 
-from tools.evidence.names import mentions, names_in, subject_of
+from tools.evidence.headings import heading_of, is_telling
+from tools.evidence.names import code_names_in, mentions, names_in, subject_of
 from tools.evidence.rank import Ranked
-from tools.records.source import Passage
 from tools.research.inquiry import Inquiry, Question
+from tools.research.passages import best_passages
 from tools.research.topic import keywords
 from utils.sentences import split_sentences
 from utils.words import coverage, terms
 
-_EMPTY_HEADING = re.compile(
-    r"(?:introduction|overview|summary|abstract|background|description|synopsis|name|notes?|faq"
-    r"|examples?|options|parameters|details|discussion|conclusions?|results?|methods?|references"
-    r"|see also|contents|about|usage|outputs?|tips?|caution|warning|objectives?|purpose|aims?"
-    r"|final thoughts|key takeaways|executive summary|materials and methods|appendix.*"
-    r"|implementation)\W*",
-    re.IGNORECASE,
-)
-
-
-def heading_of(passage: Passage) -> str:
-    """The nearest heading that names a subject, else the title."""
-    for heading in reversed(passage.headings):
-        plain = subject_of(heading).strip(" :.")
-        is_signature = re.search(r"[(=<\[]|^-", heading) and not re.search(r" \([\w ]+\)$", heading)
-        if is_telling(plain) and len(plain) <= 60 and not is_signature:
-            return plain
-    return subject_of(passage.title)
-
-
-def is_telling(heading: str) -> bool:
-    """Whether a heading names a subject, as "Introduction" does not."""
-    return bool(terms(heading)) and not _EMPTY_HEADING.fullmatch(heading)
-
 
 def leads(inquiry: Inquiry) -> list[Question]:
     """Follow-up queries, the most promising first. Local text never becomes one."""
-    best: dict[Passage, tuple[Ranked, Question]] = {}
-    for question in inquiry.questions:
-        if question.is_core:
-            for ranked in question.ranked if inquiry.topic.is_lookup else question.evidence:
-                if ranked.passage.origin == "public":
-                    best.setdefault(ranked.passage, (ranked, question))
-    found = sorted(best.values(), key=lambda pair: -pair[0].score)
-    if inquiry.topic.is_lookup:
-        return _next_hops(inquiry, [ranked for ranked, _ in found[:3]])
+    topic = inquiry.topic
+    if topic.is_lookup:
+        asked = next(question for question in inquiry.questions if question.is_core)
+        return _next_hops(inquiry, [r for r in asked.ranked if r.passage.origin == "public"][:3])
 
     weights: defaultdict[str, float] = defaultdict(float)
-    parents: dict[str, Question] = {}
-    for ranked, question in found[:20]:
-        passage = ranked.passage
-        named = dict.fromkeys(names_in(passage.text), 0.5) | {heading_of(passage): 1.0}
+    parents: dict[str, str] = {}
+    for scored in best_passages(inquiry, 16):
+        passage = scored.passage
+        if passage.origin != "public":
+            continue
+        named = dict.fromkeys([*names_in(passage.text), *code_names_in(passage.text)], 0.6)
+        if heading_of(passage) != subject_of(passage.title):
+            named[heading_of(passage)] = 1.0
         for name, weight in named.items():
-            weights[name] += weight * ranked.score**2
-            parents.setdefault(name, question)
-    return [
-        Question(keywords(f"{parents[name].text} {name}", 12), "lead", parents[name].text)
+            weights[name] += weight * scored.score**2
+            parents.setdefault(name, scored.query)
+    titles = {subject_of(source.title).casefold() for source in inquiry.library.sources}
+    fresh = [
+        name
         for name in _heaviest(weights, 30)
-        if is_telling(name) and coverage(name, inquiry.topic.text) < 1
+        if is_telling(name) and coverage(name, topic.text) < 1 and name.casefold() not in titles
     ]
+    # Of the names that come up most, those near the question in meaning go first.
+    near = dict(zip(fresh, inquiry.ranker.similarity(topic.query, fresh), strict=True))
+    fresh.sort(key=lambda name: -(weights[name] ** 0.5) * (0.3 + near[name]))
+    return [
+        Question(keywords(f"{_anchor(inquiry, parents[name])} {name}", 12), "lead", parents[name])
+        for name in fresh
+    ]
+
+
+def _anchor(inquiry: Inquiry, query: str) -> str:
+    return query if inquiry.topic.sides and query in inquiry.topic.parts else inquiry.topic.subject
 
 
 def _next_hops(inquiry: Inquiry, best: list[Ranked]) -> list[Question]:

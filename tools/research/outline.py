@@ -5,15 +5,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from tools.evidence.names import subject_of
+from tools.evidence.headings import heading_of, introduces_page, is_telling
+from tools.evidence.names import names_in, subject_of
 from tools.research.inquiry import Inquiry
-from tools.research.leads import heading_of, is_telling
 from tools.research.selection import Pick
 from utils.text import shorten
 from utils.words import coverage
 
-_FEWEST_NOTES = 3
-_ROWS = 4
+_FEWEST_WORDS = 60
+# Notes from two pages share a section only if they are this alike. Else its heading would lie.
+_SAME_MATTER = 0.58
+
+Group = list[Pick]
 
 
 @dataclass(frozen=True)
@@ -24,116 +27,106 @@ class Theme:
     picks: tuple[Pick, ...]
 
 
-def outline(inquiry: Inquiry, picks: Sequence[Pick], sections: int) -> list[Theme]:
-    """Group notes by what they are about. The sides of a comparison stay apart."""
-    passages = list(dict.fromkeys(pick.note.passage for pick in picks))
-    matrix = inquiry.ranker.likeness([passage.with_context for passage in passages])
-    row = {passage: i for i, passage in enumerate(passages)}
-    by_heading: dict[object, list[Pick]] = {}
+def outline(
+    inquiry: Inquiry, picks: Sequence[Pick], sections: int
+) -> tuple[list[Theme], list[Pick]]:
+    """At most so many sections, and the notes that belong in none of them."""
+    groups = sorted(_grouped(inquiry, picks, sections), key=lambda g: -sum(p.score for p in g))
+    kept = [group for group in groups if not _is_thin(group)][:sections] or groups[:1]
+    left = (pick for group in groups if group not in kept for pick in group[:2])
+    strays = sorted(left, key=lambda pick: -pick.score)
+    weights: Counter[str] = Counter()
     for pick in picks:
-        passage = pick.note.passage
-        by_heading.setdefault((pick.query, passage.url, heading_of(passage)), []).append(pick)
-    groups = list(by_heading.values())
-    largest = max(6, round(1.4 * len(picks) / sections))
+        weights[pick.note.passage.url] += round(100 * pick.score**3)
+    sides = ["", *inquiry.topic.sides]
 
-    def closeness(first: list[Pick], second: list[Pick]) -> float:
-        pairs = [(a.note.passage, b.note.passage) for a in first for b in second]
-        alike = fmean(matrix[row[a]][row[b]] + 0.05 * (a.url == b.url) for a, b in pairs)
-        size = len(first) + len(second)
-        return alike - 0.012 * size - 0.3 * (size > largest)
-
-    while True:
-        too_many = len(groups) > sections
-        pairs = [
-            (a, b)
-            for i, a in enumerate(groups)
-            for b in groups[i + 1 :]
-            if (a[0].query == b[0].query or not inquiry.topic.sides)
-            and (too_many or min(len(a), len(b)) < _FEWEST_NOTES)
-        ]
-        if not pairs:
-            break
-        first, second = max(pairs, key=lambda pair: closeness(*pair))
-        groups.remove(second)
-        first += second
-
-    order = [inquiry.topic.query, *inquiry.topic.parts]
-    pages = list(dict.fromkeys(p.note.passage.url for p in sorted(picks, key=lambda p: -p.score)))
-
-    def place(pick: Pick) -> tuple[int, int, tuple[int, int]]:
-        return order.index(pick.query), pages.index(pick.note.passage.url), pick.note.place
+    def place(pick: Pick) -> tuple[int, int, str, tuple[int, int]]:
+        url = pick.note.passage.url
+        return sides.index(_side(inquiry, pick)), -weights[url], url, pick.note.place
 
     themes: list[Theme] = []
-    for group in sorted(groups, key=lambda group: min(map(place, group))):
+    for group in sorted(kept, key=lambda group: min(map(place, group))):
+        group.sort(key=place)
         heading = _heading(inquiry, group, [theme.heading for theme in themes])
-        themes.append(Theme(heading, tuple(sorted(group, key=place))))
-    return themes
+        # What the heading names comes first, and the rest follows under labels of its own.
+        group.sort(key=lambda pick: heading_of(pick.note.passage) not in heading)
+        themes.append(Theme(heading, tuple(group)))
+    return themes, strays
 
 
-def comparison_rows(inquiry: Inquiry, picks: Sequence[Pick]) -> list[Theme]:
-    """Rows of a table: for each side, one short note on the same matter."""
+def _grouped(inquiry: Inquiry, picks: Sequence[Pick], sections: int) -> list[Group]:
+    """The sources' own sections, with the closest merged. The sides of a comparison stay apart."""
+    texts = [f"{heading_of(pick.note.passage)}. {pick.note.text}" for pick in picks]
+    matrix = inquiry.ranker.likeness(texts)
+    row = {pick: i for i, pick in enumerate(picks)}
+    by_heading: dict[object, Group] = {}
+    for pick in picks:
+        key = _side(inquiry, pick), pick.note.passage.url, heading_of(pick.note.passage)
+        by_heading.setdefault(key, []).append(pick)
+    groups = list(by_heading.values())
+    usual = max(_size(picks) / sections, 2 * _FEWEST_WORDS)
+
+    def closeness(first: Group, second: Group) -> float | None:
+        alike = fmean(matrix[row[a]][row[b]] for a in first for b in second)
+        same_page = _main_page(first) == _main_page(second)
+        size = _size([*first, *second]) / usual
+        is_wanted = _is_thin(first) or _is_thin(second) or (len(groups) > sections and size <= 2)
+        same_side = _side(inquiry, first[0]) == _side(inquiry, second[0])
+        if not (is_wanted and same_side and (same_page or alike >= _SAME_MATTER)):
+            return None
+        gap = min(abs(a.note.place[0] - b.note.place[0]) for a in first for b in second)
+        return alike - 0.08 * size + same_page * (0.1 + 0.2 / (1 + gap))
+
+    while pairs := [
+        (close, i, j)
+        for i in range(len(groups))
+        for j in range(i + 1, len(groups))
+        if (close := closeness(groups[i], groups[j])) is not None
+    ]:
+        _, i, j = max(pairs)
+        groups[i] += groups.pop(j)
+    return groups
+
+
+def _side(inquiry: Inquiry, pick: Pick) -> str:
     topic = inquiry.topic
-    if not topic.sides:
-        return []
-    short = [pick for pick in picks if len(pick.note.text) <= 240]
-    columns = [[pick for pick in short if pick.query == part][:25] for part in topic.parts]
-    if not all(columns):
-        return []
-    cells = [pick for column in columns for pick in column]
-    matrix = inquiry.ranker.likeness([pick.note.text for pick in cells])
-    alike = {(a, b): matrix[i][j] for i, a in enumerate(cells) for j, b in enumerate(cells)}
-    rows = [
-        (first, *(max(column, key=lambda p: alike[first, p]) for column in columns[1:]))
-        for first in columns[0]
-    ]
-    rows.sort(key=lambda row: -fmean(alike[row[0], p] + p.score + row[0].score for p in row[1:]))
-    chosen: list[Theme] = []
-    for row in rows:
-        used = [pick.note for theme in chosen for pick in theme.picks]
-        is_new = not any(pick.note.overlaps(note) for pick in row for note in used)
-        is_contrast = all(0.35 <= alike[row[0], pick] < 0.97 for pick in row[1:])
-        label = _shared_matter(inquiry, row)
-        if is_new and is_contrast and label and label not in (theme.heading for theme in chosen):
-            chosen.append(Theme(label, row))
-    return chosen[:_ROWS]
+    return dict(zip(topic.parts, topic.sides, strict=False)).get(pick.query, "")
 
 
-def _shared_matter(inquiry: Inquiry, row: Sequence[Pick]) -> str:
-    """The rarest phrase of the first cell that all other cells have too."""
-    sides = " ".join(inquiry.topic.sides)
-    found = [word.strip(".,;:()\"'“”") for word in row[0].note.text.split()]
-
-    def is_shared(word: str) -> bool:
-        in_all = all(coverage(word, pick.note.text) == 1 for pick in row[1:])
-        return in_all and len(word) > 2 and coverage(word, sides) == 0
-
-    def weight(phrase: list[str]) -> float:
-        about = inquiry.ranker.similarity(" ".join(phrase), [pick.note.text for pick in row])
-        return fmean(about)
-
-    phrases = [found[i : i + size] for size in (1, 2) for i in range(len(found) - size + 1)]
-    label = " ".join(max((p for p in phrases if all(map(is_shared, p))), key=weight, default=[]))
-    return label[:1].upper() + label[1:] if label.replace(" ", "").isalpha() else label
+def _size(picks: Sequence[Pick]) -> int:
+    return sum(pick.size for pick in picks)
 
 
-def _heading(inquiry: Inquiry, group: Sequence[Pick], taken: Sequence[str]) -> str:
-    """The sources' own heading that covers most of a group, or two that do together."""
-    topic = inquiry.topic
-    weights: Counter[str] = Counter()
+def _is_thin(group: Group) -> bool:
+    return len(group) < 3 or _size(group) < _FEWEST_WORDS
+
+
+def _main_page(group: Group) -> str:
+    return Counter(pick.note.passage.url for pick in group).most_common(1)[0][0]
+
+
+def _heading(inquiry: Inquiry, group: Group, taken: Sequence[str]) -> str:
+    """The sources' heading over most of a group, a few of them together, or their page's."""
+    sizes: Counter[str] = Counter()
     for pick in group:
-        weights[heading_of(pick.note.passage)] += round(100 * pick.score)
-    ranked = [name for name, _ in weights.most_common()]
-    # The topic's own words head the whole report, so they tell the least about a section.
-    ranked = [n for n in ranked if is_telling(n) and coverage(n, topic.text) < 1] or ranked
-    options = [ranked[0]]
-    if len(ranked) > 1 and weights[ranked[0]] < 2.5 * weights[ranked[1]]:
-        second = next((name for name in ranked[1:] if coverage(name, ranked[0]) < 1), None)
-        if second and len(ranked[0] + second) < 60:
-            joint = "; " if " and " in f"{ranked[0]} {second}" else " and "
-            options.insert(0, f"{ranked[0]}{joint}{second}")
-    options += [*ranked[1:], *(subject_of(pick.note.passage.title) for pick in group)]
-    if topic.sides and group[0].query in topic.parts:
-        side = topic.sides[topic.parts.index(group[0].query)]
+        sizes[heading_of(pick.note.passage)] += pick.size
+    main = [pick.note.passage for pick in group if pick.note.passage.url == _main_page(group)]
+    title = subject_of(main[0].title)
+    own = [name for name in dict.fromkeys(map(heading_of, main)) if name != title]
+    largest, size = sizes.most_common(1)[0]
+    options = [largest] if size >= 0.6 * _size(group) else []
+    if 1 < len(own) <= 4 and len("".join(own)) <= 45 and not any(" and " in n for n in own):
+        options.append(f"{', '.join(own[:-1])} and {own[-1]}")
+    options += [title, f"{largest} and related points"]
+    # The topic heads the whole report, so it tells nothing about a section.
+    if coverage(options[0], inquiry.topic.text) == 1 and any(map(introduces_page, main)):
+        options.insert(0, "Overview")
+    options.sort(key=lambda name: coverage(name, inquiry.topic.text) == 1)
+    if not is_telling(options[0]) and options[0] == title:
+        named = Counter(name for pick in group for name in names_in(pick.note.text))
+        options[:0] = [n for n, _ in named.most_common() if coverage(n, inquiry.topic.text) < 1]
+    if side := _side(inquiry, group[0]):
         options = [name if coverage(side, name) == 1 else f"{side}: {name}" for name in options]
-    unused = (name for name in options if name.casefold() not in map(str.casefold, taken))
-    return shorten(next(unused, f"{options[0]}, continued"), 90)
+    shown = [shorten(name, 120) for name in options]
+    unused = (name for name in shown if name.casefold() not in map(str.casefold, taken))
+    return next(unused, f"{shown[0]}, continued")

@@ -5,9 +5,11 @@ The instructions come first and never vary, so that the server can reuse them be
 
 from collections.abc import Sequence
 
+from tools.evidence.headings import entry_of
 from tools.evidence.notes import Note, as_prose
 from tools.models.messages import Message, prompt_size
 from tools.records.source import Origin, origin_of
+from tools.research.labels import label_for
 from tools.research.topic import Topic
 from utils.context import clip, fitting
 from utils.errors import PromptTooLong
@@ -90,7 +92,12 @@ def _prompt(
 
 
 def _key_points(notes: Sequence[Note]) -> list[str]:
-    return [f"- {as_prose(note.text)}" for note in notes]
+    # A reference entry leaves out its own name: "Specifies the ...".
+    names = (label_for(n.passage, n.text, "") if entry_of(n.passage) else "" for n in notes)
+    return [
+        f"- {name}: {as_prose(note.text)}" if name else f"- {as_prose(note.text)}"
+        for name, note in zip(names, notes, strict=True)
+    ]
 
 
 def _surroundings(notes: Sequence[Note]) -> list[str]:

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from tools.definitions import SearchArgs
-from tools.evidence.notes import as_prose
+from tools.evidence.notes import as_prose, notes_in
+from tools.evidence.rank import RELEVANT
 from tools.records.claim import Claim
 from tools.records.log import ResearchLog
 from tools.records.source import Passage, Source
@@ -12,11 +13,13 @@ from tools.research.collect import Collector, Reach
 from tools.research.headlines import corroborated
 from tools.research.inquiry import Inquiry, Question
 from tools.research.journal import Journal
+from tools.research.labels import labelled
 from tools.research.model_prose import read_prose
 from tools.research.parts import Parts
+from tools.research.passages import Scored, best_passages
 from tools.research.plan import next_round
 from tools.research.report import failure_lines
-from tools.research.selection import Scored, answering, best_passages, candidates, choose
+from tools.research.selection import answering, candidates, choose
 from tools.research.topic import read_topic
 from tools.research.verify import Verifier
 from tools.research.write import is_small
@@ -29,6 +32,7 @@ from utils.urls import is_web_url
 _PASSAGES = 6
 _SMALL_MODEL_PASSAGES = 3
 _MOST_SOURCES = 100
+_ANSWER_WORDS = 60
 
 
 @dataclass(frozen=True)
@@ -84,12 +88,12 @@ class QuickSearch:
         """The model's text, checked and cited. Without any, the best sentences, quoted."""
         inquiry = self.inquiry
         with inquiry.journal.stage("check", "Checking the answer"):
-            picks = candidates(inquiry, self.passages)
+            picks = candidates(inquiry, self.passages, notes_in)
             if not picks:
                 return Answer(
                     escape_markdown(self._problem or "Nothing quotable was found."), [], []
                 )
-            best = answering(inquiry, picks, 2)
+            best = answering(inquiry, picks, _ANSWER_WORDS)
             verifier = Verifier(inquiry, strict=is_small(inquiry.model))
             notes = [pick.note for pick in best]
             if paragraphs := read_prose(text, cut_short)[1]:
@@ -102,11 +106,15 @@ class QuickSearch:
             ]
             cited = {url for statement in statements for url in statement.urls}
             if len(cited) < 2:
-                close = [p for p in picks if p.score >= 0.85 * picks[0].score]
-                others = [p for p in close if p.note.passage.url not in cited]
+                direct = [pick for pick in picks if pick.directness >= RELEVANT]
+                others = [pick for pick in direct if pick.note.passage.url not in cited]
                 statements += verifier.quote([p.note for p in choose(inquiry, others, 1, notes)])
         citer = Citer(inquiry.library)
-        blocks = [citer.paragraphs(statements), citer.references(), *self._remarks(citer)]
+        blocks = [
+            citer.paragraphs(labelled(statements, None)),
+            citer.references(),
+            *self._remarks(citer),
+        ]
         return Answer("\n\n".join(blocks) + "\n", citer.sources(), citer.claims)
 
     def _remarks(self, citer: Citer) -> list[str]:

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
+from tools.evidence.headings import entry_of, heading_of
 from tools.records.claim import Conflict, KeyFinding
 from tools.records.log import Counts, Failure, ResearchLog
 from tools.research.citing import Citer, link
 from tools.research.inquiry import Inquiry
-from tools.research.leads import heading_of
 from tools.research.statement import Content, Statement
 from utils.text import counted, escape_markdown, shorten
 from utils.urls import is_web_url
@@ -28,6 +29,7 @@ def finish_report(inquiry: Inquiry, content: Content) -> None:
         "Key findings": "\n".join(_key_findings(content, citer, log)),
         "Comparison": "\n".join(_table(inquiry, content, citer)),
         "Detailed analysis": "\n\n".join(analysis),
+        "Related": "\n".join(f"- {citer.sentence(each)}" for each in content.related),
         "Where sources disagree": "\n".join(_disagreements(inquiry, content, citer, log)),
     }
     log.claims, log.sources = citer.claims, citer.sources()
@@ -46,7 +48,7 @@ def finish_report(inquiry: Inquiry, content: Content) -> None:
 
 def _key_findings(content: Content, citer: Citer, log: ResearchLog) -> Iterator[str]:
     for headline in content.headlines:
-        sentence = citer.sentence(headline.statement)
+        sentence = citer.sentence(replace(headline.statement, label=""))
         log.key_findings.append(
             KeyFinding(
                 theme=headline.theme,
@@ -58,7 +60,8 @@ def _key_findings(content: Content, citer: Citer, log: ResearchLog) -> Iterator[
             )
         )
         rating = f"*Confidence: {headline.confidence} ({headline.basis}).*"
-        yield f"- **{escape_markdown(headline.theme)}:** {sentence} {rating}"
+        theme = " – ".join(filter(None, (headline.theme, headline.statement.label)))
+        yield f"- **{escape_markdown(theme)}:** {sentence} {rating}"
 
 
 def _table(inquiry: Inquiry, content: Content, citer: Citer) -> Iterator[str]:
@@ -83,7 +86,8 @@ def _disagreements(
             f"{citer.sentence(Statement.quoting(note))} ({year or 'undated'})"
             for note, year in zip(notes, years, strict=True)
         ]
-        about = heading_of(disagreement.first.passage)
+        entries = filter(None, (entry_of(note.passage) for note in notes))
+        about = next(entries, min((heading_of(note.passage) for note in notes), key=len))
         log.conflicts.append(
             Conflict(about=about, sides=[c.citations[0] for c in citer.claims[-2:]])
         )

@@ -1,252 +1,147 @@
-"""Choose the notes that a report is written from: the most relevant, with no fact twice."""
+"""Choose the notes that a report is written from: those that matter most, with no fact twice."""
 
-import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
-from tools.evidence.names import mentions, subject_of
-from tools.evidence.notes import Note, is_aside, notes_in
-from tools.evidence.rank import RELEVANT, Ranked
+from tools.evidence.headings import entry_of, introduces_page
+from tools.evidence.notes import Note, excerpts_in
+from tools.evidence.rank import RELEVANT
+from tools.evidence.salience import form
 from tools.records.source import Passage
 from tools.research.inquiry import Inquiry
-from tools.research.leads import heading_of
-from utils.words import coverage, terms, words
+from tools.research.passages import Scored, opens_section, plain_query
+from utils.words import coverage, words
 
 _SAME_FACT = 0.86
-_LOOKUP_SOURCES = 6
-
-
-@dataclass(frozen=True)
-class Scored:
-    """A passage's worth to the report. `query` is the user's question or the part it serves."""
-
-    passage: Passage
-    score: float
-    query: str
+_NOTES_A_PASSAGE = 6
+_MOST_PICKS = 160
 
 
 @dataclass(frozen=True)
 class Pick:
-    """A note with its worth as an answer to `query`."""
+    """A note with its worth for `query`. `directness` is how well it answers that on its own."""
 
     note: Note
     score: float
     query: str
+    directness: float
+
+    @property
+    def size(self) -> int:
+        """Its length in words."""
+        return len(words(self.note.text))
+
+    @property
+    def as_answer(self) -> float:
+        """Its worth at the head of a report, where it has to stand alone."""
+        return self.score + 0.2 * self.directness + 0.06 * introduces_page(self.note.passage)
 
 
-def best_passages(inquiry: Inquiry, limit: int) -> list[Scored]:
-    """Every round's evidence, measured against what the user asked."""
-    if inquiry.topic.is_lookup:
-        return _chain(inquiry)
-    found: dict[Passage, float] = {}
-    for question in inquiry.questions:
-        for ranked in question.evidence:
-            found[ranked.passage] = max(ranked.score, found.get(ranked.passage, 0))
-    scored = _against_topic(inquiry, found)
-    # What matters most often stands on the best pages, in words that no query had.
-    unseen = {p: 0.0 for p in _openings(inquiry, scored, limit // 2) if p not in found}
-    scored += _against_topic(inquiry, unseen)
-
-    pages = _page_scores(scored)
-    blended = [replace(s, score=0.6 * s.score + 0.4 * pages[s.passage.url]) for s in scored]
-    best = {s.query: s.score for s in sorted(blended, key=lambda s: s.score)}
-    kept = [s for s in blended if s.score >= max(0.9 * RELEVANT, 0.55 * best[s.query])]
-    # Each side of a comparison is measured against its own best, so that each gets a say.
-    levelled = [
-        replace(s, score=s.score + 0.7 * (max(best.values()) - best[s.query])) for s in kept
-    ]
-    return sorted(levelled, key=lambda s: -s.score)[:limit]
-
-
-def candidates(inquiry: Inquiry, passages: Sequence[Scored]) -> list[Pick]:
+def candidates(
+    inquiry: Inquiry,
+    passages: Sequence[Scored],
+    split: Callable[[Passage], list[Note]] = excerpts_in,
+) -> list[Pick]:
     """The notes of these passages, best first."""
+    topic = inquiry.topic
     picks: list[Pick] = []
     for query in dict.fromkeys(scored.query for scored in passages):
-        pairs = [(s, n) for s in passages if s.query == query for n in notes_in(s.passage)[:7]]
-        similar = inquiry.ranker.similarity(
-            _plain_query(inquiry, query), [n.text for _, n in pairs]
-        )
-        for (scored, note), cosine in zip(pairs, similar, strict=True):
-            score = scored.score + 0.2 * cosine + _form(note, query)
-            picks.append(Pick(note, score, query))
-    return sorted(picks, key=lambda pick: -pick.score)
+        own = [scored for scored in passages if scored.query == query]
+        pairs = [(s, note) for s in own for note in split(s.passage)[:_NOTES_A_PASSAGE]]
+        texts = [f"{entry_of(note.passage) or ''} {note.text}".lstrip() for _, note in pairs]
+        direct = inquiry.ranker.relevance(plain_query(inquiry, query), texts)
+        for (scored, note), directness in zip(pairs, direct, strict=True):
+            compares = bool(topic.sides) and all(coverage(s, note.text) == 1 for s in topic.sides)
+            # What opens a section states its point, even where it names only its own subject.
+            leads = note.start == 0 and opens_section(inquiry, note.passage)
+            wording = form(note, topic.text if topic.sides else query) + 0.05 * (compares + leads)
+            picks.append(Pick(note, scored.score + 0.15 * directness + wording, query, directness))
+    picks.sort(key=lambda pick: -pick.score)
+    return picks if topic.is_lookup else _drawn_to_the_best(inquiry, picks[:_MOST_PICKS])
+
+
+def _drawn_to_the_best(inquiry: Inquiry, picks: Sequence[Pick]) -> list[Pick]:
+    """The best answers use the subject's own words, so they are a better query than the query."""
+    alike = inquiry.ranker.likeness([pick.note.text for pick in picks])
+    order = sorted(range(len(picks)), key=lambda i: -picks[i].as_answer)
+    drawn = []
+    for i, pick in enumerate(picks):
+        best = [j for j in order if picks[j].query == pick.query][:4]
+        pull = fmean([min(alike[i][j], 0.7) for j in best if j != i] or [0.5])
+        drawn.append(replace(pick, score=pick.score + 0.5 * (pull - 0.5)))
+    return sorted(drawn, key=lambda pick: -pick.score)
 
 
 def choose(
-    inquiry: Inquiry, picks: Sequence[Pick], count: int, taken: Sequence[Note] = ()
+    inquiry: Inquiry, picks: Sequence[Pick], budget: int, taken: Sequence[Note] = ()
 ) -> list[Pick]:
-    """Up to `count` notes, trading worth against sameness. None repeats one that is `taken`."""
+    """About `budget` words of notes, trading worth against sameness. None repeats one `taken`."""
     left = [pick for pick in picks if not any(pick.note.overlaps(note) for note in taken)]
     likeness = inquiry.ranker.likeness([p.note.text for p in left] + [note.text for note in taken])
     nearest = [max(row[len(left) :], default=0.0) for row in likeness[: len(left)]]
-    used: Counter[object] = Counter()
+    used: Counter[object] = Counter(note.passage.context for note in taken)
 
     def worth(i: int) -> float:
-        pick = left[i]
-        crowding = 0.025 * used[pick.note.passage] + 0.006 * used[pick.note.passage.url]
-        novelty = 0.03 * (not used[pick.note.passage.url]) + 0.04 * (
-            not used[pick.note.passage.context]
-        )
-        sameness = 0.5 * max(nearest[i] - 0.65, 0)
-        return pick.score + novelty - crowding - sameness - 0.004 * used[pick.query]
+        pick, passage = left[i], left[i].note.passage
+        crowding = 0.025 * used[passage.context] + 0.002 * used[passage.url]
+        crowding += (0.025 if inquiry.topic.sides else 0.004) * used[pick.query]
+        sameness = 0.5 * max(nearest[i] - 0.7, 0)
+        return pick.score + 0.06 * (not used[passage.context]) - crowding - sameness
 
     chosen: list[Pick] = []
     open_places = [i for i in range(len(left)) if nearest[i] < _SAME_FACT]
-    while open_places and len(chosen) < count:
+    while open_places and budget > 0:
         best = max(open_places, key=worth)
-        note = left[best].note
-        chosen.append(left[best])
-        used.update([note.passage, note.passage.context, note.passage.url, left[best].query])
+        pick = left[best]
+        # A short report is better than one padded with what hardly bears on the question.
+        if pick.score < 0.5 * picks[0].score:
+            break
+        chosen.append(pick)
+        budget -= pick.size
+        used.update([pick.note.passage.context, pick.note.passage.url, pick.query])
         for i in open_places:
             # Two sides of a comparison may well say the same of themselves.
-            if left[i].query == left[best].query or not inquiry.topic.sides:
+            if left[i].query == pick.query or not inquiry.topic.sides:
                 nearest[i] = max(nearest[i], likeness[i][best])
         open_places = [
-            i for i in open_places if nearest[i] < _SAME_FACT and not left[i].note.overlaps(note)
+            i
+            for i in open_places
+            if nearest[i] < _SAME_FACT and not left[i].note.overlaps(pick.note)
         ]
     return chosen
 
 
-def answering(inquiry: Inquiry, picks: Sequence[Pick], count: int) -> list[Pick]:
+def answering(inquiry: Inquiry, picks: Sequence[Pick], budget: int) -> list[Pick]:
     """The notes that answer most directly, with one for each side or part that has any."""
-    rescored: list[Pick] = []
-    for query in dict.fromkeys(pick.query for pick in picks):
-        own = [pick for pick in picks if pick.query == query][:16]
-        direct = inquiry.ranker.relevance(_plain_query(inquiry, query), [p.note.text for p in own])
-        rescored += [replace(p, score=p.score + 0.5 * d) for p, d in zip(own, direct, strict=True)]
-    rescored.sort(key=lambda pick: -pick.score)
-    if inquiry.topic.is_lookup:
-        firsts = {pick.note.passage.url: pick for pick in reversed(rescored)}
-        leading = sorted(firsts.values(), key=lambda pick: -pick.score)[:2]
-    else:
-        firsts = {pick.query: pick for pick in reversed(rescored)}
-        leading = [firsts[q] for q in (inquiry.topic.query, *inquiry.topic.parts) if q in firsts]
-    rest = choose(inquiry, rescored, count - len(leading), [pick.note for pick in leading])
-    return [*leading, *rest]
-
-
-def _form(note: Note, query: str) -> float:
-    """Writers put the point first, and a sentence of middling length carries one."""
-    size = len(words(note.text))
-    length = 0.003 * max(size - 40, 0) + 0.012 * max(11 - size, 0)
-    names_subject = coverage(f"{query} {heading_of(note.passage)}", note.text) > 0
-    leads = 0.05 * note.opens_paragraph + 0.03 * (note.start == 0)
-    return leads - length - 0.06 * (not names_subject) - 0.07 * is_aside(note)
-
-
-def _plain_query(inquiry: Inquiry, query: str) -> str:
-    """A query without the product's name, which a sentence gains nothing by repeating."""
-    library = inquiry.library
-    for name in library.names_among(query):
-        if not name.isupper() and any(library.is_devoted_to(url, name) for url in library.entries):
-            shorter = re.sub(
-                rf"(?i)(?:\b(?:in|of|for) )?\b{re.escape(name)}\b(?:['’]s)? ?", "", query
-            )
-            query = shorter if terms(shorter) and not inquiry.topic.is_lookup else query
-    return query
-
-
-def _against_topic(inquiry: Inquiry, found: dict[Passage, float]) -> list[Scored]:
-    library = inquiry.library
-    homes = {p: _home(inquiry, p) for p in found if library.source(p.url).reprint_of is None}
-    scored: list[Scored] = []
-    for query in dict.fromkeys(homes.values()):
-        own = [passage for passage, home in homes.items() if home == query]
-        names = library.names_among(query)
-        for ranked in inquiry.ranker.rank(query, own, library):
-            passage = ranked.passage
-            score = max(ranked.score, 0.65 * ranked.score + 0.35 * found[passage])
-            if names:
-                # A page on another product can match every word of the question but the name.
-                lacking = sum(not library.is_about(passage.url, name) for name in names)
-                score *= 1 - 0.5 * min(lacking / max(len(names) - 1, 1), 1)
-            scored.append(Scored(passage, score, query))
-    return scored
-
-
-def _home(inquiry: Inquiry, passage: Passage) -> str:
-    """The side or part of the question that a passage speaks to."""
     topic = inquiry.topic
-    if not topic.parts:
-        return topic.query
-    if not topic.sides:
-        return max(topic.parts, key=lambda q: inquiry.ranker.similarity(q, [passage.with_context]))
-    shared = set.intersection(*(set(terms(side)) for side in topic.sides))
-    marks = [set(terms(side)) - shared for side in topic.sides]
-    entry = inquiry.library.entries[passage.url]
-    site = [e for e in inquiry.library.entries.values() if e.site == entry.site]
-    # The nearest text that tells the sides apart decides: headings, passage, page, then site.
-    for said in (
-        Counter(terms(passage.context)),
-        Counter(terms(passage.text)),
-        entry.terms,
-        sum((e.terms for e in site), Counter()),
-    ):
-        counts = [min((said[term] for term in mark), default=0) for mark in marks]
-        first, second = sorted(counts, reverse=True)[:2]
-        if first > 2 * second:
-            return topic.parts[counts.index(first)]
-        if first and set(terms(passage.text)).issuperset(set().union(*marks)):
-            break
-    return topic.query
+    ranked = sorted(picks, key=lambda pick: -pick.as_answer)
+    if topic.is_lookup:
+        leading = list({p.note.passage.url: p for p in reversed(ranked)}.values())
+        leading = sorted(leading, key=ranked.index)[:2]
+    else:
+        firsts = {pick.query: pick for pick in reversed(ranked)}
+        leading = [firsts[query] for query in (*topic.parts, topic.query) if query in firsts]
+    spare = budget - sum(pick.size for pick in leading)
+    # Whatever follows the answer has to be nearly as good, or it only blurs it.
+    close = [pick for pick in ranked[:8] if pick.score >= 0.88 * ranked[0].score]
+    chosen = [*leading, *choose(inquiry, close, spare - 20, [pick.note for pick in leading])]
+    if not (topic.parts or topic.is_lookup) and len({p.note.passage.url for p in chosen}) == 1:
+        chosen.sort(key=lambda pick: pick.note.place)
+    return chosen
 
 
-def _page_scores(scored: Sequence[Scored]) -> dict[str, float]:
-    """A page with several good passages is about the topic; one with a single hit may not be."""
-    pages: dict[str, list[float]] = {}
-    for item in sorted(scored, key=lambda s: -s.score):
-        pages.setdefault(item.passage.url, []).append(item.score)
-    return {url: fmean([*s, 0.75 * s[0], 0.75 * s[0]][:3]) for url, s in pages.items()}
-
-
-def _openings(inquiry: Inquiry, scored: Sequence[Scored], limit: int) -> list[Passage]:
-    """The first passage of each section of the best pages, nearest to their good passages."""
-    pages = _page_scores(scored)
-    openings: list[Passage] = []
-    for url in sorted(pages, key=lambda url: -pages[url])[:3]:
-        good = [s.passage.position for s in scored if s.passage.url == url]
-        passages = inquiry.library.entries[url].passages
-        firsts = {p.headings: p for p in reversed(passages) if notes_in(p)}
-        unseen = [p for p in firsts.values() if p.position not in good]
-        unseen.sort(key=lambda p: (min(abs(p.position - g) for g in good), p.position))
-        openings += unseen[: limit // 3]
-    return openings
-
-
-def _chain(inquiry: Inquiry) -> list[Scored]:
-    """For a question about one fact: its best pages, and the pages that they name."""
-    topic, library = inquiry.topic, inquiry.library
-    pool = [ranked.passage for question in inquiry.questions for ranked in question.ranked[:6]]
-    pool += [entry.passages[0] for entry in library.entries.values() if entry.passages]
-    originals = [p for p in dict.fromkeys(pool) if library.source(p.url).reprint_of is None]
-    pages: dict[str, Ranked] = {}
-    for ranked in inquiry.ranker.rank(topic.query, originals, library):
-        pages.setdefault(ranked.passage.url, ranked)
-
-    def own(ranked: Ranked) -> float:
-        return ranked.score + 0.25 * mentions(topic.text, subject_of(ranked.passage.title))
-
-    anchors = sorted(pages.values(), key=lambda ranked: -own(ranked))[:3]
-
-    def linked(ranked: Ranked, anchor: Ranked) -> float:
-        here, there = ranked.passage, anchor.passage
-        named = mentions(there.text, subject_of(here.title))
-        naming = mentions(here.text, subject_of(there.title))
-        if here.url == there.url or not (named or naming):
-            return 0.0
-        # The second page of a chain has the words of the question that the first one lacks.
-        adds = coverage(topic.text, here.with_context + " " + there.with_context) - coverage(
-            topic.text, there.with_context
-        )
-        return own(anchor) * (0.4 if named else 0.25) + 0.6 * adds
-
-    scored = [
-        Scored(r.passage, own(r) + max(linked(r, anchor) for anchor in anchors), topic.query)
-        for r in pages.values()
+def from_other_pages(
+    inquiry: Inquiry, picks: Sequence[Pick], taken: Sequence[Note], count: int
+) -> list[Pick]:
+    """The best short note of each good page that has not had a say."""
+    heard = {note.passage.url for note in taken}
+    fit = [
+        p
+        for p in picks
+        if p.note.passage.url not in heard and p.size <= 70 and p.directness >= RELEVANT
     ]
-    scored.sort(key=lambda s: -s.score)
-    if not scored or own(anchors[0]) < 0.75 * RELEVANT:
-        return []
-    return [s for s in scored[:_LOOKUP_SOURCES] if s.score >= 0.5 * scored[0].score]
+    firsts = {pick.note.passage.url: pick for pick in reversed(fit)}.values()
+    good = sorted((p for p in firsts if p.score >= 0.4 * picks[0].score), key=lambda p: -p.score)
+    return choose(inquiry, good, 70 * count, taken)[:count]

@@ -11,13 +11,17 @@ from tools.records.claim import Confidence
 
 @dataclass(frozen=True)
 class Statement:
-    """A sentence that passed the check. `quoted` marks a source's own wording."""
+    """A sentence that passed the check. `quoted` marks a source's own wording.
+
+    `label` is the source's heading for it, where a quotation alone would not name its subject.
+    """
 
     text: str
     verdict: Literal["supported", "inference", "unconfirmed"]
     supports: tuple[Support, ...] = ()
     quoted: bool = False
     opens_paragraph: bool = False
+    label: str = ""
 
     @classmethod
     def quoting(cls, note: Note) -> "Statement":
@@ -58,4 +62,5 @@ class Content:
     headlines: list[Headline] = field(default_factory=list)
     table: list[Section] = field(default_factory=list)
     sections: list[Section] = field(default_factory=list)
+    related: list[Statement] = field(default_factory=list)
     disagreements: list[Disagreement] = field(default_factory=list)

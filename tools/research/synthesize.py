@@ -1,14 +1,18 @@
 """From a library of evidence to a finished report."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tools.definitions import Length
-from tools.evidence.conflicts import find_disagreements
+from tools.evidence.conflicts import Disagreement, find_disagreements
+from tools.evidence.notes import excerpts_in, notes_in
+from tools.research.comparison import comparison_rows
 from tools.research.headlines import take_headline
 from tools.research.inquiry import Inquiry
-from tools.research.outline import Theme, comparison_rows, outline
+from tools.research.labels import labelled, under_its_heading
+from tools.research.outline import Theme, outline
+from tools.research.passages import best_passages
 from tools.research.report import finish_report
-from tools.research.selection import answering, best_passages, candidates, choose
+from tools.research.selection import Pick, answering, candidates, choose, from_other_pages
 from tools.research.settings import RunSettings
 from tools.research.statement import Content, Section, Statement
 from tools.research.write import Writer
@@ -16,60 +20,92 @@ from tools.research.write import Writer
 
 @dataclass(frozen=True)
 class Size:
-    """How many notes go into the summary and the body, and into how many sections."""
+    """The words of evidence for the summary and the body, and the sections and sources aimed at."""
 
     summary: int
-    notes: int
+    body: int
     sections: int
+    sources: int
 
 
 SIZES: dict[Length, Size] = {
-    "brief": Size(3, 10, 3),
-    "standard": Size(4, 36, 6),
-    "long": Size(5, 84, 11),
+    "brief": Size(80, 240, 3, 0),
+    "standard": Size(110, 820, 6, 10),
+    "long": Size(150, 1700, 11, 20),
 }
-_ONE_ROUND = Size(3, 22, 4)
-_ONE_FACT = Size(3, 7, 2)
+_ONE_ROUND = Size(80, 400, 4, 7)
+_ONE_FACT = Size(60, 120, 2, 0)
+_MOST_RELATED = 8
 _FAST, _SLOW = 30, 4  # tokens a second
+
+
+@dataclass(frozen=True)
+class _Material:
+    """The notes for each part of the report. No note stands in two."""
+
+    answer: Theme
+    rows: list[Theme]
+    themes: list[Theme]
+    related: list[Pick]
+    disagreements: list[Disagreement]
 
 
 def synthesize(inquiry: Inquiry, settings: RunSettings) -> bool:
     """Write the report into the log. False if nothing that was read is fit to write from."""
-    size = _size(inquiry, settings)
-    content = Content()
     with inquiry.journal.stage("rank", "Choosing the evidence"):
-        passages = best_passages(inquiry, limit=max(30, int(1.3 * size.notes)))
-        picks = candidates(inquiry, passages)
-        if not picks:
-            return False
-        content.disagreements = find_disagreements(
-            [s.passage for s in passages], inquiry.library, inquiry.parts.small, inquiry.topic.text
-        )
-        # A disputed sentence is shown beside its rival, and never alone as a fact.
-        disputed = [note for d in content.disagreements for note in (d.first, d.second)]
-        picks = [p for p in picks if not any(map(p.note.overlaps, disputed))] or picks
-        answer = Theme("Executive summary", tuple(answering(inquiry, picks, size.summary)))
-        taken = [pick.note for pick in answer.picks]
-        rows = comparison_rows(inquiry, [p for p in picks if not any(map(p.note.overlaps, taken))])
-        taken += [pick.note for row in rows for pick in row.picks]
-        body = choose(inquiry, picks, size.notes - len(rows), taken)
-        themes = outline(inquiry, body, size.sections)
-
+        material = _gather(inquiry, _size(inquiry, settings))
+    if material is None:
+        return False
     writer = Writer(inquiry)
-    for row in rows:
+    content = Content(disagreements=material.disagreements)
+    for row in material.rows:
         cells = tuple(Statement.quoting(pick.note) for pick in row.picks)
         content.table.append(Section(row.heading, cells))
-    for theme in themes:
+    for theme in material.themes:
         section = writer.section(theme)
-        with inquiry.journal.stage("check", f"Weighing “{section.heading}”"):
-            headline, section = take_headline(inquiry, section)
+        with inquiry.journal.stage("check"):
+            headline, section = take_headline(inquiry, section, theme)
         content.headlines += [headline] if headline else []
-        content.sections += [section] if section.statements else []
+        if statements := labelled(section.statements, section.heading):
+            content.sections.append(replace(section, statements=statements))
     findings = [headline.statement for headline in content.headlines]
-    content.summary = list(writer.summary(answer, findings).statements)
+    summary = writer.summary(material.answer, findings)
+    content.summary = list(labelled(summary.statements, None))
+    quoted = writer.verifier.quote([pick.note for pick in material.related])
+    content.related = [under_its_heading(statement) for statement in quoted]
     inquiry.note_missing_models()
     finish_report(inquiry, content)
     return True
+
+
+def _gather(inquiry: Inquiry, size: Size) -> _Material | None:
+    topic = inquiry.topic
+    passages = best_passages(inquiry, limit=max(30, size.body // 20))
+    picks = candidates(inquiry, passages, notes_in if topic.is_lookup else excerpts_in)
+    if not picks:
+        return None
+    disagreements = find_disagreements(
+        [scored.passage for scored in passages], inquiry.library, inquiry.parts.small, topic.text
+    )
+    # A disputed sentence is shown beside its rival, and never alone as a fact.
+    taken = [note for d in disagreements for note in (d.first, d.second)]
+    picks = [pick for pick in picks if not any(map(pick.note.overlaps, taken))] or picks
+    answer = answering(inquiry, picks, size.summary)
+    taken += [pick.note for pick in answer]
+    rows = comparison_rows(inquiry, passages, taken)
+    cells = [pick for row in rows for pick in row.picks]
+    taken += [pick.note for pick in cells]
+    body = choose(inquiry, picks, size.body - sum(pick.size for pick in cells) // 2, taken)
+    taken += [pick.note for pick in body]
+    themes, strays = outline(inquiry, body, size.sections)
+    wanted = min(size.sources - len({note.passage.url for note in taken}), _MOST_RELATED)
+    return _Material(
+        answer=Theme("Executive summary", tuple(answer)),
+        rows=rows,
+        themes=themes,
+        related=[*strays, *from_other_pages(inquiry, picks, taken, max(wanted, 0))],
+        disagreements=disagreements,
+    )
 
 
 def _size(inquiry: Inquiry, settings: RunSettings) -> Size:

@@ -14,7 +14,8 @@ ASKING = frozenset(
     differ differs different explain describe tell give provide write research investigate analyze
     analyse report overview summary summarize summarise please want need like know help understand
     work works working use using used choose better best handle handles actually really good
-    main key various available way ways""".split()  # noqa: SIM905
+    main key various available way ways get gets got big large small people say says said make
+    makes happen happens mean means thing things many often long""".split()  # noqa: SIM905
 )
 _TOKEN = re.compile(r"[\w][\w.+#/'’-]*[\w+#]|\w|[,:;?]")
 _COMPARES = re.compile(
@@ -34,9 +35,9 @@ _ASKS = re.compile(
     r"\b(?:who|whom|whose|when|where|which|what|how)\b|^(?:are|were|is|was|did) ", re.I
 )
 _CONTESTED = re.compile(
-    r"\b(?:should|safe(?:ty)?|harm(?:ful|s)?|effective(?:ness)?|efficacy|worth|controvers\w+|debate"
-    r"|myths?|pros and cons|good for|bad for|risks?|benefits?|causes?|really|ban(?:ned)?)\b"
-    r"|^(?:does|do|is|are|can) .*\?$|争议|是否|利弊",
+    r"\b(?:should(?! I\b)|safe(?:ty)?|harm(?:ful|s)?|effective(?:ness)?|efficacy|worth|debate"
+    r"|controvers\w+|myths?|pros and cons|good for|bad for|risks?|benefits?|causes?|really"
+    r"|ban(?:ned)?)\b|^(?:does|do|is|are|can) .*\?$|争议|是否|利弊",
     re.I,
 )
 _LONGEST_QUERY = 25  # words
@@ -75,7 +76,7 @@ def read_topic(text: str) -> Topic:
         sides=sides,
         parts=parts,
         is_lookup=is_lookup,
-        is_contested=bool(_CONTESTED.search(text)) and not is_lookup,
+        is_contested=bool(_CONTESTED.search(text)) and not (is_lookup or sides),
     )
 
 

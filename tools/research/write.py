@@ -45,7 +45,7 @@ class Writer:
         inquiry, journal = self._inquiry, self._inquiry.journal
         notes = [pick.note for pick in theme.picks]
         removed = len(journal.log.removed)
-        with journal.stage("write", f"Writing “{theme.heading}”"):
+        with journal.stage("write", f"Writing “{theme.heading}”" if inquiry.model else ""):
             reply = inquiry.ask_model(
                 "write",
                 theme.heading,
@@ -53,7 +53,7 @@ class Writer:
                 lambda model: self._ask(model, theme.heading, notes, findings),
             )
         title, paragraphs = read_prose(reply.content, reply.cut_short) if reply else (None, [])
-        with journal.stage("check", f"Checking “{theme.heading}”"):
+        with journal.stage("check", f"Checking “{theme.heading}”" if paragraphs else ""):
             if paragraphs:
                 passages = [s.passage for finding in findings or () for s in finding.supports]
                 needed = notes if self._small else []
