@@ -96,7 +96,7 @@ class SmallModels:
     def entailment(self, pairs: Sequence[tuple[str, str]]) -> list[Entailment] | None:
         """For each (premise, statement), how likely the premise bears it out or denies it."""
         entailer = self._entailer.get()
-        affirmer = entailer and self._affirmer.get()
+        affirmer = self._affirmer.get() if entailer else None
         if entailer is None or affirmer is None:
             return None
 

@@ -1,6 +1,5 @@
 """Give a sentence its verdict, and the quotes behind it."""
 
-import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,6 +9,7 @@ from tools.evidence.checker.clauses import Clause, plain, points_back, split_cla
 from tools.evidence.checker.places import Evidence, Place
 from tools.evidence.checker.reading import Reader, Reading
 from tools.evidence.checker.tokens import keys
+from tools.evidence.checker.weights import Weights
 from tools.models.small import SmallModels
 from tools.records.source import Passage
 from utils.language import detect_language, language_name
@@ -24,7 +24,7 @@ _BEST_FIRST: tuple[Outcome, ...] = (
     "contradicted",
 )
 _LONGEST_SENTENCE = 2000
-_WORDS_ALONE = 0.8  # The coverage that confirms a clause when the entailment model cannot.
+_NEAR = 0.5  # The share of a clause's words that makes a place worth showing beside it.
 
 
 @dataclass(frozen=True)
@@ -40,41 +40,13 @@ class Support:
 class Check:
     """A verdict with its reason. `score` runs from 0 to 1, and is 0.5 or more if supported.
 
-    `supports` back the sentence; if it is not confirmed, they are the nearest places.
+    `supports` back the sentence; if it is not confirmed, they are the places that come near it.
     """
 
     verdict: Outcome
     supports: tuple[Support, ...]
     reason: str
     score: float
-
-
-@dataclass(frozen=True)
-class Weights:
-    """How the measures of a reading add up. `python -m bench.checker --fit` finds them."""
-
-    entailed: float = 0.15
-    contradicted: float = 2.0
-    coverage: float = 6.0
-    cohesion: float = 0.0
-    similarity: float = 0.0
-    threshold: float = 4.5
-
-    def score(self, reading: Reading) -> float:
-        """From 0 to 1, where 0.5 confirms."""
-        if reading.objections:
-            return 0.0
-        if reading.entailment is None:
-            return _squash(10 * (reading.coverage - _WORDS_ALONE - (1 - reading.cohesion)))
-        return _squash(
-            _log_odds(reading.entailment.affirmed)
-            + self.entailed * _log_odds(reading.entailment.entailed)
-            - self.contradicted * reading.entailment.contradicted
-            + self.coverage * reading.coverage
-            + self.cohesion * reading.cohesion
-            + self.similarity * reading.similarity
-            - self.threshold
-        )
 
 
 class Checker:
@@ -120,14 +92,18 @@ class Checker:
         nearest = reader.read(clause)
         score = self._weights.score(nearest)
         if score >= 0.5:
-            return Check("supported", _supports(nearest.places, score), "the source says so", score)
+            # Further sentences are quoted only if the verdict needs them.
+            narrow = reader.narrowed(clause, nearest)
+            needed = narrow if self._weights.score(narrow) >= 0.5 else nearest
+            supports = _supports(needed.places + needed.further, score)
+            return Check("supported", supports, "the source says so", score)
         verdict, reason = _shortfall(clause, nearest, reader, language)
         places = list(nearest.places)
         if verdict == "inference":
             found = reader.evidence.best_places(clause, 3)
             places += [p for worth, p in found if worth > 0.15 and not p.overlaps(places[0])]
-        supports = () if verdict == "baseless" else _supports(places[:3], score)
-        return Check(verdict, supports, reason, score)
+        shown = verdict != "baseless" or nearest.coverage >= _NEAR
+        return Check(verdict, _supports(places[:3], score) if shown else (), reason, score)
 
 
 def _shortfall(
@@ -144,10 +120,11 @@ def _shortfall(
     if language != "en":  # Capitals mark names in English only.
         new = [token for token in new if token.kind == "number"]
     if new:
-        return "baseless", f"no source mentions {new[0].text}"
+        missing = f"no source mentions {new[0].text}"
+        return "baseless", objection.reason if objection and objection.plain else missing
     if translated and nearest.coverage < 0.5:
         return "unconfirmed", "its source is in another language"
-    if nearest.coverage < 0.34 and nearest.similarity < 0.25:
+    if nearest.is_far:
         return "baseless", "nothing in the sources is about this"
     answer = nearest.entailment
     doubted = answer and answer.contradicted > 0.9 and answer.affirmed < 0.15
@@ -184,12 +161,3 @@ def _letters(text: str) -> str:
 
 def _supports(places: Sequence[Place], score: float) -> tuple[Support, ...]:
     return tuple(Support(place.passage, place.quote, score) for place in places)
-
-
-def _log_odds(chance: float) -> float:
-    bounded = min(max(chance, 0.005), 0.995)
-    return math.log(bounded / (1 - bounded))
-
-
-def _squash(margin: float) -> float:
-    return 1 / (1 + math.exp(-margin))

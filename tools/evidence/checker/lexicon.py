@@ -43,7 +43,6 @@ FILLERS = _set(
     unless several various certain every many among across along around per toward towards"""
 )
 APPROXIMATELY = _set("about around approximately roughly nearly almost some circa 约")
-AT_LEAST = _set("over than above")
 
 NUMBER_WORDS = {
     word: value

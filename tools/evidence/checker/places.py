@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from tools.evidence.checker.agreement import anchors, has
+from tools.evidence.checker.anchors import anchors, has
 from tools.evidence.checker.clauses import Clause, points_back, split_phrases
 from tools.evidence.checker.tokens import Token, keys, tokens
 from tools.records.source import Passage
@@ -18,6 +18,7 @@ _MOST_CHARACTERS = 750
 _SENTENCE_COST = 0.06  # The share of a clause that one more sentence must bring.
 _SEEDS = 12
 _MOST_PLACES = 4
+_LONGEST_PREMISE = 900
 _DATELINE_WORDS = 14
 
 
@@ -125,6 +126,27 @@ class Evidence:
             if len(places) < _MOST_PLACES and not has(known, token, tokens(clause.text)):
                 places += self._introducing(token, clause, main.passage.url)
         return tuple(places)
+
+    def further(self, clause: Clause, places: tuple[Place, ...]) -> tuple[Place, ...]:
+        """Other sentences of the same source that bring the words which `places` lack."""
+        weights, found = self._weights(clause.text), list(places)
+        while len(found) <= _MOST_PLACES and sum(len(p.quote) for p in found) < _LONGEST_PREMISE:
+            held = frozenset().union(*(place.keys for place in found))
+            lacking = {key: weight for key, weight in weights.items() if key not in held}
+            gains = [
+                (sum(weights[k] * (1.2 if k in lacking else 0.2) for k in sorted(shared)), place)
+                for place, own in zip(self.sentences, self._keys, strict=True)
+                if place.passage.url == places[0].passage.url
+                and (shared := own & weights.keys()) & lacking.keys()
+            ]
+            if not gains:
+                break
+            found.append(max(gains, key=lambda pair: pair[0])[1])
+        return tuple(found[len(places) :])
+
+    def in_order(self, places: Sequence[Place]) -> list[Place]:
+        """Places as they follow each other in the evidence."""
+        return sorted(places, key=lambda place: (self.passages.index(place.passage), place.first))
 
     def _introducing(self, token: Token, clause: Clause, url: str) -> list[Place]:
         """The sentence of a source that ties a name or figure to the clause, or that dates it."""

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from tools.evidence.checker.agreement import Objection, anchors, has, lacking, objections
+from tools.evidence.checker.agreement import objections
+from tools.evidence.checker.anchors import anchors, has, lacking
 from tools.evidence.checker.clauses import Clause, points_back, split_phrases
+from tools.evidence.checker.objection import Objection
 from tools.evidence.checker.places import Evidence, Place
 from tools.evidence.checker.tokens import Token, keys, tokens
 from tools.models.small import Entailment, SmallModels
@@ -14,7 +16,6 @@ from tools.models.small import Entailment, SmallModels
 _CANDIDATES = 4
 _WELL_ANCHORED = 8
 _CLOSE = 0.15
-_HOPELESS = 0.3  # With fewer of its words in the source, a clause is not worth the model's time.
 
 
 @dataclass(frozen=True)
@@ -22,18 +23,24 @@ class Reading:
     """A clause beside its places. All measures run from 0 to 1.
 
     `coverage` is the share of its words that are there, `cohesion` the share of its neighbouring
-    words that also share a sentence there, and `similarity` the embedder's. `entailment` is None
-    if the models were not asked.
+    words that also share a sentence there, and `similarity` the embedder's. `anchoring` grows with
+    its names and numbers, each a chance to have been caught out. `entailment` is None if the models
+    were not asked; they read the `further` sentences too, the rules only the `places`.
     """
 
     places: tuple[Place, ...]
     coverage: float
-    weakest: float
     cohesion: float
     anchoring: float
     similarity: float
     objections: tuple[Objection, ...]
+    further: tuple[Place, ...] = ()
     entailment: Entailment | None = None
+
+    @property
+    def is_far(self) -> bool:
+        """Whether even these places, the nearest, are about something else."""
+        return self.coverage < 0.34 and self.similarity < 0.25
 
 
 class Reader:
@@ -67,12 +74,24 @@ class Reader:
         best = readings[0]
         if not any(objection.conflicts for objection in best.objections):
             best = next((reading for reading in readings if not reading.objections), best)
-        # An objection settles the matter, unless the models are needed to second a plain one.
-        settled = best.objections and not best.objections[0].plain
-        if not self._models or settled or best.coverage < _HOPELESS:
+        if best.objections:
+            # An objection settles the matter, unless the models are needed to second a plain one.
+            return self._asked(clause, best) if best.objections[0].plain else best
+        if best.is_far or not self._models:
             return best
-        answers = self._models.entailment([(_premise(best.places), _as_prose(clause.text))])
-        return replace(best, entailment=answers[0]) if answers else best
+        return self._asked(
+            clause, replace(best, further=self.evidence.further(clause, best.places))
+        )
+
+    def narrowed(self, clause: Clause, reading: Reading) -> Reading:
+        """The reading without its further sentences."""
+        return self._asked(clause, replace(reading, further=())) if reading.further else reading
+
+    def _asked(self, clause: Clause, reading: Reading) -> Reading:
+        places = self.evidence.in_order(reading.places + reading.further)
+        pair = (_premise(places), _as_prose(clause.text))
+        answers = self._models.entailment([pair]) if self._models else None
+        return replace(reading, entailment=answers[0]) if answers else reading
 
     def _ranked(self, clause: Clause) -> list[tuple[float, float, Place]]:
         found = self.evidence.best_places(clause, _CANDIDATES)
@@ -91,7 +110,6 @@ class Reader:
         return Reading(
             places=places,
             coverage=sum(found for found, _ in held) / (sum(size for _, size in held) or 1),
-            weakest=min(((found + 1) / (size + 1) for found, size in held), default=0.0),
             cohesion=_cohesion(clause, places),
             anchoring=min(len(anchors(self.tokens(clause.text))) / _WELL_ANCHORED, 1.0),
             similarity=similarity,
@@ -101,8 +119,9 @@ class Reader:
     def _objections(self, clause: Clause, places: tuple[Place, ...]) -> Iterator[Objection]:
         claim = self.tokens(clause.text)
         said = [self.tokens(sentence) for place in places for sentence in place.sentences]
-        framed = said + [tokens(part) for place in places for part in place.frame]
-        yield from objections(claim, said, framed)
+        frame = [tokens(part) for place in places for part in place.frame]
+        yield from objections(claim, said, frame)
+        framed = said + frame
         wanted = lacking(claim, framed)
         if clause.opens_on_pronoun:
             subject = [t for t in anchors(self.tokens(clause.before)[:3]) if t.kind == "name"]
@@ -130,7 +149,7 @@ def _known_names(evidence: Evidence) -> set[str]:
     return named - {token.key for token in said if token.kind == "word"}
 
 
-def _premise(places: tuple[Place, ...]) -> str:
+def _premise(places: list[Place]) -> str:
     lines = (line for place in places for line in (*place.frame, place.quote))
     return " ".join(_as_prose(line) for line in dict.fromkeys(lines))
 

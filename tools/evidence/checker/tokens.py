@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
@@ -65,6 +66,9 @@ class Token:
         return self.kind == "name" and self.key in lexicon.MONTHS
 
 
+Row = Sequence[Token]
+
+
 @lru_cache(maxsize=20_000)
 def tokens(sentence: str) -> tuple[Token, ...]:
     """The tokens of one sentence."""
@@ -100,6 +104,11 @@ def keys(text: str) -> frozenset[str]:
         elif token.carries_meaning and not re.match(f"[{CJK}]", token.text):
             found.update(stem(part)[:6] for part in words(token.text) if part not in STOP_WORDS)
     return frozenset(found)
+
+
+def meaning(row: Row) -> set[str]:
+    """The keys of the tokens that are more than grammar."""
+    return {token.key for token in row if token.carries_meaning}
 
 
 def _word(

@@ -1,0 +1,16 @@
+import pytest
+
+from tools.models.small import SmallModels
+from utils.config import RagSettings
+
+
+@pytest.fixture(scope="session")
+def models():
+    return SmallModels(RagSettings().embedding_model)
+
+
+@pytest.fixture(scope="session")
+def no_models(tmp_path_factory):
+    """Models that are to come from an empty folder, and so fail to load."""
+    empty = str(tmp_path_factory.mktemp("no-model"))
+    return SmallModels(empty, reranker=empty, entailment_model=empty, affirming_model=empty)

@@ -1,0 +1,163 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tools.evidence.checker.check import Checker
+from tools.records.source import Passage
+
+HERON = Passage(
+    "https://heron.example/limits",
+    "Heron manual",
+    "The max_clients setting limits how many clients may connect at once. The default is 100. "
+    "Idle clients are dropped after 30 seconds. Heron does not encrypt its backups. "
+    "If the disk is full, the server deletes old snapshots.",
+    ("Connections",),
+)
+PLOVER = Passage(
+    "https://plover.example/about",
+    "Plover",
+    "Plover is a message queue that Ada Marsh wrote in 2014. "
+    "Plover is faster than Heron on small messages. "
+    "Striping spreads data across multiple disks. "
+    "It is a myth that queues lose messages under load.",
+)
+JOURNAL = Passage("https://heron.example/journal", "Heron manual", "Journal files record changes.")
+EVIDENCE = [HERON, PLOVER, JOURNAL]
+
+
+@pytest.fixture
+def checker(models):
+    return Checker(models)
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Heron drops idle clients after thirty seconds.",
+        "Ada Marsh created the Plover message queue in 2014.",
+        "Backups are not encrypted by Heron.",
+        "The max_clients setting defaults to 100.",
+    ],
+)
+def test_a_paraphrase_is_supported_by_a_verbatim_quote(checker, sentence):
+    check = checker.check(sentence, EVIDENCE)
+    assert check.verdict == "supported"
+    assert check.supports and all(s.quote in s.passage.text for s in check.supports)
+
+
+def test_clauses_from_two_sources_get_a_quote_each(checker):
+    sentence = "Heron does not encrypt backups, while Plover is a message queue."
+    check = checker.check(sentence, EVIDENCE)
+    assert check.verdict == "supported"
+    assert [support.passage for support in check.supports] == [HERON, PLOVER]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "reason"),
+    [
+        ("Idle clients are dropped after 60 seconds.", "says 30 seconds, not 60 seconds"),
+        ("Idle clients are dropped after 30 minutes.", "says 30 seconds, not 30 minutes"),
+        ("Heron encrypts its backups.", "the opposite"),
+        ("Heron is faster than Plover on small messages.", "the other way round"),
+        ("Plover is slower than Heron on small messages.", "the other way round"),
+    ],
+)
+def test_a_plain_conflict_is_contradicted(checker, sentence, reason):
+    check = checker.check(sentence, EVIDENCE)
+    assert check.verdict == "contradicted"
+    assert reason in check.reason
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Journal files spread data across multiple disks.",
+        "The server deletes old snapshots.",
+        "Queues lose messages under load.",
+        "Idle clients are dropped after 100 seconds.",
+        "Plover does not encrypt its backups.",
+        "The min_clients setting limits how many clients may connect at once.",
+    ],
+)
+def test_the_evidences_own_words_do_not_make_a_sentence_true(checker, no_models, sentence):
+    for each in (checker, Checker(no_models)):
+        assert each.check(sentence, EVIDENCE).verdict not in ("supported", "inference")
+
+
+def test_a_pronoun_stands_for_the_subject_before_it(checker):
+    sentence = "It drops idle clients after 30 seconds."
+    assert checker.check(sentence, EVIDENCE, "Heron is a server.").verdict == "supported"
+    assert checker.check(sentence, EVIDENCE, "Plover is a queue.").verdict == "unconfirmed"
+
+
+def test_a_conclusion_is_inference_unless_it_brings_a_new_name(checker):
+    conclusion = "Overall, Plover is the better choice for small messages"
+    assert checker.check(f"{conclusion} that matter.", EVIDENCE).verdict in (
+        "inference",
+        "supported",
+    )
+    check = checker.check("Overall, Heron is better suited to teams with few clients.", EVIDENCE)
+    assert check.verdict == "inference" and check.supports
+    assert checker.check(f"{conclusion} on Windows.", EVIDENCE).verdict == "baseless"
+
+
+def test_a_name_from_the_question_is_not_invented(checker):
+    sentence = "On Windows, journal files record changes."
+    assert checker.check(sentence, EVIDENCE, topic="Heron on Windows").verdict == "unconfirmed"
+
+
+@pytest.mark.parametrize("sentence", ["Bananas ripen quickly in warm kitchens.", "", "..."])
+def test_a_sentence_far_from_the_evidence_is_baseless(checker, sentence):
+    assert checker.check(sentence, EVIDENCE).verdict == "baseless"
+
+
+def test_no_evidence(checker):
+    assert checker.check("The default is 100.", []).verdict == "baseless"
+
+
+def test_chinese_is_checked_by_words_and_numbers(checker):
+    evidence = [Passage("https://a.example", "手册", "服务器默认允许100个连接。备份不会加密。")]
+    assert checker.check("默认允许100个连接。", evidence).verdict == "supported"
+    assert checker.check("服务器默认允许200个连接。", evidence).verdict == "contradicted"
+    assert checker.check("备份会加密。", evidence).verdict != "supported"
+    assert checker.check("空闲客户端在30秒后断开。", EVIDENCE).verdict == "unconfirmed"
+    assert "Chinese" in checker.limits("服务器默认允许100个连接。")
+    assert checker.limits("The default is 100.") is None
+
+
+def test_without_models_close_wording_is_still_confirmed(no_models):
+    checker = Checker(no_models)
+    assert (
+        checker.check("After 30 seconds, idle clients are dropped.", EVIDENCE).verdict
+        == "supported"
+    )
+    assert "could not be loaded" in checker.limits("The default is 100.")
+
+
+PIECES = [
+    "not",
+    "than",
+    "If",
+    "1",
+    "2.5",
+    "1.2.3",
+    "9" * 400,
+    "about",
+    "US",
+    ",",
+    ";",
+    ".",
+    "so",
+    "(",
+    "三",
+    "\n",
+]
+TEXTS = st.lists(st.sampled_from(PIECES) | st.text(max_size=5), max_size=14).map(" ".join)
+
+
+@settings(derandomize=True, deadline=None, max_examples=200)
+@given(sentence=TEXTS, text=TEXTS)
+def test_any_text_gets_a_verdict_with_verbatim_quotes(no_models, sentence, text):
+    check = Checker(no_models).check(sentence, [Passage("https://a.example", "", text)], sentence)
+    assert 0 <= check.score <= 1
+    assert all(support.quote in text for support in check.supports)

@@ -1,0 +1,57 @@
+import numpy as np
+import pytest
+
+from tools.models.small import SmallModels
+from tools.models.small_pieces import estimate_pieces
+
+
+def test_embeddings_are_unit_vectors_in_the_order_given(models):
+    texts = [
+        "A cat sleeps on the warm mat all afternoon.",
+        "Indexes speed up queries.",
+        "A kitten naps.",
+    ]
+    vectors = models.embed(texts)
+    assert np.linalg.norm(vectors, axis=1) == pytest.approx([1, 1, 1], abs=1e-4)
+    assert vectors[0] @ vectors[2] > vectors[0] @ vectors[1]
+    assert models.cached_vector(texts[1]) == pytest.approx(vectors[1])
+    assert models.cached_vector("never embedded") is None
+
+
+def test_odd_input_is_embedded(models):
+    assert models.embed([]).shape == (0, 384)
+    assert models.embed(["", "\ud800", "word " * 9000]).shape == (3, 384)
+
+
+def test_relevance_prefers_the_answer(models):
+    texts = ["Bread needs flour, water and a good deal of patience.", "Paris is France's capital."]
+    off_topic, answer = models.relevance("What is the capital of France?", texts)
+    assert answer > 0 > off_topic
+
+
+def test_entailment_tells_agreement_from_denial(models):
+    premise = "The museum closes at six every evening."
+    same, opposite = models.entailment(
+        [(premise, "The museum shuts in the evening."), (premise, "The museum never closes.")]
+    )
+    assert min(same.entailed, same.affirmed, opposite.contradicted) > 0.5 > opposite.affirmed
+    assert models.problems() == {}
+    assert models.to_download() == []
+
+
+def test_pieces_are_counted_beyond_what_the_embedder_reads(models):
+    count, limit = models.piece_counter()
+    assert (count("word " * 1000), limit) == (1000, 254)
+
+
+def test_models_that_cannot_load_give_none_and_say_why(no_models, capfd):
+    assert no_models.embed(["text"]) is None
+    assert no_models.relevance("query", ["text"]) is None
+    assert no_models.entailment([("a", "b")]) is None
+    assert set(no_models.problems()) == {"embedder", "reranker", "entailment"}
+    assert no_models.piece_counter()[0] is estimate_pieces
+    assert capfd.readouterr() == ("", "")
+
+
+def test_a_model_that_is_not_on_disk_is_announced():
+    assert "nobody/nothing" in SmallModels("nobody/nothing").to_download()

@@ -1,0 +1,53 @@
+import pytest
+
+from tools.evidence.checker.clauses import plain, split_clauses
+from tools.evidence.checker.tokens import tokens
+
+
+@pytest.mark.parametrize(
+    ("text", "value", "unit"),
+    [
+        ("1,500 rows", "1500", ""),
+        ("5.5 million copies", "5500000", ""),
+        ("twenty-five percent", "25", "percent"),
+        ("two hundred thousand", "200000", ""),
+        ("128MB", "128", "mb"),
+        ("$40", "40", "dollar"),
+        ("version 3.10", "3.10", ""),
+        ("3.7.0", "3.7.0", ""),
+        ("0.50 s", "0.5", "second"),
+        ("-5 degrees", "-5", ""),
+        ("三百五十", "350", ""),
+        ("1.2万", "12000", ""),
+    ],
+)
+def test_a_number_has_one_spelling(text, value, unit):
+    assert [(t.key, t.unit) for t in tokens(text) if t.kind == "number"] == [(value, unit)]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "clauses"),
+    [
+        (
+            "However, cats hunt mice, whereas dogs chase cars.",
+            ["cats hunt mice", "dogs chase cars."],
+        ),
+        (
+            "While cats hunt small mice, dogs chase cars.",
+            ["cats hunt small mice", "dogs chase cars."],
+        ),
+        ("Cats, dogs, and mice are small mammals.", ["Cats, dogs, and mice are small mammals."]),
+        ("Cats hunt (mostly mice; seldom rats).", ["Cats hunt (mostly mice; seldom rats)."]),
+    ],
+)
+def test_clauses(sentence, clauses):
+    assert [clause.text for clause in split_clauses(sentence)] == clauses
+
+
+def test_only_the_conclusion_of_a_sentence_is_one():
+    clauses = split_clauses("The log is append-only, which makes writes cheap.")
+    assert [clause.concludes for clause in clauses] == [False, True]
+
+
+def test_citation_marks_are_not_numbers():
+    assert plain("The `limit` is **high** [1][2, 3].") == "The limit is high."

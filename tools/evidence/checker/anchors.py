@@ -1,0 +1,79 @@
+"""Find a clause's names and numbers in a text, however they are spelled there."""
+
+from collections.abc import Sequence
+
+from tools.evidence.checker import lexicon
+from tools.evidence.checker.tokens import Row, Token
+
+
+def anchors(claim: Row) -> list[Token]:
+    """The names and numbers of a clause, which its source must have too."""
+    return [
+        token
+        for token in claim
+        if (token.kind == "name" and len(token.text) > 1)
+        or (
+            token.kind == "number"
+            and (token.unit or token.text.lower() not in lexicon.LOOSE_NUMBERS)
+        )
+    ]
+
+
+def lacking(claim: Row, source: Sequence[Row]) -> list[Token]:
+    """The names and numbers of a clause that a text does not have in any spelling."""
+    return [token for token in anchors(claim) if not has(source, token, claim)]
+
+
+def has(source: Sequence[Row], token: Token, claim: Row = ()) -> bool:
+    """Whether a text has this name or number, be it rounded, abbreviated or spelled out."""
+    if token.kind == "number":
+        i = claim.index(token) if token in claim else 0
+        qualifier = claim[i - 1].text.lower() if i else ""
+        return any(same_number(token, other, qualifier) for row in source for other in row)
+    forms = lexicon.SHORT_FORMS.get(token.key, ())
+    if any(same_name(token, other) or other.text in forms for row in source for other in row):
+        return True
+    if token.text.rstrip("s").isupper() and len(short := token.text.rstrip("s").lower()) > 1:
+        return any(short in _initials(row, len(short) < 3) for row in source)
+    # The clause may spell out what the source abbreviates.
+    shorts = {t.text.lower() for row in source for t in row if t.text.isupper() and t.text[1:]}
+    initials = _initials(claim, True)
+    return any(token.text[0].lower() in short and short in initials for short in shorts)
+
+
+def same_name(a: Token, b: Token) -> bool:
+    """Whether two tokens name one thing, as "Ghana" and "Ghanaian" do."""
+    if a.key == b.key or a.text.lower() == b.text.lower():
+        return True
+    short, long = sorted((a.key, b.key), key=len)
+    if not long.isalpha():  # sqlite3 and os.path name SQLite and os too.
+        return a.key == short and short in long.rstrip("0123456789").replace(".", "_").split("_")
+    return len(short) > 3 and long.startswith(short.rstrip("aeiy")) and len(long) - len(short) < 4
+
+
+def same_number(claimed: Token, given: Token, qualifier: str = "") -> bool:
+    """Whether a number is the given one. After a `qualifier` such as "about" it may be rounded."""
+    if given.kind != "number" or (claimed.unit and given.unit and claimed.unit != given.unit):
+        return False
+    if claimed.key.lstrip("-") == given.key or claimed.key == given.key:
+        return True
+    if claimed.key.count(".") > 1 or given.key.count(".") > 1:
+        return given.key.startswith(f"{claimed.key}.") or claimed.key == f"{given.key}.0"
+    value, exact = float(claimed.key), float(given.key)
+    if qualifier in lexicon.APPROXIMATELY and not claimed.is_year:
+        step = 10 ** (len(claimed.key) - len(claimed.key.rstrip("0")))
+        return abs(value - exact) <= min(step / 2, abs(exact) * 0.06)
+    return (
+        qualifier == "over"
+        and not claimed.is_year
+        and value % 10 == 0
+        and value < exact < value * 1.1
+    )
+
+
+def _initials(row: Row, capitals_only: bool) -> str:
+    return "".join(
+        " " if capitals_only and t.text[0].islower() else t.text[0].lower()
+        for t in row
+        if t.kind != "filler"
+    )
