@@ -37,7 +37,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"Cannot read the data: {error}", file=sys.stderr)
         return 2
     if options.fit:
-        print(fit(cases, models))
+        try:
+            print(fit(cases, models))
+        except ValueError as error:
+            print(f"Cannot fit: {error}", *models.problems().values(), sep="\n", file=sys.stderr)
+            return 1
         return 0
     checker, started = Checker(models), time.process_time()
     verdicts = [checker.check(c.sentence, c.passages, c.before, c.topic).verdict for c in cases]

@@ -45,7 +45,7 @@ def fit(cases: Sequence[Case], models: SmallModels) -> Weights:
         if (case.group, case.true) in _IMPORTANCE and (clauses := _measured(case, models))
     ]
     if not any(case.group in _FAULTS for case, _ in weighed):
-        raise ValueError("fitting needs the written set and the entailment models")
+        raise ValueError("it takes the written set and the entailment models")
     names, most = list(weighed[0][1][0]), max(len(clauses) for _, clauses in weighed)
     # Repeating a clause leaves the weakest as it is, and gives all sentences one shape.
     table = np.array([[list(c.values()) for c in (found * most)[:most]] for _, found in weighed])

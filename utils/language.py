@@ -35,6 +35,11 @@ _FOREIGN = frozenset(
     "il di che della delle sono gli cosa het een van hoe wat zijn och är att hur vad og er "
     "hvad hva jak jest się czy nie ve bir nedir dan yang apa ja mikä".split()
 )
+# A question that opens on one of these is a sign in itself.
+_ASKING = frozenset(
+    "wie warum wann welche welcher comment pourquoi quel quelle quels quelles "  # noqa: SIM905
+    "cosa quali hoe waarom hur vad hvordan hvad hva jak".split()
+)
 
 
 def detect_language(text: str) -> str:
@@ -48,6 +53,7 @@ def detect_language(text: str) -> str:
         return next(code for code, count in counts if count * 10 >= total)
     english = sum(word in _ENGLISH for word in found)
     foreign = sum(word in _FOREIGN or not word.isascii() for word in found)
+    foreign += 2 * bool(found and found[0] in _ASKING)
     # Statistics on a few technical words are noise, so another language needs a sign of its own.
     if english > foreign or (foreign < 2 and len(found) < 8 and "".join(found).isascii()):
         return "en"

@@ -84,6 +84,40 @@ def test_the_evidences_own_words_do_not_make_a_sentence_true(checker, no_models,
         assert each.check(sentence, EVIDENCE).verdict not in ("supported", "inference")
 
 
+def test_a_sentence_is_matched_to_the_place_that_has_its_wording(checker):
+    texts = (
+        "One gain of WAL-mode is that writers do not block readers and readers to do not block "
+        "writers. This is mostly true.",
+        "WAL provides more concurrency as readers do not block writers and a writer does not "
+        "block readers.",
+    )
+    evidence = [Passage("https://a.example", "Write-Ahead Logging", text) for text in texts]
+    sentence = "In WAL mode, readers do not block writers and a writer does not block readers."
+    check = checker.check(sentence, evidence)
+    assert (check.verdict, check.supports[0].quote) == ("supported", texts[1])
+
+
+def test_a_predicate_does_not_pass_to_a_sibling_of_its_subject(checker):
+    text = "A full sweep frees more space. A quick sweep can run in parallel with client requests."
+    evidence = [Passage("https://a.example", "Manual", text)]
+    predicate = "sweep can run in parallel with client requests."
+    assert checker.check(f"A quick {predicate}", evidence).verdict == "supported"
+    assert checker.check(f"A full {predicate}", evidence).verdict == "unconfirmed"
+
+
+def test_only_the_sentences_that_a_verdict_needs_are_quoted(checker):
+    check = checker.check("Plover is a queue for messages, written by Ada Marsh.", EVIDENCE)
+    assert [support.quote for support in check.supports] == [
+        "Plover is a message queue that Ada Marsh wrote in 2014."
+    ]
+
+
+def test_an_invented_number_is_shown_beside_the_nearest_place(checker):
+    check = checker.check("Heron drops idle clients within 45 ticks.", EVIDENCE)
+    assert (check.verdict, check.reason) == ("baseless", "no source mentions 45")
+    assert "30 seconds" in check.supports[0].quote
+
+
 def test_a_pronoun_stands_for_the_subject_before_it(checker):
     sentence = "It drops idle clients after 30 seconds."
     assert checker.check(sentence, EVIDENCE, "Heron is a server.").verdict == "supported"
@@ -108,7 +142,8 @@ def test_a_name_from_the_question_is_not_invented(checker):
 
 @pytest.mark.parametrize("sentence", ["Bananas ripen quickly in warm kitchens.", "", "..."])
 def test_a_sentence_far_from_the_evidence_is_baseless(checker, sentence):
-    assert checker.check(sentence, EVIDENCE).verdict == "baseless"
+    check = checker.check(sentence, EVIDENCE)
+    assert (check.verdict, check.supports) == ("baseless", ())
 
 
 def test_no_evidence(checker):

@@ -10,6 +10,7 @@ from utils.language import detect_language, language_name
         ("de novo protein design", "en"),
         ("El Niño effects on crops", "en"),
         ("", "en"),
+        ("comment syntax in SQL", "en"),
         ("What does 索引 mean in a database manual?", "en"),
         ("PostgreSQL 的索引类型", "zh"),
         ("東京の人口", "ja"),

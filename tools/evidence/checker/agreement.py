@@ -6,6 +6,7 @@ An entailment model reads past a changed digit or two swapped names, so these ar
 import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
+from itertools import pairwise
 
 from tools.evidence.checker import lexicon
 from tools.evidence.checker.anchors import anchors, has, same_name, same_number
@@ -105,8 +106,7 @@ def _replaced(claim: Row, source: Sequence[Row]) -> Iterator[Objection]:
             plain = (
                 not own and unused and token in anchors(claim) and fit >= (1.5 if numeric else 4)
             )
-            said, claimed = (f"{t.text} {t.unit}".strip() for t in (rival, token))
-            yield Objection(f"the source says {said}, not {claimed}", plain)
+            yield Objection(f"the source says {rival.with_unit}, not {token.with_unit}", plain)
 
 
 def _affinity(claim: Row, i: int, row: Row, j: int) -> float:
@@ -147,6 +147,7 @@ def _shape(token: Token) -> str:
 
 def _transplanted(claim: Row, source: Sequence[Row], frame: Sequence[Row]) -> Iterator[Objection]:
     """A sentence's predicate has been given to a sibling of its subject, named in another."""
+    whole = claim
     claim, *source = ([t for t in row if t.carries_meaning] for row in (claim, *source))
     wording = SequenceMatcher(b=[token.key for token in claim], autojunk=False)
     runs = []
@@ -154,10 +155,16 @@ def _transplanted(claim: Row, source: Sequence[Row], frame: Sequence[Row]) -> It
         wording.set_seq1([token.key for token in row])
         runs.append((wording.find_longest_match(), row))
     run, row = max(runs, key=lambda pair: pair[0].size)
-    if run.size < _REACH:
+    if run.size < _REACH or not run.b:
         return
+    at = [i for i, token in enumerate(whole) if token.carries_meaning]
+    if any(token.after_comma for token in whole[at[run.b - 1] + 1 : at[run.b] + 1]):
+        return  # What a comma sets off, as in "In WAL mode,", is no subject.
     claimed, given = meaning(claim[: run.b][-2:]), meaning(row[: run.a][-3:])
     borrowed = claimed.difference(*map(meaning, (row, *frame)))
-    siblings = claimed & given and given - meaning(claim)
+    # Siblings share a word: before the run (VACUUM FULL) or as its start (a full sweep).
+    term = (claim[run.b - 1].key, claim[run.b].key)
+    named = any(term in pairwise(token.key for token in each) for each in source)
+    siblings = (claimed & given or named) and given - meaning(claim)
     if siblings and any(borrowed & meaning(each) for each in source):
         yield Objection("the source says this of something else")

@@ -113,7 +113,9 @@ class Evidence:
         for phrase in phrases if len(phrases) > 1 else ():
             weights = self._weights(phrase)
             held = max(_share(place.keys, weights) for place in places)
-            if held > 0.75 or len(places) == _MOST_PLACES:
+            # One missing word is as likely a rewording as a fact from elsewhere.
+            missing = min(len(weights.keys() - place.keys) for place in places)
+            if held > 0.75 or missing < 2 or len(places) == _MOST_PLACES:
                 continue
             for seed in self._seeds(weights):
                 related = seed.passage.url == main.passage.url or about <= seed.keys & main.keys
@@ -124,7 +126,8 @@ class Evidence:
         for token in anchors(tokens(clause.text)):
             known = [tokens(text) for place in places for text in (*place.frame, *place.sentences)]
             if len(places) < _MOST_PLACES and not has(known, token, tokens(clause.text)):
-                places += self._introducing(token, clause, main.passage.url)
+                found = self._introducing(token, clause, main.passage.url)
+                places += [new for new in found if not any(map(new.overlaps, places))]
         return tuple(places)
 
     def further(self, clause: Clause, places: tuple[Place, ...]) -> tuple[Place, ...]:

@@ -8,6 +8,7 @@ from tools.evidence.checker.objection import Objection
 from tools.evidence.checker.tokens import Row, meaning
 
 _NEGATION_REACH = 7
+_SETTING = frozenset({"on", "in", "at", "for", "when", "under"})
 _COMPARING = frozenset({"than", "compar", "versus", "vs", "比"})
 
 
@@ -109,5 +110,7 @@ def _comparison(row: Row) -> tuple[set[str], set[str], tuple[int, int] | str] | 
         for t in (row[at:] if row[at].key == "比" else row[:at])
         if (t.key in lexicon.POLES and t.key != "on") or t.key == "rather"
     ] or [t.key for t in row[:at] if t.text.endswith("er")]
-    left, right = meaning(row[:at]), meaning(row[at + 1 : at + 7])
+    # In "faster than Plover on small messages", the last words belong to neither side.
+    end = next((i for i in range(at + 2, len(row)) if row[i].key in _SETTING), len(row))
+    left, right = meaning(row[:at]), meaning(row[at + 1 : min(end, at + 7)])
     return (left - right, right - left, ways[-1]) if ways else None

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from difflib import SequenceMatcher
+from itertools import chain, pairwise
 
 from tools.evidence.checker.agreement import objections
 from tools.evidence.checker.anchors import anchors, has, lacking
@@ -67,7 +68,7 @@ class Reader:
         return lacking(self.tokens(clause.text), [*self.evidence.rows(), self._topic])
 
     def read(self, clause: Clause) -> Reading:
-        """The reading at the best place; at a close second if only that agrees with the clause."""
+        """The reading at the best place; at a close second if only that bears the clause out."""
         ranked = self._ranked(clause)
         close = (each for each in ranked[:2] if each[0] > ranked[0][0] - _CLOSE)
         readings = [self._compared(clause, place, similarity) for _, similarity, place in close]
@@ -79,9 +80,10 @@ class Reader:
             return self._asked(clause, best) if best.objections[0].plain else best
         if best.is_far or not self._models:
             return best
-        return self._asked(
-            clause, replace(best, further=self.evidence.further(clause, best.places))
-        )
+        further = self.evidence.further(clause, best.places)
+        answered = self._asked(clause, replace(best, further=further))
+        others = (self._asked(clause, r) for r in readings if r is not best and not r.objections)
+        return next(filter(_convinces, chain([answered], others)), answered)
 
     def narrowed(self, clause: Clause, reading: Reading) -> Reading:
         """The reading without its further sentences."""
@@ -99,7 +101,10 @@ class Reader:
         texts = [clause.text, *(place.quote for _, place in found)]
         vectors = self._models.embed(texts) if self._models else None
         alike = [0.0] * len(found) if vectors is None else (vectors[1:] @ vectors[0]).tolist()
-        ranked = [(w + 0.7 * a, a, place) for (w, place), a in zip(found, alike, strict=True)]
+        ranked = [
+            (worth + 0.7 * similarity + 0.5 * _same_wording(clause, place), similarity, place)
+            for (worth, place), similarity in zip(found, alike, strict=True)
+        ]
         return sorted(ranked, key=lambda each: -each[0])
 
     def _compared(self, clause: Clause, place: Place, similarity: float) -> Reading:
@@ -147,6 +152,18 @@ def _known_names(evidence: Evidence) -> set[str]:
     titles = [token for passage in evidence.passages for token in tokens(passage.title)]
     named = {t.key for t in said if t.kind == "name"} | {t.key for t in titles}
     return named - {token.key for token in said if token.kind == "word"}
+
+
+def _same_wording(clause: Clause, place: Place) -> float:
+    """The share of a clause that stands in a place word for word and in one piece."""
+    claimed, given = ([token.key for token in tokens(text)] for text in (clause.text, place.quote))
+    run = SequenceMatcher(a=claimed, b=given, autojunk=False).find_longest_match()
+    return run.size / (len(claimed) or 1)
+
+
+def _convinces(reading: Reading) -> bool:
+    answer = reading.entailment
+    return answer is not None and min(answer.entailed, answer.affirmed) >= 0.5
 
 
 def _premise(places: list[Place]) -> str:

@@ -56,6 +56,12 @@ class Token:
         return self.kind not in ("filler", "negation")
 
     @property
+    def with_unit(self) -> str:
+        """The text and its unit, for a message."""
+        plural = self.key != "1" and len(self.unit) > 2 and f"{self.unit}s" in lexicon.UNITS
+        return f"{self.text} {self.unit}{'s' * plural}".strip()
+
+    @property
     def is_year(self) -> bool:
         """Whether this looks like a year."""
         return not self.unit and bool(re.fullmatch(r"1\d{3}|20\d\d", self.text))

@@ -13,11 +13,11 @@ _WORDS_ALONE = 0.8  # The coverage that confirms a clause when the entailment mo
 class Weights:
     """What each of `measures` counts for. `python -m bench.checker --fit` finds them."""
 
-    affirmed: float = 0.4
+    affirmed: float = 0.41
     entailed: float = 0.19
-    uncontradicted: float = 0.68
-    anchoring: float = 1.56
-    threshold: float = 0.11
+    uncontradicted: float = 0.6
+    anchoring: float = 1.62
+    threshold: float = 0.04
 
     def score(self, reading: Reading) -> float:
         """From 0 to 1, where 0.5 confirms."""
