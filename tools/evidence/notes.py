@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from tools.evidence.headings import entry_of
 from tools.evidence.quality import is_sales_talk
 from tools.records.source import Passage
 from utils.sentences import sentence_spans
@@ -11,6 +12,7 @@ from utils.words import STOP_WORDS, words
 
 _LONGEST = 85
 _USUAL = 65
+_ENTRY = 48  # A reference entry soon turns to small print.
 _SHORTEST = 6
 # Openings that lean on the sentence before.
 _LEANS_BACK = re.compile(
@@ -24,7 +26,7 @@ _LEANS_BACK = re.compile(
     r"|It\b(?! (?:is|was|can be|may be|might be) (?:\w+ ){1,3}(?:to|that|for|when|if)\b)"
     r"|The (?:latter|former|same|other|above|only|first|second|third|last|result|reason|idea)\b"
     r"|(?:[^\s,;]+,? ){1,5}(?:this|these|that case|such cases|so doing)\b|(?:To do|Doing) so\b"
-    r"|One is\b|(?:One|Two|Three|Four|First),"
+    r"|The (?:\w+ ){1,2}(?:it|they)\b|One is\b|(?:One|Two|Three|Four|First),"
     r"|[这那它其该此他她]|因此|但是|然而)"
 )
 # Sentences about the page itself, or that need what stands around them.
@@ -115,7 +117,7 @@ def excerpts_in(passage: Passage) -> list[Note]:
             first = runs[-1][0][0]
             paragraph_end = (text + "\n").index("\n", end)
             longest = _LONGEST if leans_back(sentence) or end == paragraph_end else _USUAL
-            if len(words(text[first:end])) <= longest:
+            if len(words(text[first:end])) <= (_ENTRY if entry_of(passage) else longest):
                 runs[-1].append((start, end))
                 continue
         paragraph = text[text.rfind("\n", 0, start) + 1 :]

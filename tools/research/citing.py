@@ -72,16 +72,18 @@ class Citer:
         if statement.verdict == "inference":
             return f"{text} *(inference from {marks})*"
         label = f"**{escape_markdown(statement.label)}:** " if statement.label else ""
-        return f"{label}“{text}” {marks}" if statement.quoted else f"{text} {marks}"
+        return f"{label}“{text}” {marks}" if statement.quoted else f"{label}{text} {marks}"
 
     def paragraphs(self, statements: Sequence[Statement]) -> str:
         """Statements as prose, with a break where the writer made one or the subject changes."""
         paragraphs: list[list[str]] = []
         size = 0
+        by_notes = bool(statements) and not any(s.opens_paragraph for s in statements)
         for before, statement in zip([None, *statements], statements, strict=False):
             moves_on = before and _contexts(before) != _contexts(statement) and size > 30
             wants_break = statement.opens_paragraph or moves_on or size > _PARAGRAPH_WORDS
             may_break = size > 20 and not leans_back(statement.text)
+            may_break &= statement.opens_note or not by_notes
             if not paragraphs or statement.label or (wants_break and may_break):
                 paragraphs.append([])
                 size = 0

@@ -46,12 +46,16 @@ def take_headline(
         own = heading_of(source.note.passage)
         is_sole = own == section.heading and headings.count(own) == 1
         unwieldy = 0.003 * max(size - 35, 2 * (14 - size), 0)
-        return source.score + 0.2 * fit[i] + 0.1 * leads - unwieldy - 0.15 * is_sole
+        after = statements[i + 1 : i + 2]
+        is_whole = statements[i].opens_note and all(s.opens_note for s in after)
+        return source.score + 0.2 * fit[i] + 0.1 * leads + 0.15 * (is_whole - is_sole) - unwieldy
 
     place = max(free, key=weight)
     (statement,) = labelled([corroborated(inquiry, statements[place])], section.heading)
-    rest = statements[:place] + statements[place + 1 :]
-    return _rated(inquiry, section.heading, statement), replace(section, statements=rest)
+    rest = [*statements[:place], *statements[place + 1 :]]
+    if statement.opens_note and place < len(rest):  # What is left of a note now opens it.
+        rest[place] = replace(rest[place], opens_note=True)
+    return _rated(inquiry, section.heading, statement), replace(section, statements=tuple(rest))
 
 
 def corroborated(inquiry: Inquiry, statement: Statement) -> Statement:

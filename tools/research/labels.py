@@ -25,20 +25,24 @@ def label_for(passage: Passage, text: str, known: str) -> str:
 
 
 def labelled(statements: Sequence[Statement], known: str | None) -> tuple[Statement, ...]:
-    """The statements, with a label on each quotation that turns to another subject.
+    """The statements, with a label on each note that turns to another subject.
 
     `known` is the heading above them. An answer has none, and labels only reference entries.
     """
     result: list[Statement] = []
-    context = None
+    subject = None
     for statement in statements:
         passage = statement.supports[0].passage if statement.supports else None
-        if passage and statement.quoted and passage.context != context:
+        if passage and statement.opens_note and _subject(passage) != subject:
             above = heading_of(passage) if known is None else known
             statement = replace(statement, label=label_for(passage, statement.text, above))
-        context = passage.context if passage else context
+        subject = _subject(passage) if passage else subject
         result.append(statement)
     return tuple(result)
+
+
+def _subject(passage: Passage) -> str:
+    return entry_of(passage) or heading_of(passage)
 
 
 def under_its_heading(statement: Statement) -> Statement:

@@ -28,8 +28,13 @@ _BULLET = re.compile(r"^(?:[-*•>]|\d+[.)])\s+")
 _EMPHASIS = re.compile(r"\*\*(.+?)\*\*|(?<![\w*])\*(\w[^*]*?)\*(?![\w*])|`([^`]+)`")
 _CHATTER = re.compile(
     r"(?:sure|certainly|of course|okay)\b|here(?: is| are|['’]s)\b.*:$|i (?:hope|can|will|have)\b"
+    r"|the (?:text|passage) (?:discusses|describes|explains|suggests|says|provides)(?! that)"
     r"|let me know|(?:topic|section|question|notes?):",
     re.IGNORECASE,
+)
+_REPORTED = re.compile(
+    r"(?i)^(?:(?:the|this) (?:\w+['’]s )?(?:text|note|passage|author|user) \w+(?: us)? that"
+    r"|according to the (?:text|notes?|passage|evidence),|in (?:simple|plain)r? (?:terms|words),) "
 )
 _ENDED = re.compile(r"[.!?。！？][\"'”’)]*$")
 
@@ -64,8 +69,16 @@ def read_prose(text: str, cut_short: bool = False) -> tuple[str | None, list[lis
             s for s in sentences if re.search(r"\w", s) and not (_CHATTER.match(s) or s[-1] == ":")
         ]
         if kept:
-            paragraphs.append([s if _ENDED.search(s) else f"{s}." for s in kept])
+            paragraphs.append([_direct(s if _ENDED.search(s) else f"{s}.") for s in kept])
     return heading, paragraphs
+
+
+def _direct(sentence: str) -> str:
+    """A sentence without "The text says that"."""
+    sentence = re.sub(r"(?<=\w)' s\b", "'s", sentence)  # A slip of small models' tokenizers.
+    rest = _REPORTED.sub("", sentence)
+    is_plain_word = rest != sentence and re.match(r"[a-z]+[ ,]", rest)
+    return rest[0].upper() + rest[1:] if is_plain_word else rest
 
 
 def _plain(line: str) -> str:

@@ -19,7 +19,7 @@ from utils.words import coverage, terms
 
 _LOOKUP_SOURCES = 6
 _MAIN_PAGES = 3
-_INTRODUCED_PAGES = 12
+_INTRODUCED_PAGES = 16
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Scored:
 
 
 def best_passages(inquiry: Inquiry, limit: int) -> list[Scored]:
-    """The passages that matter most, best first. Each page that is good enough keeps one."""
+    """The passages that matter most, best first. Each good page keeps one or two."""
     if inquiry.topic.is_lookup:
         return _chain(inquiry)
     found: dict[Passage, float] = {}
@@ -57,13 +57,15 @@ def best_passages(inquiry: Inquiry, limit: int) -> list[Scored]:
 
     blended = [replace(item, score=worth(item)) for item in scored]
     best = {s.query: s.score for s in sorted(blended, key=lambda s: s.score)}
-    kept = [s for s in blended if s.score >= max(0.75 * RELEVANT, 0.45 * best[s.query])]
+    strong = {item.passage for item in scored if item.score >= RELEVANT}
+    floor = {query: max(0.75 * RELEVANT, 0.45 * score) for query, score in best.items()}
+    kept = [s for s in blended if s.score >= floor[s.query] or s.passage in strong]
     # Each side of a comparison is measured against its own best, so that each gets a say.
     levelled = [
         replace(s, score=s.score + 0.7 * (max(best.values()) - best[s.query])) for s in kept
     ]
     levelled.sort(key=lambda s: -s.score)
-    firsts = {s.passage.url: s for s in reversed(levelled)}.values()
+    firsts = {(s.passage.url, introduces_page(s.passage)): s for s in reversed(levelled)}.values()
     return [s for place, s in enumerate(levelled) if place < limit or s in firsts]
 
 

@@ -26,9 +26,8 @@ EVALUATE = """You judge research notes. Reply in JSON with marks from 1 to 5 for
 "depth", "credibility" and "coherence"; "gaps", two short search queries for what is still \
 missing; and "reasoning", one short sentence."""
 
-RETELL = """You are a careful science writer. Turn the user's notes into one clear paragraph. \
-Keep every fact, name and number. Say it in your own plain words, in short sentences. Add \
-nothing that is not in the notes."""
+RETELL = """You are a careful science writer. Say what the user's text says in your own plain \
+words, in one or two short sentences. Keep every name and number. Add nothing."""
 
 _GROUND_RULES = """Use only the evidence given, and keep its names, numbers and conditions exact. \
 Write in your own words, in sentences that each name their subject. You may compare, explain and \
@@ -54,10 +53,13 @@ def evaluate(topic: Topic, findings: Sequence[str], room: int) -> list[Message]:
     return _prompt(EVALUATE, "Notes:", topic, [f"- {finding}" for finding in findings], room)
 
 
-def retell(topic: Topic, heading: str, notes: Sequence[Note], room: int) -> list[Message]:
-    """Ask a small model to put notes into its own words."""
-    task = f"{_language(topic)}Section: {heading}\nNotes:"
-    return _prompt(RETELL, task, topic, _key_points(notes), room, _origin(notes))
+def retell(topic: Topic, note: Note, room: int) -> list[Message]:
+    """Ask a small model to put one note into its own words. The topic would only distract it."""
+    text = f"{_language(topic)}Text: {as_prose(note.text)}"
+    messages = [Message("system", RETELL), Message("user", text, origin=note.passage.origin)]
+    if prompt_size(messages) > room:
+        raise PromptTooLong(f"The prompt does not fit into its budget of {max(room, 0)} tokens.")
+    return messages
 
 
 def section(topic: Topic, heading: str, notes: Sequence[Note], room: int) -> list[Message]:

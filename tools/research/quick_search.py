@@ -98,7 +98,7 @@ class QuickSearch:
             notes = [pick.note for pick in best]
             if paragraphs := read_prose(text, cut_short)[1]:
                 passages = [scored.passage for scored in self.passages]
-                written = verifier.verify("the answer", paragraphs, notes, passages=passages)
+                written = verifier.verify("the answer", paragraphs, notes, passages, asked=True)
             else:
                 written = verifier.quote(notes)
             statements = [

@@ -8,7 +8,7 @@ from statistics import fmean
 from tools.evidence.headings import entry_of, introduces_page
 from tools.evidence.notes import Note, excerpts_in
 from tools.evidence.rank import RELEVANT
-from tools.evidence.salience import form
+from tools.evidence.salience import form, standing
 from tools.records.source import Passage
 from tools.research.inquiry import Inquiry
 from tools.research.passages import Scored, opens_section, plain_query
@@ -16,7 +16,7 @@ from utils.words import coverage, words
 
 _SAME_FACT = 0.86
 _NOTES_A_PASSAGE = 6
-_MOST_PICKS = 160
+_MOST_PICKS = 200
 
 
 @dataclass(frozen=True)
@@ -132,16 +132,21 @@ def answering(inquiry: Inquiry, picks: Sequence[Pick], budget: int) -> list[Pick
     return chosen
 
 
+def stands_alone(inquiry: Inquiry, pick: Pick) -> bool:
+    """Whether a note is worth reading outside any section."""
+    passage = pick.note.passage
+    needed = RELEVANT - 2 * standing(passage, inquiry.topic.text)
+    return 10 <= pick.size <= 70 and passage.kind != "table" and pick.directness >= needed
+
+
 def from_other_pages(
     inquiry: Inquiry, picks: Sequence[Pick], taken: Sequence[Note], count: int
 ) -> list[Pick]:
     """The best short note of each good page that has not had a say."""
     heard = {note.passage.url for note in taken}
-    fit = [
-        p
-        for p in picks
-        if p.note.passage.url not in heard and p.size <= 70 and p.directness >= RELEVANT
-    ]
-    firsts = {pick.note.passage.url: pick for pick in reversed(fit)}.values()
-    good = sorted((p for p in firsts if p.score >= 0.4 * picks[0].score), key=lambda p: -p.score)
-    return choose(inquiry, good, 70 * count, taken)[:count]
+    fit = [p for p in picks if p.note.passage.url not in heard and stands_alone(inquiry, p)]
+    # Here a note has no neighbours to lean on, so how well it answers alone counts for more.
+    rescored = [replace(pick, score=pick.as_answer + 0.3 * pick.directness) for pick in fit]
+    rescored.sort(key=lambda pick: -pick.score)
+    firsts = {pick.note.passage.url: pick for pick in reversed(rescored)}.values()
+    return choose(inquiry, sorted(firsts, key=rescored.index), 70 * count, taken)[:count]

@@ -13,7 +13,8 @@ from tools.records.claim import Confidence
 class Statement:
     """A sentence that passed the check. `quoted` marks a source's own wording.
 
-    `label` is the source's heading for it, where a quotation alone would not name its subject.
+    `opens_note` marks the start of a note, quoted or retold. Such a start may need a `label`: the
+    source's heading for it.
     """
 
     text: str
@@ -21,13 +22,14 @@ class Statement:
     supports: tuple[Support, ...] = ()
     quoted: bool = False
     opens_paragraph: bool = False
+    opens_note: bool = False
     label: str = ""
 
     @classmethod
     def quoting(cls, note: Note) -> "Statement":
         """A note, word for word."""
         support = Support(note.passage, note.text, 1.0)
-        return cls(as_prose(note.text), "supported", (support,), quoted=True)
+        return cls(as_prose(note.text), "supported", (support,), quoted=True, opens_note=True)
 
     @property
     def urls(self) -> list[str]:

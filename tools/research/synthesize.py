@@ -12,7 +12,14 @@ from tools.research.labels import labelled, under_its_heading
 from tools.research.outline import Theme, outline
 from tools.research.passages import best_passages
 from tools.research.report import finish_report
-from tools.research.selection import Pick, answering, candidates, choose, from_other_pages
+from tools.research.selection import (
+    Pick,
+    answering,
+    candidates,
+    choose,
+    from_other_pages,
+    stands_alone,
+)
 from tools.research.settings import RunSettings
 from tools.research.statement import Content, Section, Statement
 from tools.research.write import Writer
@@ -62,14 +69,14 @@ def synthesize(inquiry: Inquiry, settings: RunSettings) -> bool:
         cells = tuple(Statement.quoting(pick.note) for pick in row.picks)
         content.table.append(Section(row.heading, cells))
     for theme in material.themes:
-        section = writer.section(theme)
+        section = writer.write(theme)
         with inquiry.journal.stage("check"):
             headline, section = take_headline(inquiry, section, theme)
         content.headlines += [headline] if headline else []
         if statements := labelled(section.statements, section.heading):
             content.sections.append(replace(section, statements=statements))
     findings = [headline.statement for headline in content.headlines]
-    summary = writer.summary(material.answer, findings)
+    summary = writer.write(material.answer, findings)
     content.summary = list(labelled(summary.statements, None))
     quoted = writer.verifier.quote([pick.note for pick in material.related])
     content.related = [under_its_heading(statement) for statement in quoted]
@@ -96,8 +103,11 @@ def _gather(inquiry: Inquiry, size: Size) -> _Material | None:
     cells = [pick for row in rows for pick in row.picks]
     taken += [pick.note for pick in cells]
     body = choose(inquiry, picks, size.body - sum(pick.size for pick in cells) // 2, taken)
-    taken += [pick.note for pick in body]
     themes, strays = outline(inquiry, body, size.sections)
+    taken += [pick.note for theme in themes for pick in theme.picks]
+    main = {pick.note.passage.url for theme in themes for pick in theme.picks}
+    strays = [p for p in strays if p.note.passage.url in main or stands_alone(inquiry, p)]
+    taken += [pick.note for pick in strays]
     wanted = min(size.sources - len({note.passage.url for note in taken}), _MOST_RELATED)
     return _Material(
         answer=Theme("Executive summary", tuple(answer)),

@@ -1,20 +1,20 @@
 """Turn what a model wrote into statements: check each sentence, then keep, mark, mend or drop."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from difflib import SequenceMatcher
 
 from tools.evidence.checker.check import Check
-from tools.evidence.notes import Note, as_prose, leans_back, notes_in
+from tools.evidence.checker.tokens import tokens
+from tools.evidence.notes import Note, leans_back, notes_in
 from tools.records.log import Removal
 from tools.records.source import Passage
 from tools.research.inquiry import Inquiry
+from tools.research.quoting import with_quotation_marks
 from tools.research.statement import Statement
+from utils.sentences import split_sentences
 from utils.words import coverage, overlap
 
-# So many words in a row are a source's wording, and get quotation marks.
-_QUOTED_RUN = 12
+_IN_DOUBT = "Much of the model's text was not confirmed, so source wording took its place."
 
 
 class Verifier:
@@ -40,66 +40,97 @@ class Verifier:
         heading: str,
         paragraphs: Sequence[Sequence[str]],
         notes: Sequence[Note],
-        needed: Sequence[Note] = (),
         passages: Sequence[Passage] = (),
+        asked: bool = False,
     ) -> list[Statement]:
-        """The checked text. What it leaves out of `needed` is added in the source's words."""
-        inquiry = self._inquiry
+        """A text, checked against its notes and further `passages`, and mended from the notes.
+
+        With `asked`, it replies to the user's question, so it may open on a pronoun.
+        """
         evidence = list(dict.fromkeys([*(note.passage for note in notes), *passages]))
         sentences = [(s, i == 0) for paragraph in paragraphs for i, s in enumerate(paragraph)]
-        checks: list[Check] = []
-        for i, (sentence, _) in enumerate(sentences):
-            inquiry.control.check()
-            before = sentences[i - 1][0] if i else ""
-            checks.append(inquiry.checker.check(sentence, evidence, before, inquiry.topic.text))
-        in_doubt = self._is_in_doubt(checks)
-        if in_doubt:
-            reason = "Much of the model's text was not confirmed, so source wording took its place."
-            inquiry.journal.fail("check", heading, reason)
-
+        checks = self._check([sentence for sentence, _ in sentences], evidence)
+        in_doubt = self._is_in_doubt(heading, checks)
+        spares = [n for note in notes for n in notes_in(note.passage) if n.overlaps(note)] or notes
         kept: list[Statement] = []
-        repairs = list(needed)
-        follows_kept = False
+        follows = asked
         for (sentence, opens), check in zip(sentences, checks, strict=True):
-            statement = self._admit(sentence, check, in_doubt, follows_kept)
-            follows_kept = isinstance(statement, Statement)
-            if isinstance(statement, Statement):
+            statement = self._admit(sentence, check, in_doubt, follows)
+            follows = statement is not None
+            if statement:
                 kept.append(replace(statement, opens_paragraph=opens))
                 self._said.append(statement)
-            else:
-                inquiry.journal.log.removed.append(Removal(text=sentence, reason=statement))
-                nearest = max(notes, key=lambda note: coverage(sentence, note.text))
-                if coverage(sentence, nearest.text) >= 0.35:
-                    repairs.append(nearest)
+                continue
+            nearest = max(spares, key=lambda note: overlap(sentence, note.text))
+            if coverage(sentence, nearest.text) >= 0.35 and not _is_told(nearest, self._said):
+                kept += self.quote([nearest])
         if not any(statement.verdict == "supported" for statement in kept):
-            repairs = list(notes)
-        for note in notes:
-            if note in repairs and not _is_told(note, self._said):
-                place = _place_for(note, notes, kept)
-                kept[place:place] = self.quote([note])
+            kept = self.quote(notes) + kept
         return kept
 
-    def _is_in_doubt(self, checks: Sequence[Check]) -> bool:
+    def verify_retellings(
+        self, heading: str, retold: Mapping[Note, Sequence[str]]
+    ) -> list[Statement]:
+        """Each note in a small model's words if those hold and keep its point, else in its own."""
+        evidence = list(dict.fromkeys(note.passage for note in retold))
+        checks = {note: self._check(sentences, evidence) for note, sentences in retold.items()}
+        in_doubt = self._is_in_doubt(heading, [c for each in checks.values() for c in each])
+        kept: list[Statement] = []
+        for note, sentences in retold.items():
+            own: list[Statement] = []
+            for place, (sentence, check) in enumerate(zip(sentences, checks[note], strict=True)):
+                statement = self._admit(sentence, check, in_doubt, follows=0 < place == len(own))
+                own += [statement] if statement else []
+            if _keeps_the_point(note, own):
+                kept += [replace(own[0], opens_note=True), *own[1:]]
+                self._said += own
+                continue
+            for statement in own:
+                self._remove(statement.text, "it left out what its source says, which is quoted")
+            kept += self.quote([note])
+        return kept
+
+    def _check(self, sentences: Sequence[str], evidence: Sequence[Passage]) -> list[Check]:
+        inquiry, checks = self._inquiry, []
+        for before, sentence in zip(["", *sentences], sentences, strict=False):
+            inquiry.control.check()
+            checks.append(inquiry.checker.check(sentence, evidence, before, inquiry.topic.text))
+        return checks
+
+    def _is_in_doubt(self, heading: str, checks: Sequence[Check]) -> bool:
         wrong = sum(check.verdict in ("contradicted", "baseless") for check in checks)
         unsure = sum(check.verdict == "unconfirmed" for check in checks)
         if self._strict:
-            return wrong + unsure > len(checks) / 5
-        # The checker rejects many true sentences, so doubt alone weighs less than a fault.
-        return wrong + unsure / 2 > 0.4 * len(checks) and wrong + unsure > 1
-
-    def _admit(self, text: str, check: Check, in_doubt: bool, follows: bool) -> Statement | str:
-        """The sentence as the report will have it, or why it will not."""
-        if check.verdict == "contradicted" or check.verdict == "baseless":
-            return check.reason
-        if in_doubt and check.verdict != "supported":
-            return f"{check.reason}, in a section with many such sentences"
-        if not follows and check.verdict != "inference" and leans_back(text):
-            return "it leans on a sentence that is not there"
-        if check.verdict == "unconfirmed":
-            statement = Statement(text, "unconfirmed")
+            in_doubt = wrong + unsure > len(checks) / 4
         else:
-            statement = _with_quotation_marks(Statement(text, check.verdict, check.supports))
-        return "it was said before" if self._is_repeat(statement) else statement
+            # The checker rejects many true sentences, so doubt alone weighs less than a fault.
+            in_doubt = wrong + unsure / 2 > 0.4 * len(checks) and wrong + unsure > 1
+        if in_doubt:
+            self._inquiry.journal.fail("check", heading, _IN_DOUBT)
+        return in_doubt
+
+    def _admit(self, text: str, check: Check, in_doubt: bool, follows: bool) -> Statement | None:
+        """The sentence as the report will have it. If it will not, the log says why."""
+        verdict = check.verdict
+        if verdict == "inference" and self._strict:
+            verdict = "unconfirmed"  # A small model's conclusions are mostly made up.
+        if verdict == "contradicted" or verdict == "baseless":
+            reason = check.reason
+        elif in_doubt and verdict != "supported":
+            reason = f"{check.reason}, in a section with many such sentences"
+        elif not follows and verdict != "inference" and leans_back(text):
+            reason = "it leans on a sentence that is not there"
+        else:
+            supports = () if verdict == "unconfirmed" else check.supports
+            statement = with_quotation_marks(Statement(text, verdict, supports))
+            if not self._is_repeat(statement):
+                return statement
+            reason = "it was said before"
+        self._remove(text, reason)
+        return None
+
+    def _remove(self, text: str, reason: str) -> None:
+        self._inquiry.journal.log.removed.append(Removal(text=text, reason=reason))
 
     def _is_repeat(self, statement: Statement) -> bool:
         quotes = {support.quote for support in statement.supports}
@@ -111,33 +142,6 @@ class Verifier:
             elif overlap(statement.text, earlier.text) >= 0.85:
                 return True
         return False
-
-
-def _with_quotation_marks(statement: Statement) -> Statement:
-    """Show what the model copied as the quotation that it is."""
-    own = statement.text.split()
-    bare = [_bare(word) for word in own]
-    for support in statement.supports:
-        theirs = [_bare(word) for word in support.quote.split()]
-        if bare == theirs or _bare(statement.text) == _bare(support.quote):
-            return Statement(as_prose(support.quote), statement.verdict, (support,), quoted=True)
-        run = SequenceMatcher(None, bare, theirs, autojunk=False).find_longest_match()
-        if run.size == len(own):
-            same = (n for n in notes_in(support.passage) if _bare(n.text) == _bare(statement.text))
-            if note := next(same, None):
-                return Statement.quoting(note)
-        if run.size >= _QUOTED_RUN and not re.search("[“”]", statement.text):
-            copied = " ".join(own[run.a : run.a + run.size])
-            inner = copied.rstrip(".,;:")
-            marked = f"“{inner}”{copied[len(inner) :]}"
-            return replace(
-                statement, text=" ".join([*own[: run.a], marked, *own[run.a + run.size :]])
-            )
-    return statement
-
-
-def _bare(text: str) -> str:
-    return re.sub(r"\W", "", text).casefold()
 
 
 def _draws_on(statement: Statement, note: Note) -> bool:
@@ -153,11 +157,14 @@ def _is_told(note: Note, statements: Sequence[Statement]) -> bool:
     return coverage(note.text, told) >= 0.4
 
 
-def _place_for(note: Note, notes: Sequence[Note], kept: Sequence[Statement]) -> int:
-    """Before the first statement from a later note, but never between two that belong together."""
-    earlier = notes[: notes.index(note) + 1]
-    for place, statement in enumerate(kept):
-        is_later = statement.supports and not any(_draws_on(statement, n) for n in earlier)
-        if is_later and not leans_back(statement.text):
-            return place
-    return len(kept)
+def _keeps_the_point(note: Note, statements: Sequence[Statement]) -> bool:
+    """A retelling can be true and still lose the figure or the name that its note was about."""
+    if not statements or statements[0].verdict != "supported":
+        return False
+    told = " ".join(s.text for s in statements if s.verdict == "supported")
+    said = {token.key for token in tokens(told)}
+    opening = tokens(split_sentences(note.text)[0])
+    figures = {t.key for t in tokens(note.text) if t.kind == "number" and t.text[0].isdigit()}
+    names = {t.key for t in opening if t.kind == "name" and t.text not in note.passage.title}
+    kept = (2 * len(wanted & said) >= len(wanted) for wanted in (figures, names))
+    return all(kept) and coverage(note.text, told) >= 0.35

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from tools.evidence.headings import entry_of
 from tools.evidence.notes import Note
 from tools.models.chat import ChatModel
 from tools.models.messages import Reply
@@ -14,10 +15,12 @@ from tools.research.outline import Theme
 from tools.research.statement import Section, Statement
 from tools.research.verify import Verifier
 from utils.context import estimate_tokens
-from utils.words import coverage
+from utils.words import coverage, words
 
-# Below this size a model retells notes well enough, and invents when it is asked to explain.
+# Below this size a model retells one note well, but blends several and invents when it explains.
 SMALL_MODEL_BILLIONS = 3
+_FEWEST_TO_RETELL = 14  # words
+_INSTEAD = "The sources' wording was used"
 
 
 def is_small(model: ChatModel | None) -> bool:
@@ -30,68 +33,73 @@ class Writer:
 
     def __init__(self, inquiry: Inquiry) -> None:
         self._inquiry = inquiry
-        self._small = is_small(inquiry.model)
-        self.verifier = Verifier(inquiry, strict=self._small)
+        self.verifier = Verifier(inquiry, strict=is_small(inquiry.model))
 
-    def section(self, theme: Theme) -> Section:
-        """A section of the analysis."""
-        return self._write(theme, None)
-
-    def summary(self, theme: Theme, findings: Sequence[Statement]) -> Section:
-        """The answer. A capable model may also conclude from the checked `findings`."""
-        return self._write(theme, [] if self._small else findings)
-
-    def _write(self, theme: Theme, findings: Sequence[Statement] | None) -> Section:
-        inquiry, journal = self._inquiry, self._inquiry.journal
+    def write(self, theme: Theme, findings: Sequence[Statement] | None = None) -> Section:
+        """A section of the analysis or, given the report's `findings`, its summary."""
+        inquiry, log = self._inquiry, self._inquiry.journal.log
         notes = [pick.note for pick in theme.picks]
-        removed = len(journal.log.removed)
-        with journal.stage("write", f"Writing “{theme.heading}”" if inquiry.model else ""):
-            reply = inquiry.ask_model(
-                "write",
-                theme.heading,
-                "The sources' wording was used",
-                lambda model: self._ask(model, theme.heading, notes, findings),
-            )
-        title, paragraphs = read_prose(reply.content, reply.cut_short) if reply else (None, [])
-        with journal.stage("check", f"Checking “{theme.heading}”" if paragraphs else ""):
-            if paragraphs:
-                passages = [s.passage for finding in findings or () for s in finding.supports]
-                needed = notes if self._small else []
-                statements = self.verifier.verify(
-                    theme.heading, paragraphs, notes, needed, passages
-                )
-            else:
-                statements = self.verifier.quote(notes)
-                if reply:
-                    reason = "The model wrote no sentence. The sources' wording was used."
-                    journal.fail("write", theme.heading, reason)
-        heading = title if title and _is_fair_heading(title, notes) else theme.heading
-        dropped = len(journal.log.removed) - removed
-        inquiry.parts.events.emit(SectionChecked(heading, len(statements), dropped))
-        return Section(heading, tuple(statements))
-
-    def _ask(
-        self,
-        model: ChatModel,
-        heading: str,
-        notes: Sequence[Note],
-        findings: Sequence[Statement] | None,
-    ) -> Reply:
-        topic = self._inquiry.topic
-        size = sum(estimate_tokens(note.text) for note in notes)
-        cap = min(int(size * (0.9 if self._small else 1.6)) + 40, model.window // 3)
-        room = model.room(cap)
-        if self._small:
-            messages = prompts.retell(topic, heading, notes, room)
-        elif findings is None:
-            messages = prompts.section(topic, heading, notes, room)
+        if inquiry.model is None:
+            return Section(theme.heading, tuple(self.verifier.quote(notes)))
+        removed = len(log.removed)
+        if is_small(inquiry.model):
+            section = self._retold(theme.heading, notes)
         else:
-            passages = [n.passage for n in notes] + [
-                s.passage for f in findings for s in f.supports
-            ]
-            texts = [finding.text for finding in findings]
-            messages = prompts.summary(topic, notes, texts, room, origin_of(passages))
-        return model.write(messages, self._inquiry.control, max_tokens=cap)
+            section = self._composed(theme.heading, notes, findings)
+        kept, dropped = len(section.statements), len(log.removed) - removed
+        inquiry.parts.events.emit(SectionChecked(section.heading, kept, dropped))
+        return section
+
+    def _retold(self, heading: str, notes: Sequence[Note]) -> Section:
+        journal = self._inquiry.journal
+        with journal.stage("write", f"Writing “{heading}”"):
+            retold = {note: self._retell(heading, note) for note in notes}
+        with journal.stage("check", f"Checking “{heading}”"):
+            return Section(heading, tuple(self.verifier.verify_retellings(heading, retold)))
+
+    def _retell(self, heading: str, note: Note) -> list[str]:
+        inquiry = self._inquiry
+        # In a reference entry each word counts, and a small model blurs them.
+        if len(words(note.text)) < _FEWEST_TO_RETELL or entry_of(note.passage):
+            return []
+
+        def ask(model: ChatModel) -> Reply:
+            cap = int(0.85 * estimate_tokens(note.text)) + 10
+            messages = prompts.retell(inquiry.topic, note, model.room(cap))
+            return model.write(messages, inquiry.control, max_tokens=cap)
+
+        reply = inquiry.ask_model("write", heading, _INSTEAD, ask)
+        paragraphs = read_prose(reply.content, reply.cut_short)[1] if reply else []
+        return [sentence for paragraph in paragraphs for sentence in paragraph]
+
+    def _composed(
+        self, heading: str, notes: Sequence[Note], findings: Sequence[Statement] | None
+    ) -> Section:
+        inquiry, journal = self._inquiry, self._inquiry.journal
+        behind = [support.passage for finding in findings or () for support in finding.supports]
+
+        def ask(model: ChatModel) -> Reply:
+            size = sum(estimate_tokens(note.text) for note in notes)
+            cap = min(int(1.3 * size) + 120, model.window // 3)
+            if findings is None:
+                messages = prompts.section(inquiry.topic, heading, notes, model.room(cap))
+            else:
+                origin = origin_of([*(note.passage for note in notes), *behind])
+                texts = [finding.text for finding in findings]
+                messages = prompts.summary(inquiry.topic, notes, texts, model.room(cap), origin)
+            return model.write(messages, inquiry.control, max_tokens=cap)
+
+        with journal.stage("write", f"Writing “{heading}”"):
+            reply = inquiry.ask_model("write", heading, _INSTEAD, ask)
+        title, paragraphs = read_prose(reply.content, reply.cut_short) if reply else (None, [])
+        if not paragraphs:
+            if reply:
+                journal.fail("write", heading, f"The model wrote no sentence. {_INSTEAD}.")
+            return Section(heading, tuple(self.verifier.quote(notes)))
+        with journal.stage("check", f"Checking “{heading}”"):
+            statements = self.verifier.verify(heading, paragraphs, notes, behind)
+        is_fair = title and findings is None and _is_fair_heading(title, notes)
+        return Section(title if title and is_fair else heading, tuple(statements))
 
 
 def _is_fair_heading(title: str, notes: Sequence[Note]) -> bool:
