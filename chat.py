@@ -39,6 +39,7 @@ class Chat:
         self.sources: list[Source] = []
         self.claims: list[Claim] = []
         self.found_nothing = False
+        self.is_cold = False  # Whether other prompts have pushed the chat's out of the server.
         self._warming = Control()
 
     def reply(self, text: str, control: Control) -> None:
@@ -58,6 +59,7 @@ class Chat:
             with suppress(Cancelled):
                 speaker.warm(control, self.tools_enabled)
 
+        self.is_cold = False
         if self.parts.model:
             self._warming = Control()
             arguments = (self._speaker(self.parts.model), self._warming)
@@ -74,6 +76,7 @@ class Chat:
         try:
             if request:
                 self._warming.cancel()
+                self.is_cold = True
                 call = ToolCall("deep_research", {"topic": request.topic})
                 result = _result(call, tools.research(request))
                 turn += [Message("assistant", "", tool_calls=(call,)), result]
@@ -128,8 +131,15 @@ class Chat:
             must_route = may_call and len(turn) == 1 and not speaker.model.can_call_tools
             if must_route and (call := speaker.route(turn, control)):
                 return Reply("", tool_calls=(call,))
-            # Tools are offered even where no call is wanted: the server has that prompt cached.
-            reply = speaker.speak(turn, control, self.tools_enabled, stream)
+            # Tools are offered even where no call is wanted, since the server has that prompt
+            # cached. A small model is confused by them, and answers from memory when it should not.
+            small, question = speaker.model.is_small, turn[0].content
+            must_search = small and may_call and len(turn) == 1 and intent.asks_for_a_fact(question)
+            offer = may_call if small and len(turn) == 1 else self.tools_enabled
+            self.is_cold |= offer != self.tools_enabled
+            reply = speaker.speak(turn, control, offer, stream and not must_search)
+            if must_search and not reply.tool_calls:
+                return Reply("", tool_calls=(intent.plain_search(question),))
             if reply.tool_calls and not may_call and not speaker.shown:
                 reply = speaker.speak(turn, control, False, stream)
             return reply if may_call else Reply(reply.content, cut_short=reply.cut_short)

@@ -2,10 +2,15 @@
 
 import ipaddress
 import socket
+from contextlib import closing
 
 import pytest
 
+from tests.fakes.ollama import FakeOllama
 from tests.fakes.server import Server
+from tools.models.small import SmallModels
+from tools.reading.reader import Reader
+from utils.config import Config, RagSettings
 from utils.config_file import ENVIRONMENT
 
 MODEL_HUB = ("huggingface.co", "hf.co")
@@ -62,6 +67,32 @@ def serve():
     yield start
     for server in servers:
         server.close()
+
+
+@pytest.fixture(scope="session")
+def models():
+    return SmallModels(RagSettings().embedding_model)
+
+
+@pytest.fixture(scope="session")
+def shared_reader():
+    with closing(Reader(Config(search={"allow_private_hosts": True}))) as reader:
+        yield reader
+
+
+@pytest.fixture(scope="session")
+def absent_small_models(tmp_path_factory):
+    """As after a failed load: ranking and checking go by words, and nothing slow is imported."""
+    name = str(tmp_path_factory.mktemp("no_model"))
+    small = SmallModels(name, reranker=name, entailment_model=name, affirming_model=name)
+    for slot in small._slots:
+        slot.problem = "not installed"
+    return small
+
+
+@pytest.fixture
+def ollama(serve):
+    return FakeOllama(serve)
 
 
 def _address(text):

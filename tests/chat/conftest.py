@@ -1,14 +1,9 @@
-from contextlib import closing
-
 import pytest
 
 from chat import Chat
 from tests.chat.web import ROUTES, hits
 from tests.fakes import searxng
-from tests.fakes.ollama import FakeOllama
 from tools.models.ollama import Ollama
-from tools.models.small import SmallModels
-from tools.reading.reader import Reader
 from tools.records.events import AnswerReady, EventStream, Notice, TextDelta, ToolStarted
 from tools.research.parts import Parts
 from utils.config import Config
@@ -47,27 +42,6 @@ class Talk:
     @property
     def notices(self):
         return " ".join(event.text for event in self.all(Notice))
-
-
-@pytest.fixture(scope="session")
-def shared_reader():
-    with closing(Reader(Config(search={"allow_private_hosts": True}))) as reader:
-        yield reader
-
-
-@pytest.fixture(scope="session")
-def absent_small_models(tmp_path_factory):
-    """As after a failed load: ranking and checking go by words, and nothing slow is imported."""
-    name = str(tmp_path_factory.mktemp("no_model"))
-    small = SmallModels(name, reranker=name, entailment_model=name, affirming_model=name)
-    for slot in small._slots:
-        slot.problem = "not installed"
-    return small
-
-
-@pytest.fixture
-def ollama(serve):
-    return FakeOllama(serve)
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from datetime import date
 
 import pytest
 
-from tests.chat.web import searches
+from tests.chat.web import BUILT, QUESTION, searches
 from tests.fakes.ollama import Says
 from tests.fakes.server import Reply
 from tools.records.events import TextDelta, ThinkingDelta
@@ -147,3 +147,24 @@ def test_a_message_too_long_for_the_window_is_refused_not_cut(talk, ollama):
 def test_without_a_model_small_talk_gets_a_hint(talk, search):
     assert "No model is in use" in talk(model=False).say("hello").text
     assert not search.requests
+
+
+def test_a_small_model_is_offered_no_tool_for_a_greeting(talk, ollama):
+    ollama.parameters = 1_700_000_000
+    assert talk("Hello!").say("Hi there").text == "Hello!"
+    assert not ollama.chats[0].get("tools")
+
+
+def test_a_small_model_may_not_answer_a_factual_question_from_memory(talk, ollama):
+    ollama.parameters = 1_700_000_000
+    chat = talk("In 1066.", BUILT).say(QUESTION)
+    assert chat.calls == [("search_and_fetch", {"query": QUESTION})]
+    assert BUILT in chat.answer
+    assert "1066" not in chat.text + chat.answer
+
+
+@pytest.mark.parametrize("message", ["What is 12 * 12?", "Why is that?", "Write a haiku"])
+def test_a_small_model_answers_by_itself_what_no_search_could(talk, ollama, message):
+    ollama.parameters = 1_700_000_000
+    chat = talk("Done.").say(message)
+    assert (chat.text, chat.calls) == ("Done.", [])

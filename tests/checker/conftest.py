@@ -1,12 +1,6 @@
 import pytest
 
 from tools.models.small import SmallModels
-from utils.config import RagSettings
-
-
-@pytest.fixture(scope="session")
-def models():
-    return SmallModels(RagSettings().embedding_model)
 
 
 @pytest.fixture(scope="session")

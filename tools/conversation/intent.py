@@ -54,6 +54,11 @@ _POINTS_BACK = re.compile(
     r"(?:(?-i:it)|this|that|them|these|those|the (?:same|above|topic))(?: \w+){0,2}\W*",
     re.IGNORECASE,
 )
+_FACTUAL = re.compile(
+    r"(?!.*\b(?:you|your|it|that|this|they|them|he|she|today)\b)"
+    r"(?:who|what|when|where|which|why|how|is|are|was|were|does|do|did|can)\b.{6,300}\?",
+    re.IGNORECASE,
+)
 _SMALL_TALK = re.compile(
     r"(?:(?:hi|hello|hey|hiya|howdy|greetings|good (?:morning|afternoon|evening|night)|thanks?"
     r"|thank you|cheers|bye|goodbye|ok(?:ay)?|great|cool|nice|there|again|a lot|(?:so|very) much"
@@ -105,6 +110,12 @@ def is_small_talk(message: str) -> bool:
     """Whether a message is only a greeting or thanks. A bare "ok" may agree to a search."""
     agrees = message.lower().strip(" .!") in ("ok", "okay")
     return len(message) < 80 and not agrees and bool(_SMALL_TALK.fullmatch(message.strip()))
+
+
+def asks_for_a_fact(message: str) -> bool:
+    """Whether a message is a question about the world that makes sense on its own."""
+    is_arithmetic = not re.search(r"[^\W\d]{4}", message[5:])
+    return bool(_FACTUAL.fullmatch(one_line(message))) and not is_arithmetic
 
 
 def speaks_of_research(message: str) -> bool:

@@ -78,9 +78,12 @@ class Speaker:
         return ToolCall(tool.name, {tool.subject: route.query or turn[0].content}) if tool else None
 
     def warm(self, control: Control, tools: bool) -> None:
-        """Have the server load the model and read the start of the prompt."""
+        """Have the server load the model and read the next prompt, as far as it is known."""
         offered = self._offered(tools)
-        messages = [Message("system", system_prompt(bool(offered))), Message("user", "Hi")]
+        earlier = [message for turn in self.history.turns for message in turn]
+        fits = self.model.can_call_tools and prompt_size(earlier) < self.room(tools)
+        system = Message("system", system_prompt(bool(offered)))
+        messages = [system, *(earlier if fits else []), Message("user", "Hi")]
         # A copy, so that this is not charged to a run that starts meanwhile.
         model = replace(self.model, spent=self.model.spent.model_copy(), _always_thinks=False)
         try:
@@ -127,7 +130,7 @@ class Speaker:
             [Message("system", system_prompt(bool(offered))), *messages],
             control,
             max_tokens=self._cap,
-            temperature=self.temperature,
+            temperature=0.0 if offered and self.model.is_small else self.temperature,
             think=think,
             tools=offered,
             listener=listen,

@@ -28,6 +28,8 @@ Listener = Callable[[str, str], None]
 
 # Thinking counts against the output cap, so a call that thinks gets this much more.
 THINKING_ALLOWANCE = 4096
+# Below this size a model retells one note well, but blends several and invents when it explains.
+SMALL_MODEL_BILLIONS = 3
 
 
 @dataclass
@@ -44,6 +46,11 @@ class ChatModel:
     spent: Spending = field(default_factory=Spending)
     _always_thinks: bool = False
     _thinks_untagged: bool = False
+
+    @property
+    def is_small(self) -> bool:
+        """Whether the model has to be kept close to its notes and its tools."""
+        return self.billions is not None and self.billions < SMALL_MODEL_BILLIONS
 
     def room(self, max_tokens: int, think: bool = False) -> int:
         """How large a prompt may be, given the size of the reply."""

@@ -106,8 +106,9 @@ class Session:
 
     def _warm_up(self) -> None:
         """Called once the prompt is up, so that nothing slow stands before it."""
+        if self.chat.is_cold or not self._warm:
+            self.chat.warm()
         if not self._warm:
             self._warm = True
-            self.chat.warm()
             # A download waits for the first search, where it can be announced.
             threading.Thread(target=self.parts.warm_up, args=(False,), daemon=True).start()
