@@ -27,6 +27,10 @@ def blocks(body):
     return [(block.kind, block.headings, block.text) for block in found[1:]]
 
 
+def test_a_page_may_leave_its_body_tag_out():
+    assert read(f"<!doctype html><title>Lights</title><main><p>{PROSE}</p></main>").text == PROSE
+
+
 def test_a_stub_is_read():
     document = read(page("<h1>Skerry</h1><p>Skerry is an islet.</p>", "<title>Skerry</title>"))
     assert (document.info.title, document.text) == ("Skerry", "Skerry is an islet.")

@@ -11,6 +11,7 @@ from utils.text import printable
 Element: TypeAlias = Any  # lxml ships no types.
 
 HEADING_TAGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_HEAD_TAGS = ("title", "meta", "link", "base", "style", "script", "noscript", "template")
 _MAX_DEPTH = 250
 _UNSEEN_TAGS = frozenset(
     "script style template noscript svg canvas iframe object video audio map select "  # noqa: SIM905
@@ -52,6 +53,7 @@ def load(text: str) -> tuple[Element, bool]:
         root = html.document_fromstring(source.encode(), parser=parser)
     except etree.ParserError as error:
         raise ReadError("The page is empty.") from error
+    _open_body(root)
     stopped = any("depth" in entry.message for entry in parser.error_log)
     if stopped and len(root.text_content().strip()) < 200:
         raise ReadError("The page's tags are nested too deeply to read.")
@@ -68,6 +70,15 @@ def load(text: str) -> tuple[Element, bool]:
     for element in too_deep:
         _flatten(element)
     return root, stopped
+
+
+def _open_body(root: Element) -> None:
+    """The body tag may be left out. Then lxml keeps tags that it does not know in the head."""
+    strays = [child for child in root.iterfind("head/*") if child.tag not in _HEAD_TAGS]
+    if strays:
+        body = root.find("body")
+        body = etree.SubElement(root, "body") if body is None else body
+        body[:0] = strays
 
 
 def remove_unseen(root: Element) -> None:
