@@ -22,7 +22,6 @@ from tools.research.report import failure_lines
 from tools.research.selection import answering, candidates, choose
 from tools.research.topic import read_topic
 from tools.research.verify import Verifier
-from tools.research.write import is_small
 from utils.context import fitting
 from utils.control import Control
 from utils.errors import ReadError
@@ -72,7 +71,8 @@ class QuickSearch:
     def for_model(self, found: list[Scored], budget: int) -> str:
         """The best passages, under their sources' numbers."""
         library = self.inquiry.library
-        count = _SMALL_MODEL_PASSAGES if is_small(self.inquiry.model) else _PASSAGES
+        model = self.inquiry.model
+        count = _SMALL_MODEL_PASSAGES if model and model.is_small else _PASSAGES
         # The best passage of a second source comes before the second best of the first.
         firsts = list({s.passage.url: s for s in reversed(found)}.values())
         leading = sorted(firsts, key=lambda s: -s.score)[:2]
@@ -94,11 +94,11 @@ class QuickSearch:
                     escape_markdown(self._problem or "Nothing quotable was found."), [], []
                 )
             best = answering(inquiry, picks, _ANSWER_WORDS)
-            verifier = Verifier(inquiry, strict=is_small(inquiry.model))
+            verifier = Verifier(inquiry)
             notes = [pick.note for pick in best]
             if paragraphs := read_prose(text, cut_short)[1]:
                 passages = [scored.passage for scored in self.passages]
-                written = verifier.verify("the answer", paragraphs, notes, passages, asked=True)
+                written = verifier.verify("the answer", paragraphs, notes, passages, "reply")
             else:
                 written = verifier.quote(notes)
             statements = [

@@ -97,11 +97,14 @@ def _gather(inquiry: Inquiry, size: Size) -> _Material | None:
     # A disputed sentence is shown beside its rival, and never alone as a fact.
     taken = [note for d in disagreements for note in (d.first, d.second)]
     picks = [pick for pick in picks if not any(map(pick.note.overlaps, taken))] or picks
-    answer = answering(inquiry, picks, size.summary)
-    taken += [pick.note for pick in answer]
-    rows = comparison_rows(inquiry, passages, taken)
+    # The table needs particular notes, so it chooses right after the answer's opening.
+    rows = comparison_rows(
+        inquiry, passages, [*taken, *(p.note for p in answering(inquiry, picks, 0))]
+    )
     cells = [pick for row in rows for pick in row.picks]
-    taken += [pick.note for pick in cells]
+    picks = [pick for pick in picks if not any(pick.note.overlaps(cell.note) for cell in cells)]
+    answer = answering(inquiry, picks, size.summary)
+    taken += [pick.note for pick in (*answer, *cells)]
     body = choose(inquiry, picks, size.body - sum(pick.size for pick in cells) // 2, taken)
     themes, strays = outline(inquiry, body, size.sections)
     taken += [pick.note for theme in themes for pick in theme.picks]

@@ -31,15 +31,16 @@ _OPEN_ENDED = re.compile(
     r"|pros|benefits|risks|limits|limitations|effects?|best)\b",
     re.I,
 )
-_ASKS = re.compile(
-    r"\b(?:who|whom|whose|when|where|which|what|how)\b|^(?:are|were|is|was|did) ", re.I
-)
-_CONTESTED = re.compile(
+_ASKS = re.compile(r"\b(?:who|whom|whose|when|where|which|what|how)\b", re.I)
+_YES_OR_NO = re.compile(r"(?:are|were|is|was|did) ", re.I)
+_TWO_QUESTIONS = re.compile(r"(?:what|who) (?:is|are) (?:\S+ ){1,4}and (?:how|wh\w+) ", re.I)
+_DISPUTED = re.compile(
     r"\b(?:should(?! I\b)|safe(?:ty)?|harm(?:ful|s)?|effective(?:ness)?|efficacy|worth|debate"
     r"|controvers\w+|myths?|pros and cons|good for|bad for|risks?|benefits?|causes?|really"
-    r"|ban(?:ned)?)\b|^(?:does|do|is|are|can) .*\?$|争议|是否|利弊",
+    r"|ban(?:ned)?)\b|争议|是否|利弊",
     re.I,
 )
+_CONTESTED = re.compile(rf"{_DISPUTED.pattern}|^(?:does|do|is|are|can) .*\?$", re.I)
 _LONGEST_QUERY = 25  # words
 
 
@@ -111,8 +112,14 @@ def _is_lookup(text: str) -> bool:
     """Whether one fact about named things would answer the question."""
     defines = re.match(r"(?:what|who) (?:is|was) (?:\S+ ?){1,4}$", text, re.I)
     is_question = "?" in text or len(text.split()) > 7
+    if _YES_OR_NO.match(text):
+        # With one name, or with a verdict at stake, a yes or a no takes a whole argument.
+        asks = len(names_in(text)) > 1 and not _DISPUTED.search(text)
+    else:
+        asks = bool(_ASKS.search(text) and names_in(text)) and not _TWO_QUESTIONS.match(text)
     return (
-        bool(_ASKS.search(text) and names_in(text) and is_question)
+        asks
+        and is_question
         and not (_OPEN_ENDED.search(text) or defines)
         and len(text.split()) <= 60
     )

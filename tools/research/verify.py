@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Literal
 
 from tools.evidence.checker.check import Check
 from tools.evidence.checker.tokens import tokens
@@ -20,10 +21,9 @@ _IN_DOUBT = "Much of the model's text was not confirmed, so source wording took 
 class Verifier:
     """Remembers what a report has said, so that it says nothing twice."""
 
-    def __init__(self, inquiry: Inquiry, strict: bool) -> None:
-        """With `strict`, for a small model, a few doubtful sentences put a section in doubt."""
+    def __init__(self, inquiry: Inquiry) -> None:
         self._inquiry = inquiry
-        self._strict = strict
+        self._strict = bool(inquiry.model and inquiry.model.is_small)
         self._said: list[Statement] = []
 
     def quote(self, notes: Sequence[Note]) -> list[Statement]:
@@ -41,11 +41,12 @@ class Verifier:
         paragraphs: Sequence[Sequence[str]],
         notes: Sequence[Note],
         passages: Sequence[Passage] = (),
-        asked: bool = False,
+        role: Literal["section", "summary", "reply"] = "section",
     ) -> list[Statement]:
         """A text, checked against its notes and further `passages`, and mended from the notes.
 
-        With `asked`, it replies to the user's question, so it may open on a pronoun.
+        A reply to the user's question may open on a pronoun. A summary opens with the answer,
+        even where a section has given it.
         """
         evidence = list(dict.fromkeys([*(note.passage for note in notes), *passages]))
         sentences = [(s, i == 0) for paragraph in paragraphs for i, s in enumerate(paragraph)]
@@ -53,9 +54,10 @@ class Verifier:
         in_doubt = self._is_in_doubt(heading, checks)
         spares = [n for note in notes for n in notes_in(note.passage) if n.overlaps(note)] or notes
         kept: list[Statement] = []
-        follows = asked
+        follows = role == "reply"
         for (sentence, opens), check in zip(sentences, checks, strict=True):
-            statement = self._admit(sentence, check, in_doubt, follows)
+            is_answer = role == "summary" and not kept
+            statement = self._admit(sentence, check, in_doubt, follows, may_repeat=is_answer)
             follows = statement is not None
             if statement:
                 kept.append(replace(statement, opens_paragraph=opens))
@@ -109,7 +111,9 @@ class Verifier:
             self._inquiry.journal.fail("check", heading, _IN_DOUBT)
         return in_doubt
 
-    def _admit(self, text: str, check: Check, in_doubt: bool, follows: bool) -> Statement | None:
+    def _admit(
+        self, text: str, check: Check, in_doubt: bool, follows: bool, may_repeat: bool = False
+    ) -> Statement | None:
         """The sentence as the report will have it. If it will not, the log says why."""
         verdict = check.verdict
         if verdict == "inference" and self._strict:
@@ -123,7 +127,7 @@ class Verifier:
         else:
             supports = () if verdict == "unconfirmed" else check.supports
             statement = with_quotation_marks(Statement(text, verdict, supports))
-            if not self._is_repeat(statement):
+            if may_repeat or not self._is_repeat(statement):
                 return statement
             reason = "it was said before"
         self._remove(text, reason)

@@ -17,15 +17,8 @@ from tools.research.verify import Verifier
 from utils.context import estimate_tokens
 from utils.words import coverage, words
 
-# Below this size a model retells one note well, but blends several and invents when it explains.
-SMALL_MODEL_BILLIONS = 3
 _FEWEST_TO_RETELL = 14  # words
 _INSTEAD = "The sources' wording was used"
-
-
-def is_small(model: ChatModel | None) -> bool:
-    """Whether a model needs to be kept close to its notes."""
-    return model is not None and (model.billions or SMALL_MODEL_BILLIONS) < SMALL_MODEL_BILLIONS
 
 
 class Writer:
@@ -33,7 +26,7 @@ class Writer:
 
     def __init__(self, inquiry: Inquiry) -> None:
         self._inquiry = inquiry
-        self.verifier = Verifier(inquiry, strict=is_small(inquiry.model))
+        self.verifier = Verifier(inquiry)
 
     def write(self, theme: Theme, findings: Sequence[Statement] | None = None) -> Section:
         """A section of the analysis or, given the report's `findings`, its summary."""
@@ -42,7 +35,7 @@ class Writer:
         if inquiry.model is None:
             return Section(theme.heading, tuple(self.verifier.quote(notes)))
         removed = len(log.removed)
-        if is_small(inquiry.model):
+        if inquiry.model.is_small:
             section = self._retold(theme.heading, notes)
         else:
             section = self._composed(theme.heading, notes, findings)
@@ -97,7 +90,9 @@ class Writer:
                 journal.fail("write", heading, f"The model wrote no sentence. {_INSTEAD}.")
             return Section(heading, tuple(self.verifier.quote(notes)))
         with journal.stage("check", f"Checking “{heading}”"):
-            statements = self.verifier.verify(heading, paragraphs, notes, behind)
+            statements = self.verifier.verify(
+                heading, paragraphs, notes, behind, "section" if findings is None else "summary"
+            )
         is_fair = title and findings is None and _is_fair_heading(title, notes)
         return Section(title if title and is_fair else heading, tuple(statements))
 

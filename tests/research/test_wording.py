@@ -1,0 +1,70 @@
+"""How questions, passages and a model's prose are taken apart."""
+
+import pytest
+
+from tools.evidence.notes import excerpts_in, leans_back
+from tools.records.source import Passage
+from tools.research.model_prose import read_prose
+from tools.research.topic import read_topic
+
+
+@pytest.mark.parametrize(
+    ("text", "sides"),
+    [
+        ("Redis vs Memcached for session storage", ("Redis", "Memcached")),
+        ("How do warfarin and apixaban differ in bleeding risk?", ("warfarin", "apixaban")),
+        ("Compare Rust, Go and Zig", ("Rust", "Go", "Zig")),
+        ("比较猫和狗的寿命", ("猫", "狗")),
+        ("salt and pepper in cooking", ()),
+    ],
+)
+def test_the_sides_of_a_comparison(text, sides):
+    assert read_topic(text).sides == sides
+
+
+@pytest.mark.parametrize(
+    ("text", "is_lookup"),
+    [
+        ("Who designed the bridge that crosses the Tay at Dundee?", True),
+        ("Why did the Tay Bridge fall?", False),
+        ("What is Kubernetes?", False),
+        ("Is Tylenol safe for pregnant women in Canada?", False),
+        ("Are Dundee and Perth both on the Tay?", True),
+    ],
+)
+def test_a_question_for_one_fact(text, is_lookup):
+    assert read_topic(text).is_lookup == is_lookup
+
+
+def test_each_part_of_a_double_question_names_the_subject():
+    topic = read_topic("What is Kafka compaction, and when does it run?")
+    assert len(topic.parts) == 2
+    assert all("Kafka" in part for part in topic.parts)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "leans"),
+    [
+        ("This may be useful for large tables.", True),
+        ("However, the lock is held.", True),
+        ("It holds the lock.", True),
+        ("It is possible to hold two locks.", False),
+        ("Thistles hold the soil.", False),
+    ],
+)
+def test_sentences_that_lean_on_the_one_before(sentence, leans):
+    assert leans_back(sentence) == leans
+
+
+def test_an_excerpt_stands_alone_and_is_not_about_the_page():
+    first = "A weir raises the level of a river upstream. This helps boats to pass the shallows."
+    text = f"{first}\nThis is why the millers liked them so much.\nSee Section 4 for the details."
+    assert [note.text for note in excerpts_in(Passage("http://a.test", "Weirs", text))] == [first]
+
+
+def test_a_models_prose_loses_its_chatter_links_and_broken_end():
+    text = (
+        "## Weirs\n\nSure, here it is:\n- **Weirs** raise [rivers](http://a.test) [2].\n"
+        "The text says that boats pass (doi:10.1000/x). Millers used to"
+    )
+    assert read_prose(text, cut_short=True) == ("Weirs", [["Weirs raise rivers.", "Boats pass."]])
