@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib import metadata
+from itertools import chain
 from pathlib import Path
 
 from packaging.requirements import Requirement
@@ -128,7 +129,9 @@ def main() -> None:
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     installed = Installed()
     try:
-        runtime = pins(project["dependencies"], installed)
+        # ./run installs every optional extra, so that a checkout can do all that the docs say.
+        extras = [v for name, v in project["optional-dependencies"].items() if name != "dev"]
+        runtime = pins([*project["dependencies"], *chain(*extras)], installed)
         tools = pins(project["optional-dependencies"]["dev"], installed)
     except PinError as error:
         sys.exit(f"Cannot pin: {error}")

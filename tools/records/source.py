@@ -26,6 +26,15 @@ class SourceInfo(BaseModel):
     kind: SourceKind = "web"
     origin: Origin = "public"
     read_as: Literal["full", "abstract", "snippet"] = "full"
+    # Of papers. A PMC id keeps its "PMC"; an arXiv id has no version.
+    pmid: str | None = None
+    pmcid: str | None = None
+    arxiv_id: str | None = None
+    pdf_url: str | None = None
+    citation_count: int | None = None
+    publication_types: list[str] = []
+    preprint: bool = False
+    retracted: bool = False
 
 
 class Source(SourceInfo):
@@ -39,7 +48,11 @@ class Source(SourceInfo):
 
 @dataclass(frozen=True)
 class Hit:
-    """One search result, the same for every provider."""
+    """One search result, the same for every provider.
+
+    Where `info.read_as` is "abstract", `snippet` is a paper's whole abstract with a line for each
+    part. A part with a label is written as the label, a tab and its text.
+    """
 
     info: SourceInfo
     snippet: str

@@ -1,18 +1,37 @@
 """What is asked of a search, and what comes back."""
 
 from dataclasses import dataclass
+from datetime import date
+from typing import Literal
 
 from tools.records.log import Failure
 from tools.records.source import Hit
 
 
 @dataclass(frozen=True)
+class Scope:
+    """What the user allows, for every provider. A site is a host with its subdomains."""
+
+    sites: tuple[str, ...] = ()
+    excluded_sites: tuple[str, ...] = ()
+    since: date | None = None
+    until: date | None = None
+
+
+@dataclass(frozen=True)
 class Query:
-    """Plain words to search for. `engines` are SearXNG's; none means those in the settings."""
+    """Words to search for. `engines` are SearXNG's; none means those in the settings.
+
+    `fields` of study and `sort` are for the scholarly services.
+    """
 
     text: str
     limit: int = 20
     engines: tuple[str, ...] = ()
+    scope: Scope = Scope()
+    language: str = "en"
+    fields: tuple[str, ...] = ()
+    sort: Literal["relevance", "date", "citations"] = "relevance"
 
 
 @dataclass(frozen=True)
