@@ -75,6 +75,13 @@ def _years(value: str) -> str:
     return value
 
 
+def _key(value: SecretStr) -> SecretStr:
+    if not re.fullmatch(r"[!-~]*", value.get_secret_value()):
+        raise ValueError("should hold only ASCII letters, digits and marks, without spaces")
+    return value
+
+
+ApiKey = Annotated[SecretStr, AfterValidator(_key)]
 WebAddress = Annotated[str, AfterValidator(_web_address)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Positive = Annotated[int, Field(ge=1)]
@@ -130,13 +137,18 @@ class SearchSettings(Section):
     endpoints: dict[ProviderName, WebAddress] = {}
     allow_private_hosts: bool = False
     pace_seconds: Annotated[float, Field(ge=0)] = 1.0
+    brave_api_key: ApiKey | None = None
+    tavily_api_key: ApiKey | None = None
+    exa_api_key: ApiKey | None = None
 
 
 class AcademicSettings(Section):
     """Settings of the scholarly services."""
 
-    semantic_scholar_api_key: SecretStr | None = None
+    semantic_scholar_api_key: ApiKey | None = None
     pubmed_email: str | None = None
+    pubmed_api_key: ApiKey | None = None
+    openalex_api_key: ApiKey | None = None
     default_year_filter: Annotated[str, AfterValidator(_years)] | None = None
 
 

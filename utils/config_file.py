@@ -32,6 +32,11 @@ ENVIRONMENT = {
     "OLLAMA_HOST": "ollama_host",
     "SEMANTIC_SCHOLAR_API_KEY": "academic.semantic_scholar_api_key",
     "PUBMED_EMAIL": "academic.pubmed_email",
+    "NCBI_API_KEY": "academic.pubmed_api_key",
+    "OPENALEX_API_KEY": "academic.openalex_api_key",
+    "BRAVE_API_KEY": "search.brave_api_key",
+    "TAVILY_API_KEY": "search.tavily_api_key",
+    "EXA_API_KEY": "search.exa_api_key",
 }
 
 

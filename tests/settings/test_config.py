@@ -102,6 +102,7 @@ def test_any_values_load_or_name_a_key(load, home, values):
         ({"model": " "}, "model: "),
         ({"search": [], "use_searxng": False}, "search: should be a section"),
         ({"search": {"providers": ["google"]}}, "search.providers.0: .*'searxng'"),
+        ({"search": {"exa_api_key": "“pasted”"}}, r"exa_api_key: should hold only .*spaces\.$"),
         ({"ollama_host": "a..b"}, "ollama_host: should be an address"),
         ({"searxng_url": "localhost:http"}, "searxng_url: should be an address"),
         ({"rag": {"chunk_overlap": 600}}, "chunk_overlap should be less"),
@@ -163,6 +164,13 @@ def test_a_top_level_key_beats_a_value_left_as_shipped(load):
 def test_the_environment_beats_the_file(load, monkeypatch, variable, address):
     monkeypatch.setenv("OLLAMA_HOST", variable)
     assert load({"ollama_host": "file"})[0].ollama_host == address
+
+
+def test_a_key_comes_from_the_environment_and_stays_hidden(monkeypatch):
+    monkeypatch.setenv("BRAVE_API_KEY", " hunter2\n")
+    config, _ = load_config()
+    assert config.search.brave_api_key.get_secret_value() == "hunter2"
+    assert "hunter2" not in repr(config) + config.model_dump_json()
 
 
 def test_a_wrong_variable_is_named(monkeypatch):
