@@ -33,9 +33,14 @@ def shorten(text: str, limit: int) -> str:
     return (head.rsplit(" ", 1)[0] if " " in head[limit // 2 :] else head).rstrip(" ,;:") + "…"
 
 
+def escape_inline(text: str) -> str:
+    """As `escape_markdown`, for a text that never starts a line."""
+    return _MARKUP.sub(r"\\\g<0>", one_line(text))
+
+
 def escape_markdown(text: str) -> str:
     """One line that a Markdown reader shows exactly as given."""
-    escaped = _MARKUP.sub(r"\\\g<0>", one_line(text))
+    escaped = escape_inline(text)
     return _BLOCK_START.sub(lambda m: m[0] + "\\" if m[0].isdigit() else "\\" + m[0], escaped)
 
 

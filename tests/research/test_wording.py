@@ -62,6 +62,20 @@ def test_an_excerpt_stands_alone_and_is_not_about_the_page():
     assert [note.text for note in excerpts_in(Passage("http://a.test", "Weirs", text))] == [first]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The user is asking about a weir.",
+        "The user's text discusses their time at the mill.",
+        "The text describes a weir.",
+    ],
+)
+def test_talk_about_the_prompt_is_no_part_of_a_report(text):
+    assert read_prose(f"{text} The user can open the sluice.")[1] == [
+        ["The user can open the sluice."]
+    ]
+
+
 def test_a_models_prose_loses_its_chatter_links_and_broken_end():
     text = (
         "## Weirs\n\nSure, here it is:\n- **Weirs** raise [rivers](http://a.test) [2].\n"

@@ -35,6 +35,9 @@ _REASON = re.compile(
 )
 _FIGURE = re.compile(r"(?<![\w.])\d[\d,]+(?![\w.]\d)|\b\d+(?:\.\d+)? ?(?:%|[a-z]{4,})")
 _ANNOUNCES = re.compile(r"\b(?:several|a number of|certain|many|various|\w+-fold)\b[^:]*$")
+_FURTHER_READING = re.compile(
+    r"(?i)\b(?:books|tutorials|links to|mailing[- ]lists?|newsgroups?|reference manual)\b"
+)
 _RELEASE_NOTES = re.compile(
     r"(?i)\bwhat['’]s new\b|\brelease \d|\bchange ?(?:log|history)\b|\brelease (?:notes|history)"
 )
@@ -95,5 +98,6 @@ def form(note: Note, question: str) -> float:
         - 0.06 * (coverage(f"{question} {heading_of(passage)}", text) == 0)
         - 0.07 * bool(goes_on or _ASIDE.search(text))
         - 0.35 * is_anecdote
+        - 0.2 * any(coverage(name, question) < 1 for name in _FURTHER_READING.findall(text))
         - min(len(_CODE_WORD.findall(text)) / size, 0.12)
     )

@@ -10,7 +10,7 @@ from tools.evidence.notes import leans_back
 from tools.records.claim import Citation, Claim
 from tools.records.source import Source
 from tools.research.statement import Statement
-from utils.text import escape_markdown
+from utils.text import escape_inline, escape_markdown
 
 _PARAGRAPH_WORDS = 80
 _FOOTNOTE_MARK = re.compile(r"(?:(?<=[.,;:”\"])| )(?:\[\d+(?:[,–-] ?\d+)*\])+")
@@ -71,7 +71,7 @@ class Citer:
             return f"{text} *(not confirmed)*"
         if statement.verdict == "inference":
             return f"{text} *(inference from {marks})*"
-        label = f"**{escape_markdown(statement.label)}:** " if statement.label else ""
+        label = f"{run_in(statement.label)} " if statement.label else ""
         return f"{label}“{text}” {marks}" if statement.quoted else f"{label}{text} {marks}"
 
     def paragraphs(self, statements: Sequence[Statement]) -> str:
@@ -102,11 +102,16 @@ def reference(source: Source) -> str:
     where = ", ".join(str(part) for part in (source.venue, source.year) if part)
     doi = f"doi:{source.doi}" if source.doi and source.doi not in source.url else ""
     parts = [
-        escape_markdown(part).rstrip(".") for part in (authors, source.title, where, doi) if part
+        escape_inline(part).rstrip(".") for part in (authors, source.title, where, doi) if part
     ]
     label = "" if source.read_as == "full" else f" ({source.read_as} only)"
     text = " ".join(part if part[-1:] in "?!" else f"{part}." for part in parts)
     return f"{text} {link(source.url)}{label}"
+
+
+def run_in(heading: str) -> str:
+    """A heading that opens a line of text."""
+    return f"**{escape_inline(heading)}{'' if heading.endswith(('?', '!', ':')) else ':'}**"
 
 
 def link(url: str) -> str:

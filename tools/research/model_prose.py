@@ -28,7 +28,9 @@ _BULLET = re.compile(r"^(?:[-*•>]|\d+[.)])\s+")
 _EMPHASIS = re.compile(r"\*\*(.+?)\*\*|(?<![\w*])\*(\w[^*]*?)\*(?![\w*])|`([^`]+)`")
 _CHATTER = re.compile(
     r"(?:sure|certainly|of course|okay)\b|here(?: is| are|['’]s)\b.*:$|i (?:hope|can|will|have)\b"
-    r"|the (?:text|passage) (?:discusses|describes|explains|suggests|says|provides)(?! that)"
+    r"|the (?:text|passage) (?:discusses|describes|explains|suggests|says|provides|is about)"
+    r"|(?:the|this) (?:user|author|writer)(?:['’]s (?:text|question|message)"
+    r"| (?:is (?:ask|discuss|describ|explain|talk)ing|asks|mentions|discusses|describes)\b)"
     r"|let me know|(?:topic|section|question|notes?):",
     re.IGNORECASE,
 )
@@ -66,10 +68,12 @@ def read_prose(text: str, cut_short: bool = False) -> tuple[str | None, list[lis
         if cut_short and block is blocks[-1] and sentences and not _ENDED.search(sentences[-1]):
             sentences.pop()
         kept = [
-            s for s in sentences if re.search(r"\w", s) and not (_CHATTER.match(s) or s[-1] == ":")
+            s
+            for s in map(_direct, sentences)
+            if re.search(r"\w", s) and not (_CHATTER.match(s) or s[-1] == ":")
         ]
         if kept:
-            paragraphs.append([_direct(s if _ENDED.search(s) else f"{s}.") for s in kept])
+            paragraphs.append([s if _ENDED.search(s) else f"{s}." for s in kept])
     return heading, paragraphs
 
 

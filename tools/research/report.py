@@ -7,7 +7,7 @@ from dataclasses import replace
 from tools.evidence.headings import entry_of, heading_of
 from tools.records.claim import Conflict, KeyFinding
 from tools.records.log import Counts, Failure, ResearchLog
-from tools.research.citing import Citer, link
+from tools.research.citing import Citer, link, run_in
 from tools.research.inquiry import Inquiry
 from tools.research.statement import Content, Statement
 from utils.text import counted, escape_markdown, shorten
@@ -61,7 +61,7 @@ def _key_findings(content: Content, citer: Citer, log: ResearchLog) -> Iterator[
         )
         rating = f"*Confidence: {headline.confidence} ({headline.basis}).*"
         theme = " – ".join(filter(None, (headline.theme, headline.statement.label)))
-        yield f"- **{escape_markdown(theme)}:** {sentence} {rating}"
+        yield f"- {run_in(theme)} {sentence} {rating}"
 
 
 def _table(inquiry: Inquiry, content: Content, citer: Citer) -> Iterator[str]:

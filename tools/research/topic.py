@@ -93,7 +93,8 @@ def anchored(query: str, subject: str) -> str:
     said = set(terms(query))
     tokens = subject.split()
     missing = [token for token in tokens if not set(terms(token)) <= said]
-    if len(missing) <= len(tokens) / 2:
+    has_a_name = any(not token.islower() and token not in missing for token in tokens)
+    if has_a_name or len(missing) <= len(tokens) / 2:
         missing = [token for token in missing if not token.islower()]
     return " ".join([*missing[:4], query])
 
