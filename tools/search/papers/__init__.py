@@ -1,0 +1,1 @@
+"""The scholarly services: search, identifiers, full text, citations and retractions."""

@@ -1,0 +1,128 @@
+"""Turn a service's records into hits, taking no field's type on trust."""
+
+import re
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+from tools.records.source import Hit, SourceInfo
+from tools.search.papers.identifiers import ids_of
+from tools.search.papers.markup import plain
+from tools.search.provider import Answer
+from utils.http import ServiceFault
+from utils.text import counted, one_line
+from utils.urls import is_web_url
+
+T = TypeVar("T")
+
+RETRACTED_TITLE = re.compile(r"(?i)\[?retracted(?: article| chapter)?(?::|\]) *")
+_PREPRINT_SERVER = re.compile(r"(?i)\b[a-z]*(?:rxiv)\b|^(?:corr$|ssrn|research square|preprints)")
+# bioRxiv shares 10.1101 with journals, whose suffixes begin with letters.
+_PREPRINT_DOI = re.compile(r"10\.(?:1101/\d|64898/|21203/|20944/|2139/ssrn|26434/|3123[45]/)")
+
+
+def paper_hit(provider: str, draft: SourceInfo, abstract: Iterable[tuple[str, str]] = ()) -> Hit:
+    """A tidy hit from what a service said. Raises ValueError without a title or any page.
+
+    The draft's `url` is the service's own page, and `abstract` has a label and a text per part.
+    """
+    ids = ids_of(draft)
+    url = next((each.url for each in ids.values()), draft.url)
+    title, venue = one_line(draft.title), one_line(draft.venue or "")
+    if not title or not is_web_url(url):
+        raise ValueError("a paper needs a title and a page")
+    values = {kind: each.value for kind, each in ids.items()}
+    doi = values.get("doi")
+    types = list(dict.fromkeys(filter(None, map(one_line, draft.publication_types))))
+    named = {kind.lower() for kind in types}
+    parts = [(one_line(label).rstrip(":"), one_line(text)) for label, text in abstract]
+    snippet = "\n".join(f"{label}\t{text}" if label else text for label, text in parts if text)
+    info = SourceInfo(
+        url=url,
+        title=title,
+        authors=list(filter(None, map(one_line, draft.authors))),
+        year=draft.year,
+        venue=venue or None,
+        doi=draft.doi if (draft.doi or "").lower() == doi else doi,
+        kind="paper",
+        read_as="abstract" if snippet else "snippet",
+        pmid=values.get("pmid"),
+        pmcid=values.get("pmcid"),
+        arxiv_id=values.get("arxiv_id"),
+        pdf_url=draft.pdf_url if is_web_url(draft.pdf_url or "") else None,
+        citation_count=draft.citation_count,
+        publication_types=types,
+        preprint=draft.preprint
+        or "preprint" in named
+        or bool(_PREPRINT_DOI.match(doi or ""))
+        or (bool(_PREPRINT_SERVER.search(venue)) if venue else list(ids) == ["arxiv_id"]),
+        retracted=draft.retracted
+        or "retracted publication" in named
+        or bool(RETRACTED_TITLE.match(title)),
+    )
+    return Hit(info, snippet, provider)
+
+
+def read_each(records: Iterable[T], read: Callable[[T], Hit]) -> Answer:
+    """The hits of all records that can be read, and a word on those that cannot."""
+    hits, odd = [], 0
+    for record in records:
+        try:
+            hits.append(read(record))
+        except ValueError:
+            odd += 1
+    lost = f"sent {counted(odd, 'record')} that could not be read"
+    return Answer(tuple(hits), (lost,) if odd else ())
+
+
+def read_one(record: T, read: Callable[[T], Hit]) -> Hit:
+    """The hit of a reply that is one record. Raises ServiceFault if it cannot be read."""
+    try:
+        return read(record)
+    except ValueError:
+        raise ServiceFault("bad_reply", "sent a record that could not be read") from None
+
+
+def at(record: object, *path: str) -> Any:
+    """What nested objects hold under these keys, or None."""
+    for key in path:
+        record = record.get(key) if isinstance(record, dict) else None
+    return record
+
+
+def text_at(record: object, *path: str) -> str:
+    """The string under these keys, or an empty one."""
+    value = at(record, *path)
+    return str(value) if isinstance(value, str) else ""
+
+
+def plain_at(record: object, *path: str) -> str:
+    """The string under these keys, without markup."""
+    return plain(text_at(record, *path))
+
+
+def list_at(record: object, *path: str) -> list[Any]:
+    """The list under these keys, or an empty one."""
+    value = at(record, *path)
+    return value if isinstance(value, list) else []
+
+
+def texts_at(record: object, *path: str) -> list[str]:
+    """The strings in the list under these keys."""
+    return [str(item) for item in list_at(record, *path) if isinstance(item, str)]
+
+
+def count_at(record: object, *path: str) -> int | None:
+    """The whole number under these keys, if there is one."""
+    value = at(record, *path)
+    return value if type(value) is int and value >= 0 else None
+
+
+def year_in(value: object) -> int | None:
+    """The first year in a number or in a date of any form."""
+    found = re.search(r"(?<![0-9])(?:1[5-9]|20)[0-9]{2}(?![0-9])", str(value))
+    return int(found[0]) if found else None
+
+
+def by_citations(hits: Iterable[Hit]) -> tuple[Hit, ...]:
+    """The most cited first. Equals keep their order."""
+    return tuple(sorted(hits, key=lambda hit: -(hit.info.citation_count or 0)))
