@@ -39,7 +39,7 @@ class Chat:
         self.sources: list[Source] = []
         self.claims: list[Claim] = []
         self.found_nothing = False
-        self.is_cold = False  # Whether other prompts have pushed the chat's out of the server.
+        self._is_cold = False  # Whether other prompts have pushed the chat's out of the server.
         self._warming = Control()
 
     def reply(self, text: str, control: Control) -> None:
@@ -59,11 +59,20 @@ class Chat:
             with suppress(Cancelled):
                 speaker.warm(control, self.tools_enabled)
 
-        self.is_cold = False
+        self._is_cold = False
         if self.parts.model:
             self._warming = Control()
             arguments = (self._speaker(self.parts.model), self._warming)
             threading.Thread(target=work, args=arguments, daemon=True).start()
+
+    def expect(self, typed: str) -> None:
+        """Warm up again once a message in the making looks like one for the model.
+
+        Ollama cannot be stopped while it reads a prompt, so a run would have to wait for that.
+        """
+        is_chat = not (typed.startswith("/") or intent.speaks_of_research(typed))
+        if self._is_cold and is_chat and len(typed.split()) > 3:
+            self.warm()
 
     def clear(self) -> None:
         """Forget the conversation."""
@@ -76,7 +85,7 @@ class Chat:
         try:
             if request:
                 self._warming.cancel()
-                self.is_cold = True
+                self._is_cold = True
                 call = ToolCall("deep_research", {"topic": request.topic})
                 result = _result(call, tools.research(request))
                 turn += [Message("assistant", "", tool_calls=(call,)), result]
@@ -136,7 +145,7 @@ class Chat:
             small, question = speaker.model.is_small, turn[0].content
             must_search = small and may_call and len(turn) == 1 and intent.asks_for_a_fact(question)
             offer = may_call if small and len(turn) == 1 else self.tools_enabled
-            self.is_cold |= offer != self.tools_enabled
+            self._is_cold |= offer != self.tools_enabled
             reply = speaker.speak(turn, control, offer, stream and not must_search)
             if must_search and not reply.tool_calls:
                 return Reply("", tool_calls=(intent.plain_search(question),))

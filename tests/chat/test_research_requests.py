@@ -1,6 +1,7 @@
 """How a run starts from chat. What it then does is tested with deep research itself."""
 
 import json
+import time
 
 import pytest
 
@@ -134,3 +135,17 @@ def test_a_model_without_tools_can_start_a_run(talk, ollama, search, home):
     chat = talk({"tool": "deep_research", "query": "tides"}).say("All about tides, depth=1")
     assert chat.calls == [("deep_research", {"topic": "tides", "depth": 1})]
     assert settings(home)["depth"] == 1
+
+
+def test_after_a_run_the_model_is_warmed_for_a_question_but_not_for_another_run(talk, ollama):
+    chat = talk().say('Research "Skerry lighthouse" with depth=1').chat
+    asked = len(ollama.server.requests)
+    for typed in ("Now research the Bell Rock", "/why 1 and 2", "How"):
+        chat.expect(typed)
+    chat.expect("How tall is the tower")
+    chat.expect("How tall is the tower?")
+    deadline = time.monotonic() + 10
+    while len(ollama.server.requests) == asked and time.monotonic() < deadline:
+        time.sleep(0.01)
+    (warming,) = ollama.server.requests[asked:]
+    assert "I showed you a report" in str(warming.json["messages"])

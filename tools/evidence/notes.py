@@ -33,7 +33,7 @@ _LEANS_BACK = re.compile(
 _ABOUT_THE_PAGE = re.compile(
     r"^\W*(?:see|refer to|consider|suppose|let['’]?s|let us|please|click|read more|TODO)\b"
     r"|\bthis (?:section|chapter|article|page|document|post|guide|tutorial|example|table)\b"
-    r"|\bthis (?:\w+ ){0,2}manual\b"
+    r"|\bthis (?:\w+ ){0,2}manual\b|\b(?:is|are) (?:two|three|four)-?fold\.$"
     r"|\b(?:the following|as follows|shown|listed|described|discussed|mentioned|explained|noted)"
     r"\b.{0,30}\b(?:above|below|earlier|later|here|next|previous)\b"
     r"|\b(?:previous|next|above|preceding|following) (?:section|chapter|example|table|paragraph)"

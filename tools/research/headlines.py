@@ -15,6 +15,7 @@ from utils.sentences import split_sentences
 from utils.text import counted
 from utils.words import coverage
 
+_CLEARLY = 0.8
 _LEVELS: tuple[Confidence, ...] = ("low", "medium", "high")
 
 
@@ -67,7 +68,8 @@ def corroborated(inquiry: Inquiry, statement: Statement) -> Statement:
     for passage in [p for p in others if coverage(statement.text, p.with_context) >= 0.6][:3]:
         inquiry.control.check()
         check = inquiry.checker.check(statement.text, [passage])
-        if check.verdict == "supported":
+        # Nothing is lost by leaving a second source out, so it has to be a clear case.
+        if check.verdict == "supported" and check.score >= _CLEARLY:
             supports += check.supports
     return replace(statement, supports=tuple(supports))
 

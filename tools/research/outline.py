@@ -10,7 +10,7 @@ from tools.evidence.names import names_in, subject_of
 from tools.research.inquiry import Inquiry
 from tools.research.selection import Pick
 from utils.text import shorten
-from utils.words import coverage
+from utils.words import coverage, terms, words
 
 _FEWEST_WORDS = 60
 # Notes from two pages share a section only if they are this alike. Else its heading would lie.
@@ -105,6 +105,19 @@ def _main_page(group: Group) -> str:
     return Counter(pick.note.passage.url for pick in group).most_common(1)[0][0]
 
 
+def _shared_words(inquiry: Inquiry, group: Group) -> list[str]:
+    """The words that hold notes from several pages together, the rarest first."""
+    found = Counter(word for pick in group for word in dict.fromkeys(words(pick.note.text)))
+    shared = [
+        word
+        for word, count in found.items()
+        if count >= 0.7 * len(group) and len(word) > 3 and terms(word)
+        if coverage(word, inquiry.topic.text) < 1
+    ]
+    shared.sort(key=lambda word: -inquiry.library.rarity(terms(word)[0]))
+    return [(inquiry.library.names_among(word) or [word.capitalize()])[0] for word in shared]
+
+
 def _heading(inquiry: Inquiry, group: Group, taken: Sequence[str]) -> str:
     """The sources' heading over most of a group, a few of them together, or their page's."""
     sizes: Counter[str] = Counter()
@@ -117,6 +130,8 @@ def _heading(inquiry: Inquiry, group: Group, taken: Sequence[str]) -> str:
     options = [largest] if size >= 0.6 * _size(group) else []
     if 1 < len(own) <= 4 and len("".join(own)) <= 45 and not any(" and " in n for n in own):
         options.append(f"{', '.join(own[:-1])} and {own[-1]}")
+    if sum(pick.size for pick in group if pick.note.passage in main) < 0.6 * _size(group):
+        options += _shared_words(inquiry, group)[:1]
     options += [title, f"{largest} and related points"]
     # The topic heads the whole report, so it tells nothing about a section.
     if coverage(options[0], inquiry.topic.text) == 1 and any(map(introduces_page, main)):

@@ -24,9 +24,16 @@ class Prompt:
     """Reads messages with editing, history and completion.
 
     `suggest` gives, for the text so far, the words that could end it, each with a description.
+    `typing` hears that text whenever it changes.
     """
 
-    def __init__(self, screen: Screen, history_file: Path | None, suggest: Suggest) -> None:
+    def __init__(
+        self,
+        screen: Screen,
+        history_file: Path | None,
+        suggest: Suggest,
+        typing: Callable[[str], None],
+    ) -> None:
         self._screen = screen
         self._problems: list[str] = []
         self._session: PromptSession[str] = PromptSession(
@@ -42,6 +49,7 @@ class Prompt:
             tempfile_suffix=".md",
             output=create_output(screen.err.file),
         )
+        self._session.default_buffer.on_text_changed += lambda buffer: typing(buffer.text)
 
     def read(self, on_ready: Callable[[], None]) -> str | None:
         """One message, or None for Ctrl-D. Ctrl-C on an empty line raises KeyboardInterrupt."""

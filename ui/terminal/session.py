@@ -89,7 +89,7 @@ class Session:
 
         config = self.parts.config
         history = config.path("prompt_history") if config.save_prompt_history else None
-        prompt = Prompt(self.screen, history, partial(slash.suggest, self))
+        prompt = Prompt(self.screen, history, partial(slash.suggest, self), self.chat.expect)
         return partial(prompt.read, self._warm_up)
 
     def _read_plainly(self) -> str | None:
@@ -106,9 +106,8 @@ class Session:
 
     def _warm_up(self) -> None:
         """Called once the prompt is up, so that nothing slow stands before it."""
-        if self.chat.is_cold or not self._warm:
-            self.chat.warm()
         if not self._warm:
             self._warm = True
+            self.chat.warm()
             # A download waits for the first search, where it can be announced.
             threading.Thread(target=self.parts.warm_up, args=(False,), daemon=True).start()
