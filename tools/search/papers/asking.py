@@ -18,7 +18,8 @@ Direction = Literal["references", "citations"]
 
 # The most records that one request asks for, and the pool from which the most cited are picked.
 PAGE = 100
-_BATCH = 50
+# As many ids as fit into one URL.
+BATCH = 50
 
 _CONNECTION = "Check the internet connection, and search.endpoints if it is set."
 _CURES: dict[Cause, str] = {
@@ -49,9 +50,10 @@ class ScholarlyService:
         """What the user can do about a fault."""
         return self.cures.get(fault.cause) or _CURES.get(fault.cause, "Try again later.")
 
-    def reason(self, fault: ServiceFault) -> str:
-        """A sentence that names the service and the fault."""
-        return f"{self.service.label} at {self._client.address(self.service)} {fault}."
+    def reason(self, fault: ServiceFault, asked_for: str) -> str:
+        """A sentence that names what is missing, the service and the fault."""
+        address = self._client.address(self.service)
+        return f"Asked for {asked_for}, {self.service.label} at {address} {fault}."
 
     def _call(self, request: Request, read: Callable[[Reply], T], control: Control) -> T:
         return self._client.call(self.service, request, read, control)
@@ -82,9 +84,9 @@ def page_size(query: Query) -> int:
     return min(max(query.limit, 1), PAGE)
 
 
-def batches(items: Sequence[T]) -> Iterator[Sequence[T]]:
-    """Runs of ids that are short enough for one URL."""
-    return (items[start : start + _BATCH] for start in range(0, len(items), _BATCH))
+def batches(items: Sequence[T], size: int = BATCH) -> Iterator[Sequence[T]]:
+    """Runs of ids, each for one request."""
+    return (items[start : start + size] for start in range(0, len(items), size))
 
 
 def revealed(key: SecretStr | None) -> str:

@@ -36,6 +36,10 @@ def read_article(reply: Reply) -> tuple[Block, ...]:
     for path in ("{*}body", "{*}back/{*}app-group", "{*}floats-group"):
         for part in article.iterfind(path):
             blocks += _children(part, ())
+    # Manuscripts keep these at the back, among notes on funding and the like.
+    for part in article.iterfind("{*}back/{*}sec/*"):
+        if name_of(part) in _FLOATS:
+            blocks += _float(part, ())
     return tuple(block for block in blocks if block.text.strip())
 
 

@@ -13,6 +13,7 @@ _SITE = re.compile(r"(?<!\S)-?site:\S+")
 _WORD = r"[^\W_]+(?:(?:[-'’]|(?<=\d)\.(?=\d))[^\W_]+)*"
 _TERM = re.compile(rf'"[^"]*\w[^"]*"|{_WORD}')
 _BOOLEAN_TOKEN = re.compile(rf'[()]|"[^"]*\w[^"]*"|{_WORD}')
+_LETTERED = ("vitamin", "hepatitis", "influenza", "type", "group", "class", "phase", "stage")
 _MOST_WORDS = 10
 _FEWEST_WORDS = 2
 
@@ -107,9 +108,6 @@ def _is_a_name(word: str, before: str) -> bool:
     if len(word) == 1:
         return word in "ST" or (word.isupper() and before.lower() in _LETTERED)
     return word.isupper() and not _OPERATOR.search(f" {word} ")
-
-
-_LETTERED = ("vitamin", "hepatitis", "influenza", "type", "group", "class", "phase", "stage")
 
 
 def _specificity(term: str) -> float:

@@ -19,7 +19,8 @@ _TAG = re.compile(
 )
 _HEADING = re.compile(rf"<(h[1-6]|(?:jats:)?title){_ATTRIBUTES}>([^<]*)</\1>", re.IGNORECASE)
 _BREAK = re.compile(rf"</?(?:jats:)?(?:p|br|li|div|sec){_ATTRIBUTES}>", re.IGNORECASE)
-_RAISED_FIGURE = re.compile(r"(?<=\d)(?=<(?:jats:)?sup>\d)")
+_RAISED_FIGURE = re.compile(r"(?<=\d)(?=<(?:jats:)?sup>[-−+]?\d)")
+_FIGURE = re.compile(r"[-−+]?\d")
 _APART = frozenset({"p", "break", "title", "label", "list-item", "term", "def", "disp-formula"})
 _UNSEEN = frozenset({"annotation", "annotation-xml", "object-id", "alt-text", "long-desc"})
 
@@ -83,7 +84,7 @@ def _pieces(start: str | None, elements: Iterable[Element]) -> Iterator[str]:
         elif name not in _UNSEEN and not _is_tex_document(element):
             inner = "".join(_pieces(element.text, element))
             # A raised figure or a reference number would make "10" and "6" read as "106".
-            runs_on = name in ("sup", "xref") and before[-1:].isdigit() and inner[:1].isdigit()
+            runs_on = name in ("sup", "xref") and before[-1:].isdigit() and _FIGURE.match(inner)
             yield f" {inner} " if name in _APART else f" {inner}" if runs_on else inner
             before = inner
         yield element.tail or ""
