@@ -1,13 +1,17 @@
-"""The one client for outside services: addresses, pacing, retries, time limits and cancelling."""
+"""The one client for outside services: addresses, cache, pacing, retries, limits, cancelling."""
 
+import hashlib
+import json
 import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TypeVar
 from urllib.parse import quote, quote_plus, urlsplit
 
+from utils.cache import Cache
 from utils.config import ProviderName, SearchSettings
 from utils.control import Control
 from utils.http import Limits, Reply, Request, ServiceFault, Transport, exchange, timed_out
@@ -19,6 +23,7 @@ T = TypeVar("T")
 
 _WORTH_RETRYING = ("rate_limited", "server_error", "dropped")
 _LONGEST_RETRY_AFTER = 3600.0
+_OUT_OF_CREDIT = (402, 432, 433)  # The last two are Tavily's own.
 
 
 @dataclass(frozen=True)
@@ -35,8 +40,11 @@ class Service:
 class ServiceClient:
     """Calls services on behalf of all threads."""
 
-    def __init__(self, settings: SearchSettings, limits: Limits | None = None) -> None:
+    def __init__(
+        self, settings: SearchSettings, limits: Limits | None = None, cache: Cache | None = None
+    ) -> None:
         self._settings = settings
+        self._cache = cache
         self._limits = limits or Limits()
         self._gates: dict[ProviderName, Gate] = {}
         self._lock = threading.Lock()
@@ -50,17 +58,40 @@ class ServiceClient:
         parts = urlsplit(self._base(service))
         return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
 
+    def explain(self, service: Service, fault: ServiceFault) -> str:
+        """A sentence on who failed, where, and how."""
+        return f"{service.label} at {self.address(service)} {fault}."
+
     def call(
-        self, service: Service, request: Request, read: Callable[[Reply], T], control: Control
+        self,
+        service: Service,
+        request: Request,
+        read: Callable[[Reply], T],
+        control: Control,
+        keep: Callable[[T], bool] = lambda _: True,
     ) -> T:
         """Send a request and `read` its 2xx reply. Raises ServiceFault or Cancelled.
 
         A ServiceFault from `read` counts like any other, since services also fail with a 200.
+        A reply that `read` accepts is cached, without its headers, if `keep` agrees.
         """
-        from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential
-
         if not self.allows(service):
             raise ServiceFault("rejected", "is not among search.providers")
+        control.check()
+        key = _cache_key(self._base(service), request)
+        if self._cache and (body := self._cache.get(key)) is not None:
+            with suppress(ServiceFault):  # Another release took it for good. Ask anew.
+                return read(Reply(200, {}, body))
+        reply, value = self._ask(service, request, read, control)
+        if self._cache and keep(value) and not _repeats_a_secret(reply, request):
+            self._cache.put(key, reply.body)
+        return value
+
+    def _ask(
+        self, service: Service, request: Request, read: Callable[[Reply], T], control: Control
+    ) -> tuple[Reply, T]:
+        from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential
+
         gate, limits = self._gate(service), self._limits
         retrying = Retrying(
             retry=retry_if_exception(self._worth_retrying),
@@ -73,14 +104,15 @@ class ServiceClient:
             for attempt in retrying:
                 gate.enter(control)  # Outside the attempt: a resting service is not retried.
                 with attempt:
-                    value = read(self._successful_reply(service, request, gate, control))
+                    reply = self._successful_reply(service, request, gate, control)
+                    value = read(reply)
         except ServiceFault as fault:
             message = shorten(_without_secrets(str(fault), request), 240)
             safe = ServiceFault(fault.cause, message, fault.retry_after)
             gate.failed(safe)
             raise safe from None
         gate.succeeded()
-        return value
+        return reply, value
 
     def _base(self, service: Service) -> str:
         """The service's URL, with an endpoint in place of its scheme, host and port."""
@@ -145,6 +177,8 @@ def _status_fault(reply: Reply) -> ServiceFault:
         return ServiceFault("rate_limited", f"is limiting requests ({status})", _retry_after(reply))
     if reply.status in (401, 403):
         return ServiceFault("forbidden", f"refused the request ({status})")
+    if reply.status in _OUT_OF_CREDIT:
+        return ServiceFault("forbidden", f"has no credit left for this key ({status})")
     if reply.status >= 500:
         return ServiceFault("server_error", f"had an error ({status})", _retry_after(reply))
     if reply.status < 400:
@@ -158,7 +192,9 @@ def _explanation(reply: Reply) -> str:
         body = reply.json_object()
     except ServiceFault:
         return ""
-    text = body.get("error") or body.get("message")
+    text = body.get("error") or body.get("message") or body.get("detail")
+    if isinstance(text, dict):  # As from Brave and Tavily.
+        text = text.get("detail") or text.get("error")
     return f": {text}" if isinstance(text, str) else ""
 
 
@@ -175,8 +211,23 @@ def _retry_after(reply: Reply) -> float | None:
     return min(seconds, _LONGEST_RETRY_AFTER) if seconds > 0 else None
 
 
+def _cache_key(base: str, request: Request) -> str:
+    """A hash, since a request can hold a key or a password."""
+    asked = [base, request.method, request.path, request.json]
+    asked += [dict(part or {}) for part in (request.params, request.headers, request.form)]
+    return hashlib.sha256(json.dumps(asked, sort_keys=True).encode()).hexdigest()
+
+
+def _repeats_a_secret(reply: Reply, request: Request) -> bool:
+    return any(spelling.encode() in reply.body for spelling in _secret_spellings(request))
+
+
 def _without_secrets(text: str, request: Request) -> str:
-    for secret in filter(None, request.secrets):
-        for spelling in (secret, quote(secret, safe=""), quote_plus(secret)):
-            text = text.replace(spelling, "[hidden]")
+    for spelling in _secret_spellings(request):
+        text = text.replace(spelling, "[hidden]")
     return text
+
+
+def _secret_spellings(request: Request) -> list[str]:
+    secrets = filter(None, request.secrets)
+    return [each for text in secrets for each in (text, quote(text, safe=""), quote_plus(text))]

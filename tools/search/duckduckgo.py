@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qs
 
 from tools.records.source import Hit, SourceInfo
+from tools.search.filters import period, with_sites
 from tools.search.provider import Answer
 from tools.search.query import Query
 from utils.control import Control
@@ -48,8 +49,9 @@ class DuckDuckGo:
         """Ask DuckDuckGo. A bot check, or a page that cannot be understood, is a fault."""
         # `!g`, `g!` and `\word` would each redirect to another site.
         words = (word.lstrip("!\\").rstrip("!") for word in query.text.split())
-        text = " ".join(filter(None, words))[:_LONGEST_QUERY]
-        form = _engine().build_payload(text, _ANY_REGION, "moderate", None)
+        text = with_sites(list(filter(None, words)), query.scope, _LONGEST_QUERY)
+        recent = period(query.scope)
+        form = _engine().build_payload(text, _ANY_REGION, "moderate", recent[0] if recent else None)
         return self._client.call(self.service, Request("/", "POST", form=form), _read, control)
 
     def cure(self, fault: ServiceFault) -> str:

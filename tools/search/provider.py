@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from tools.records.source import Hit
+from tools.records.source import Document, Hit
 from tools.search.query import Query
 from utils.control import Control
 from utils.http import ServiceFault
@@ -28,3 +28,10 @@ class Provider(Protocol):
 
     def cure(self, fault: ServiceFault) -> str:
         """What the user can do about a fault."""
+
+
+class Publisher(Provider, Protocol):
+    """A provider that also serves the text of its own pages."""
+
+    def read(self, url: str, control: Control) -> Document | None:
+        """The page, or None if it is not this service's. Raises ServiceFault or ReadError."""

@@ -36,8 +36,12 @@ class Query:
 
 @dataclass(frozen=True)
 class Results:
-    """Hits, best first. `answered` is False if no provider worked, which is not "found nothing"."""
+    """Hits, best first. `answered` is False if no provider worked, which is not "found nothing".
+
+    `searched` has the label and the number of hits of each provider that answered.
+    """
 
     hits: tuple[Hit, ...]
     failures: tuple[Failure, ...]
     answered: bool
+    searched: tuple[tuple[str, int], ...] = ()

@@ -1,95 +1,139 @@
-"""Search the web with the first provider that works."""
+"""Search the sources of a route, each with the first of its providers that works."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from tools.records.log import Failure
-from tools.search.duckduckgo import DuckDuckGo
-from tools.search.merge import merge_hits
-from tools.search.provider import Provider
+from tools.records.source import Document, Hit
+from tools.search.asking import Asking, Outcome, Steps, in_parallel
+from tools.search.catalog import Catalog
+from tools.search.probe import Probe, probe
 from tools.search.query import Query, Results
-from tools.search.searxng import SearXNG
+from tools.search.ranking import fuse
+from tools.search.routes import EVERYTHING, SOURCES, Route, chain_of
+from tools.search.scope import allows, parse_site
+from utils.cache import SqliteCache
 from utils.config import Config
 from utils.control import Control
-from utils.http import ServiceFault
+from utils.errors import ReadError, UsageError
+from utils.http import Limits, ServiceFault
 from utils.service_client import ServiceClient
-from utils.text import counted, one_line
+from utils.text import one_line, shorten
 
-_PROBE = Query("encyclopedia")
+CACHE_FILE = "cache.sqlite3"
 
 
 class Searcher:
-    """The providers, their order, and the one client that they share. Safe across threads."""
+    """The providers, and the one `client` that they share. Safe across threads."""
 
-    def __init__(self, config: Config, warn: Callable[[str], None]) -> None:
-        self._settings = config.search
-        self._client = ServiceClient(config.search)
-        web: list[Provider] = [DuckDuckGo(self._client)]
-        if config.search.use_searxng:
-            web.insert(0, SearXNG(config.search, self._client))
-        self._web = [provider for provider in web if self._client.allows(provider.service)]
+    def __init__(
+        self, config: Config, warn: Callable[[str], None], limits: Limits | None = None
+    ) -> None:
+        self._config = config
+        self._limits = limits
+        cache = SqliteCache(config.path(CACHE_FILE), config.cache.ttl, warn)
+        self.client = ServiceClient(config.search, limits, cache)
+        self._catalog = Catalog(config, self.client)
         self._warn = warn
         self._warned: set[tuple[str, str]] = set()
         self._lock = threading.Lock()
 
-    def search(self, query: Query, control: Control) -> Results:
-        """The hits for a query, and what went wrong on the way. Raises only Cancelled."""
+    def search(
+        self, query: Query, control: Control, route: Route | None = None, *, exact: bool = False
+    ) -> Results:
+        """The hits for a query, and what went wrong on the way.
+
+        If no source of the route may be asked, all that may be are, unless `exact`. Raises
+        Cancelled, or UsageError for a name that is no source or no site.
+        """
         control.check()
-        query = replace(query, text=one_line(query.text))
-        if not self._web:
-            self._warn_once(("search", "no provider"), self._why_no_provider())
-            return Results((), (_failure("web search", self._why_no_provider()),), answered=False)
+        query = replace(query, text=one_line(query.text), limit=max(query.limit, 0))
+        route = route or {"web": 1}
+        _check_names(route, query)
+        plan = self._plan(route, query) or ([] if exact else self._plan(EVERYTHING, query))
+        if not plan:
+            return self._nobody_to_ask(route if exact else None, query)
         if not any(character.isalnum() for character in query.text):
             failure = _failure("web search", "The query has no words to search for.")
             return Results((), (failure,), answered=True)
 
-        failures: list[Failure] = []
-        for provider, fallback in zip(self._web, [*self._web[1:], None], strict=True):
-            label = provider.service.label
+        asking = Asking(query, control, self._warn_of)
+        found = in_parallel(lambda entry: (entry[0], asking.follow(entry[1])), plan)
+        # Merging can show that an undated page is an old paper.
+        hits = tuple(hit for hit in fuse(found, query) if allows(query.scope, hit.info))
+        names = dict.fromkeys(p.service.name for _, steps in plan for step in steps for p in step)
+        outcomes = [asking.outcomes[name] for name in names if name in asking.outcomes]
+        searched = tuple((o.provider.service.label, len(o.hits)) for o in outcomes if not o.fault)
+        return Results(hits, tuple(self._failures(outcomes)), bool(searched), searched)
+
+    def read(self, hit: Hit, control: Control) -> Document | None:
+        """A hit's text from its provider's API. None means: download the page as usual.
+
+        Raises ReadError or Cancelled.
+        """
+        for publisher in self._catalog.publishers:
+            name = publisher.service.name
+            # The page has tables that the API leaves out, so another provider's hit is downloaded,
+            # unless an endpoint says where this service's traffic has to go.
+            is_its_own = hit.provider == name or name in self._config.search.endpoints
+            if name not in self._catalog.in_use or not is_its_own:
+                continue
             try:
-                answer = provider.search(query, control)
+                document = publisher.read(hit.info.url, control)
             except ServiceFault as fault:
-                reason = self._reason(provider, fault)
-                failures.append(_failure(label, reason))
-                instead = f" Trying {fallback.service.label} instead." if fallback else ""
-                self._warn_once((label, fault.cause), f"{reason}{instead} {provider.cure(fault)}")
-            else:
-                failures += (_failure(label, f"{label} {part}.") for part in answer.shortfalls)
-                hits = merge_hits(answer.hits)[: max(query.limit, 0)]
-                return Results(hits, tuple(failures), answered=True)
-        return Results((), tuple(failures), answered=False)
+                raise ReadError(self.client.explain(publisher.service, fault)) from None
+            if document:
+                return _completed(document, hit)
+        return None
 
-    def probe(self, control: Control) -> list[tuple[str, bool, str]]:
-        """Make a test search on each provider: its name, whether it works, and the details."""
-        if not self._web:
-            return [("Web search", False, self._why_no_provider())]
-        return [self._probe(provider, control) for provider in self._web]
+    def probe(self, control: Control, web: bool = True) -> list[Probe]:
+        """Try the web providers that are in use, or else the others, past the cache."""
+        return probe(self._config, ServiceClient(self._config.search, self._limits), control, web)
 
-    def _probe(self, provider: Provider, control: Control) -> tuple[str, bool, str]:
-        label = provider.service.label
-        try:
-            answer = provider.search(_PROBE, control)
-        except ServiceFault as fault:
-            return label, False, f"{self._reason(provider, fault)} {provider.cure(fault)}"
-        address = self._client.address(provider.service)
-        found = f"{address} answered a test search with {counted(len(answer.hits), 'hit')}."
-        return label, True, found + "".join(f" It {part}." for part in answer.shortfalls)
+    def _plan(self, route: Route, query: Query) -> list[tuple[float, Steps]]:
+        """The priority and steps of each source that has a provider to ask."""
+        catalog = self._catalog
+        plan: list[tuple[float, Steps]] = []
+        for source, priority in route.items():
+            steps = [
+                [catalog.providers[name] for name in step if not catalog.obstacle(name, query)]
+                for step in chain_of(source, route)
+            ]
+            if priority > 0 and any(steps):
+                plan.append((priority, [step for step in steps if step]))
+        return plan
 
-    def _reason(self, provider: Provider, fault: ServiceFault) -> str:
-        return f"{provider.service.label} at {self._client.address(provider.service)} {fault}."
-
-    def _why_no_provider(self) -> str:
-        named = self._settings.providers or ()
-        if "searxng" in named:
-            return (
-                "No service can search the web: search.use_searxng is false, and search.providers "
-                "leaves out duckduckgo. Change one of the two."
-            )
-        return (
-            f"No service can search the web: search.providers names {', '.join(named) or 'none'}. "
-            "Add searxng or duckduckgo to it, or remove the setting."
+    def _nobody_to_ask(self, exact_route: Route | None, query: Query) -> Results:
+        catalog = self._catalog
+        if exact_route:
+            names = [chain_of(source, exact_route)[0][0] for source in exact_route]
+        elif not (names := catalog.in_use):
+            self._warn_once(("search", "no provider"), catalog.why_none_in_use())
+            return Results((), (_failure("web search", catalog.why_none_in_use()),), False)
+        failures = tuple(
+            _failure(catalog.providers[name].service.label, obstacle)
+            for name in names
+            if (obstacle := catalog.obstacle(name, query))
         )
+        # If only the scope stands in the way, there is nothing to find, and nothing is broken.
+        return Results((), failures, answered=any(name in catalog.in_use for name in names))
+
+    def _failures(self, outcomes: Iterable[Outcome]) -> Iterator[Failure]:
+        for outcome in outcomes:
+            label = outcome.provider.service.label
+            if outcome.fault:
+                yield _failure(label, self.client.explain(outcome.provider.service, outcome.fault))
+            yield from (_failure(label, f"{label} {part}.") for part in outcome.shortfalls)
+
+    def _warn_of(self, outcome: Outcome) -> None:
+        provider, fault = outcome.provider, outcome.fault
+        if fault:
+            others = " and ".join(other.service.label for other in outcome.successors)
+            instead = f" Trying {others} instead." if others else ""
+            reason = self.client.explain(provider.service, fault)
+            message = f"{reason}{instead} {provider.cure(fault)}"
+            self._warn_once((provider.service.label, fault.cause), message)
 
     def _warn_once(self, cause: tuple[str, str], message: str) -> None:
         with self._lock:
@@ -97,6 +141,24 @@ class Searcher:
                 return
             self._warned.add(cause)
         self._warn(message)
+
+
+def _check_names(route: Route, query: Query) -> None:
+    for source in route:
+        if source not in SOURCES:
+            raise UsageError(f"{source!r} is no source. Choose from {', '.join(SOURCES)}.")
+    for site in (*query.scope.sites, *query.scope.excluded_sites):
+        if not parse_site(site):
+            raise UsageError(f"{shorten(site, 80)!r} is no site. Name one like example.org.")
+
+
+def _completed(document: Document, hit: Hit) -> Document:
+    """The document, with what only the search told about it."""
+    if not document.blocks:
+        raise ReadError("It holds no text.")
+    info = document.info
+    known = {"title": info.title or hit.info.title, "year": info.year or hit.info.year}
+    return replace(document, info=info.model_copy(update=known))
 
 
 def _failure(target: str, reason: str) -> Failure:

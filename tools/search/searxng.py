@@ -7,9 +7,12 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from tools.records.source import Hit, SourceInfo, SourceKind
+from tools.search.filters import period, with_sites
 from tools.search.merge import merge_hits
+from tools.search.papers.record import text_at
 from tools.search.provider import Answer
 from tools.search.query import Query
+from tools.search.replies import as_list, objects, results, year_at
 from utils.config import SearchSettings
 from utils.control import Control
 from utils.http import Cause, Reply, Request, ServiceFault, is_loopback
@@ -68,16 +71,18 @@ class SearXNG:
         """Ask SearXNG. An empty answer because every engine failed is a fault."""
         words = (word.lstrip(_COMMAND_MARKS) for word in query.text.split())
         engines = [name.strip().lower() for name in query.engines or self._default_engines]
-        params = {"q": " ".join(filter(None, words)), "format": "json"}
+        params = {"q": with_sites(list(filter(None, words)), query.scope), "format": "json"}
         if engines:
             params["engines"] = ",".join(engines)
+        if (recent := period(query.scope)) and self._all_filter_by_date(engines, control):
+            params["time_range"] = recent
 
         first = self._page(params, control)
         hits, failed = merge_hits(first.hits), first.failed_engines
         shortfalls = []
         if failed:
             named = ", ".join(f"{name} ({reason})" for name, reason in sorted(failed.items()))
-            if not hits and self._engines_asked(engines, control) <= failed.keys():
+            if not hits and self._engines_asked(engines, control).keys() <= failed.keys():
                 raise ServiceFault("upstream", f"got no answer from any engine: {named}")
             shortfalls.append(f"got no answer from {named}")
 
@@ -102,75 +107,70 @@ class SearXNG:
         return _CURES.get(fault.cause, _SEE_LOG)
 
     def _page(self, params: dict[str, str], control: Control) -> _Page:
-        return self._client.call(self.service, Request("/search", params=params), _read, control)
+        request = Request("/search", params=params)
+        return self._client.call(self.service, request, _read, control, keep=_is_an_answer)
 
-    def _engines_asked(self, wanted: list[str], control: Control) -> set[str]:
-        """The engines that really ran: a search names only those that failed. Empty if unknown."""
+    def _all_filter_by_date(self, wanted: list[str], control: Control) -> bool:
+        """Given a time range, SearXNG silently skips each engine that has no such filter."""
+        engines = self._engines_asked(wanted, control).values()
+        return bool(engines) and all(engine.get("time_range_support") for engine in engines)
+
+    def _engines_asked(self, wanted: list[str], control: Control) -> dict[str, dict[str, Any]]:
+        """The engines that really run: a search names only those that failed. Empty if unknown."""
         if self._installed is None:
             try:
                 about = self._client.call(
-                    self.service, Request("/config"), Reply.json_object, control
+                    self.service, Request("/config"), Reply.json_object, control, lambda _: False
                 )
             except ServiceFault:
-                return set()
-            self._installed = _objects(about.get("engines"))
-        known = {_text(engine, "name") for engine in self._installed}
+                return {}
+            self._installed = objects(about.get("engines"))
+        known = {text_at(engine, "name"): engine for engine in self._installed}
         # SearXNG drops unknown names, and with none left it searches its general category.
-        return known.intersection(wanted) or {
-            _text(engine, "name")
-            for engine in self._installed
-            if engine.get("enabled") and "general" in _list(engine.get("categories"))
+        return {name: known[name] for name in wanted if name in known} or {
+            name: engine
+            for name, engine in known.items()
+            if engine.get("enabled") and "general" in as_list(engine.get("categories"))
         }
+
+
+def _is_an_answer(page: _Page) -> bool:
+    """An empty page may be empty only because engines failed, and is then not worth caching."""
+    return bool(page.hits) or not page.failed_engines
 
 
 def _read(reply: Reply) -> _Page:
     body = reply.json_object()
-    if not isinstance(body.get("results"), list):
-        raise ServiceFault("bad_reply", "answered with JSON that holds no list of results")
+    rows = results(body.get("results"))
     # Wikipedia's article on the query comes only as an infobox.
-    hits = [*_infobox_hits(_objects(body.get("infoboxes"))), *map(_hit, _objects(body["results"]))]
-    pairs = (pair for pair in map(_list, _list(body.get("unresponsive_engines"))) if pair)
+    hits = [*_infobox_hits(objects(body.get("infoboxes"))), *map(_hit, rows)]
+    pairs = (pair for pair in map(as_list, as_list(body.get("unresponsive_engines"))) if pair)
     failed = {shorten(str(pair[0]), 40): shorten(str(pair[-1]), 60) for pair in pairs}
     return _Page(tuple(hits), failed)
 
 
 def _hit(result: dict[str, Any]) -> Hit:
-    url = _text(result, "url")
-    year = re.match(r"\d{4}(?!\d)", _text(result, "publishedDate"))
-    authors = _list(result.get("authors")) or [_text(result, "authors")]
+    url = text_at(result, "url")
+    authors = as_list(result.get("authors")) or [text_at(result, "authors")]
     info = SourceInfo(
         url=url,
-        title=_text(result, "title"),
+        title=text_at(result, "title"),
         authors=[name for name in authors if isinstance(name, str)],
-        year=int(year[0]) if year else None,
-        venue=_text(result, "journal"),
-        doi=re.sub(r"(?i)^(https?://(dx\.)?doi\.org/|doi:)", "", one_line(_text(result, "doi"))),
+        year=year_at(result, "publishedDate"),
+        venue=text_at(result, "journal"),
+        doi=re.sub(r"(?i)^(https?://(dx\.)?doi\.org/|doi:)", "", one_line(text_at(result, "doi"))),
         kind="paper" if result.get("template") == "paper.html" else _kind(url),
     )
-    return Hit(info, _text(result, "content"), "searxng")
+    return Hit(info, text_at(result, "content"), "searxng")
 
 
 def _infobox_hits(boxes: list[dict[str, Any]]) -> Iterator[Hit]:
     for box in boxes:
-        links = [_text(box, "id"), *(_text(link, "url") for link in _objects(box.get("urls")))]
+        links = [text_at(box, "id"), *(text_at(link, "url") for link in objects(box.get("urls")))]
         if url := next(filter(site_of, links), None):
-            info = SourceInfo(url=url, title=_text(box, "infobox"), kind=_kind(url))
-            yield Hit(info, _text(box, "content"), "searxng")
+            info = SourceInfo(url=url, title=text_at(box, "infobox"), kind=_kind(url))
+            yield Hit(info, text_at(box, "content"), "searxng")
 
 
 def _kind(url: str) -> SourceKind:
     return "encyclopedia" if f".{site_of(url)}".endswith(".wikipedia.org") else "web"
-
-
-# Every engine fills results in its own way, so no field's type is taken on trust.
-def _text(record: dict[str, Any], key: str) -> str:
-    value = record.get(key)
-    return value if isinstance(value, str) else ""
-
-
-def _list(value: object) -> list[Any]:
-    return value if isinstance(value, list) else []
-
-
-def _objects(value: object) -> list[dict[str, Any]]:
-    return [item for item in _list(value) if isinstance(item, dict)]

@@ -3,6 +3,7 @@
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from typing import Literal
@@ -112,10 +113,15 @@ def _model(parts: Parts, _: Control) -> Iterator[Result]:
 
 
 def _search(parts: Parts, control: Control) -> Iterator[Result]:
-    probes = parts.searcher.probe(control)
-    one_works = any(works for _, works, _ in probes)
-    for provider, works, detail in probes:
-        yield Result("ok" if works else "warn" if one_works else "FAIL", provider, detail)
+    with ThreadPoolExecutor(2) as pool:
+        web, others = pool.map(partial(parts.searcher.probe, control), (True, False))
+    # One web provider has to work. Where the settings allow none, one of the others has to.
+    needed = web or others
+    one_works = any(works for _, works, _ in needed)
+    for probe in (*web, *others):
+        provider, works, detail = probe
+        is_fatal = probe in needed and not one_works
+        yield Result("ok" if works else "FAIL" if is_fatal else "warn", provider, detail)
 
 
 def _small_models(parts: Parts, control: Control) -> Iterator[Result]:
