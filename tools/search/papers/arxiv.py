@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterable
+from itertools import islice
 
 from tools.records.source import Hit, SourceInfo
 from tools.search.papers.asking import ScholarlyService, first_with_hits, page_size
 from tools.search.papers.fields import known_fields
 from tools.search.papers.identifiers import PaperId
-from tools.search.papers.keywords import boolean_tokens, has_syntax, keyword_sets
+from tools.search.papers.keywords import boolean_tokens, has_syntax, keyword_searches, spelled_out
 from tools.search.papers.markup import Element, text_of, xml_root
 from tools.search.papers.record import paper_hit, read_each, year_in
 from tools.search.provider import Answer
@@ -64,7 +65,8 @@ class Arxiv(ScholarlyService):
 def _wordings(text: str) -> Iterable[str]:
     if _OWN_SYNTAX.search(text):
         return [text]
-    return map(_joined, [boolean_tokens(text)] if has_syntax(text) else keyword_sets(text, _TRIES))
+    searches = [boolean_tokens(text)] if has_syntax(text) else keyword_searches(text)
+    return map(_joined, islice(searches, _TRIES))
 
 
 def _joined(tokens: list[str]) -> str:
@@ -80,7 +82,7 @@ def _joined(tokens: list[str]) -> str:
         bare = " ".join(re.findall(r"[\w.]+", word))
         term = f'all:"{bare}"' if " " in bare else f"all:{bare}" if bare else word
         out += ["AND", term] if after_term else [term]
-    return " ".join(out).replace("( ", "(").replace(" )", ")")
+    return spelled_out(out)
 
 
 def _filters(query: Query) -> tuple[list[str], tuple[str, ...]]:

@@ -8,7 +8,12 @@ from tools.records.source import Block, Hit, SourceInfo
 from tools.search.papers.asking import PAGE, ScholarlyService, batches, first_with_hits, page_size
 from tools.search.papers.identifiers import PaperId, ids_of
 from tools.search.papers.jats import read_article
-from tools.search.papers.keywords import has_syntax, keyword_sets, without_field_tags
+from tools.search.papers.keywords import (
+    has_syntax,
+    keyword_searches,
+    spelled_out,
+    without_field_tags,
+)
 from tools.search.papers.markup import labelled_parts
 from tools.search.papers.record import (
     at,
@@ -31,7 +36,6 @@ from utils.text import one_line
 
 _OWN_SYNTAX = re.compile(r'(?<![^\s(])[A-Z][A-Z_]+:[\w"(\[]')
 _SORTS = {"date": "P_PDATE_D desc", "citations": "CITED desc"}
-_TRIES = 4
 
 
 class EuropePmc(ScholarlyService):
@@ -87,7 +91,7 @@ class EuropePmc(ScholarlyService):
 def _wordings(text: str) -> Iterable[str]:
     if has_syntax(text) or _OWN_SYNTAX.search(text):
         return [without_field_tags(text)]
-    return map(" ".join, keyword_sets(text, _TRIES))
+    return map(spelled_out, keyword_searches(text))
 
 
 def _clause(paper: PaperId) -> str:

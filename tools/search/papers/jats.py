@@ -70,7 +70,8 @@ def _blocks(element: Element, headings: Headings) -> Iterator[Block]:
 
 
 def _paragraph(element: Element, headings: Headings) -> Iterator[Block]:
-    start, inline = element.text, []
+    start = element.text
+    inline: list[Element] = []
     for child in element:
         if name_of(child) in _BLOCKS:
             yield Block(run_of_text(start, inline), headings=headings)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain, combinations
 
 from utils.text import one_line
 from utils.words import STOP_WORDS, stem
@@ -11,11 +12,12 @@ _OPERATOR = re.compile(r"(?<=[\s)])(?:AND|OR|NOT|ANDNOT)(?=[\s(])")
 _EXCLUDED = re.compile(r'\b(?:AND)?NOT\s*(?:\([^)]*\)|"[^"]*"|\S+)')
 _SITE = re.compile(r"(?<!\S)-?site:\S+")
 _WORD = r"[^\W_]+(?:(?:[-'’]|(?<=\d)\.(?=\d))[^\W_]+)*"
-_TERM = re.compile(rf'"[^"]*\w[^"]*"|{_WORD}')
-_BOOLEAN_TOKEN = re.compile(rf'[()]|"[^"]*\w[^"]*"|{_WORD}')
+_PHRASE = r'"[^"\w]*\w[^"]*"'
+_TERM = re.compile(rf"{_PHRASE}|{_WORD}")
+_BOOLEAN_TOKEN = re.compile(rf"[()]|{_PHRASE}|{_WORD}")
 _LETTERED = ("vitamin", "hepatitis", "influenza", "type", "group", "class", "phase", "stage")
 _MOST_WORDS = 10
-_FEWEST_WORDS = 2
+_FEWER = (4, 3, 2)
 
 
 def _stems(words: str) -> frozenset[str]:
@@ -29,24 +31,25 @@ _ASKING = frozenset(
 )
 # Words that frame a question. A paper that answers it may well put them otherwise.
 _FRAMING = _stems(
-    """able affect alter appropriate article associated association benefit beneficial best better
-    cause compared comparison consequence contribute correlate current decrease determine
-    difference different effect effective efficacious efficacy enough evidence exist feasible find
-    good help helpful impact important improve increase influence justified lead link literature
-    look lower make matter mean necessary need new overview paper play possible potential predict
-    promote provide raise recent reduce related relation relationship relevant reliable require
-    research result role safe show significant study sufficient take true use useful valid value
-    way work worse worth worthwhile"""
+    """able acceptable advantageous affect alter appropriate article associated association
+    beneficial benefit best better cause compared comparison confer consequence contribute correlate
+    decrease determine difference different effect effective efficacious efficacy enhance enough
+    exist feasible good help helpful impact important improve increase influence justified make
+    necessary need new offer option overview possible predict promote provide raise reasonable
+    recent reduce related relation relationship relevant reliable require research result role seen
+    show significant study sufficient take use useful valid way worse worsen worth worthwhile"""
 )
 # Words that may be the subject, but which a large share of all papers holds.
 _COMMON = _stems(
     """accuracy accurate adult analysis application approach assessment based care case change
-    characteristic clinical condition control data development diagnosis disease early evaluation
-    experience factor following function general group health high human identify level long low
-    management measure measurement medical method model normal old older one outcome patient people
-    performance population practice predictor presence prevent primary problem procedure process
-    prognosis program quality rate response review risk routine setting short system technique term
-    test therapy time tool treat treatment two type undergoing year"""
+    characteristic characterize clinical common condition context control current data development
+    diagnosis disease early evaluation evidence experience factor find following function general
+    group health high human identify information lead level link literature long look low lower
+    major management matter mean measure measurement medical method model multiple normal old older
+    one outcome paper patient people performance perspective play population potential practice
+    predictor presence prevent primary prior problem procedure process prognosis program quality
+    rate report response review risk routine safe sample setting short success system technique term
+    test therapy time tool treat treatment true two type undergoing value whole work year young"""
 )
 
 
@@ -73,19 +76,31 @@ def plain_words(text: str) -> str:
     return " ".join(re.findall(_WORD, _SITE.sub(" ", text))).replace("-", " ")
 
 
-def keyword_sets(text: str, tries: int) -> Iterator[list[str]]:
-    """A question's keywords in their order, then ever fewer: the least specific go first.
+def keyword_searches(text: str) -> Iterator[list[str]]:
+    """The tokens of ever looser searches for a question. Terms side by side must all match.
 
-    A phrase in quotation marks is one keyword, and keeps the marks.
+    The first has all keywords. The others ask for four, three and two of the most specific, with
+    one to spare, since any one word may be missing from the right paper. A phrase in quotation
+    marks is one keyword, and keeps the marks.
     """
     terms = _keywords(text)
-    ranked = sorted(terms, key=_specificity, reverse=True)
-    telling = sum(_specificity(term) > 0 for term in terms)
-    most = min(telling if telling > _FEWEST_WORDS else len(terms), _MOST_WORDS)
-    fewest = min(most, _FEWEST_WORDS)
-    steps = (most * (fewest / most) ** (n / max(tries - 1, 1)) for n in range(tries) if most)
-    for size in dict.fromkeys(map(round, steps)):
-        yield [term for term in terms if term in ranked[:size]]
+    ranked = sorted(terms, key=_specificity, reverse=True)[:_MOST_WORDS]
+    telling = [term for term in ranked if _specificity(term) > 0]
+    # In a list of keywords each was chosen. Only a sentence has words that merely frame it.
+    is_sentence = "?" in text or len(terms) < len(_TERM.findall(text))
+    if is_sentence and len(telling) > min(_FEWER):
+        ranked = telling
+    if ranked:
+        yield [term for term in terms if term in ranked]
+    for size in (size for size in _FEWER if size < len(ranked)):
+        choices = combinations([term for term in terms if term in ranked[: size + 1]], size)
+        groups = (["OR", "(", *choice, ")"] for choice in choices)
+        yield list(chain.from_iterable(groups))[1:]
+
+
+def spelled_out(tokens: list[str]) -> str:
+    """A query in the Boolean syntax that PubMed, Europe PMC and OpenAlex share."""
+    return " ".join(tokens).replace("( ", "(").replace(" )", ")")
 
 
 def _keywords(text: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 from typing import ClassVar
 
 from tools.records.source import Hit, SourceInfo
@@ -16,7 +17,7 @@ from tools.search.papers.asking import (
 )
 from tools.search.papers.fields import known_fields
 from tools.search.papers.identifiers import PaperId, ids_of, paper_id
-from tools.search.papers.keywords import boolean_tokens, has_syntax, keyword_sets
+from tools.search.papers.keywords import boolean_tokens, has_syntax, keyword_searches, spelled_out
 from tools.search.papers.markup import plain
 from tools.search.papers.record import (
     at,
@@ -74,9 +75,10 @@ class OpenAlex(ScholarlyService):
             "per_page": str(page_size(query)),
         }
         text = query.text
-        sets = [boolean_tokens(text)] if has_syntax(text) else keyword_sets(text, _TRIES)
+        searches = [boolean_tokens(text)] if has_syntax(text) else keyword_searches(text)
         answer = first_with_hits(
-            map(" ".join, sets), lambda words: self._works({"search": words, **params}, control)
+            map(spelled_out, islice(searches, _TRIES)),
+            lambda words: self._works({"search": words, **params}, control),
         )
         return Answer(answer.hits[: page_size(query)], (*unknown, *answer.shortfalls))
 

@@ -7,7 +7,7 @@ from tools.search.papers.asking import PAGE, first_with_hits, page_size
 from tools.search.papers.counts import CitationCounts, with_count
 from tools.search.papers.eutils import Eutils
 from tools.search.papers.identifiers import PaperId
-from tools.search.papers.keywords import has_syntax, keyword_sets
+from tools.search.papers.keywords import has_syntax, keyword_searches, spelled_out
 from tools.search.provider import Answer
 from tools.search.query import Query
 from utils.config import Config
@@ -16,7 +16,6 @@ from utils.service_client import ServiceClient
 from utils.text import one_line
 
 _TRUNCATION = re.compile(r"(?<![\w*])\w{4,}\*(?![\w*])")
-_TRIES = 4
 
 
 class PubMed(Eutils):
@@ -66,4 +65,4 @@ class PubMed(Eutils):
 def _wordings(text: str) -> Iterable[str]:
     if has_syntax(text) or _TRUNCATION.search(text):
         return [text]
-    return map(" ".join, keyword_sets(text, _TRIES))
+    return map(spelled_out, keyword_searches(text))

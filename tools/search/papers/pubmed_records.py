@@ -109,7 +109,9 @@ def _book(record: Any) -> Hit:
     ids = _by(list_at(document, "ArticleIdList"), "IdType")
     ids |= _by(list_at(record, "PubmedBookData", "ArticleIdList"), "IdType")
     lists = [*list_at(document, "AuthorList"), *list_at(book, "AuthorList")]
-    writers = next((each for each in lists if each.attributes.get("Type") != "editors"), [])
+    writers: list[Any] = next(
+        (each for each in lists if each.attributes.get("Type") != "editors"), []
+    )
     written = text_at(document, "ContributionDate", "Year")
     draft = SourceInfo(
         url="",

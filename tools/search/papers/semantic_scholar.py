@@ -17,7 +17,7 @@ from tools.search.papers.asking import (
 )
 from tools.search.papers.fields import known_fields
 from tools.search.papers.identifiers import IdKind, PaperId
-from tools.search.papers.keywords import keyword_sets, plain_words
+from tools.search.papers.keywords import keyword_searches, plain_words
 from tools.search.papers.markup import plain
 from tools.search.papers.record import (
     at,
@@ -79,8 +79,8 @@ class SemanticScholar(ScholarlyService):
             return read_each(papers, _hit)
 
         whole = plain_words(query.text)
-        keywords = (plain_words(" ".join(words)) for words in keyword_sets(whole, tries=1))
-        answer = first_with_hits(dict.fromkeys(filter(None, [whole, *keywords])), ask)
+        keywords = " ".join(next(keyword_searches(whole), []))
+        answer = first_with_hits(dict.fromkeys(filter(None, [whole, keywords])), ask)
         hits = by_citations(answer.hits) if query.sort == "citations" else answer.hits
         return Answer(hits[:size], (*unknown, *answer.shortfalls))
 
