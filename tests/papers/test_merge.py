@@ -1,6 +1,6 @@
 from tests.papers.replies import TITLE
 from tools.records.source import Hit, SourceInfo
-from tools.search.papers.abstract import abstract_document
+from tools.search.papers.literature import abstract_document
 from tools.search.papers.merge import merge_papers
 
 
