@@ -20,6 +20,9 @@ def _parser() -> argparse.ArgumentParser:
         "--latency", type=float, default=0, help="seconds added to each page and search (0)"
     )
     shared.add_argument("--sites", type=Path, help="also serve each subfolder of this as a site")
+    shared.add_argument(
+        "--papers", type=Path, help="also serve this PubMedQA file as six scholarly services"
+    )
     parser = argparse.ArgumentParser(
         prog="python -m scripts.stack", description="Ollama, searx and a closed web on loopback."
     )
@@ -50,10 +53,13 @@ def main() -> int:
             install.setup()
             print("The stack is set up.", file=sys.stderr)
             return 0
-        with services.running(Ports(options.port), options.latency, options.sites) as config:
+        ports = Ports(options.port)
+        with services.running(ports, options.latency, options.sites, options.papers) as config:
             if options.action == "run":
                 return _run(options.command, config)
             print(config, flush=True)
+            if options.papers:
+                print(config.with_name(services.PAPERS_CONFIG), flush=True)
             signal.pause()
             return 0
     except StackError as error:

@@ -5,11 +5,16 @@ import json
 import signal
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
-from scripts.stack import index, install, ollama, process, searx, sites, web
+from scripts.stack import index, install, ollama, process, scholar, searx, sites, web
 from scripts.stack.layout import LOOPBACK, Ports, StackError, state_folder
+from scripts.stack.scholar_papers import read_pubmedqa
 
 SITES_FILE = "sites.json"
+PAPERS_CONFIG = "config-papers.json"
+# Beyond the last site's address, so that the stand-ins can share the closed web's port.
+SCHOLAR_ADDRESS = "127.0.0.254"
 
 
 def stop_on_signals() -> None:
@@ -19,10 +24,13 @@ def stop_on_signals() -> None:
 
 
 @contextlib.contextmanager
-def running(ports: Ports, latency: float = 0, extra_sites: Path | None = None) -> Iterator[Path]:
+def running(
+    ports: Ports, latency: float = 0, extra_sites: Path | None = None, papers: Path | None = None
+) -> Iterator[Path]:
     """Run Ollama, the closed web and searx for the length of the block; yield the config's path.
 
-    Beside the config, `sites.json` maps each site's name to its base URL.
+    Beside the config, `sites.json` maps each site's name to its base URL. With `papers`, the
+    scholarly stand-ins serve that PubMedQA file, and `config-papers.json` adds them to searx.
     """
     if install.missing_packages() or not ollama.program() or not ollama.has_model():
         raise StackError("The stack is not set up. Run `python -m scripts.stack setup` first.")
@@ -33,6 +41,7 @@ def running(ports: Ports, latency: float = 0, extra_sites: Path | None = None) -
     index_file = index.build(hosts, state_folder() / "indexes")
     ports.folder.mkdir(parents=True, exist_ok=True)
     with (
+        serving_papers(papers, ports, latency) if papers else contextlib.nullcontext(),
         ollama.serve(ports.ollama, ports.folder / "ollama.log"),
         web.serve(hosts, index_file, ports.web, latency),
         searx.serve(ports),
@@ -44,7 +53,22 @@ def running(ports: Ports, latency: float = 0, extra_sites: Path | None = None) -
         yield config
 
 
-def _config(ports: Ports) -> dict[str, object]:
+@contextlib.contextmanager
+def serving_papers(file: Path, ports: Ports, latency: float) -> Iterator[None]:
+    """Run the scholarly stand-ins for the length of the block. Their config lasts as long."""
+    with scholar.serve(read_pubmedqa(file), latency, SCHOLAR_ADDRESS, ports.web) as stand_ins:
+        settings, added = _config(ports), stand_ins.settings()
+        added["providers"] += settings["search"]["providers"]
+        settings["search"] |= added
+        config = ports.folder / PAPERS_CONFIG
+        config.write_text(json.dumps(settings, indent=2), encoding="utf-8")
+        try:
+            yield
+        finally:
+            config.unlink(missing_ok=True)
+
+
+def _config(ports: Ports) -> dict[str, Any]:
     return {
         "model": ollama.MODEL,
         "ollama_host": f"http://{LOOPBACK}:{ports.ollama}",
