@@ -1,4 +1,4 @@
-"""Command line: python -m bench --data DIR [topics | multihop | checker | sites]."""
+"""Command line: python -m bench --data DIR [topics | multihop | papers | checker | sites]."""
 
 import argparse
 import os
@@ -12,7 +12,7 @@ from bench.dataset import BenchError
 from scripts.stack import services
 from scripts.stack.layout import CONFIG_VARIABLE, DEFAULT_PORT, StackError
 
-SUITES = ["topics", "multihop", "checker"]
+SUITES = ["topics", "multihop", "papers", "checker"]
 
 
 def _count(value: str) -> int:
@@ -58,8 +58,11 @@ def _parser() -> argparse.ArgumentParser:
 
     multihop = commands.add_parser("multihop", parents=[shared], help="questions on two pages")
     multihop.add_argument("--systems", nargs="+", choices=systems, default=systems[1:])
-    multihop.add_argument("--offset", type=_count, default=0, help="questions to skip (0)")
-    multihop.add_argument("--limit", type=_count, help="questions to take (all)")
+    papers = commands.add_parser("papers", parents=[shared], help="questions on one paper each")
+    papers.add_argument("--systems", nargs="+", choices=["no-model"], default=["no-model"])
+    for suite in (multihop, papers):
+        suite.add_argument("--offset", type=_count, default=0, help="questions to skip (0)")
+        suite.add_argument("--limit", type=_count, help="questions to take (all)")
 
     commands.add_parser("checker", add_help=False, help="the checker alone, on labelled claims")
     commands.add_parser("sites", help="write the closed web's added sites, and print their folder")
@@ -85,6 +88,8 @@ def main(argv: list[str]) -> int:
             print(stack.write_sites(options.data))
         elif options.suite == "topics":
             suites.topics(options)
+        elif options.suite == "papers":
+            suites.pubmedqa(options)
         else:
             suites.multihop(options)
     except (BenchError, StackError) as error:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 
 from pydantic import ValidationError
 
-from bench import dataset, score_multihop, score_topics, stack, systems
+from bench import dataset, papers, score_multihop, score_topics, stack, systems
 from bench.dataset import BenchError
 from bench.judge import Judge
 from bench.results import Folder, Log, Run
@@ -43,6 +43,18 @@ def multihop(options: Namespace) -> None:
         _section("Faults", score_multihop.faults(runs, chosen))
 
 
+def pubmedqa(options: Namespace) -> None:
+    """Run and score the questions on papers."""
+    chosen = dict(papers.questions(options.data)[options.offset :][: options.limit])
+    runs = _runs("papers", chosen, options)["no-model"]
+    if options.step == "run":
+        return
+    scores = [papers.score(run, _folder("papers", "no-model", options)) for run in runs]
+    _section("Questions on papers", [papers.summary(scores)])
+    if options.faults:
+        _section("Faults", papers.faults(scores, chosen))
+
+
 def _runs(suite: str, questions: Mapping[str, str], options: Namespace) -> dict[str, list[Run]]:
     if not questions:
         raise BenchError("Those options select no question.")
@@ -72,7 +84,11 @@ def _run_missing(
     ]
     if not missing:
         return
-    with stack.connect(options.config, options.data, options.port) as web:
+    with (
+        papers.connect(options.data)
+        if suite == "papers"
+        else stack.connect(options.config, options.data, options.port)
+    ) as web:
         for number, (system, name) in enumerate(missing, start=1):
             print(f"[{number}/{len(missing)}] {suite}, {system}: {name}", file=sys.stderr)
             if system == "baseline":
