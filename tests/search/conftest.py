@@ -2,7 +2,9 @@ from types import SimpleNamespace
 
 import pytest
 
+from scripts.stack import scholar
 from tests.fakes import duckduckgo, searxng
+from tests.search.world import FLIGHT, NECKS, World
 from tools.search.query import Query
 from tools.search.searcher import Searcher
 from utils.config import Config, SearchSettings
@@ -40,3 +42,16 @@ def web(serve):
         )
 
     return build
+
+
+@pytest.fixture
+def services():
+    with scholar.serve([NECKS, FLIGHT]) as running:
+        yield running
+
+
+@pytest.fixture
+def everyone(serve, services):
+    """A Searcher with all providers on loopback."""
+    server = serve()
+    return lambda **settings: World(server, services, **settings)

@@ -12,7 +12,7 @@ from tools.search.probe import Probe, probe
 from tools.search.query import Query, Results
 from tools.search.ranking import fuse
 from tools.search.routes import EVERYTHING, SOURCES, Route, chain_of
-from tools.search.scope import allows, parse_site
+from tools.search.scope import parse_site
 from utils.cache import SqliteCache
 from utils.config import Config
 from utils.control import Control
@@ -60,8 +60,7 @@ class Searcher:
 
         asking = Asking(query, control, self._warn_of)
         found = in_parallel(lambda entry: (entry[0], asking.follow(entry[1])), plan)
-        # Merging can show that an undated page is an old paper.
-        hits = tuple(hit for hit in fuse(found, query) if allows(query.scope, hit.info))
+        hits = fuse(found, query)
         names = dict.fromkeys(p.service.name for _, steps in plan for step in steps for p in step)
         outcomes = [asking.outcomes[name] for name in names if name in asking.outcomes]
         searched = tuple((o.provider.service.label, len(o.hits)) for o in outcomes if not o.fault)
