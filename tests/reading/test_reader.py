@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from tests.fakes.server import Reply
+from tests.reading.samples import simple_pdf
 from tools.reading.limits import Limits
 from tools.reading.pool import ParserPool
 from tools.reading.reader import Reader
@@ -27,7 +28,7 @@ SLOW = b"<html>" + b"<div><p>Some words of a paragraph that is long enough.</p><
 @pytest.fixture(scope="module")
 def reader():
     config = Config(search={"allow_private_hosts": True})
-    with closing(Reader(config, Limits(page_bytes=20_000))) as reader:
+    with closing(Reader(config, Limits(page_bytes=20_000, document_bytes=200_000))) as reader:
         reader.warm_up()
         yield reader
 
@@ -52,6 +53,17 @@ def test_a_cut_page_is_marked_and_a_parse_error_names_its_cause(reader, serve):
     assert reader.read(server.url + "/long", Control()).truncated
     with pytest.raises(ReadError, match="PDF"):
         reader.read(server.url + "/pdf", Control())
+
+
+def test_a_pdf_may_be_larger_than_a_page_and_is_never_read_in_part(reader, serve):
+    pdf = simple_pdf("The lighthouse stands on a reef.")
+    padded = pdf.replace(b"startxref", b"%" + b"x" * 100_000 + b"\nstartxref")
+    dribbled = iter([padded[:3], padded[3:]])
+    server = serve({"/big": Reply(dribbled), "/huge": Reply(pdf + bytes(200_000))})
+    document = reader.read(server.url + "/big", Control())
+    assert (document.text, document.truncated) == ("The lighthouse stands on a reef.", False)
+    with pytest.raises(ReadError, match=r"PDF is too large: more than 0\.2 MB"):
+        reader.read(server.url + "/huge", Control())
 
 
 def test_private_hosts_are_refused_by_default(serve):

@@ -3,6 +3,7 @@
 import os
 import socket
 import threading
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -30,9 +31,10 @@ class Connection(HTTPAdapter):
     and reads the whole body of a redirect, however long.
     """
 
-    def __init__(self, rule: AddressRule | None) -> None:
+    def __init__(self, rule: AddressRule | None, headers: Mapping[str, str]) -> None:
         super().__init__()
         self._rule = rule
+        self._headers = {**_HEADERS, **headers}
         self._host = ""
         self._cookies = RequestsCookieJar()
         self._lock = threading.Lock()
@@ -41,7 +43,7 @@ class Connection(HTTPAdapter):
 
     def get(self, url: str, seconds: float) -> requests.Response:
         """Send one GET and return at the end of the headers. Redirects are not followed."""
-        request = requests.Request("GET", url, headers=_HEADERS, cookies=self._cookies).prepare()
+        request = requests.Request("GET", url, self._headers, cookies=self._cookies).prepare()
         named = parse_url(request.url or url)
         self._host = (named.host or "").strip("[]")
         request.headers["Host"] = named.netloc or ""

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import Future, wait
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -15,6 +15,7 @@ from urllib3.exceptions import HTTPError
 
 from tools.reading.addresses import AddressRule
 from tools.reading.connection import Connection
+from tools.reading.formats import SNIFFED_BYTES, is_document
 from tools.reading.limits import Limits
 from utils.control import Control
 from utils.errors import ReadError
@@ -24,6 +25,8 @@ from utils.urls import is_web_url
 ROBOT_NAME = "Footnote"
 _ROBOTS_BYTES = 500 * 1024
 _ROBOTS_SECONDS = 3600
+# How many bytes a body may have, given its first ones.
+_Room = Callable[[bytes], int]
 _CAUSES: tuple[tuple[type[Exception], str], ...] = (
     (requests.exceptions.ProxyError, "The proxy could not be reached, or refused the request."),
     (requests.exceptions.SSLError, "The site's certificate or encryption could not be verified."),
@@ -36,13 +39,17 @@ _CAUSES: tuple[tuple[type[Exception], str], ...] = (
 
 @dataclass(frozen=True)
 class Download:
-    """A reply, from the address where the redirects ended."""
+    """A reply, from the address where the redirects ended.
+
+    `readable_by` is the origin whose scripts the site lets read it, or "*" for all.
+    """
 
     url: str
     status: int
     content_type: str
     body: bytes
     truncated: bool
+    readable_by: str
 
 
 class _RedirectLoop(ReadError):
@@ -64,15 +71,24 @@ class Downloader:
         self._limits = limits
         self._sites: dict[str, _Site] = {}
 
-    def get(self, url: str, control: Control) -> Download:
+    def get(self, url: str, control: Control, headers: Mapping[str, str] | None = None) -> Download:
         """Download a page. Raises ReadError or Cancelled."""
         control.check()
-        connection = Connection(self._rule)
+        connection = Connection(self._rule, headers or {})
         result: Future[Download] = Future()
+        limits = self._limits
+        seconds = limits.download_seconds
+
+        def room(start: bytes) -> int:
+            nonlocal seconds
+            if not is_document(start):
+                return limits.page_bytes
+            seconds = limits.document_download_seconds
+            return limits.document_bytes
 
         def work() -> None:
             try:
-                result.set_result(self._page(url, connection))
+                result.set_result(self._page(url, connection, room))
             except (OSError, HTTPError, ValueError) as error:
                 result.set_exception(ReadError(_cause(error)))
             except Exception as error:
@@ -82,27 +98,24 @@ class Downloader:
 
         # A name look-up cannot be interrupted, so the work is on a thread that can be left behind.
         threading.Thread(target=work, name="download", daemon=True).start()
-        seconds = self._limits.download_seconds
-        deadline = time.monotonic() + seconds
+        started = time.monotonic()
         try:
             while not wait([result], timeout=0.1).done:
                 control.check()
-                if time.monotonic() > deadline:
+                if time.monotonic() > started + seconds:
                     raise ReadError(f"The download took more than {seconds:g} seconds.")
             return result.result()
         finally:
             connection.break_off()
 
-    def _page(self, url: str, connection: Connection) -> Download:
-        page = self._follow(
-            url, connection, self._limits.page_bytes, lambda hop: self._obey_robots(hop, connection)
-        )
+    def _page(self, url: str, connection: Connection, room: _Room) -> Download:
+        page = self._follow(url, connection, room, lambda hop: self._obey_robots(hop, connection))
         if not 200 <= page.status < 300:
             raise ReadError(f"The site answered {_status(page.status)}.")
         return page
 
     def _follow(
-        self, url: str, connection: Connection, limit: int, check: Callable[[str], None]
+        self, url: str, connection: Connection, room: _Room, check: Callable[[str], None]
     ) -> Download:
         for _ in range(self._limits.redirects + 1):
             if not is_web_url(url):
@@ -112,7 +125,7 @@ class Downloader:
             check(url)
             with connection.get(url, self._limits.download_seconds + 1) as response:
                 if not response.is_redirect:
-                    return _receive(url, response, limit)
+                    return _receive(url, response, room)
                 location = response.headers["Location"]
             with suppress(UnicodeError):  # Headers are read as Latin-1, but servers send UTF-8.
                 location = location.encode("latin-1").decode()
@@ -132,7 +145,7 @@ class Downloader:
     def _robots_text(self, address: str, connection: Connection) -> str:
         """As in RFC 9309, a missing file allows everything and a failing server nothing."""
         try:
-            reply = self._follow(address, connection, _ROBOTS_BYTES, lambda hop: None)
+            reply = self._follow(address, connection, lambda start: _ROBOTS_BYTES, lambda hop: None)
         except _RedirectLoop:
             return ""
         if reply.status >= 500 or reply.status == 429:
@@ -140,15 +153,24 @@ class Downloader:
         return reply.body.decode("utf-8-sig", errors="replace")
 
 
-def _receive(url: str, response: requests.Response, limit: int) -> Download:
+def _receive(url: str, response: requests.Response, room: _Room) -> Download:
     body = bytearray()
+    limit = room(b"")
     if 200 <= response.status_code < 300:
         for piece in response.iter_content(64 * 1024):
             body += piece
+            if len(body) - len(piece) < SNIFFED_BYTES:
+                limit = room(bytes(body[:SNIFFED_BYTES]))
             if len(body) > limit:
                 break
-    content_type = response.headers.get("Content-Type", "")
-    return Download(url, response.status_code, content_type, bytes(body[:limit]), len(body) > limit)
+    return Download(
+        url,
+        response.status_code,
+        response.headers.get("Content-Type", ""),
+        bytes(body[:limit]),
+        truncated=len(body) > limit,
+        readable_by=response.headers.get("Access-Control-Allow-Origin", ""),
+    )
 
 
 def _status(code: int) -> str:

@@ -35,9 +35,12 @@ def parse_html(text: str, info: SourceInfo) -> Document:
     whole_page = " ".join(root.itertext())
     remove_furniture(root)
     pieces = _main_content(root)
+    if not pieces and info.origin == "local":
+        pieces = find_pieces(root)
     document = Document(info, to_blocks(pieces, info.title), truncated)
-    heading = " ".join(root.xpath("string(//h1)").split())
-    refuse_walls(f"{info.title} | {heading}", document.text, f"{notices} {whole_page}", paid)
+    if info.origin == "public":
+        title = f"{info.title} | {' '.join(root.xpath('string(//h1)').split())}"
+        refuse_walls(title, document.text, f"{notices} {whole_page}", paid, text)
     return document
 
 

@@ -1,11 +1,15 @@
 """Recognise a body by its bytes and hand it to the parser for its format."""
 
 import re
+from dataclasses import replace
+from unicodedata import normalize
 from urllib.parse import unquote, urlsplit
 
 from tools.reading.charset import decode_body
+from tools.reading.formats import OLD_OFFICE, ZIP, is_pdf
 from tools.reading.html_page import parse_html
 from tools.reading.plain_text import parse_markdown, parse_text
+from tools.reading.titles import is_real_title
 from tools.reading.walls import refuse_walls
 from tools.records.source import Document, SourceInfo
 from utils.errors import ReadError
@@ -16,8 +20,7 @@ _SIGNATURES = {
     b"\xff\xd8\xff": "an image",
     b"GIF87a": "an image",
     b"GIF89a": "an image",
-    b"PK\x03\x04": "a ZIP archive or an Office file",
-    b"\xd0\xcf\x11\xe0": "an Office file",
+    b"{\\rtf": "an RTF file",
     b"\x1f\x8b": "a compressed archive",
     b"%!PS": "a PostScript file",
 }
@@ -30,20 +33,49 @@ _MARKDOWN_HEADING = re.compile(r"^#{1,6} \S", re.MULTILINE)
 
 
 def parse(body: bytes, content_type: str, url: str) -> Document:
-    """The readable content of a body, whatever its declared type. Raises ReadError."""
+    """The readable content of a body, whatever its declared type. Raises ReadError.
+
+    A `file:` address marks one of the user's own files, which is never taken for a wall.
+    """
+    parts = urlsplit(url)
+    name = normalize("NFC", one_line(unquote(parts.path.rstrip("/").rpartition("/")[2])))
+    if parts.scheme != "file":
+        return _parse(body, content_type, SourceInfo(url=url, title=name or parts.netloc))
+    document = _parse(body, content_type, SourceInfo(url=url, title=name, origin="local"))
+    if not any(character.isalnum() for character in document.text):
+        raise ReadError("The file has no text.")
+    title = document.info.title if is_real_title(document.info.title) else name
+    return replace(document, info=document.info.model_copy(update={"kind": "file", "title": title}))
+
+
+def _parse(body: bytes, content_type: str, info: SourceInfo) -> Document:
+    local = info.origin == "local"
     if not body.strip():
-        raise ReadError("The page is empty.")
-    if re.match(rb"[^<]{0,1024}%PDF-\d\.\d[\r\n%\s]+(?:%|\d+ \d+ obj)|\s*%PDF-", body):
-        raise ReadError("It is a PDF, and Footnote cannot read PDFs.")
+        raise ReadError(f"The {'file' if local else 'page'} is empty.")
+    if is_pdf(body):
+        from tools.reading.pdf import parse_pdf
+
+        return parse_pdf(body, info)
+    if body.startswith((ZIP, OLD_OFFICE)):
+        from tools.reading.word import parse_word
+
+        return parse_word(body, info)
     for signature, what in _SIGNATURES.items():
         if body.startswith(signature):
-            raise ReadError(f"It is {what}, not a page of text.")
-    text = decode_body(body, content_type)
+            raise ReadError(f"It is {what}, which Footnote does not read.")
+    path = urlsplit(info.url).path.lower()
+    if local and path.endswith((".pdf", ".docx", ".doc")):
+        raise ReadError("The file is broken, or is not what its name says.")
+    return _parse_text(decode_body(body, content_type), content_type, path, info)
+
+
+def _parse_text(text: str, content_type: str, path: str, info: SourceInfo) -> Document:
     declared = content_type.partition(";")[0].strip().lower()
-    path = urlsplit(url).path
-    name = one_line(unquote(path.rstrip("/").rpartition("/")[2])) or urlsplit(url).netloc
-    info = SourceInfo(url=url, title=name)
-    markdown = "markdown" in declared or path.lower().endswith((".md", ".markdown"))
+    markdown = "markdown" in declared or path.endswith((".md", ".markdown"))
+    if info.origin == "local":
+        if _is_html(text, "html" if path.endswith((".html", ".htm", ".xhtml")) else "", markdown):
+            return parse_html(text, info)
+        return (parse_markdown if markdown else parse_text)(text, info)
     if _is_html(text, declared, markdown):
         return parse_html(text, info)
     if re.match(r'\s*(?:\{\s*"|\[\s*\{|<\?xml|<svg)', text):

@@ -7,10 +7,12 @@ import sys
 import threading
 import time
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from pydantic import TypeAdapter
 
+from tools.reading.walls import NeedsBrowser
 from tools.records.source import Document
 from utils.control import Control
 from utils.errors import ReadError
@@ -21,6 +23,10 @@ _START = (
     "import sys; sys.path.insert(0, sys.argv[1]); "
     "from tools.reading.worker import serve; serve(int(sys.argv[2]))"
 )
+
+
+class ParserFailure(ReadError):
+    """The parser did not finish, which need not be the fault of what it was given."""
 
 
 class _Worker:
@@ -37,19 +43,19 @@ class _Worker:
                 start_new_session=True,
             )
         except OSError as error:
-            raise ReadError(f"The parser could not be started: {error.strerror}.") from error
+            raise ParserFailure(f"The parser could not be started: {error.strerror}.") from error
         self._killed = False
 
     @property
     def alive(self) -> bool:
         return not self._killed and self._process.poll() is None
 
-    def ask(self, request: bytes) -> bytes:
+    def ask(self, job: bytes, body: bytes) -> bytes:
         """The reply's line. It has no line end if the process died."""
         stdin, stdout = self._process.stdin, self._process.stdout
         if stdin and stdout:
             with suppress(OSError, ValueError):
-                stdin.write(request)
+                stdin.writelines((job, b"\n", body))
                 stdin.flush()
                 return stdout.readline()
         return b""
@@ -79,18 +85,24 @@ class ParserPool:
             while len(self._idle) + len(self._busy) < WORKERS:
                 self._idle.append(_Worker())
 
-    def parse(self, body: bytes, content_type: str, url: str, control: Control) -> Document:
-        """Parse a body in a worker. Raises ReadError or Cancelled."""
-        job = {"url": url, "type": content_type, "size": len(body), "seconds": self._seconds}
+    def parse(
+        self, body: bytes, content_type: str, url: str, control: Control, seconds: float = 0
+    ) -> Document:
+        """Parse a body in a worker, within the usual time or `seconds`.
+
+        Raises ReadError or Cancelled.
+        """
+        seconds = seconds or self._seconds
+        job = {"url": url, "type": content_type, "size": len(body), "seconds": seconds}
         worker = self._take(control)
         started = time.monotonic()
-        timer = threading.Timer(self._seconds, worker.kill)
+        timer = threading.Timer(seconds, worker.kill)
         timer.daemon = True
         reply = b""
         try:
             timer.start()
             with control.closing(worker.kill):
-                reply = worker.ask(json.dumps(job).encode() + b"\n" + body)
+                reply = worker.ask(json.dumps(job).encode(), body)
         finally:
             timer.cancel()
             if not reply.endswith(b"\n"):
@@ -98,13 +110,13 @@ class ParserPool:
             self._give_back(worker)
         control.check()
         if not reply.endswith(b"\n"):
-            if time.monotonic() - started >= self._seconds:
-                raise ReadError(f"Parsing the page took more than {self._seconds:g} seconds.")
-            raise ReadError("The parser stopped while reading the page.")
+            if time.monotonic() - started >= seconds:
+                raise ParserFailure(f"Parsing it took more than {seconds:g} seconds.")
+            raise ParserFailure("The parser stopped while reading it.")
         answer = json.loads(reply)
         if "error" in answer:
-            raise ReadError(answer["error"])
-        return TypeAdapter(Document).validate_python(answer["document"])
+            raise (NeedsBrowser if answer.get("needs_browser") else ReadError)(answer["error"])
+        return _document_type().validate_python(answer["document"])
 
     def close(self) -> None:
         """End every worker. A later `parse` starts new ones."""
@@ -134,3 +146,8 @@ class ParserPool:
             else:
                 worker.close()
             self._changed.notify()
+
+
+@cache
+def _document_type() -> TypeAdapter[Document]:
+    return TypeAdapter(Document)

@@ -1,12 +1,16 @@
-"""From an address to a document."""
+"""From an address, or from one of the user's files, to a document."""
 
+import stat
 import threading
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tools.reading.addresses import is_public
+from tools.reading.formats import SNIFFED_BYTES, is_document, is_pdf
 from tools.reading.limits import Limits
 from tools.reading.pool import ParserPool
+from tools.reading.walls import NeedsBrowser
 from tools.records.source import Document
 from utils.config import Config
 from utils.control import Control
@@ -14,7 +18,7 @@ from utils.errors import ReadError
 from utils.urls import clean_url
 
 if TYPE_CHECKING:
-    from tools.reading.download import Downloader
+    from tools.reading.download import Download, Downloader
 
 
 class Reader:
@@ -32,23 +36,59 @@ class Reader:
         self._pool.warm_up()
 
     def read(self, url: str, control: Control) -> Document:
-        """Read a page. The document's address is the one where the redirects ended.
+        """Read a page, PDF or Word file. The document's address is where the redirects ended.
 
         Raises ReadError with the cause, or Cancelled.
         """
         page = self._downloads().get(url.strip(), control)
         try:
-            document = self._pool.parse(page.body, page.content_type, clean_url(page.url), control)
-        except ReadError as error:
-            if not page.truncated:
-                raise
-            size = f"{self._limits.page_bytes / 1e6:g} MB"
-            raise ReadError(f"{error} Only its first {size} were downloaded.") from error
-        return replace(document, truncated=True) if page.truncated else document
+            return self._parse(page, control)
+        except NeedsBrowser:
+            from tools.reading.browser import render
+
+        page = render(page, self._downloads(), self._limits, control)
+        try:
+            return self._parse(page, control)
+        except NeedsBrowser as error:
+            raise ReadError("The page has no readable text, even after its scripts ran.") from error
+
+    def read_file(self, path: Path, control: Control) -> Document:
+        """Read one of the user's files. Raises ReadError, OSError or Cancelled.
+
+        `path` is absolute, and must come from the user: never from a page or the model.
+        """
+        limits, status = self._limits, path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise ReadError("It is not an ordinary file.")
+        with path.open("rb") as file:
+            whole = is_document(file.read(SNIFFED_BYTES))
+            limit = limits.local_document_bytes if whole else limits.local_text_bytes
+            if status.st_size > limit:
+                raise ReadError(f"The file is too large: more than {_megabytes(limit)}.")
+            file.seek(0)
+            body = file.read(status.st_size)
+        return self._pool.parse(body, "", path.as_uri(), control, limits.document_parse_seconds)
 
     def close(self) -> None:
         """End the worker processes."""
         self._pool.close()
+
+    def _parse(self, page: "Download", control: Control) -> Document:
+        limits, url = self._limits, clean_url(page.url)
+        if is_document(page.body):
+            if page.truncated:
+                what = "PDF" if is_pdf(page.body) else "file"
+                size = _megabytes(limits.document_bytes)
+                raise ReadError(f"The {what} is too large: more than {size}.")
+            return self._pool.parse(page.body, "", url, control, limits.document_parse_seconds)
+        try:
+            document = self._pool.parse(page.body, page.content_type, url, control)
+        except ReadError as error:
+            if not page.truncated:
+                raise
+            size = _megabytes(limits.page_bytes)
+            raise ReadError(f"{error} Only its first {size} were downloaded.") from error
+        return replace(document, truncated=True) if page.truncated else document
 
     def _downloads(self) -> "Downloader":
         from tools.reading.download import Downloader
@@ -56,3 +96,7 @@ class Reader:
         with self._lock:
             self._downloader = self._downloader or Downloader(self._rule, self._limits)
             return self._downloader
+
+
+def _megabytes(size: int) -> str:
+    return f"{size / 1e6:g} MB"

@@ -8,6 +8,16 @@ from utils.errors import ReadError
 _SHORT = 700
 _TEASER = 2000
 _PAYWALL = "The page is behind a paywall or a login."
+_ROBOT_CHECK = "The site answered with a check for robots."
+_SCRIPTED = "The page needs JavaScript to show its content."
+# The makers' marks in checks for robots that are all script, and so show no telling words.
+_CHALLENGE = re.compile(
+    r"_cf_chl_opt|cf-turnstile|captcha-delivery\.com|_Incapsula_Resource|awsWafCookieDomainList"
+    r"|gokuProps|px-captcha|anubis_challenge|sucuri_cloudproxy|/sgcaptcha/|ddos-guard|KPSDK"
+    r"|bm-verify|sec-if-cpt|/TSPD/|/_fs-ch-|class=[\"']?(?:g-re|h-)captcha"
+)
+_SCRIPT = re.compile(r"<script\b(?![^>]{0,200}json)", re.IGNORECASE)
+_LOADING = re.compile(r"(?:loading|please wait|redirecting|one moment)\b.{0,40}", re.IGNORECASE)
 
 _ERROR_TITLE = re.compile(
     r"(?:oops\W+|sorry\W+)?(?:(?:http )?(?:error )?[45]\d\d\W+(?:error\W+)?|error\W+)?"
@@ -26,7 +36,7 @@ _COOKIE_NOTICE = re.compile(
 _CONSENT_WORD = re.compile(r"cookie|consent|privacy|personali[sz]ed|accept|reject", re.IGNORECASE)
 _WALLS = (
     (
-        "The site answered with a check for robots.",
+        _ROBOT_CHECK,
         _SHORT,
         r"checking (?:your browser|if the site connection)|^just a moment\W*$"
         r"|(?:verify(?:ing)?|confirm|prove|make sure|making sure) (?:that )?you(?: are|['’]re) "
@@ -45,7 +55,7 @@ _WALLS = (
         r"|limit of free)|to (?:continue|keep) reading,? (?:please )?(?:subscribe|sign|log)",
     ),
     (
-        "The page needs JavaScript to show its content.",
+        _SCRIPTED,
         _SHORT // 2,
         r"(?:please|you need to|you must) (?:enable|turn on) (?:javascript|js)\b"
         r"|javascript is (?:required|disabled|not available)|(?:site|page|app) requires javascript",
@@ -62,15 +72,22 @@ _WALLS = (
 )
 
 
+class NeedsBrowser(ReadError):
+    """The page is no wall, but only its scripts bring its content."""
+
+
 def is_cookie_notice(paragraph: str) -> bool:
     """Whether a paragraph is the site asking for consent."""
     return len(paragraph) < _SHORT and bool(_COOKIE_NOTICE.search(paragraph, 0, 120))
 
 
-def refuse_walls(title: str, content: str, whole_page: str, paid: bool = False) -> None:
+def refuse_walls(
+    title: str, content: str, whole_page: str, paid: bool = False, markup: str = ""
+) -> None:
     """Raise ReadError unless `content` is worth reading.
 
-    `whole_page` includes what extraction left out; `paid` is the page's own word that it is.
+    `whole_page` includes what extraction left out; `paid` is the page's own word that it is;
+    `markup` is its HTML.
     """
     if len(content) > _TEASER:
         return
@@ -81,13 +98,25 @@ def refuse_walls(title: str, content: str, whole_page: str, paid: bool = False) 
         raise ReadError("The site answered with an error page.")
     # A banner beside a real paragraph is no wall, but a paywall's notice follows its teaser.
     bare = len(content) < 80
+    scripted = False
     for cause, longest, phrases in _WALLS:
         text = whole_page if bare or cause == _PAYWALL else content
         searched = f"{title}\n{' '.join(text[:50_000].split())}"
         if len(content) <= longest and re.search(phrases, searched, re.IGNORECASE | re.MULTILINE):
-            raise ReadError(cause)
+            if cause != _SCRIPTED:
+                raise ReadError(cause)
+            scripted = True
+    empty = not any(character.isalnum() for character in content)
+    hollow = (empty or bool(_LOADING.fullmatch(content))) and bool(_SCRIPT.search(markup))
+    if (scripted or hollow) and _CHALLENGE.search(markup):
+        raise ReadError(_ROBOT_CHECK)
+    if scripted:
+        raise (NeedsBrowser if markup else ReadError)(_SCRIPTED)
     about_consent = len(_CONSENT_WORD.findall(content)) > len(content) / 200
     if (bare or about_consent) and _COOKIE_NOTICE.search(whole_page):
         raise ReadError("The page shows only a cookie notice.")
-    if not any(character.isalnum() for character in content):
+    # A page of many links has shown what it has.
+    if hollow and len("".join(whole_page.split())) < _SHORT:
+        raise NeedsBrowser(_SCRIPTED)
+    if empty:
         raise ReadError("The page has no readable text, only links, pictures or scripts.")

@@ -11,6 +11,7 @@ import time
 from pydantic import TypeAdapter
 
 from tools.reading.parse import parse
+from tools.reading.walls import NeedsBrowser
 from tools.records.source import Document
 from utils.errors import ReadError
 from utils.text import shorten
@@ -39,9 +40,9 @@ def _answer(body: bytes, content_type: str, url: str) -> dict[str, object]:
     try:
         return {"document": _DOCUMENT.dump_python(parse(body, content_type, url), mode="json")}
     except ReadError as error:
-        return {"error": str(error)}
+        return {"error": str(error), "needs_browser": isinstance(error, NeedsBrowser)}
     except Exception as error:
-        return {"error": f"The page could not be parsed: {shorten(repr(error), 160)}"}
+        return {"error": f"It could not be parsed: {shorten(repr(error), 160)}"}
 
 
 def _die_with(parent: int) -> None:

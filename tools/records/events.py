@@ -101,6 +101,15 @@ class SourceRead(Event):
 
 
 @dataclass(frozen=True)
+class FilesProgress(Event):
+    """`done` of the user's `total` files are dealt with. `name` is the latest, if any."""
+
+    done: int
+    total: int
+    name: str
+
+
+@dataclass(frozen=True)
 class StepFailed(Event):
     """A step failed or fell back, and the work goes on."""
 

@@ -1,0 +1,83 @@
+"""PDFs and Word files, made for the test that needs them."""
+
+from io import BytesIO
+
+import docx
+from PIL import Image
+from reportlab.lib.utils import ImageReader, simpleSplit
+from reportlab.pdfgen.canvas import Canvas
+
+WIDTH, HEIGHT = 600, 800
+_SUBJECTS = ("The keeper", "A pilot", "Her crew", "The harbour master", "One engineer")
+_DEEDS = ("cleaned the lens", "counted the ships", "measured the tide", "mended the long ladder")
+
+
+def sentences(first, count):
+    """Running text in which no sentence is like another."""
+    return " ".join(
+        f"{_SUBJECTS[n % 5]} {_DEEDS[n % 4]} on night {n} and wrote it down."
+        for n in range(first, first + count)
+    )
+
+
+class Pdf:
+    """Places are measured from the top left. `rows` draws across the columns, line by line."""
+
+    def __init__(self, rows=False, title="untitled", author="anonymous", **options):
+        self._file = BytesIO()
+        self.canvas = Canvas(self._file, (WIDTH, HEIGHT), **options)
+        self.canvas.setTitle(title)
+        self.canvas.setAuthor(author)
+        self._rows = rows
+        self._lines = []
+
+    def line(self, text, x=50, y=100, size=10, font="Times-Roman"):
+        self._lines.append((y, x, text, font, size))
+        return self
+
+    def text(self, text, x=50, y=100, width=500, size=10, font="Times-Roman"):
+        """Set a paragraph, and return where the next one can begin."""
+        for line in simpleSplit(text, font, size, width):
+            self.line(line, x, y, size, font)
+            y += 1.2 * size
+        return y + size
+
+    def picture(self):
+        self.canvas.drawImage(ImageReader(Image.new("L", (8, 8), 200)), 0, 0, WIDTH, HEIGHT)
+        return self
+
+    def page(self):
+        for y, x, text, font, size in sorted(self._lines) if self._rows else self._lines:
+            self.canvas.setFont(font, size)
+            self.canvas.drawString(x, HEIGHT - y, text)
+        self._lines = []
+        self.canvas.showPage()
+        return self
+
+    def save(self):
+        if self._lines:
+            self.page()
+        self.canvas.save()
+        return self._file.getvalue()
+
+
+def simple_pdf(text, **options):
+    pdf = Pdf(**options)
+    pdf.text(text)
+    return pdf.save()
+
+
+def scanned_pdf():
+    return Pdf().picture().page().save()
+
+
+def saved(document):
+    file = BytesIO()
+    document.save(file)
+    return file.getvalue()
+
+
+def simple_docx(text):
+    document = docx.Document()
+    document.add_paragraph(text)
+    return saved(document)

@@ -1,0 +1,284 @@
+from pathlib import Path
+
+import pytest
+import reportlab
+from reportlab.lib.pdfencrypt import StandardEncryption
+from reportlab.pdfbase.cidfonts import UnicodeCIDFont
+from reportlab.pdfbase.pdfmetrics import registerFont
+from reportlab.pdfbase.ttfonts import TTFont
+
+from tests.reading.samples import Pdf, scanned_pdf, sentences, simple_pdf
+from tools.reading.parse import parse
+from tools.reading.passages import cut
+from utils.errors import ReadError
+
+BOLD = "Times-Bold"
+REFERENCES = [f"[{n}] A. Writer. On lamps, part {n}. Optics, {1990 + n}." for n in range(1, 6)]
+
+
+def read(pdf):
+    body = pdf if isinstance(pdf, bytes) else pdf.save()
+    return parse(body, "text/html", "http://site.test/download")
+
+
+def outline(document):
+    return [(block.headings, block.text) for block in document.blocks]
+
+
+@pytest.mark.parametrize("rows", [False, True], ids=["drawn by column", "drawn by row"])
+@pytest.mark.parametrize("count", [2, 3])
+def test_columns_are_read_in_order_below_a_wide_abstract(count, rows):
+    pdf = Pdf(rows)
+    pdf.line("Lamps of the Northern Coast", 170, 70, 20, BOLD)
+    top = pdf.text(sentences(0, 5)) + 10
+    width = 500 / count
+    for n in range(count):
+        pdf.text(sentences(10 + 10 * n, 10), 50 + n * width, top, width - 12)
+    pdf.text(sentences(90, 4), y=500)
+    document = read(pdf)
+    assert document.info.title == "Lamps of the Northern Coast"
+    columns = [sentences(10 + 10 * n, 10) for n in range(count)]
+    assert [block.text for block in document.blocks] == [
+        sentences(0, 5),
+        *columns,
+        sentences(90, 4),
+    ]
+
+
+def test_a_paragraph_runs_on_into_the_next_column_past_a_footnote():
+    pdf = Pdf()
+    first, second = f"{sentences(0, 6)} In the end the", f"lamp went out. {sentences(6, 6)}"
+    pdf.text(first, width=240)
+    pdf.line("1 The log of the station is kept in the town.", y=300, size=8)
+    pdf.text(second, x=310, width=240)
+    assert read(pdf).blocks[0].text == f"{first} {second}"
+
+
+def test_a_sentence_is_finished_on_its_page_and_the_rest_keeps_its_own():
+    pdf = Pdf()
+    pdf.text(f"{sentences(0, 6)} It was a very dark win-", y=650)
+    pdf.page().text(f"ter that year. {sentences(6, 6)}")
+    document = read(pdf)
+    expected = [
+        (1, f"{sentences(0, 6)} It was a very dark winter that year."),
+        (2, sentences(6, 6)),
+    ]
+    assert [(block.page, block.text) for block in document.blocks] == expected
+    assert [(p.page, p.text) for p in cut(document, len, 5000, 100)] == expected
+
+
+@pytest.mark.parametrize("pages", [2, 8])
+def test_heads_feet_page_numbers_and_line_numbers_are_left_out(pages):
+    pdf = Pdf()
+    for n in range(pages):
+        pdf.line("Journal of Lamps, volume 12", y=40, size=8).line(str(211 + n), 540, 40, 8)
+        pdf.line(f"Page {n + 1} of {pages}", 280, 770, 8)
+        pdf.text(sentences(20 * n, 20))
+        for line in range(9):
+            pdf.line(str(9 * n + line + 1), 25, 100 + 12 * line, 7)
+        pdf.page()
+    found = [(block.page, block.text) for block in read(pdf).blocks]
+    assert found == [(n + 1, sentences(20 * n, 20)) for n in range(pages)]
+
+
+def test_text_that_is_alike_on_every_page_is_no_running_head():
+    pdf = Pdf()
+    for n in range(1, 9):
+        pdf.line(f"Station {n}", y=60, font=BOLD).line(f"Its lamp burns {7 * n} litres.", y=90)
+        pdf.page()
+    assert outline(read(pdf)) == [
+        ((f"Station {n}",), f"Its lamp burns {7 * n} litres.") for n in range(1, 9)
+    ]
+
+
+def test_a_long_table_keeps_its_rows_and_their_numbers():
+    pdf = Pdf()
+    rows = [[str(n), f"Station {n * 3}", f"{n * 17} m"] for n in range(1, 106)]
+    for n, row in enumerate(rows):
+        for x, cell in zip((50, 150, 350), row, strict=True):
+            pdf.line(cell, x, 50 + 21 * (n % 35))
+        if n % 35 == 34:
+            pdf.page()
+    blocks = read(pdf).blocks
+    assert {block.kind for block in blocks} == {"table"}
+    assert [line.split("\t") for block in blocks for line in block.text.split("\n")] == rows
+
+
+@pytest.mark.parametrize(
+    ("end", "start", "joined"),
+    [
+        ("illumi-", "nation", "illumination"),
+        ("self-", "acting", "self-acting"),
+        ("light-", "house", "lighthouse"),
+        ("oil-", "fired", "oil-fired"),
+        ("anti-", "Stokes", "anti-Stokes"),
+        ("1890-", "1900", "1890-1900"),
+        ("pre-", "and post-war", "pre- and post-war"),
+        ("https://www.lamps.", "example/log", "https://www.lamps.example/log"),
+    ],
+)
+def test_a_hyphen_at_the_end_of_a_line_goes_unless_the_word_has_one(end, start, joined):
+    known = "A self-acting lighthouse has a light, a house and oil that is fired, as in"
+    pdf = Pdf().line(f"{known} {end}").line(f"{start} at sea.", y=112)
+    assert read(pdf).text == f"{known} {joined} at sea."
+
+
+def test_ligatures_are_resolved_and_a_power_is_set_off():
+    registerFont(TTFont("Vera", Path(reportlab.__file__).parent / "fonts" / "Vera.ttf"))
+    pdf = Pdf()
+    text = pdf.canvas.beginText(50, 700)
+    text.setFont("Vera", 10)
+    text.textOut("The ﬁrst ﬂame gave 10")
+    text.setRise(4)
+    text.textOut("6")
+    text.setRise(0)
+    text.textOut(" candles.")
+    pdf.canvas.drawText(text)
+    assert read(pdf.page()).text == "The first flame gave 10 6 candles."
+
+
+def test_japanese_lines_are_joined_without_a_space():
+    registerFont(UnicodeCIDFont("HeiseiMin-W3"))
+    lines = ["灯台は岬の先端に建てられており、夜にな", "ると遠くの船にも光が届きます。"]
+    pdf = Pdf()
+    for n, line in enumerate(lines):
+        pdf.line(line, y=100 + 14 * n, font="HeiseiMin-W3")
+    assert read(pdf).text == "".join(lines)
+
+
+def test_headings_by_size_weight_number_and_outline_make_the_path():
+    pdf, y = Pdf(), 60
+    headings = [
+        ("1 Lamps", 14, BOLD),
+        ("Oil and wicks", 10, BOLD),
+        ("2 Crew", 14, BOLD),
+        ("2.1 Pay", 10, "Times-Italic"),
+        ("Later years", 10, "Times-Roman"),
+    ]
+    for n, (heading, size, font) in enumerate(headings):
+        y = pdf.line(heading, y=y + 10, size=size, font=font).text(sentences(4 * n, 4), y=y + 30)
+    pdf.canvas.bookmarkPage("later")
+    pdf.canvas.addOutlineEntry("Later years", "later")
+    assert [block.headings for block in read(pdf).blocks] == [
+        ("1 Lamps",),
+        ("1 Lamps", "Oil and wicks"),
+        ("2 Crew",),
+        ("2 Crew", "2.1 Pay"),
+        ("Later years",),
+    ]
+
+
+def test_lists_and_code_keep_their_lines():
+    pdf = Pdf()
+    y = pdf.text(sentences(0, 8))
+    pdf.line("• whale oil", y=y).line("• coal gas", y=y + 12)
+    pdf.line("if dark:", y=y + 40, font="Courier").line("light()", 70, y + 52, font="Courier")
+    assert [(block.kind, block.text) for block in read(pdf).blocks[1:]] == [
+        ("list", "• whale oil\n• coal gas"),
+        ("code", "if dark:\nlight()"),
+    ]
+
+
+@pytest.mark.parametrize("heading", ["References", "7. BIBLIOGRAPHY", ""])
+def test_the_bibliography_goes_and_the_appendix_after_it_stays(heading):
+    pdf = Pdf()
+    pdf.text(sentences(0, 8))
+    pdf.line(heading, y=300, size=12, font=BOLD)
+    for n, reference in enumerate(REFERENCES):
+        pdf.line(reference, y=320 + 12 * n)
+    pdf.line("Appendix A: Tides", y=450, size=12, font=BOLD).text(sentences(8, 4), y=470)
+    assert outline(read(pdf)) == [((), sentences(0, 8)), (("Appendix A: Tides",), sentences(8, 4))]
+
+
+def test_a_section_about_references_in_code_is_no_bibliography():
+    pdf = Pdf()
+    pdf.line("References", y=70, size=14, font=BOLD).text(sentences(0, 4))
+    assert outline(read(pdf)) == [(("References",), sentences(0, 4))]
+
+
+def first_page(**fields):
+    pdf = Pdf(**fields)
+    pdf.line("Lamps of the Northern Coast", 170, 90, 20, BOLD)
+    pdf.line("Ada Brook1, Per Lind2 and J. R. Okafor1", 200, 120, 11)
+    pdf.line("Abstract", y=160, font=BOLD).text(sentences(0, 8), y=180)
+    return pdf
+
+
+@pytest.mark.parametrize("title", ["Microsoft Word - x.doc", "paper_v3", "Template of a Journal"])
+def test_the_first_page_beats_left_over_fields(title):
+    pdf = first_page(title=title, author="Office Clerk")
+    pdf.line("Optics 12 (2019) 1-9, doi:10.1234/lamp.5.", y=40, size=8)
+    pdf.line("The earlier survey (doi:10.9999/other, 1987) found less.", y=400)
+    info = read(pdf).info
+    assert (info.title, info.year) == ("Lamps of the Northern Coast", 2019)
+    assert info.authors == ["Ada Brook", "Per Lind", "J. R. Okafor"]
+    assert (info.doi, info.kind) == ("10.1234/lamp.5", "paper")
+
+
+def test_fields_that_were_filled_in_are_taken_and_nothing_is_guessed():
+    info = read(simple_pdf(sentences(0, 3), title="Night Log", author="Lind, Per")).info
+    assert (info.title, info.authors, info.year, info.doi) == (
+        "Night Log",
+        ["Per Lind"],
+        None,
+        None,
+    )
+    assert read(simple_pdf("Some text.", title="Microsoft Word - x.doc")).info.title == "download"
+
+
+def test_a_stamp_up_the_margin_is_no_text_but_tells_the_preprint():
+    pdf = first_page()
+    pdf.canvas.saveState()
+    pdf.canvas.rotate(90)
+    pdf.canvas.drawString(300, -30, "arXiv:2101.01234v2 [physics.optics] 5 Mar 2021")
+    pdf.canvas.restoreState()
+    document = read(pdf)
+    info = document.info
+    assert (info.arxiv_id, info.year, info.preprint) == ("2101.01234", 2021, True)
+    assert "arXiv" not in document.text
+
+
+@pytest.mark.parametrize("degrees", [90, 180, 270])
+def test_a_page_that_is_set_sideways_is_read(degrees):
+    pdf = Pdf()
+    pdf.canvas.translate(300, 400)
+    pdf.canvas.rotate(degrees)
+    pdf.text(sentences(0, 6), x=-150, y=750, width=300)
+    assert read(pdf).text == sentences(0, 6)
+
+
+def test_a_scan_with_ocr_and_a_pdf_that_opens_without_a_password_are_read():
+    scan = Pdf().picture()
+    scan.text(sentences(0, 2))
+    assert read(scan).text == sentences(0, 2)
+    locked = StandardEncryption("", "owner", canModify=0)
+    assert read(b"stray bytes\n" + simple_pdf("Open.", encrypt=locked)).text == "Open."
+
+
+def test_only_the_start_of_a_huge_pdf_is_read(monkeypatch):
+    monkeypatch.setattr("tools.reading.pdf.MOST_PAGES", 1)
+    document = read(Pdf().line("One.").page().line("Two."))
+    assert (document.text, document.truncated) == ("One.", True)
+
+
+def stamped_scan():
+    pdf = Pdf()
+    for n in range(3):
+        pdf.picture().line(f"Digitised for the town library, sheet {n}", y=780).page()
+    return pdf.save()
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        (scanned_pdf(), "scanned"),
+        (stamped_scan(), "scanned"),
+        (simple_pdf("Secret.", encrypt="password"), "encrypted"),
+        (simple_pdf(sentences(0, 9))[:600], "broken"),
+        (Pdf().page().save(), "no text"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "pdf",
+)
+def test_what_cannot_be_read_is_named(body, cause):
+    with pytest.raises(ReadError, match=cause):
+        read(body)

@@ -1,0 +1,87 @@
+"""Find the files to read among the paths that the user gave."""
+
+import errno
+import os
+import stat
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from utils.control import Control
+from utils.errors import UsageError
+from utils.text import one_line
+
+# An old .doc is taken so that it is named with its cure, and not passed over in silence.
+SUFFIXES = (".pdf", ".docx", ".doc", ".html", ".htm", ".xhtml", ".md", ".markdown", ".txt", ".text")
+_PASSED_OVER = (".", "~$")  # Hidden, and Word's lock files.
+
+
+@dataclass
+class Found:
+    """What lies at one path. `other_kinds` counts the files whose names show another format."""
+
+    root: Path
+    is_folder: bool
+    files: list[Path] = field(default_factory=list)
+    unreadable: list[tuple[Path, OSError]] = field(default_factory=list)
+    other_kinds: int = 0
+
+
+def find_files(path: Path, own: Collection[Path], control: Control) -> Found:
+    """A file itself, whatever its name, or those below a folder apart from Footnote's `own`.
+
+    Raises UsageError if there is nothing at `path`.
+    """
+    try:
+        root = Path(os.path.expanduser(path))  # noqa: PTH111 - Path's raises on "~nobody".
+        is_folder = stat.S_ISDIR(root.stat().st_mode)
+        # A link to a file keeps its own name, which is what tells its format.
+        root = root.resolve() if is_folder else root.parent.resolve() / root.name
+    except (FileNotFoundError, NotADirectoryError, ValueError) as error:
+        raise UsageError(f"There is no file or folder {shown(path)}.") from error
+    except OSError as error:
+        raise UsageError(f"Cannot open {shown(path)}: {error.strerror}.") from error
+    if not is_folder:
+        return Found(root, False, [root])
+    found = Found(root, True)
+    seen = {os.path.realpath(folder) for folder in own} - {str(root)}
+    folders = [root]
+    while folders:
+        control.check()
+        folder = folders.pop()
+        if (real := os.path.realpath(folder)) not in seen:
+            seen.add(real)
+            folders += reversed(_look_into(folder, found))
+    return found
+
+
+def shown(path: Path | str) -> str:
+    """A path as one printable line, even if its bytes are not UTF-8."""
+    return one_line(os.fsencode(path).decode(errors="replace"))
+
+
+def _look_into(folder: Path, found: Found) -> list[Path]:
+    """Enter a folder's files, and return its folders."""
+    try:
+        paths = sorted(path for path in folder.iterdir() if not path.name.startswith(_PASSED_OVER))
+    except OSError as error:
+        found.unreadable.append((folder, error))
+        return []
+    folders = []
+    for path in paths:
+        wanted = path.name.lower().endswith(SUFFIXES)
+        try:
+            mode = path.stat().st_mode
+        except OSError as error:
+            if wanted and error.errno != errno.ELOOP:
+                found.unreadable.append((path, error))
+            continue
+        if stat.S_ISDIR(mode):
+            # A link back up would bring in all that stands beside the folder that was asked for.
+            if not (path.is_symlink() and found.root.is_relative_to(path.resolve())):
+                folders.append(path)
+        elif stat.S_ISREG(mode) and wanted:
+            found.files.append(path)
+        elif stat.S_ISREG(mode):
+            found.other_kinds += 1
+    return folders

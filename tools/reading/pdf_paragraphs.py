@@ -1,0 +1,198 @@
+"""Join a PDF's lines into paragraphs, lists, tables and pieces of code."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+
+from tools.reading.pdf_columns import Line
+from tools.reading.pdf_pages import Face, shared_face
+from tools.records.source import BlockKind
+from utils.words import CJK
+
+CAPTION = re.compile(r"(?:fig(?:ure|\.)|table|tab\.|図|表|图)\s*[A-Z]?[\dIVX]+\b", re.IGNORECASE)
+SENTENCE_END = re.compile(r"[.!?:。！？：][\"'”’)\]」）]*(?:\s?\[?\d{1,3}(?:[,–-]\d{1,3})*\]?)?$")
+_BULLET = re.compile(r"[•◦▪■●○‣∙·►➢✓]|[-–*] ")
+_NUMBERED = re.compile(r"(?:\(?(?:\d{1,2}|[a-z]|[ivx]{1,4})[.)]|\[\d{1,3}\]) ")
+_UNSPACED = re.compile(f"[{CJK}\u3000-\u303f\uff00-\uff65](?<![\uac00-\ud7af])")
+_WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
+_BROKEN_ADDRESS = re.compile(r"(?:https?:|www\.)(?:\S*[./_-])?$")
+_LAST_WORD = re.compile(r"(?<![^\W\d_])[^\W\d_]+(?=-$)")
+
+
+@dataclass
+class Paragraph:
+    """Lines that belong together. `full` says that the last one runs to its column's edge."""
+
+    text: str
+    kind: BlockKind
+    page: int
+    size: float
+    face: Face
+    lines: int
+    full: bool
+    opens_column: bool
+
+
+class Joiner:
+    """Joins the end of a line to the next. The document's own words tell which hyphens stay."""
+
+    def __init__(self, lines: Sequence[Line]) -> None:
+        self._words: Counter[str] = Counter()
+        broken = False
+        for line in lines:
+            words = _WORD.findall(line.text.lower())
+            ends_broken = line.text.endswith("-")
+            self._words.update(words[broken : len(words) - ends_broken])
+            broken = ends_broken
+
+    def join(self, first: str, second: str) -> str:
+        """Two stretches of text as one."""
+        if _UNSPACED.match(first[-1]) or _UNSPACED.match(second[0]):
+            return first + second
+        if _BROKEN_ADDRESS.search(first[-200:]) and re.match(r"[\w/-]*[./]\w", second):
+            return first + second
+        if not re.search(r"\S[-–—/]$", first[-2:]) or re.match(r"(?:and|or|und|oder) ", second):
+            return f"{first} {second}"
+        start, end = _LAST_WORD.search(first[-60:]), _WORD.match(second)
+        if start and end and self._is_one_word(start[0], end[0]):
+            return first[:-1] + second
+        return first + second
+
+    def _is_one_word(self, start: str, end: str) -> bool:
+        if end[0].isupper() != start[-1].isupper():
+            return False
+        start, end = start.lower(), end.lower()
+        closed, hyphenated = self._words[start + end], self._words[f"{start}-{end}"]
+        if closed or hyphenated:
+            return closed >= hyphenated
+        end = end.partition("-")[0]
+        return not all(len(half) > 2 and self._words[half] for half in (start, end))
+
+
+@dataclass(frozen=True)
+class _Setting:
+    """How a document is set. `steps` is, by font size, the distance between a paragraph's lines."""
+
+    body_size: float
+    steps: dict[float, float]
+    typewritten: bool
+
+    def step(self, size: float) -> float:
+        usual = max(1.25, self.steps.get(self.body_size, 0) / self.body_size)
+        return self.steps.get(size, size * (usual if size > self.body_size else 1.25))
+
+
+def paragraphs_of(lines: Sequence[Line], body_size: float, joiner: Joiner) -> list[Paragraph]:
+    """The paragraphs of each column. One that runs on into the next column is still two."""
+    mono = sum(len(line.text) for line in lines if line.face == "mono")
+    setting = _Setting(body_size, _steps(lines), mono > 0.7 * sum(len(line.text) for line in lines))
+    found = []
+    for _, group in groupby(lines, lambda line: (line.page, line.column)):
+        column = list(group)
+        ends = sorted(line.right for line in column)
+        edge = ends[len(ends) * 9 // 10]  # Past a few lines that stick out.
+        for number, (kind, run) in enumerate(_runs(column, edge, setting)):
+            text = run[0].text
+            for line in run[1:]:
+                apart = kind in ("table", "code")
+                text = f"{text}\n{line.text}" if apart else joiner.join(text, line.text)
+            last = run[-1]
+            found.append(
+                Paragraph(
+                    text if kind == "table" else text.replace("\t", " "),
+                    kind,
+                    last.page,
+                    max(run, key=lambda line: len(line.text)).size,
+                    shared_face({line.face for line in run}),
+                    len(run),
+                    full=edge - last.right < 0.25 * (edge - last.left) and len(last.text) > 20,
+                    opens_column=number == 0,
+                )
+            )
+    return found
+
+
+def _steps(lines: Sequence[Line]) -> dict[float, float]:
+    steps: defaultdict[float, Counter[float]] = defaultdict(Counter)
+    for above, line in pairwise(lines):
+        step = line.base - above.base
+        if line.size == above.size and 0.8 < step / line.size < 2.6:
+            runs_on = line.text[0].islower() or not SENTENCE_END.search(above.text[-20:])
+            steps[line.size][round(step)] += runs_on and len(above.text) > 25
+    return {size: c.most_common(1)[0][0] for size, c in steps.items() if c.total()}
+
+
+def _runs(
+    column: list[Line], edge: float, setting: _Setting
+) -> Iterator[tuple[BlockKind, list[Line]]]:
+    kinds = [_kind(column, number, setting.typewritten) for number in range(len(column))]
+    for kind, group in groupby(zip(kinds, column, strict=True), lambda pair: pair[0]):
+        lines = [line for _, line in group]
+        if kind != "paragraph":
+            yield kind, lines
+            continue
+        run = [lines[0]]
+        for line, following in zip(lines[1:], [*lines[2:], None], strict=False):
+            if _begins(line, run, following, edge, setting):
+                yield _prose(run)
+                run = []
+            run.append(line)
+        yield _prose(run)
+
+
+def _kind(column: list[Line], number: int, typewritten: bool) -> BlockKind:
+    """It takes two lines to make a table or a piece of code."""
+    line = column[number]
+    beside = [column[n] for n in (number - 1, number + 1) if 0 <= n < len(column)]
+    near = [other for other in beside if abs(other.base - line.base) < 3 * line.size]
+    if line.face == "mono" and not typewritten and any(other.face == "mono" for other in near):
+        return "code"
+    others = [gap for other in near for gap in other.gaps]
+    if any(min(gap[1], other[1]) > max(gap[0], other[0]) for gap in line.gaps for other in others):
+        return "table"
+    return "paragraph"
+
+
+def _prose(run: list[Line]) -> tuple[BlockKind, list[Line]]:
+    return "list" if _is_item(run[0]) else "paragraph", run
+
+
+def _is_item(line: Line) -> bool:
+    return bool(_BULLET.match(line.text) or _NUMBERED.match(line.text))
+
+
+def _begins(
+    line: Line, run: list[Line], following: Line | None, edge: float, setting: _Setting
+) -> bool:
+    """Whether a line begins a new paragraph after the lines of `run`."""
+    above, size = run[-1], line.size
+    spaced = line.base - above.base > setting.step(size) + 0.3 * size
+    if spaced or abs(size - above.size) > 0.09 * size:
+        return True
+    first_word = 1 if _UNSPACED.match(line.text) else len(line.text.split()[0])
+    needed = (first_word + 1) * (line.right - line.left) / len(line.text)
+    short = edge - above.right > needed + size
+    ended = bool(SENTENCE_END.search(above.text[-20:]))
+    if _BULLET.match(line.text):
+        return line.text[0] not in "-–*·" or short or ended or bool(_BULLET.match(run[0].text))
+    if _NUMBERED.match(line.text) and (short or ended or _NUMBERED.match(run[0].text)):
+        return True
+    if line.text[0].islower():
+        return False
+    if size > 1.3 * setting.body_size and not line.text[0].isdigit():
+        return False  # A title breaks its lines anywhere.
+    if (line.face == "bold") != (above.face == "bold") and (short or ended):
+        return True
+    shift = line.left - above.left
+    if abs(shift + line.right - above.right) < size and abs(shift) > size and above.text[-1] != ".":
+        return False  # Centred lines.
+    if short and (ended or edge - above.right > 0.3 * (edge - above.left)):
+        return True
+    if len(run) == 1 and _is_item(above):
+        return False  # The rest of an item is indented.
+    returns = following is None or following.left < line.left - 0.5 * size
+    if ended and shift > 0.7 * size and returns:
+        return True
+    return ended and len(run) > 1 and shift < -0.7 * size  # After a hanging indent.

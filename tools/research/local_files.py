@@ -1,0 +1,217 @@
+"""The user's own files, as a source to search and read."""
+
+import os
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+from urllib.parse import unquote_to_bytes
+
+from tools.memory.files import FILES_FILE, FileStore
+from tools.reading.folders import Found, find_files, shown
+from tools.reading.passages import cut
+from tools.reading.pool import WORKERS, ParserFailure
+from tools.reading.reader import Reader
+from tools.records.events import EventStream, FilesProgress, Notice
+from tools.records.log import Failure
+from tools.records.log_store import LogStore
+from tools.records.source import Document, Hit
+from utils.config import Config
+from utils.control import Control
+from utils.errors import ReadError, StoreError, UsageError
+from utils.text import counted, shorten
+
+T = TypeVar("T")
+
+PROVIDER = "files"
+# Part of every file's stamp. Raise it when parsing or indexing changes, and files are read anew.
+_READING = 1
+_STRETCH_CHARACTERS = 700
+
+
+@dataclass(frozen=True)
+class Added:
+    """What became of the files. `other_kinds` were passed over for their format."""
+
+    read: int
+    unchanged: int
+    skipped: list[Failure]
+    other_kinds: int = 0
+
+
+@dataclass(frozen=True)
+class _Outcome:
+    was_read: bool = False
+    problem: str | None = None
+
+
+class LocalFiles:
+    """Thread-safe. Only what was added in this process is searched: the store is just a cache."""
+
+    def __init__(self, config: Config, reader: Reader, events: EventStream) -> None:
+        self._reader = reader
+        self._events = events
+        self._own = (LogStore(config.home).folder, config.path(config.rag.chroma_db_path))
+        self._store = FileStore(config.path(FILES_FILE))
+        self._is_temporary = False
+        self._added: dict[str, Path] = {}
+        self._in_use = False
+        self._lock = threading.Lock()
+
+    @property
+    def in_use(self) -> bool:
+        """Whether any file was added in this process."""
+        return self._in_use
+
+    def add(self, paths: Sequence[Path], control: Control) -> Added:
+        """Make files, and the files below folders, searchable.
+
+        Raises UsageError if a path does not exist or a folder has nothing readable, and Cancelled.
+        Then nothing is added, but what was read need not be read again.
+        """
+        roots = [find_files(path, self._own, control) for path in paths]
+        for root in roots:
+            if not root.files:
+                raise _nothing_readable(root, {})
+        files = list(dict.fromkeys(path for root in roots for path in root.files))
+        with self._lock:
+            outcomes = self._with_store(lambda: self._update_all(files, control))
+            for root in roots:
+                if root.is_folder and all(outcomes[path].problem for path in root.files):
+                    raise _nothing_readable(root, outcomes)
+            good = [path for path in files if not outcomes[path].problem]
+            # Files that are gone, or that are reported below, need no notice later.
+            self._added = {
+                url: path
+                for url, path in self._added.items()
+                if path not in outcomes and _stamp(path)
+            } | {path.as_uri(): path for path in good}
+            self._in_use |= bool(good)
+        problems = dict(problem for root in roots for problem in _problems(root, outcomes))
+        read = sum(outcomes[path].was_read for path in good)
+        return Added(
+            read,
+            len(good) - read,
+            [Failure(stage="read", target=shown(p), reason=why) for p, why in problems.items()],
+            sum(root.other_kinds for root in roots),
+        )
+
+    def search(self, query: str, limit: int, control: Control | None = None) -> list[Hit]:
+        """The added files that match best, each with its best stretch as the snippet."""
+        control = control or Control()
+
+        def search() -> list[Hit]:
+            self._notice_changes(control)
+            found = self._store.search(query, self._added, limit)
+            return [Hit(info, " ".join(text.split()), PROVIDER) for info, text in found]
+
+        with self._lock:
+            return self._with_store(search) if self._added else []
+
+    def read(self, url: str, control: Control | None = None) -> Document:
+        """An added file as it is now. Raises ReadError, and so for any other address."""
+        control = control or Control()
+        path = self._added.get(url)
+        if path is None:
+            raise ReadError(f'"{shorten(url, 120)}" is not among the files that were added.')
+
+        def read() -> Document:
+            problem = self._update(path, control).problem
+            document = None if problem else self._store.get(url)
+            if document is None:
+                raise ReadError(problem or "The file changed while it was being read.")
+            return document
+
+        with self._lock:
+            return self._with_store(read)
+
+    def close(self) -> None:
+        """Close the store. The reader belongs to whoever passed it in."""
+        self._store.close()
+
+    def _with_store(self, work: Callable[[], T]) -> T:
+        """Do the work, and if the store fails, do it again in a temporary one."""
+        try:
+            return work()
+        except StoreError as error:
+            if self._is_temporary:
+                raise
+            self._events.emit(Notice(f"Your files will have to be read again next time. {error}"))
+        self._store.close()
+        self._store, self._is_temporary = FileStore(None), True
+        return work()
+
+    def _update_all(self, files: Sequence[Path], control: Control) -> dict[Path, _Outcome]:
+        for url in self._store.urls():
+            if _stamp(_path_of(url)) is None:
+                self._store.forget(url)
+        outcomes: dict[Path, _Outcome] = {}
+        self._events.emit(FilesProgress(0, len(files), ""))
+        # One thread more than there are parsers indexes a file while they go on with the next.
+        with ThreadPoolExecutor(WORKERS + 1) as threads, control.child() as part:
+            done = threads.map(lambda path: self._update(path, part), files)
+            for path, outcome in zip(files, done, strict=True):
+                outcomes[path] = outcome
+                self._events.emit(FilesProgress(len(outcomes), len(files), shown(path.name)))
+        return outcomes
+
+    def _notice_changes(self, control: Control) -> None:
+        """A conversation can outlast a file, or see it edited."""
+        for url, path in list(self._added.items()):
+            if problem := self._update(path, control).problem:
+                del self._added[url]
+                self._events.emit(Notice(f"{shown(path)} is no longer searched. {problem}"))
+
+    def _update(self, path: Path, control: Control) -> _Outcome:
+        """Bring the store up to date with one file."""
+        control.check()
+        url, stamp = path.as_uri(), _stamp(path)
+        known = self._store.known(url)
+        if known and known.stamp == stamp:
+            return _Outcome(problem=known.problem)
+        try:
+            document = self._reader.read_file(path, control)
+        except (OSError, ParserFailure) as error:
+            # These may pass without a change to the file, so they are not remembered.
+            self._store.forget(url)
+            return _Outcome(problem=_cause(error))
+        except ReadError as error:
+            self._store.put_problem(url, stamp or "", str(error))
+            return _Outcome(problem=str(error))
+        stretches = cut(document, len, _STRETCH_CHARACTERS, 0)
+        self._store.put(document, stamp or "", stretches, shown(path.stem))
+        return _Outcome(was_read=True)
+
+
+def _stamp(path: Path) -> str | None:
+    """Differs whenever a file does, even if its date was put back. None if it is gone."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return f"{_READING} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
+def _path_of(url: str) -> Path:
+    return Path(os.fsdecode(unquote_to_bytes(url.removeprefix("file://"))))
+
+
+def _cause(error: Exception) -> str:
+    return f"It cannot be opened: {error.strerror}." if isinstance(error, OSError) else str(error)
+
+
+def _problems(root: Found, outcomes: dict[Path, _Outcome]) -> Iterator[tuple[Path, str]]:
+    yield from ((path, _cause(error)) for path, error in root.unreadable)
+    for path in root.files:
+        if problem := outcomes[path].problem:
+            yield path, problem
+
+
+def _nothing_readable(root: Found, outcomes: dict[Path, _Outcome]) -> UsageError:
+    causes = [f"{shown(path.name)}: {why}" for path, why in _problems(root, outcomes)]
+    if len(causes) > 5:
+        causes[5:] = [f"And {counted(len(causes) - 5, 'more file')}."]
+    why = " ".join(causes) or "Footnote reads PDF, DOCX, HTML, Markdown and text files."
+    return UsageError(f"There is nothing to read in {shown(root.root)}. {why}")
