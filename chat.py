@@ -143,7 +143,7 @@ class Chat:
             # Tools are offered even where no call is wanted, since the server has that prompt
             # cached. A small model is confused by them, and answers from memory when it should not.
             small, question = speaker.model.is_small, turn[0].content
-            must_search = small and may_call and len(turn) == 1 and intent.asks_for_a_fact(question)
+            must_search = small and may_call and len(turn) == 1 and intent.needs_a_search(question)
             offer = may_call if small and len(turn) == 1 else self.tools_enabled
             self._is_cold |= offer != self.tools_enabled
             reply = speaker.speak(turn, control, offer, stream and not must_search)

@@ -4,21 +4,40 @@ Ollama drops `default`, `minimum` and `maximum` from a schema, so descriptions c
 them short: a small model reads them on every turn.
 """
 
-import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import date
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
 
+from tools.search.query import Scope
+from tools.search.scope import parse_site
 from utils.errors import UsageError
+from utils.language import language_code
 from utils.text import one_line, shorten
 
 LONGEST_TOPIC = 2000
 
 Mode = Literal["speed", "balanced", "quality"]
 Length = Literal["brief", "standard", "long"]
+
+_FOCUS = re.compile(
+    r"[,;]?\s*\(?\b(?:(?:and |with a )?focus(?:s?ing|ed)? on|using|based on|prefer(?:ring)?)"
+    r" (?:only |mainly )?(?:the )?(?:(?P<academic>academic|scholarly|scientific|peer[- ]reviewed)"
+    r"|(?P<medical>medical|clinical)|(?P<regulatory>regulatory|legal))"
+    r" (?:sources|papers|literature|journals|studies)\b(?: only)?\)?",
+    re.IGNORECASE,
+)
 
 
 def _subject(value: object) -> str:
@@ -31,23 +50,70 @@ def _subject(value: object) -> str:
 
 
 def _names(value: object) -> object:
-    if isinstance(value, str):
-        return [name for part in value.split(",") if (name := part.strip(" []\"'"))]
-    return value
+    listed = [value] if isinstance(value, str) else value
+    if not isinstance(listed, list):
+        return value
+    parts = (part.strip(" []\"'") for item in listed for part in str(item).split(","))
+    return [part for part in parts if part]
+
+
+def _sites(sites: list[str]) -> list[str]:
+    if wrong := [site for site in sites if not parse_site(site)]:
+        raise ValueError(f"has {shorten(wrong[0], 40)!r}, which is not a site such as example.org")
+    return sites
+
+
+def _date(value: object) -> date:
+    text = str(value).strip()
+    try:
+        start = date.fromisoformat(text + {4: "-01-01", 7: "-01"}.get(len(text), ""))
+    except ValueError:
+        shown = shorten(text, 40)
+        raise ValueError(f"should be a year or a date such as 2024-06-30 (found {shown})") from None
+    if start > date.today():
+        raise ValueError(f"lies in the future ({text})")
+    return start
+
+
+def _years(value: object) -> str:
+    text = re.sub(r"\s*(?:[–—:]|to|\.\.)\s*|\s*-\s*", "-", str(value).strip())
+    if not re.fullmatch(r"\d{4}|\d{4}-(\d{4})?|-\d{4}", text):
+        raise ValueError("should be a year or a range such as 2020-2024 or 2023-")
+    return "-".join(sorted(text.split("-"))) if len(text) == 9 else text
 
 
 Subject = Annotated[str, BeforeValidator(_subject)]
 Names = Annotated[list[str], BeforeValidator(_names)]
+Sites = Annotated[Names, AfterValidator(_sites)]
+Start = Annotated[date, BeforeValidator(_date)]
+Years = Annotated[str, BeforeValidator(_years)]
+Language = Annotated[str, AfterValidator(language_code)]
 
 
 class Arguments(BaseModel):
-    """The arguments of a tool. None means not set, and leaves the choice to the config."""
+    """The arguments of a tool. None means not set, and leaves the choice to the config.
+
+    A field with `exclude` is set by code from the user's words, and never offered to the model.
+    """
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
 
-class ResearchArgs(Arguments):
-    """Arguments of deep_research."""
+class Filters(Arguments):
+    """The sites and dates that the user allows."""
+
+    sites: Sites | None = None
+    exclude_sites: Sites | None = Field(None, exclude=True)
+    since: Start | None = Field(None, description="Year")
+
+    @property
+    def scope(self) -> Scope:
+        """The same, as searches take it."""
+        return Scope(tuple(self.sites or ()), tuple(self.exclude_sites or ()), self.since)
+
+
+class ResearchArgs(Filters):
+    """Arguments of deep_research. `thorough` stands for "in depth"."""
 
     topic: Subject = Field(description="What to research")
     depth: int | None = Field(None, ge=1, le=5, description="Rounds, 1-5 (3)")
@@ -55,20 +121,52 @@ class ResearchArgs(Arguments):
     quality_threshold: float | None = Field(None, ge=0, le=1, description="0-1 (0.75)")
     mode: Mode | None = None
     length: Length | None = None
-    # Set by code from the user's words ("in depth"), and never offered to the model.
+    profile: str | None = Field(None, description="academic, medical, regulatory, competitive")
+    language: Language | None = Field(None, exclude=True)
     thorough: bool = Field(False, exclude=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _focus_is_no_topic(cls, values: dict[str, Any]) -> dict[str, Any]:
+        topic, profile = without_focus(str(values.get("topic", "")))
+        if not (profile and re.search(r"\w", topic)):
+            return values
+        return {**values, "topic": topic, "profile": values.get("profile") or profile}
 
 
 class SearchArgs(Arguments):
     """Arguments of search_and_fetch."""
 
-    query: Subject = Field(description="Search words, or a URL to read")
+    query: Subject = Field(description="Search words, or a URL or DOI to read")
     max_search_results: int | None = Field(None, ge=1, le=100, description="(20)")
     max_fetch_pages: int = Field(3, ge=1, le=10, description="1-10 (3)")
     similarity_threshold: float | None = Field(None, ge=0, le=1, description="0-1 (0.6)")
     auto_fetch: bool = Field(True, description="false for snippets only")
     iterations: int = Field(1, ge=1, le=5, description="1-5 (1)")
     searxng_engines: Names | None = None
+
+
+class AcademicArgs(Arguments):
+    """Arguments of search_academic."""
+
+    query: Subject
+    limit: int = Field(10, ge=1, le=100, description="1-100 (10)")
+    year_filter: Years | None = Field(None, description="2020-2024 or 2023-")
+    fields_of_study: Names | None = None
+
+
+class PubmedArgs(Arguments):
+    """Arguments of search_pubmed."""
+
+    query: Subject = Field(description="Keywords, MeSH or Boolean")
+    limit: int = Field(10, ge=1, le=50, description="1-50 (10)")
+    sort: Literal["relevance", "date", "citations"] = "relevance"
+
+
+def without_focus(text: str) -> tuple[str, str | None]:
+    """A request without words such as "focusing on academic sources", and the profile meant."""
+    match = _FOCUS.search(text)
+    return (one_line(_FOCUS.sub("", text, 1)), match.lastgroup) if match else (text, None)
 
 
 @dataclass(frozen=True)
@@ -82,7 +180,7 @@ class Tool:
     @property
     def subject(self) -> str:
         """The name of the one argument that is required."""
-        return next(iter(self.arguments.model_fields))
+        return next(n for n, field in self.arguments.model_fields.items() if field.is_required())
 
     @property
     def parameters(self) -> dict[str, dict[str, Any]]:
@@ -90,7 +188,7 @@ class Tool:
         properties = self.arguments.model_json_schema()["properties"]
         return {
             name: {**spec, **spec.get("anyOf", [{}])[0]}
-            for name, spec in properties.items()
+            for name, spec in {self.subject: {}, **properties}.items()
             if not self.arguments.model_fields[name].exclude
         }
 
@@ -116,6 +214,8 @@ TOOLS = {
             "Write a long cited report. Slow. Only when the user asks for research or a report.",
             ResearchArgs,
         ),
+        Tool("search_academic", "List scholarly papers, when asked for papers.", AcademicArgs),
+        Tool("search_pubmed", "List medical papers from PubMed.", PubmedArgs),
     )
 }
 
@@ -128,42 +228,6 @@ def parse_arguments(shape: type[A], values: Mapping[str, object]) -> A:
         return shape.model_validate({k: v for k, v in values.items() if v is not None})
     except ValidationError as error:
         raise UsageError(" ".join(_describe(problem) for problem in error.errors())) from error
-
-
-def repair_arguments(tool: Tool, values: Mapping[str, object]) -> dict[str, object]:
-    """A model's arguments with its usual slips mended, and what cannot be mended left out."""
-    parameters = tool.parameters
-    repaired = {
-        name: mended
-        for name, value in values.items()
-        if name in parameters and (mended := _mend(value, parameters[name])) is not None
-    }
-    if tool.subject not in repaired:
-        strays = (v for k, v in values.items() if k not in parameters and isinstance(v, str))
-        repaired[tool.subject] = next(strays, None)
-    return repaired
-
-
-def _mend(value: object, spec: Mapping[str, Any]) -> object:
-    if value is None or value in ("", []):
-        return None
-    text = " ".join(map(str, value)) if isinstance(value, list) else str(value)
-    if "enum" in spec:
-        return text.lower() if text.lower() in spec["enum"] else None
-    if spec["type"] == "boolean":
-        return text.lower() not in ("false", "no", "0")
-    if spec["type"] == "array":
-        return [str(item) for item in value] if isinstance(value, list) else text
-    if spec["type"] == "string":
-        return None if isinstance(value, dict) else text
-    found = re.search(r"-?\d*\.?\d+(?:e-\d+)?", text)
-    if not found:
-        return None
-    number = float(found[0])
-    if spec.get("maximum") == 1 and 10 < number <= 100:
-        number /= 100
-    number = min(max(number, spec.get("minimum", -math.inf)), spec.get("maximum", math.inf))
-    return round(number) if spec["type"] == "integer" else number
 
 
 def _describe(problem: Any) -> str:

@@ -1,31 +1,37 @@
 """Run the tool calls of one chat turn, and say what the model should read."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from tools.conversation.intent import speaks_of_research, typed_options, urls_in
-from tools.conversation.repair import known_name
+from tools.conversation.intent import addresses_in, speaks_of_research, typed_options
+from tools.conversation.repair import known_name, repair_arguments
 from tools.definitions import (
     TOOLS,
+    AcademicArgs,
     Arguments,
+    Filters,
+    PubmedArgs,
     ResearchArgs,
     SearchArgs,
     Tool,
     parse_arguments,
-    repair_arguments,
 )
 from tools.models.messages import Message, ToolCall
 from tools.records.claim import Claim
 from tools.records.events import AnswerReady, ToolStarted
 from tools.records.log import ResearchLog
 from tools.records.source import Source
-from tools.research.parts import Parts
+from tools.research.fetch import is_address
+from tools.research.parts import NOTHING_TO_SEARCH, Parts
 from tools.research.quick_search import QuickSearch
 from tools.research.run import research
+from tools.search.papers.identifiers import paper_id
 from utils.control import Control
 from utils.errors import UsageError
 from utils.text import shorten
-from utils.urls import canonical_url, is_web_url
+from utils.urls import canonical_url
+from utils.words import coverage
 
 # A model that only echoes a default has set nothing, and the config's value should hold.
 _ADVERTISED = {
@@ -82,19 +88,25 @@ class ToolExecutor:
             if self._search and not speaks_of_research(self._said[-1].content):
                 return "Not run: the user did not ask for research. Answer from the search."
             return self.research(args)
-        assert isinstance(args, SearchArgs)  # noqa: S101
+        assert isinstance(args, SearchArgs | AcademicArgs | PubmedArgs)  # noqa: S101
+        reads = isinstance(args, SearchArgs)
+        if not (self._parts.use_web or (reads and self._parts.files.in_use)):
+            return f"Not run: {NOTHING_TO_SEARCH if reads else '--no-web rules it out.'}"
         if not self._may_read(args.query):
             return "Not read: only an address that the user gave, or a source's, may be opened."
         self._parts.events.emit(ToolStarted(name, args.model_dump(exclude_defaults=True)))
-        self._search = self._search or QuickSearch(
-            self._parts, self._said[-1].content, self._control
-        )
-        return self._search.search(args, budget)
+        if not self._search:
+            typed = typed_options(self._said[-1].content)
+            scope = parse_arguments(Filters, typed.options).scope
+            self._search = QuickSearch(self._parts, typed.text, scope, self._control)
+        if isinstance(args, SearchArgs):
+            return self._search.search(args, budget)
+        return self._search.search_papers(args, budget)
 
     def research(self, args: ResearchArgs) -> str:
         """Run deep research. Its report reaches the user as written, not through the model."""
         self._parts.events.emit(
-            ToolStarted("deep_research", args.model_dump(exclude_defaults=True))
+            ToolStarted("deep_research", args.model_dump(exclude_defaults=True, mode="json"))
         )
         log = research(self._parts, args, self._control)
         self.outcome = Outcome(_digest(log), log.sources, log.claims)
@@ -113,17 +125,46 @@ class ToolExecutor:
     def _arguments(self, tool: Tool, call: ToolCall) -> Arguments:
         values = repair_arguments(tool, call.arguments)
         values = {name: value for name, value in values.items() if _ADVERTISED.get(name) != value}
+        typed = typed_options(self._said[-1].content)
+        subject = values.get(tool.subject)
+        if isinstance(subject, str) and not is_address(subject) and self._may_leak(subject):
+            values = {tool.subject: typed.text}
         if tool.arguments is ResearchArgs:
-            values |= typed_options(self._said[-1].content).options
+            values = self._without_made_up_limits(values) | typed.options
         return parse_arguments(tool.arguments, values)
+
+    def _without_made_up_limits(self, values: dict[str, object]) -> dict[str, object]:
+        """A model fills in every argument that it is shown, and a made-up limit hides sources."""
+        asked = self._said[-1].content
+        is_meant = {
+            "sites": coverage(str(values.get("sites")), asked) >= 0.3,
+            "since": bool(re.search(r"(?i)\b(?:\d{4}|recent\w*|last|past|latest)\b", asked)),
+            "profile": values.get("profile") in self._parts.profiles,
+        }
+        return {name: value for name, value in values.items() if is_meant.get(name, True)}
+
+    @property
+    def _has_read(self) -> bool:
+        return self._search is not None or any(m.role == "tool" for m in self._said)
+
+    @property
+    def _typed(self) -> str:
+        return "\n".join(message.content for message in self._said if message.role == "user")
+
+    def _may_leak(self, query: str) -> bool:
+        """Once the model has read the user's files, only the user's own words go to a service."""
+        at_risk = self._has_read and self._parts.files.in_use and self._parts.use_web
+        return at_risk and coverage(query, self._typed) < 1
 
     def _may_read(self, query: str) -> bool:
         """Once a page has spoken, an address that the model makes up may carry the chat away."""
-        has_read = self._search is not None or any(m.role == "tool" for m in self._said)
-        if not (has_read and is_web_url(query)):
+        if not (self._has_read and is_address(query)):
             return True
-        allowed = [url for m in self._said if m.role == "user" for url in urls_in(m.content)]
+        allowed = addresses_in(self._typed)
         allowed += self._search.inquiry.library.entries if self._search else []
+        if paper := paper_id(query):
+            # An id goes to a scholarly service, not to an address that a page has chosen.
+            return paper in map(paper_id, allowed) or not self._parts.files.in_use
         return query in allowed or (
             "?" not in query and canonical_url(query) in map(canonical_url, allowed)
         )

@@ -65,6 +65,15 @@ def language_name(code: str) -> str:
     return _NAMES.get(re.split("[-_]", code.lower())[0], code)
 
 
+def language_code(text: str) -> str:
+    """The code for a language's code or English name. Raises ValueError for an unknown one."""
+    wanted = re.split("[-_]", text.strip().lower())[0]
+    for code, name in _NAMES.items():
+        if wanted in (code, name.lower()):
+            return code
+    raise ValueError(f"should be a language's English name, or one of {', '.join(_NAMES)}")
+
+
 @cache
 def _identifier() -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier

@@ -25,7 +25,12 @@ def test_a_reply_is_streamed_and_remembered_without_its_thinking(talk, ollama):
     chat.say("Another")
     first, second = ollama.chats
     assert str(date.today()) in first["messages"][0]["content"]
-    assert {t["function"]["name"] for t in first["tools"]} == {"search_and_fetch", "deep_research"}
+    assert {t["function"]["name"] for t in first["tools"]} == {
+        "search_and_fetch",
+        "deep_research",
+        "search_academic",
+        "search_pubmed",
+    }
     assert said(second) == ["Write a poem", "Roses are red.", "Another"]
     assert "A poem." not in json.dumps(second)
 

@@ -1,13 +1,22 @@
+import re
+
 import pytest
 
-from tests.research.web import PAGES, TOPIC, Web
+from scripts.stack import scholar
+from tests.research.papers import PAPERS
+from tests.research.web import PAGES, PRAISE, TOPIC, Web
 from tools.definitions import ResearchArgs
 from tools.models.ollama import Ollama
 from tools.records.events import EventStream
+from tools.research import prompts
+from tools.research.local_files import LocalFiles
 from tools.research.parts import Parts
 from tools.research.run import research
+from tools.search.papers.literature import Literature
+from tools.search.searcher import Searcher
 from utils.config import Config
 from utils.control import Control
+from utils.http import Limits
 
 
 @pytest.fixture
@@ -22,22 +31,67 @@ def web(bare_web):
 
 
 @pytest.fixture
-def run(bare_web, shared_reader, absent_small_models):
-    """Make one run on the small web, and return its log."""
+def services():
+    with scholar.serve(PAPERS) as running:
+        yield running
 
-    def start(topic=TOPIC, *, ollama=None, small=None, limits=(), on=None, control=None, **args):
-        search = {
-            "providers": ["searxng"],
-            "searxng_url": bare_web.search.url,
-            "pace_seconds": 0,
-            "web_search_rag_enabled": False,
-        }
+
+@pytest.fixture
+def build(bare_web, shared_reader, absent_small_models):
+    """Build the parts for the small web and, if given, the scholarly stand-ins."""
+
+    def parts_for(ollama=None, small=None, limits=(), services=None, docs=(), use_web=True):
+        search = services.settings() if services else {"providers": [], "pace_seconds": 0}
+        search["providers"].append("searxng")
+        search |= {"searxng_url": bare_web.search.url, "web_search_rag_enabled": False}
         config = Config(search=search, deep_research=dict(limits))
         parts = Parts(config, EventStream())
         parts.reader, parts.small = shared_reader, small or absent_small_models
+        parts.searcher = Searcher(config, parts.warn, Limits(seconds=1, backoff_seconds=0.001))
+        parts.literature = Literature(config, parts.searcher.client)
+        parts.files, parts.use_web = LocalFiles(config, shared_reader, parts.events), use_web
+        if docs:
+            parts.files.add(docs, Control())
         if ollama:
             parts.model = Ollama(ollama.url).open("qwen3", config)
+        return parts
+
+    return parts_for
+
+
+@pytest.fixture
+def run(build):
+    """Make one run, and return its log. What is no argument of the tool goes to `build`."""
+
+    def start(topic=TOPIC, *, on=None, control=None, **options):
+        args = {name: options.pop(name) for name in ResearchArgs.model_fields if name in options}
+        parts = build(**options)
         with parts.events.listening(on or (lambda event: None)):
             return research(parts, ResearchArgs(topic=topic, **args), control or Control())
 
     return start
+
+
+@pytest.fixture
+def model(ollama):
+    """A model with one reply for each job. Without one, it writes the key points out."""
+
+    def script(**replies):
+        replies = {
+            "CLASSIFY": {"field": "general"},
+            "PLAN": {"queries": []},
+            "EVALUATE": {**PRAISE, "gaps": []},
+            **replies,
+        }
+
+        def respond(body):
+            system, task = (message["content"] for message in body["messages"])
+            job = next((job for job in replies if system.startswith(getattr(prompts, job))), None)
+            if job is None:
+                return " ".join(re.findall(r"(?m)^(?:-|Text:) (.*)", task))
+            return replies[job](body) if callable(replies[job]) else replies[job]
+
+        ollama.respond = respond
+        return ollama
+
+    return script

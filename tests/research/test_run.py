@@ -138,7 +138,7 @@ def test_pages_that_all_fail_are_blamed(run, bare_web):
 
 
 def test_a_slow_page_costs_one_round_its_time_and_is_named(run, web):
-    run(depth=1)  # The parsers have started.
+    run("rye bread", depth=1)  # The parsers have started.
 
     def slow(request):
         time.sleep(4)

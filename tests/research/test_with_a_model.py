@@ -6,29 +6,10 @@ import pytest
 
 from tests.fakes.ollama import Says
 from tests.fakes.server import Reply
-from tests.research.web import HEIGHT
+from tests.research.web import HEIGHT, PRAISE
 from tools.research import prompts
 
-PRAISE = {"coverage": 5, "depth": 5, "credibility": 5, "coherence": 5, "reasoning": "Superb."}
 FAITHFUL = "Salmon are raised 42 metres from the river to the reservoir by the Orrin fish lift."
-
-
-@pytest.fixture
-def model(ollama):
-    """A model with one reply for each job. Without one, it writes the key points out."""
-
-    def script(**replies):
-        replies = {"PLAN": {"queries": []}, "EVALUATE": {**PRAISE, "gaps": []}, **replies}
-
-        def respond(body):
-            system, task = (message["content"] for message in body["messages"])
-            job = next((job for job in replies if getattr(prompts, job) == system), None)
-            return replies[job] if job else " ".join(re.findall(r"(?m)^(?:-|Text:) (.*)", task))
-
-        ollama.respond = respond
-        return ollama
-
-    return script
 
 
 def summary(log):
@@ -132,6 +113,7 @@ def test_a_small_model_retells_one_note_at_a_time_and_falls_back_to_it(run, web,
     ollama.parameters = 1_700_000_000
     log = run(ollama=ollama, depth=1)
     jobs = {body["messages"][0]["content"] for body in ollama.chats}
-    assert jobs == {prompts.PLAN, prompts.EVALUATE, prompts.RETELL}
+    assert prompts.RETELL in jobs
+    assert not jobs & {prompts.SECTION, prompts.SUMMARY}
     assert "interesting" not in log.report
     assert HEIGHT in log.report

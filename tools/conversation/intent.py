@@ -3,8 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from tools.definitions import TOOLS, ResearchArgs, parse_arguments
+from tools.definitions import ResearchArgs, parse_arguments, without_focus
 from tools.models.messages import ToolCall
+from tools.search.papers.identifiers import paper_ids_in
 from utils.text import one_line
 
 _WISH = r"i(?:\s+want|['’]d\s+like|\s+would\s+like|\s+need)"
@@ -46,8 +47,24 @@ _OPTIONS = {
         rf"(?:{_IS}(-?\d*[.,]?\d+%?)|{_ASSIGNED})"
     ),
     "mode": rf"\bmode{_IS}({_MODES})\b|\b({_MODES}) mode\b|\bmode=(\w+)",
+    "profile": r"\bprofile\s*=\s*(\w+)|(?<=--)profile (\w+)",
+    "since": r"(?:\bsince\s*[=:]\s*|(?<=--)since |\b(?:published|sources) since )(\w[\w-]*)",
+    "language": r"(?:\blanguage\s*=\s*|(?<=--)language )([\w-]+)"
+    r"|\b(?:write|answer|reply)(?: it| the report)? in ((?-i:[A-Z][a-z]+(?:an|ish|ese|ch|ic)))\b",
     "length": rf"\blength{_IS}(brief|standard|long)\b|\blength=(\w+)",
 }
+_SITE = r"(?:\s*=\s*|:|(?<=--site) |(?<=-exclude-site) )([^\s\"“]*[^\s\"“.,;?!])"
+_LISTS = {
+    "exclude_sites": rf"(?:(?<!\S)-|\bexclude[-_])sites?{_SITE}",
+    "sites": rf"\bsites?{_SITE}",
+}
+_ASKS_FOR_PAPERS = re.compile(
+    rf"{_POLITE}(?:(?:search|query|check|use) (?:search_)?(?:pubmed|academic|the literature)"
+    r" (?:for|on|about|to find)(?: (?:papers|studies|articles) (?:on|about))?"
+    r"|(?:find|list|show|get|search for)(?: me)? (?:\w+ ){0,2}?(?:papers|publications)"
+    r" (?:on|about|regarding)) (?P<rest>.+)",
+    re.IGNORECASE,
+)
 _THOROUGH = re.compile(r",?\s*\b(?:in[ -]depth|thoroughly|in detail)\b", re.IGNORECASE)
 _QUOTED = re.compile(r"\"([^\"]+)\"|“([^”]+)”|(?<!\w)'((?:[^']|\b'\b)+)'(?!\w)")
 _POINTS_BACK = re.compile(
@@ -82,12 +99,18 @@ def typed_options(message: str) -> Typed:
     options: dict[str, object] = {}
     patterns = {name: re.compile(f"{_JOINT}(?:{p})", re.I) for name, p in _OPTIONS.items()}
     for name, pattern in {**patterns, "thorough": _THOROUGH}.items():
-        outside = _QUOTED.sub(lambda m: "\0" * len(m[0]), text)
-        if match := pattern.search(outside):
+        if match := pattern.search(_unquoted(text)):
             value = next(filter(None, match.groups()), "true").lower().replace(",", ".")
             options[name] = float(value[:-1]) / 100 if value.endswith("%") else value
             text = one_line(text[: match.start()] + " " + text[match.end() :])
-    return Typed(text, options)
+    for name, sites in _LISTS.items():
+        found = []
+        while match := re.search(f"{_JOINT}(?:{sites})", _unquoted(text), re.IGNORECASE):
+            found.append(match[1])
+            text = one_line(text[: match.start()] + " " + text[match.end() :])
+        options |= {name: found} if found else {}
+    text, profile = without_focus(text)
+    return Typed(text, {"profile": profile, **options} if profile else options)
 
 
 def research_request(message: str) -> ResearchArgs | None:
@@ -112,10 +135,11 @@ def is_small_talk(message: str) -> bool:
     return len(message) < 80 and not agrees and bool(_SMALL_TALK.fullmatch(message.strip()))
 
 
-def asks_for_a_fact(message: str) -> bool:
-    """Whether a message is a question about the world that makes sense on its own."""
-    is_arithmetic = not re.search(r"[^\W\d]{4}", message[5:])
-    return bool(_FACTUAL.fullmatch(one_line(message))) and not is_arithmetic
+def needs_a_search(message: str) -> bool:
+    """Whether a message asks for papers, or about the world in a way that makes sense alone."""
+    text = typed_options(message).text
+    is_arithmetic = not re.search(r"[^\W\d]{4}", text[5:])
+    return bool(_FACTUAL.fullmatch(text) or _ASKS_FOR_PAPERS.fullmatch(text)) and not is_arithmetic
 
 
 def speaks_of_research(message: str) -> bool:
@@ -123,16 +147,27 @@ def speaks_of_research(message: str) -> bool:
     return bool(re.search(r"(?i)research|investigat|report|depth|deep|thorough|研究|调研", message))
 
 
-def urls_in(message: str) -> list[str]:
-    """The web addresses in a message, without the punctuation after them."""
+def addresses_in(message: str) -> list[str]:
+    """The web addresses and papers' ids in a message, without the punctuation after them."""
     found = (url.rstrip(".,;:!?") for url in re.findall(r"https?://[^\s<>\"“”]+", message))
-    return [url[:-1] if url.count(")") > url.count("(") else url for url in found]
+    urls = [url[:-1] if url.count(")") > url.count("(") else url for url in found]
+    return urls + paper_ids_in(message)
 
 
 def plain_search(message: str) -> ToolCall:
     """The search for a message when no model can choose one."""
-    tool = TOOLS["search_and_fetch"]
-    return ToolCall(tool.name, {tool.subject: next(iter(urls_in(message)), message)})
+    text = typed_options(message).text or message
+    if addresses := addresses_in(text):
+        return ToolCall("search_and_fetch", {"query": addresses[0]})
+    if match := _ASKS_FOR_PAPERS.fullmatch(text):
+        name = "search_pubmed" if "pubmed" in text.lower() else "search_academic"
+        return ToolCall(name, {"query": re.sub(r"(?i) [io]n pubmed\W*$", "", match["rest"])})
+    return ToolCall("search_and_fetch", {"query": text})
+
+
+def _unquoted(text: str) -> str:
+    """The text with what is quoted blotted out, and every other character in its place."""
+    return _QUOTED.sub(lambda match: "\0" * len(match[0]), text)
 
 
 def _research_args(rest: str, options: dict[str, object]) -> ResearchArgs:

@@ -1,13 +1,15 @@
-"""Recognise tool calls that a model wrote as text, or under a name that is slightly off."""
+"""Mend a model's tool calls: written as text, under a name that is off, or with odd arguments."""
 
 import ast
 import difflib
 import json
+import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from typing import Any
 
-from tools.definitions import TOOLS
+from tools.definitions import TOOLS, Tool
 from tools.models.messages import ToolCall
 from tools.models.reply_text import json_values
 
@@ -80,3 +82,39 @@ def _as_code(text: str) -> Iterator[ToolCall]:
                     arguments[TOOLS[match[2]].subject] = ast.literal_eval(call.args[0])
                 # The call goes back to the server as JSON, which has no `...` and no sets.
                 yield ToolCall.read(match[2], json.dumps(arguments, default=lambda _: None))
+
+
+def repair_arguments(tool: Tool, values: Mapping[str, object]) -> dict[str, object]:
+    """A model's arguments with its usual slips mended, and what cannot be mended left out."""
+    parameters = tool.parameters
+    repaired = {
+        name: mended
+        for name, value in values.items()
+        if name in parameters and (mended := _mend(value, parameters[name])) is not None
+    }
+    if tool.subject not in repaired:
+        strays = (v for k, v in values.items() if k not in parameters and isinstance(v, str))
+        repaired[tool.subject] = next(strays, None)
+    return repaired
+
+
+def _mend(value: object, spec: Mapping[str, Any]) -> object:
+    if value is None or value in ("", []):
+        return None
+    text = " ".join(map(str, value)) if isinstance(value, list) else str(value)
+    if "enum" in spec:
+        return text.lower() if text.lower() in spec["enum"] else None
+    if spec["type"] == "boolean":
+        return text.lower() not in ("false", "no", "0")
+    if spec["type"] == "array":
+        return [str(item) for item in value] if isinstance(value, list) else text
+    if spec["type"] == "string":
+        return None if isinstance(value, dict) else text
+    found = re.search(r"-?\d*\.?\d+(?:e-\d+)?", text)
+    if not found:
+        return None
+    number = float(found[0])
+    if spec.get("maximum") == 1 and 10 < number <= 100:
+        number /= 100
+    number = min(max(number, spec.get("minimum", -math.inf)), spec.get("maximum", math.inf))
+    return round(number) if spec["type"] == "integer" else number

@@ -102,7 +102,9 @@ class Speaker:
         return min(_LONGEST_REPLY, self.model.window // 6)
 
     def _offered(self, tools: bool) -> list[dict[str, object]]:
-        return [t.schema for t in TOOLS.values()] if tools and self.model.can_call_tools else []
+        # In the smallest windows, more schemas would leave no room for the conversation.
+        offered = list(TOOLS.values())[: 2 if self.model.window < 4096 else None]
+        return [tool.schema for tool in offered] if tools and self.model.can_call_tools else []
 
     def _once(
         self, turn: Sequence[Message], control: Control, tools: bool, stream: bool, think: bool

@@ -78,7 +78,14 @@ class Library:
                 self._spellings[word.casefold()][word] += 1
         self._mark_reprints(entry)
         self.entries[source.url] = entry
+        if any(e.source.retracted for e in self._copies(source.url)):
+            self.retract(source.url)
         return source
+
+    def retract(self, url: str) -> None:
+        """Mark a paper as retracted. Neither it nor a copy of it is evidence any longer."""
+        for entry in self._copies(url):
+            entry.source.retracted, entry.passages = True, []
 
     def search(
         self, query: str, limit: int, per_source: int, reprints: bool = False
@@ -88,7 +95,8 @@ class Library:
         taken: Counter[str] = Counter()
         for index in self._index.search(terms(query)):
             passage = self._passages[index]
-            wanted = reprints or self.source(passage.url).reprint_of is None
+            source = self.source(passage.url)
+            wanted = not source.retracted and (reprints or source.reprint_of is None)
             if wanted and taken[passage.url] < per_source:
                 taken[passage.url] += 1
                 found.append(passage)
@@ -142,6 +150,10 @@ class Library:
     def independent(self, urls: Sequence[str]) -> int:
         """How many publishers stand behind these sources. A reprint counts as its original."""
         return len({self.original(url).site for url in urls})
+
+    def _copies(self, url: str) -> list[Entry]:
+        number = self.original(url).source.n
+        return [e for e in self.entries.values() if number in (e.source.n, e.source.reprint_of)]
 
     def _mark_reprints(self, new: Entry) -> None:
         for old in self.entries.values():

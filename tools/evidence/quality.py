@@ -67,9 +67,10 @@ def is_sales_talk(sentence: str) -> bool:
 
 
 def is_primary(source: SourceInfo) -> bool:
-    """Whether a source is a paper, a manual or from an official body, as far as one can tell."""
+    """Whether a source is a published paper, a manual, official or trusted, as far as is known."""
     return (
-        source.kind == "paper"
+        (source.kind == "paper" and not source.preprint)
+        or source.trusted
         or bool(_OFFICIAL_SITE.search(site_of(source.url)))
         or bool(_MANUAL.search(f"{source.title} {source.url}"))
     )

@@ -52,9 +52,10 @@ class Memory:
                 self._warn(problem)
             return
         prose_first = sorted(passages, key=lambda passage: passage.kind == "code")
+        opening = len(passages) if document.info.read_as == "abstract" else _OPENING_PASSAGES
         self._queue(
             [
-                _Pending(_entry(document, passage), passage.with_context, rank < _OPENING_PASSAGES)
+                _Pending(_entry(document, passage), passage.with_context, rank < opening)
                 for rank, passage in enumerate(prose_first)
             ]
         )
@@ -79,8 +80,8 @@ class Memory:
     def flush(self) -> list[str]:
         """Index what is queued, and return the problems that have not been reported before.
 
-        Embedding is slow, so a passage is indexed only if it opens its document or if ranking
-        has embedded it already. The rest is reached through the document.
+        Embedding is slow, so a passage is indexed only if it opens its document, is part of an
+        abstract, or has been embedded for ranking. The rest is reached through the document.
         """
         with self._lock:
             pending, self._pending = list(self._pending.values()), {}
@@ -137,6 +138,12 @@ def _entry(document: Document, passage: Passage) -> Entry:
         "year": info.year,
         "venue": info.venue,
         "doi": info.doi,
+        "pmid": info.pmid,
+        "arxiv_id": info.arxiv_id,
+        "pdf_url": info.pdf_url,
+        "citation_count": info.citation_count,
+        "read_as": info.read_as,
+        "retracted": info.retracted,
     }
     digest = hashlib.sha256(passage.text.encode(errors="replace")).hexdigest()
     known = {key: value for key, value in fields.items() if value is not None and value != ""}

@@ -18,12 +18,16 @@ class Citation(BaseModel):
 
 
 class Claim(BaseModel):
-    """One factual sentence. `quoted` marks the source's own wording."""
+    """One factual sentence. `quoted` marks the source's own wording.
+
+    `original` is the sentence as it was checked, if `text` is a translation of it.
+    """
 
     text: str
     verdict: Verdict
     citations: list[Citation] = []
     quoted: bool = False
+    original: str | None = None
 
 
 class KeyFinding(BaseModel):

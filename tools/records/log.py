@@ -74,6 +74,30 @@ class Removal(BaseModel):
     reason: str
 
 
+class Search(BaseModel):
+    """One query as one service answered it."""
+
+    query: str
+    service: str
+    hits: int
+
+
+class CitationEdge(BaseModel):
+    """One paper that was read cites another. Both go by their `url`."""
+
+    citing: str
+    cited: str
+
+
+class PaperRow(BaseModel):
+    """A cited paper's design, sample and result, in its own words."""
+
+    source: int
+    design: str | None = None
+    sample: str | None = None
+    result: str | None = None
+
+
 class ResearchLog(BaseModel):
     """Everything about one run."""
 
@@ -90,6 +114,9 @@ class ResearchLog(BaseModel):
     claims: list[Claim] = []
     key_findings: list[KeyFinding] = []
     conflicts: list[Conflict] = []
+    papers: list[PaperRow] = []
+    citation_edges: list[CitationEdge] = []
+    searches: list[Search] = []
     removed: list[Removal] = []
     counts: Counts = Field(default_factory=Counts)
     stop_reason: str = ""

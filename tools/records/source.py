@@ -35,6 +35,7 @@ class SourceInfo(BaseModel):
     publication_types: list[str] = []
     preprint: bool = False
     retracted: bool = False
+    trusted: bool = False  # On a site that the run's profile trusts.
 
 
 class Source(SourceInfo):

@@ -9,6 +9,7 @@ from tools.evidence.library import Library
 from tools.evidence.notes import leans_back
 from tools.records.claim import Citation, Claim
 from tools.records.source import Source
+from tools.research.frame import frame_for
 from tools.research.statement import Statement
 from utils.text import escape_inline, escape_markdown
 
@@ -19,7 +20,8 @@ _FOOTNOTE_MARK = re.compile(r"(?:(?<=[.,;:”\"])| )(?:\[\d+(?:[,–-] ?\d+)*\])
 class Citer:
     """Everything that it writes is recorded in `claims`, so text and log cannot drift apart."""
 
-    def __init__(self, library: Library) -> None:
+    def __init__(self, library: Library, language: str) -> None:
+        self.frame = frame_for(language)
         self.claims: list[Claim] = []
         self._library = library
         self._numbers: dict[str, int] = {}
@@ -62,15 +64,16 @@ class Citer:
                 verdict=statement.verdict,
                 citations=citations,
                 quoted=statement.quoted,
+                original=statement.original,
             )
         )
         # A source's own footnote marks would pass for ours.
         text = escape_markdown(_FOOTNOTE_MARK.sub("", statement.text))
-        marks = "".join(f"[{n}]" for n in dict.fromkeys(c.source for c in citations))
+        marks = "".join(_mark(n, citations) for n in dict.fromkeys(c.source for c in citations))
         if statement.verdict == "unconfirmed":
-            return f"{text} *(not confirmed)*"
+            return f"{text} *({self.frame.unconfirmed})*"
         if statement.verdict == "inference":
-            return f"{text} *(inference from {marks})*"
+            return f"{text} *({self.frame.inference} {marks})*"
         label = f"{run_in(statement.label)} " if statement.label else ""
         return f"{label}“{text}” {marks}" if statement.quoted else f"{label}{text} {marks}"
 
@@ -101,12 +104,23 @@ def reference(source: Source) -> str:
     authors = ", ".join(source.authors[:3]) + (" et al" if len(source.authors) > 3 else "")
     where = ", ".join(str(part) for part in (source.venue, source.year) if part)
     doi = f"doi:{source.doi}" if source.doi and source.doi not in source.url else ""
-    parts = [
-        escape_inline(part).rstrip(".") for part in (authors, source.title, where, doi) if part
-    ]
-    label = "" if source.read_as == "full" else f" ({source.read_as} only)"
+    pmid = f"PMID {source.pmid}" if source.pmid and source.pmid not in source.url else ""
+    named = (authors, source.title, where, doi, pmid)
+    parts = [escape_inline(part).rstrip(".") for part in named if part.strip(".")]
     text = " ".join(part if part[-1:] in "?!" else f"{part}." for part in parts)
-    return f"{text} {link(source.url)}{label}"
+    return f"{text} {link(source.url)}{labels_of(source)}"
+
+
+def labels_of(source: Source) -> str:
+    """What a reader should know before relying on a source, in brackets."""
+    labels = ["preprint"] if source.preprint else []
+    labels += [f"{source.read_as} only"] if source.read_as != "full" else []
+    return f" ({'; '.join(labels)})" if labels else ""
+
+
+def table_row(cells: Sequence[str]) -> str:
+    """One row of a table, from cells that are Markdown already."""
+    return f"| {' | '.join(cells)} |"
 
 
 def run_in(heading: str) -> str:
@@ -117,6 +131,12 @@ def run_in(heading: str) -> str:
 def link(url: str) -> str:
     """An address as a Markdown autolink that nothing in it can break out of."""
     return "<" + quote(url, safe="%/:?#@!$&'()*+,;=~") + ">"
+
+
+def _mark(number: int, citations: Sequence[Citation]) -> str:
+    pages = sorted({c.page for c in citations if c.source == number and c.page})
+    where = f" ({'p' * min(len(pages), 2)}. {', '.join(map(str, pages))})" if pages else ""
+    return f"[{number}]{where}"
 
 
 def _contexts(statement: Statement) -> set[str]:

@@ -1,32 +1,37 @@
-"""Run a round's searches, read the most promising pages, and rank what they say."""
+"""Run a round's searches, read the most promising results, and rank what they say."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from tools.evidence.headings import is_navigation
-from tools.evidence.quality import spam_reason
-from tools.reading.passages import cut
-from tools.records.events import QuerySearched, SourceRead
-from tools.records.source import Block, Document, Hit, Passage, Source
+from tools.records.events import QuerySearched
+from tools.records.log import Search
+from tools.records.source import Block, Document, Hit, Source
+from tools.research.fetch import Fetched, fetch_address, fetch_hit
 from tools.research.inquiry import Inquiry, Question
+from tools.research.intake import keys_of, refuse_unfit, take_in
+from tools.research.reading_list import ReadingList
+from tools.research.scholarship import Scholar
 from tools.search.query import Query, Results
 from utils.control import Control
 from utils.errors import Cancelled, ReadError
-from utils.urls import canonical_url
+from utils.language import detect_language
 
 T = TypeVar("T")
+Reads = list[tuple[Hit, Future[Fetched]]]
 
-ALWAYS_READ = 2
 _SPARE_PAGES = 2
 _THREADS = 6
 
 
 @dataclass(frozen=True)
 class Reach:
-    """How far a round goes. `threshold` is the similarity from which a hit is worth reading."""
+    """How far a round goes. `threshold` is the similarity from which a hit is worth reading.
+
+    With `deep`, each further kind of source adds to `pages`, and papers' references are followed.
+    """
 
     pages: int
     results: int
@@ -35,6 +40,7 @@ class Reach:
     max_sources: int
     engines: tuple[str, ...] = ()
     fetch: bool = True
+    deep: bool = False
 
 
 class Collector:
@@ -44,6 +50,7 @@ class Collector:
     def __init__(self, inquiry: Inquiry, reach: Reach) -> None:
         self._inquiry = inquiry
         self._reach = reach
+        self._scholar = Scholar(inquiry)
         self._tried: set[str] = set()
         self._deadline = 0.0
 
@@ -51,34 +58,52 @@ class Collector:
         """Search for each question, and add what is read to the library."""
         inquiry, reach = self._inquiry, self._reach
         with ThreadPoolExecutor(_THREADS) as pool, inquiry.control.child() as control:
-            queries = [Query(q.text, reach.results, reach.engines) for q in questions]
-            searches = [pool.submit(inquiry.parts.searcher.search, q, control) for q in queries]
+            searches = [pool.submit(self._search, q.text, control) for q in questions]
             # Loading the small models is not searching, so the clock starts after it.
             inquiry.wait_for_embedder()
             self._deadline = time.monotonic() + reach.seconds
+
+            def start(hits: Iterator[Hit], count: int, listed: ReadingList) -> Reads:
+                return [
+                    (hit, pool.submit(fetch_hit, inquiry.parts, hit, control, listed.is_key(hit)))
+                    for hit in self._untried(hits, count)
+                ]
+
             rounds = []
             for question, search in zip(questions, searches, strict=True):
                 hits = self._hits(question, search)
+                listed = ReadingList(inquiry, question, hits, reach.threshold, self._tried)
                 if not reach.fetch:
-                    self._take_snippets(hits)
+                    self._take_snippets(listed.ranked)
                     continue
                 # The user's own question deserves a longer look than one that we made up.
                 wanted = reach.pages + 2 * (question.kind == "topic" and len(questions) > 1)
-                worthy = self._worth_reading(hits)
-                reads = self._start(worthy, wanted, pool, control)
-                rounds.append((reads, (hit for hit, _ in hits)))
-            for reads, spares in rounds:
-                planned = len(reads)
+                wanted += 2 * (listed.kinds - 1) * reach.deep
+                rounds.append((start(iter(listed.worthy), wanted, listed), listed))
+            for reads, listed in rounds:
+                planned, spares = len(reads), iter(listed.ranked)
                 for hit, read in reads:  # Grows by a spare for each page that fails.
                     if not self._take(hit, read) and len(reads) < planned + _SPARE_PAGES:
-                        reads += self._start(spares, 1, pool, control)
+                        reads += start(spares, 1, listed)
 
-    def read(self, url: str) -> Source:
-        """Add one page to the library. Raises ReadError."""
-        library = self._inquiry.library
-        document = self._inquiry.parts.reader.read(url, self._inquiry.control)
-        self._add(document, None)
-        return library.twin(document) or library.source(document.info.url)
+            def in_time(job: Callable[[Control], T]) -> T | None:
+                return self._result(pool.submit(job, control))
+
+            if reach.deep and not self._out_of_time():
+                room = reach.max_sources - len(inquiry.library.entries)
+                self._tried |= self._scholar.follow(in_time, min(reach.pages, room))
+        self._scholar.flag_retractions()
+
+    def read(self, address: str) -> Source:
+        """Add the page or paper that the user named to the library. Raises ReadError."""
+        inquiry = self._inquiry
+        fetched = fetch_address(inquiry.parts, address, inquiry.control)
+        inquiry.journal.fail_all(fetched.failures)
+        take_in(inquiry, fetched.document, None)
+        self._tried |= keys_of(fetched.document.info)
+        self._scholar.flag_retractions()
+        source = inquiry.library.twin(fetched.document)
+        return source or inquiry.library.source(fetched.document.info.url)
 
     def rank(self, question: Question) -> None:
         """Find the best passages for a question in all that has been read."""
@@ -87,74 +112,67 @@ class Collector:
         library = self._inquiry.library
         question.ranked = self._inquiry.ranker.search(question.text, library, limit)
 
-    def _hits(self, question: Question, search: Future[Results]) -> list[tuple[Hit, float]]:
+    def _search(self, text: str, control: Control) -> Results:
+        inquiry, reach = self._inquiry, self._reach
+        parts = inquiry.parts
+        results = Results((), (), answered=False)
+        if parts.use_web:
+            query = Query(text, reach.results, reach.engines, inquiry.scope, detect_language(text))
+            results = parts.searcher.search(query, control, inquiry.profile.sources)
+        if parts.files.in_use:
+            own = parts.files.search(text, reach.results, control)
+            searched = (*results.searched, ("Your files", len(own)))
+            results = replace(results, hits=(*own, *results.hits), answered=True, searched=searched)
+        return results
+
+    def _hits(self, question: Question, search: Future[Results]) -> Sequence[Hit]:
         inquiry = self._inquiry
         results = self._result(search)
         if results is None:
             inquiry.journal.fail("search", question.text, self._why_unfinished())
-            return []
-        for failure in results.failures:
-            inquiry.journal.fail(failure.stage, failure.target, failure.reason)
+            return ()
+        inquiry.journal.fail_all(results.failures)
+        inquiry.journal.log.searches += [
+            Search(query=question.text, service=name, hits=hits) for name, hits in results.searched
+        ]
         if results.answered:
             inquiry.searches_answered += 1
             inquiry.parts.events.emit(QuerySearched(question.text, len(results.hits)))
-        hits = [hit for hit in results.hits if not is_navigation(hit.info.title)]
-        return inquiry.ranker.hits(question.text, hits)
+        return results.hits
 
-    def _worth_reading(self, hits: Sequence[tuple[Hit, float]]) -> Iterator[Hit]:
-        new = [pair for pair in hits if canonical_url(pair[0].info.url) not in self._tried]
-        for place, (hit, similarity) in enumerate(new):
-            if place < ALWAYS_READ or similarity >= self._reach.threshold:
+    def _untried(self, hits: Iterator[Hit], count: int) -> Iterator[Hit]:
+        while count and not self._out_of_time() and (hit := next(hits, None)):
+            if self._tried.isdisjoint(keys := keys_of(hit.info)):
+                self._tried |= keys
+                count -= 1
                 yield hit
 
-    def _start(
-        self, hits: Iterator[Hit], count: int, pool: ThreadPoolExecutor, control: Control
-    ) -> list[tuple[Hit, Future[Document]]]:
-        started: list[tuple[Hit, Future[Document]]] = []
-        while len(started) < count and not self._out_of_time() and (hit := next(hits, None)):
-            key = canonical_url(hit.info.url)
-            if key not in self._tried:
-                self._tried.add(key)
-                read = pool.submit(self._inquiry.parts.reader.read, hit.info.url, control)
-                started.append((hit, read))
-        return started
-
-    def _take(self, hit: Hit, read: Future[Document]) -> bool:
+    def _take(self, hit: Hit, read: Future[Fetched]) -> bool:
         """Add a downloaded page to the library. False if another should be read in its place."""
-        if len(self._inquiry.library.entries) >= self._reach.max_sources:
+        inquiry = self._inquiry
+        if len(inquiry.library.entries) >= self._reach.max_sources:
             read.cancel()
             return True
         try:
-            document = self._result(read)
-            if document is None:
+            fetched = self._result(read)
+            if fetched is None and hit.info.read_as == "abstract":
+                inquiry.journal.fail("read", hit.info.url, "Its full text did not come in time.")
+                fetched = fetch_hit(inquiry.parts, hit, inquiry.control, whole=False)
+            if fetched is None:
                 raise ReadError(self._why_unfinished())
-            if reason := spam_reason(document):
-                raise ReadError(f"Set aside, because {reason}.")
+            inquiry.journal.fail_all(fetched.failures)
+            refuse_unfit(inquiry, fetched.document)
         except ReadError as error:
-            self._inquiry.journal.fail("read", hit.info.url, str(error))
+            inquiry.journal.fail("read", hit.info.url, str(error))
             return False
-        return self._add(_with_details(document, hit), hit.provider)
+        self._tried |= keys_of(fetched.document.info)
+        return take_in(inquiry, fetched.document, hit.provider)
 
-    def _take_snippets(self, hits: Sequence[tuple[Hit, float]]) -> None:
-        for hit, _ in hits:
+    def _take_snippets(self, hits: Sequence[Hit]) -> None:
+        for hit in hits:
             if hit.snippet:
                 info = hit.info.model_copy(update={"read_as": "snippet"})
-                self._add(Document(info, (Block(hit.snippet),)), hit.provider)
-
-    def _add(self, document: Document, provider: str | None) -> bool:
-        inquiry, info = self._inquiry, document.info
-        self._tried.add(canonical_url(info.url))
-        if inquiry.library.twin(document):
-            return False
-        passages = passages_of(document, inquiry)
-        inquiry.library.add(document, passages, provider)
-        inquiry.journal.log.sources = inquiry.library.sources
-        if info.read_as != "snippet":
-            inquiry.parts.memory.keep(document, passages)
-            inquiry.parts.events.emit(SourceRead(info.url, info.title))
-        if document.truncated:
-            inquiry.journal.fail("read", info.url, "Only its start was read, because it is huge.")
-        return True
+                take_in(self._inquiry, Document(info, (Block(hit.snippet),)), hit.provider)
 
     def _result(self, future: Future[T]) -> T | None:
         """The outcome of a job, or None if the round ends first."""
@@ -175,20 +193,3 @@ class Collector:
         if self._inquiry.control.writing_now:
             return "Not finished when the report was asked for."
         return f"Not finished within the round's {self._reach.seconds:g} seconds."
-
-
-def passages_of(document: Document, inquiry: Inquiry) -> list[Passage]:
-    """A document in pieces that the embedder reads whole."""
-    rag = inquiry.parts.config.rag
-    count, window = inquiry.parts.small.piece_counter()
-    scale = min(1.0, 0.8 * window / rag.chunk_size)
-    size = int(rag.chunk_size * scale)
-    return cut(document, count, size, min(int(rag.chunk_overlap * scale), size // 2))
-
-
-def _with_details(document: Document, hit: Hit) -> Document:
-    """Fill in what the search service knows about a page and the page does not say."""
-    known = hit.info.model_dump(exclude_defaults=True, exclude={"url", "read_as"})
-    stated = document.info.model_dump(exclude_defaults=True)
-    info = document.info.model_copy(update={k: v for k, v in known.items() if not stated.get(k)})
-    return Document(info, document.blocks, document.truncated)

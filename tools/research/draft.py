@@ -15,6 +15,7 @@ from tools.records.log import Failure
 from tools.records.source import Passage
 from tools.research.draft_references import Cited
 from tools.research.draft_sentences import Sentence, draft_sentences
+from tools.research.fetch import fetch_address
 from tools.research.parts import Parts
 from utils.control import Control
 from utils.errors import ReadError, UsageError
@@ -53,6 +54,7 @@ class DraftCheck(BaseModel):
 class _Page:
     passages: Sequence[Passage] = ()
     problem: str = ""
+    retracted: bool = False
 
 
 def check_draft(parts: Parts, path: Path, control: Control) -> DraftCheck:
@@ -116,11 +118,16 @@ def _read_all(parts: Parts, urls: Sequence[str], control: Control) -> dict[str, 
 
 def _read(parts: Parts, url: str, control: Control) -> _Page:
     try:
-        document = parts.reader.read(url, control)
+        document = fetch_address(parts, url, control).document
+        retracted, failures = parts.literature.retracted([document.info], control)
+        for failure in failures:
+            parts.events.emit(StepFailed(failure))
     except ReadError as error:
         parts.events.emit(StepFailed(Failure(stage="read", target=url, reason=str(error))))
         return _Page(problem=f"{url} could not be read. {error}")
     parts.events.emit(SourceRead(url, document.info.title))
+    if retracted:
+        return _Page(problem=f"{url} has been retracted, so it backs nothing.", retracted=True)
     passages = cut(document, _word_count, _PASSAGE_WORDS, _OVERLAP_WORDS)
     return _Page(passages, f"Only the start of {url} was read." if document.truncated else "")
 
@@ -152,7 +159,7 @@ def _against(
     problems = list(dict.fromkeys(page.problem for _, page in found if page.problem))
     # After a redirect, a passage's own address is not the one in the draft.
     cited_as = {passage: url for url, page in reversed(found) for passage in page.passages}
-    verdict: Verdict = "unreachable"
+    verdict: Verdict = "unconfirmed" if any(p.retracted for _, p in found) else "unreachable"
     reasons, citations = problems, []
     if cited_as:
         check = checker.check(sentence.text, list(cited_as), sentence.before)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from tools.research.draft_blocks import DraftBlock
 from tools.research.draft_marks import CITE, Marks, Piece
+from tools.search.papers.identifiers import paper_id, paper_ids_in
 from utils.text import shorten
 from utils.urls import is_web_url
 
@@ -19,7 +20,6 @@ _TITLE = re.compile(
 _LABELLED = re.compile(r"\s*[\[【](\d+|\^[^\s\]]+)[\]】](:|\s*(?![a-z]+ [a-z])(?=[^\s.,;\[]))")
 _COUNTED = re.compile(r"\s*\(?(\d{1,3})[.):]?\s")
 _MARKED = re.compile(r"\[(\d{1,3})[\],;–-]")
-_DOI = re.compile(r"(?i)\bdoi:? ?(10\.\d{4,9}/\S*[^\s.,;])")
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class References:
             return [Cited("", f"[{piece.label}] has no entry in the reference list.")]
         text = next((entry for entry in entries if entry.place >= place), entries[-1]).text
         urls = [self._marks[link].url for link in re.findall(CITE, text)]
-        urls = urls or [f"https://doi.org/{doi}" for doi in _DOI.findall(text)]
+        urls = urls or paper_ids_in(text)[:1]
         return [*map(_cited, urls)] or [Cited("", f"The entry for [{piece.label}] has no address.")]
 
     def _separate(self, blocks: Sequence[DraftBlock]) -> None:
@@ -140,4 +140,6 @@ class References:
 def _cited(url: str) -> Cited:
     if is_web_url(url):
         return Cited(url)
-    return Cited(url, f'"{shorten(url, 100)}" is not a web address, and only those are read.')
+    if paper := paper_id(url):
+        return Cited(paper.url)
+    return Cited(url, f'"{shorten(url, 100)}" is not a web address or a paper’s id.')

@@ -101,12 +101,17 @@ def _covered(question: Question) -> float:
 
 
 def _judge(inquiry: Inquiry, tokens: int) -> Judgement | None:
-    # Gaps become search queries, so the model judges from public text alone.
+    # Gaps become search queries, so the model judges only from text that may be sent.
     shown: dict[Passage, str] = {}
     for question in reversed(inquiry.questions):
         passages = (ranked.passage for ranked in question.evidence)
-        if passage := next((p for p in passages if p.origin == "public" and p not in shown), None):
+        if passage := next(
+            (p for p in passages if inquiry.may_ask_about(p) and p not in shown), None
+        ):
             shown[passage] = shorten(gist(question, passage), 170)
+
+    if not shown:
+        return None
 
     def judge(model: ChatModel) -> Judgement:
         room = min(tokens - _REPLY_TOKENS, model.room(_REPLY_TOKENS))

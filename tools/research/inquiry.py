@@ -10,9 +10,12 @@ from tools.evidence.library import Library
 from tools.evidence.rank import RELEVANT, Ranked, Ranker
 from tools.models.chat import ChatModel
 from tools.records.log import Stage
+from tools.records.source import Passage
 from tools.research.journal import Journal
 from tools.research.parts import Parts
+from tools.research.profiles import GENERAL
 from tools.research.topic import Topic
+from tools.search.query import Scope
 from utils.control import Control
 from utils.errors import ModelError, ModelUnreachable
 
@@ -51,6 +54,9 @@ class Inquiry:
         self.topic = topic
         self.journal = journal
         self.control = control
+        self.profile = parts.profiles[GENERAL]
+        self.scope = Scope()
+        self.language = topic.language  # Of the report.
         self.model = parts.model
         self.library = Library()
         self.ranker = Ranker(parts.small)
@@ -76,6 +82,10 @@ class Inquiry:
             return None
         self._outages = 0
         return result
+
+    def may_ask_about(self, passage: Passage) -> bool:
+        """Whether a passage's words may go into a query. Local text may if no service hears it."""
+        return passage.origin == "public" or not self.parts.use_web
 
     def wait_for_embedder(self) -> None:
         """Return once the embedder has loaded or failed to. A cancel does not wait for that."""

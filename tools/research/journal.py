@@ -1,7 +1,7 @@
 """The record of a run as it happens: its log on disk, its failures, and what each stage cost."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -28,6 +28,11 @@ class Journal:
         if failure not in self.log.failures:
             self.log.failures.append(failure)
             self._parts.events.emit(StepFailed(failure))
+
+    def fail_all(self, failures: Iterable[Failure]) -> None:
+        """Record what a search or a download reports."""
+        for failure in failures:
+            self.fail(failure.stage, failure.target, failure.reason)
 
     @contextmanager
     def stage(self, stage: Stage, detail: str = "") -> Iterator[None]:

@@ -13,17 +13,19 @@ from utils.words import coverage, terms
 
 
 def leads(inquiry: Inquiry) -> list[Question]:
-    """Follow-up queries, the most promising first. Local text never becomes one."""
+    """Follow-up queries, the most promising first. Local text never reaches a service in one."""
     topic = inquiry.topic
     if topic.is_lookup:
         asked = next(question for question in inquiry.questions if question.is_core)
-        return _next_hops(inquiry, [r for r in asked.ranked if r.passage.origin == "public"][:3])
+        return _next_hops(
+            inquiry, [r for r in asked.ranked if inquiry.may_ask_about(r.passage)][:3]
+        )
 
     weights: defaultdict[str, float] = defaultdict(float)
     parents: dict[str, str] = {}
     for scored in best_passages(inquiry, 16):
         passage = scored.passage
-        if passage.origin != "public":
+        if not inquiry.may_ask_about(passage):
             continue
         named = dict.fromkeys([*names_in(passage.text), *code_names_in(passage.text)], 0.6)
         if heading_of(passage) != subject_of(passage.title):

@@ -1,13 +1,20 @@
 """The parts that research works with, built once and shared by every run of a process."""
 
+from functools import cached_property
+
 from tools.memory.memory import Memory
 from tools.models.chat import ChatModel
 from tools.models.small import SmallModels
 from tools.reading.reader import Reader
 from tools.records.events import EventStream, Notice
+from tools.research.local_files import LocalFiles
+from tools.research.profiles import Profile, load_profiles
+from tools.search.papers.literature import Literature
 from tools.search.searcher import Searcher
 from utils.config import Config
 from utils.text import counted
+
+NOTHING_TO_SEARCH = "--no-web leaves nothing to search. Add files with --docs PATH or /add PATH."
 
 
 class Parts:
@@ -19,9 +26,17 @@ class Parts:
         self.model: ChatModel | None = None
         self.small = SmallModels(config.rag.embedding_model)
         self.searcher = Searcher(config, self.warn)
+        self.literature = Literature(config, self.searcher.client)
         self.reader = Reader(config)
+        self.files = LocalFiles(config, self.reader, events)
+        self.use_web = True
         self.memory = Memory(config, self.small, self.warn)
         self._announced = False
+
+    @cached_property
+    def profiles(self) -> dict[str, Profile]:
+        """The domain profiles by name. Raises ConfigError."""
+        return load_profiles(self.config.home)
 
     def warn(self, text: str) -> None:
         """Tell the user of a problem that does not stop the work."""
@@ -45,5 +60,6 @@ class Parts:
         """Finish indexing and stop the workers."""
         try:
             self.memory.close()
+            self.files.close()
         finally:
             self.reader.close()

@@ -82,9 +82,12 @@ def plain_query(inquiry: Inquiry, query: str) -> str:
 
 
 def _trust(inquiry: Inquiry, url: str) -> float:
+    source = inquiry.library.source(url)
+    if source.kind == "paper" and inquiry.profile.prefers_papers:
+        return 0.06
     if inquiry.library.is_primary(url):
         return 0.03
-    year = inquiry.library.source(url).year
+    year = source.year
     return -0.12 * bool(year and date.today().year - year > DATED_AFTER)
 
 

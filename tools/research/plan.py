@@ -16,7 +16,7 @@ from tools.research.topic import ASKING, anchored, keywords
 from utils.text import counted
 from utils.words import stem, terms
 
-ANGLES = {
+ANGLES: dict[str, tuple[str, ...]] = {
     "en": (
         "introduction",
         "how it operates",
@@ -89,7 +89,8 @@ def _proposals(inquiry: Inquiry, count: int, tokens: int) -> list[Question]:
 
     def propose(model: ChatModel) -> list[str]:
         cap = 40 * (count + 1)
-        messages = prompts.plan(inquiry.topic, count + 1, min(tokens - cap, model.room(cap)))
+        room = min(tokens - cap, model.room(cap))
+        messages = prompts.plan(inquiry.topic, count + 1, inquiry.profile.covers, room)
         return model.structured(messages, shape, inquiry.control, max_tokens=cap).queries
 
     queries = inquiry.ask_model("plan", "the queries", "Standard angles were used", propose)
@@ -110,6 +111,8 @@ def _angles(inquiry: Inquiry) -> list[Question]:
     if topic.is_lookup:
         return [Question(keywords(topic.text, 12), "angle", topic.query)]
     angles = ANGLES.get(topic.language, ANGLES["en"])
+    if topic.language == "en":
+        angles = (*inquiry.profile.covers, *angles)
     return [Question(f"{topic.subject} {angle}", "angle", topic.query) for angle in angles]
 
 

@@ -1,32 +1,40 @@
-"""search_and_fetch: search, read a few pages, and check the short answer that is written."""
+"""The searches of a chat turn: read a few sources, and check the answer that is written."""
 
+import re
 from dataclasses import dataclass
 
-from tools.definitions import SearchArgs
+from tools.definitions import AcademicArgs, PubmedArgs, SearchArgs
 from tools.evidence.notes import as_prose, notes_in
 from tools.evidence.rank import RELEVANT
 from tools.records.claim import Claim
+from tools.records.events import AnswerReady
 from tools.records.log import ResearchLog
 from tools.records.source import Passage, Source
 from tools.research.citing import Citer
 from tools.research.collect import Collector, Reach
+from tools.research.fetch import is_address
 from tools.research.headlines import corroborated
 from tools.research.inquiry import Inquiry, Question
+from tools.research.intake import take_in
 from tools.research.journal import Journal
 from tools.research.labels import labelled
+from tools.research.limitations import failure_lines
 from tools.research.model_prose import read_prose
+from tools.research.paper_list import describe, find_papers, paper_list
 from tools.research.parts import Parts
 from tools.research.passages import Scored, best_passages
 from tools.research.plan import next_round
-from tools.research.report import failure_lines
+from tools.research.routing import by_its_words
+from tools.research.scholarship import Scholar
 from tools.research.selection import answering, candidates, choose
-from tools.research.topic import read_topic
+from tools.research.topic import keywords, read_topic
 from tools.research.verify import Verifier
-from utils.context import fitting
+from tools.search.papers.literature import abstract_document
+from tools.search.query import Scope
+from utils.context import estimate_tokens, fitting
 from utils.control import Control
 from utils.errors import ReadError
-from utils.text import escape_markdown
-from utils.urls import is_web_url
+from utils.text import escape_inline, escape_markdown
 
 _PASSAGES = 6
 _SMALL_MODEL_PASSAGES = 3
@@ -46,10 +54,12 @@ class Answer:
 class QuickSearch:
     """The searches of one chat turn. They share their sources, and end in one answer."""
 
-    def __init__(self, parts: Parts, question: str, control: Control) -> None:
+    def __init__(self, parts: Parts, question: str, scope: Scope, control: Control) -> None:
         parts.warm_up()
         journal = Journal(parts, ResearchLog(id="", topic=question, timestamp=""), None)
         self.inquiry = Inquiry(parts, read_topic(question), journal, control)
+        self.inquiry.scope = scope
+        self.inquiry.profile = by_its_words(parts.profiles, question)
         self.passages: list[Scored] = []
         self._problem = ""
 
@@ -58,18 +68,45 @@ class QuickSearch:
         inquiry = self.inquiry
         collector = Collector(inquiry, self._reach(args))
         with inquiry.journal.stage("search", "Searching and reading"):
-            if is_web_url(args.query):
+            if is_address(args.query):
                 found = self._read_directly(collector, args.query)
             else:
                 found = self._search_the_web(collector, args)
-        inquiry.note_missing_models()
+        return self._for_model(found, budget)
+
+    def search_papers(self, args: AcademicArgs | PubmedArgs, budget: int) -> str:
+        """Show the user a list of papers. Returns what the model should read of them."""
+        inquiry, parts = self.inquiry, self.inquiry.parts
+        with inquiry.journal.stage("search", "Searching the literature"):
+            results = find_papers(parts, args, inquiry.scope, inquiry.control)
+            inquiry.journal.fail_all(results.failures)
+        if not results.hits:
+            reasons = " ".join(failure.reason for failure in results.failures)
+            opening = "The search found no paper." if results.answered else "The search failed."
+            self._problem = f"{opening} {reasons}".strip()
+            return self._problem
+        parts.events.emit(AnswerReady(paper_list(args.query, results)))
+        with inquiry.journal.stage("rank", "Reading the abstracts"):
+            inquiry.wait_for_embedder()
+            for hit in results.hits:
+                take_in(inquiry, abstract_document(hit), hit.provider, announce=False)
+            Scholar(inquiry).flag_retractions()
+            inquiry.topic = read_topic(keywords(args.query, 25) or args.query)
+            question = Question(inquiry.topic.query, "topic")
+            question.ranked = inquiry.ranker.search(question.text, inquiry.library, 24)
+            inquiry.questions = [question]
+            found = best_passages(inquiry, 2 * _PASSAGES)
+        self._problem = "No usable abstract of these papers answers the question."
+        titles = fitting([f"{h.info.title} ({describe(h)})" for h in results.hits], budget // 3)
+        listed = "\n".join(["The user has been shown these papers:", *titles])
+        return f"{listed}\n\n{self._for_model(found, budget - estimate_tokens(listed))}"
+
+    def _for_model(self, found: list[Scored], budget: int) -> str:
+        """Keep the passages for the answer, and give the best under their sources' numbers."""
+        self.inquiry.note_missing_models()
         self.passages += found
         if not found:
             return self._problem
-        return self.for_model(found, budget)
-
-    def for_model(self, found: list[Scored], budget: int) -> str:
-        """The best passages, under their sources' numbers."""
         library = self.inquiry.library
         model = self.inquiry.model
         count = _SMALL_MODEL_PASSAGES if model and model.is_small else _PASSAGES
@@ -109,7 +146,7 @@ class QuickSearch:
                 direct = [pick for pick in picks if pick.directness >= RELEVANT]
                 others = [pick for pick in direct if pick.note.passage.url not in cited]
                 statements += verifier.quote([p.note for p in choose(inquiry, others, 1, notes)])
-        citer = Citer(inquiry.library)
+        citer = Citer(inquiry.library, inquiry.language)
         blocks = [
             citer.paragraphs(labelled(statements, None)),
             citer.references(),
@@ -124,6 +161,8 @@ class QuickSearch:
             remarks.append(
                 f"Removed as unsupported or repeated: {len(log.removed)} of the model's sentences."
             )
+        retracted = (source for source in self.inquiry.library.sources if source.retracted)
+        remarks += (f"Retracted, and not used: “{escape_inline(s.title)}”." for s in retracted)
         if limits := self.inquiry.checker.limits(" ".join(claim.text for claim in citer.claims)):
             remarks.append(limits)
         remarks += failure_lines([f for f in log.failures if f.stage == "rank"])
@@ -167,8 +206,9 @@ class QuickSearch:
             self._problem = f"Reading {url} failed: {error}"
             return []
         passages: list[Passage] = inquiry.library.entries[source.url].passages
-        self._problem = f"{url} holds no text to quote."
-        asked = " ".join(word for word in inquiry.topic.text.split() if "://" not in word)
+        fault = "has been retracted, so it is not used" if source.retracted else "holds no text"
+        self._problem = f"{url} {fault}."
+        asked = re.sub(rf"(?i)\S+://\S+|{re.escape(url)}", " ", inquiry.topic.text).strip(" .?")
         inquiry.topic = read_topic(asked or source.title)
         ranked = inquiry.ranker.search(inquiry.topic.query, inquiry.library, _PASSAGES)
         scores = {r.passage: r.score for r in ranked if r.passage.url == source.url}

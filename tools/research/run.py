@@ -8,6 +8,7 @@ from tools.evidence.rank import RELEVANT
 from tools.records.events import (
     AnswerReady,
     FindingMade,
+    Notice,
     RoundEvaluated,
     RoundPlanned,
     RunEnded,
@@ -18,20 +19,27 @@ from tools.records.log_store import LogStore
 from tools.research import plan
 from tools.research.collect import Collector, Reach
 from tools.research.evaluate import evaluate, gist, has_evidence, useful_sources
+from tools.research.frame import frame_for
 from tools.research.inquiry import Inquiry, Question
 from tools.research.journal import Journal
-from tools.research.parts import Parts
+from tools.research.parts import NOTHING_TO_SEARCH, Parts
+from tools.research.profiles import GENERAL, Profile
+from tools.research.routing import add_english, classify, named_profile
 from tools.research.settings import PAGES_PER_QUERY, RunSettings, settle
 from tools.research.stopping import stop_reason
 from tools.research.synthesize import synthesize
 from tools.research.topic import read_topic
 from utils.control import Control
-from utils.errors import Cancelled
+from utils.errors import Cancelled, UsageError
 from utils.text import counted
 
 
 def research(parts: Parts, args: ResearchArgs, control: Control) -> ResearchLog:
     """Research a topic and return its log, which is saved however the run ends."""
+    profiles = parts.profiles  # A fault in them is an error before anything has started.
+    named = named_profile(profiles, args.profile) if args.profile else None
+    if not (parts.use_web or parts.files.in_use):
+        raise UsageError(NOTHING_TO_SEARCH)
     parts.warm_up()
     settings = settle(args, parts.config.deep_research)
     store = LogStore(parts.config.home)
@@ -39,8 +47,17 @@ def research(parts: Parts, args: ResearchArgs, control: Control) -> ResearchLog:
     log.settings = {"model": parts.model.name if parts.model else None, **asdict(settings)}
     journal = Journal(parts, log, store)
     inquiry = Inquiry(parts, read_topic(args.topic), journal, control)
+    inquiry.scope, inquiry.language = args.scope, args.language or inquiry.language
+    log.settings |= {
+        "sites": args.sites or [],
+        "exclude_sites": args.exclude_sites or [],
+        "since": args.since and args.since.isoformat(),
+        "language": inquiry.language,
+        "web": parts.use_web,
+    }
     parts.events.emit(RunStarted(log.id, log.topic, settings.depth))
     try:
+        _route(inquiry, named)
         log.stop_reason = _search(inquiry, settings)
         if has_evidence(inquiry) and synthesize(inquiry, settings):
             log.status = "complete"
@@ -61,6 +78,17 @@ def research(parts: Parts, args: ResearchArgs, control: Control) -> ResearchLog:
     return log
 
 
+def _route(inquiry: Inquiry, named: Profile | None) -> None:
+    """Settle the profile and the languages of the search."""
+    with inquiry.journal.stage("plan", "Choosing the sources"):
+        inquiry.profile, by = (named, "the request") if named else classify(inquiry)
+        add_english(inquiry)
+    inquiry.journal.log.settings |= {"profile": inquiry.profile.name, "profile_chosen_by": by}
+    if inquiry.profile.name != GENERAL:
+        notice = f"Using the {inquiry.profile.name} profile, chosen by {by}."
+        inquiry.parts.events.emit(Notice(notice, "info"))
+
+
 def _search(inquiry: Inquiry, settings: RunSettings) -> str:
     """Go round until there is a reason to stop, and return that reason."""
     journal, search = inquiry.journal, inquiry.parts.config.search
@@ -70,6 +98,7 @@ def _search(inquiry: Inquiry, settings: RunSettings) -> str:
         threshold=search.auto_fetch_threshold,
         seconds=settings.round_seconds,
         max_sources=settings.max_sources,
+        deep=True,
     )
     collector = Collector(inquiry, reach)
     gains: list[int] = []
@@ -161,13 +190,15 @@ def _end_without_report(inquiry: Inquiry) -> None:
         f"No evidence was found in {searched} and {counted(len(log.sources), 'source')}, "
         "so no report was written. Try other words."
     )
+    if retracted := sum(source.retracted for source in log.sources):
+        log.stop_reason += f" Not used because retracted: {counted(retracted, 'paper')}."
 
 
 def _index(inquiry: Inquiry) -> None:
     """Put the run into memory. This comes after the report, so that nobody waits for it."""
     log, memory = inquiry.journal.log, inquiry.parts.memory
     if log.report:
-        body = log.report.split("\n## Limitations")[0]
+        body = log.report.split(f"\n## {frame_for(inquiry.language).limitations}")[0]
         memory.keep_report(log.id, log.topic, body.split("\n#"))
     for problem in memory.flush():
         inquiry.journal.fail("save", "memory", problem)

@@ -24,6 +24,7 @@ class Statement:
     opens_paragraph: bool = False
     opens_note: bool = False
     label: str = ""
+    original: str | None = None  # What was checked, if `text` is its translation.
 
     @classmethod
     def quoting(cls, note: Note) -> "Statement":
@@ -66,3 +67,10 @@ class Content:
     sections: list[Section] = field(default_factory=list)
     related: list[Statement] = field(default_factory=list)
     disagreements: list[Disagreement] = field(default_factory=list)
+    paper_results: dict[str, Statement | None] = field(default_factory=dict)
+
+    @property
+    def statements(self) -> list[Statement]:
+        """The statements of the summary, the findings, the comparison and the analysis."""
+        sections = (s for section in (*self.table, *self.sections) for s in section.statements)
+        return [*self.summary, *(h.statement for h in self.headlines), *sections, *self.related]

@@ -10,6 +10,7 @@ from tools.research.headlines import take_headline
 from tools.research.inquiry import Inquiry
 from tools.research.labels import labelled, under_its_heading
 from tools.research.outline import Theme, outline
+from tools.research.paper_sections import paper_results
 from tools.research.passages import best_passages
 from tools.research.report import finish_report
 from tools.research.selection import (
@@ -22,6 +23,7 @@ from tools.research.selection import (
 )
 from tools.research.settings import RunSettings
 from tools.research.statement import Content, Section, Statement
+from tools.research.translate import translate
 from tools.research.write import Writer
 
 
@@ -80,6 +82,8 @@ def synthesize(inquiry: Inquiry, settings: RunSettings) -> bool:
     content.summary = list(labelled(summary.statements, None))
     quoted = writer.verifier.quote([pick.note for pick in material.related])
     content.related = [under_its_heading(statement) for statement in quoted]
+    content.paper_results = paper_results(inquiry, content)
+    translate(inquiry, content)
     inquiry.note_missing_models()
     finish_report(inquiry, content)
     return True

@@ -14,7 +14,15 @@ DESCRIPTION = (
 EXIT_CODES = "Exit codes: 0 done, 1 failed or no evidence, 2 bad usage or config, 130 interrupted."
 # Options that stand before or after the command. A default in a command's own parser would
 # overwrite what was given before it, so they have theirs here.
-SHARED = {"config": None, "debug": False, "model": None, "no_model": False, "json": False}
+SHARED = {
+    "config": None,
+    "debug": False,
+    "model": None,
+    "no_model": False,
+    "json": False,
+    "docs": (),
+    "no_web": False,
+}
 
 
 class _Parser(ArgumentParser):
@@ -37,6 +45,7 @@ def build_parser() -> ArgumentParser:
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     _add_shared(parser)
     _add_model(parser)
+    _add_files(parser)
     commands = parser.add_subparsers(dest="command", title="commands", metavar="COMMAND")
 
     def command(name: str, about: str) -> ArgumentParser:
@@ -45,7 +54,9 @@ def build_parser() -> ArgumentParser:
         _add_shared(added)
         return added
 
-    _add_model(command("chat", "talk with the model, which can search and research (the default)"))
+    chat = command("chat", "talk with the model, which can search and research (the default)")
+    _add_model(chat)
+    _add_files(chat)
 
     research = command("research", "research a topic and print a cited report")
     research.add_argument("topic", nargs="+", metavar="TOPIC", help="a question or a subject")
@@ -60,6 +71,23 @@ def build_parser() -> ArgumentParser:
     research.add_argument(
         "--length", choices=("brief", "standard", "long"), help="how much to write"
     )
+    research.add_argument(
+        "--profile", metavar="NAME", help="general, academic, medical, regulatory or competitive"
+    )
+    for flag, name, about in (
+        ("--site", "sites", "only"),
+        ("--exclude-site", "exclude_sites", "never"),
+    ):
+        research.add_argument(
+            flag,
+            dest=name,
+            action="append",
+            metavar="SITE",
+            help=f"{about} use this site; may repeat",
+        )
+    research.add_argument("--since", metavar="DATE", help="no older sources: a year or YYYY-MM-DD")
+    research.add_argument("--language", metavar="NAME", help="of the report (the question's)")
+    _add_files(research)
     _add_model(research)
     research.add_argument("--json", action="store_true", help="print the log, not the report")
 
@@ -111,6 +139,20 @@ def _add_model(parser: ArgumentParser) -> None:
         action="store_true",
         default=SUPPRESS,
         help="use no chat model: answers quote their sources",
+    )
+
+
+def _add_files(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--docs",
+        type=Path,
+        action="append",
+        metavar="PATH",
+        default=SUPPRESS,
+        help="also search this file or folder; may repeat",
+    )
+    parser.add_argument(
+        "--no-web", action="store_true", default=SUPPRESS, help="search only your own files"
     )
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from tools.research.parts import Parts
 from ui.terminal.failures import INTERRUPTED
+from ui.terminal.files import add_files
 from ui.terminal.first_run import choose_model
 from ui.terminal.screen import Screen, as_typed
 from ui.terminal.worker import Worker
@@ -25,6 +26,7 @@ def _chat(context: Context) -> int:
     from ui.terminal.session import Session
 
     _open_model(context)
+    _add_files(context)
     return Session(context.parts, context.screen, context.worker, context.arguments.debug).run()
 
 
@@ -35,6 +37,7 @@ def _research(context: Context) -> int:
     values = {name: given.get(name) for name in ResearchArgs.model_fields}
     args = parse_arguments(ResearchArgs, {**values, "topic": as_typed(" ".join(given["topic"]))})
     _open_model(context)
+    _add_files(context)
 
     from tools.research.run import research
 
@@ -64,6 +67,12 @@ def _doctor(context: Context) -> int:
     from ui.terminal.doctor import doctor
 
     return doctor(context.parts, context.screen, context.worker, context.arguments.no_model)
+
+
+def _add_files(context: Context) -> None:
+    context.parts.use_web = not context.arguments.no_web
+    if context.arguments.docs:
+        add_files(context.parts, context.screen, context.worker, context.arguments.docs)
 
 
 def _open_model(context: Context) -> None:

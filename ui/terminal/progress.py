@@ -11,6 +11,7 @@ from tools.records import events
 from ui.terminal.screen import Channel, labelled
 from utils.text import counted, one_line, shorten
 
+_BAR = 20  # columns
 ENDINGS = {
     "complete": ("Done.", "green"),
     "stopped": ("Unfinished.", "yellow"),
@@ -79,6 +80,12 @@ class Progress:
                 self.stage = one_line(detail) or stage.capitalize()
                 if self._limit is None:  # Without a status line, this is the only sign of life.
                     yield Line(_dim(self.stage))
+            case events.FilesProgress(done, total, name):
+                filled = _BAR * done // max(total, 1)
+                bar = f"[{'#' * filled}{'-' * (_BAR - filled)}]"
+                self.stage = f"{bar} {done:,} of {total:,} files: {one_line(name)}"
+                if self._limit is None and filled != _BAR * (done - 1) // max(total, 1):
+                    yield Line(_dim(self.stage))
             case events.RoundPlanned(number, plan, queries):
                 self._planned = queries
                 most = f" of at most {self._rounds}" if self._rounds > 1 else ""
@@ -128,6 +135,8 @@ class Progress:
 
 def site(url: str) -> str:
     """The host of an address, or the whole of what is none."""
+    if url.startswith("file:"):
+        return "your file"
     try:
         return shorten(urlsplit(url).hostname or url, 60).removeprefix("www.")
     except ValueError:

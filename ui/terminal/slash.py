@@ -12,6 +12,7 @@ from rich.text import Text
 
 from tools.definitions import TOOLS
 from tools.models.ollama import Ollama
+from ui.terminal.files import add_files, typed_paths
 from ui.terminal.first_run import chat_models, choose_model, describe_model
 from utils.errors import ModelError, UsageError
 from utils.text import shorten
@@ -140,6 +141,12 @@ def _research(session: "Session", text: str) -> None:
     session.worker.run(lambda control: session.chat.research(text, control), "Starting")
 
 
+def _add(session: "Session", text: str) -> None:
+    if not text:
+        raise UsageError("Name a file or a folder, as in /add ~/papers")
+    add_files(session.parts, session.screen, session.worker, typed_paths(text))
+
+
 def _sources(session: "Session", _: str) -> None:
     from ui.terminal.evidence import show_sources
 
@@ -191,6 +198,7 @@ COMMANDS = (
     Command(
         "/research", "TOPIC", "Research a topic and write a report", _research, many_lines=True
     ),
+    Command("/add", "PATH", "Search this file or folder too", _add),
     Command("/sources", "", "List the sources of the latest answer", _sources),
     Command("/why", "N", "Show the passages behind citation N", _why, choices=_cited),
     Command("/clear", "", "Forget the conversation", _clear),

@@ -1,0 +1,64 @@
+"""The user's files in runs and in chat, and that their text stays on the machine."""
+
+import pytest
+from reportlab.pdfgen.canvas import Canvas
+
+from chat import Chat
+from tests.fakes.ollama import Says
+from tests.research.web import PRAISE
+from utils.control import Control
+from utils.errors import UsageError
+
+SECRET = "Project Kingfisher will rebuild the Orrin fish lift for Morag Sinclair next spring."
+
+
+@pytest.fixture
+def notes(tmp_path):
+    path = tmp_path / "Réunion notes.MD"
+    path.write_text(f"# Orrin fish lift\n\n## Kingfisher\n\n{SECRET}\n", encoding="utf-16")
+    return path
+
+
+def test_files_are_searched_beside_the_web_and_never_sent_to_it(run, web, notes, model):
+    def gaps_from_the_notes(body):
+        seen = body["messages"][1]["content"]
+        return {**PRAISE, "gaps": ["Kingfisher budget" if "Kingfisher" in seen else "eel counts"]}
+
+    log = run(docs=[notes], ollama=model(EVALUATE=gaps_from_the_notes), quality_threshold=1)
+    assert len(log.rounds) > 1
+    assert SECRET in log.report
+    assert f"<{notes.as_uri()}>" in log.report
+    assert {source.origin for source in log.sources} == {"local", "public"}
+    assert not [query for query in web.queries if "Kingfisher" in query or "Morag" in query]
+
+
+def test_no_web_contacts_no_service(run, web, notes, services):
+    log = run(docs=[notes], use_web=False, services=services, profile="medical")
+    assert SECRET in log.report
+    assert web.search.requests == services.requests == []
+
+
+def test_no_web_without_files_is_bad_usage(run, home):
+    with pytest.raises(UsageError, match="--docs PATH"):
+        run(use_web=False)
+    assert not list(home.glob("research_logs/*"))
+
+
+def test_a_pdf_is_cited_by_page(run, tmp_path):
+    canvas = Canvas(str(tmp_path / "plan.pdf"))
+    for text in ("The glen has a long history of sheep farming and of forestry.", SECRET):
+        canvas.drawString(40, 500, text)
+        canvas.showPage()
+    canvas.save()
+    log = run(docs=[tmp_path / "plan.pdf"], use_web=False)
+    assert f"“{SECRET}” [1] (p. 2)" in log.report
+    assert log.claims[0].citations[0].page == 2
+
+
+def test_a_model_that_has_read_a_file_cannot_search_for_its_words(build, web, notes, ollama):
+    queries = ("Orrin fish lift", "Kingfisher Morag Sinclair", "doi:10.5555/kingfisher")
+    ollama.script = [Says(calls=[("search_and_fetch", {"query": query})]) for query in queries]
+    Chat(build(ollama, docs=[notes])).reply("Who will rebuild the Orrin fish lift?", Control())
+    assert SECRET in str(ollama.chats[1])
+    assert web.queries == ["Orrin fish lift", "Who will rebuild the Orrin fish lift?"]
+    assert ollama.chats[-1]["messages"][-1]["content"].startswith("Not read")

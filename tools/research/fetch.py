@@ -1,0 +1,94 @@
+"""Get the text behind a hit, an address or a paper's id, by the best way that is open."""
+
+from dataclasses import dataclass, replace
+
+from tools.records.log import Failure
+from tools.records.source import Document, Hit, SourceInfo
+from tools.research.parts import Parts
+from tools.search.papers.identifiers import paper_id
+from tools.search.papers.literature import abstract_document
+from utils.control import Control
+from utils.errors import ReadError
+from utils.urls import is_web_url
+from utils.words import coverage, words
+
+_MOST_COPIES = 2
+_LONGEST_ABSTRACT = 600  # words
+
+
+@dataclass(frozen=True)
+class Fetched:
+    """A document, and what failed on the way to it."""
+
+    document: Document
+    failures: tuple[Failure, ...] = ()
+
+
+def is_address(text: str) -> bool:
+    """Whether a text is a URL, a DOI, a PMID or an arXiv id."""
+    return is_web_url(text) or paper_id(text) is not None
+
+
+def fetch_address(parts: Parts, address: str, control: Control) -> Fetched:
+    """Read what a URL or a paper's id names. Raises ReadError."""
+    if not parts.use_web:
+        raise ReadError("--no-web rules the web out.")
+    return fetch_hit(parts, Hit(SourceInfo(url=address, title=""), "", ""), control)
+
+
+def fetch_hit(parts: Parts, hit: Hit, control: Control, whole: bool = True) -> Fetched:
+    """Read a search result. Unless `whole`, a paper's abstract will do. Raises ReadError."""
+    if hit.info.origin == "local":
+        return Fetched(parts.files.read(hit.info.url, control))
+    failures: tuple[Failure, ...] = ()
+    if hit.info.read_as != "abstract" and (known := paper_id(hit.info.url)):
+        found = parts.literature.look_up(known, control)
+        failures = found.failures
+        url = hit.info.url if is_web_url(hit.info.url) else known.url
+        named = hit.info.model_copy(update={"url": url, "kind": "paper", known.kind: known.value})
+        hit = found.hits[0] if found.hits else replace(hit, info=named)
+    if hit.info.kind == "paper":
+        paper = _paper(parts, hit, control, whole)
+        return Fetched(paper.document, failures + paper.failures)
+    document = parts.searcher.read(hit, control) or parts.reader.read(hit.info.url, control)
+    return Fetched(_with_details(document, hit.info))
+
+
+def _paper(parts: Parts, hit: Hit, control: Control, whole: bool) -> Fetched:
+    info = hit.info
+    has_abstract = info.read_as == "abstract"
+    if info.retracted or (has_abstract and not whole):
+        return Fetched(abstract_document(hit))
+    text = parts.literature.full_text(info, control)
+    failures = list(text.failures)
+    if text.document:
+        return Fetched(text.document, tuple(failures))
+    for url in text.urls[:_MOST_COPIES]:
+        try:
+            copy = parts.reader.read(url, control)
+            if coverage(info.title, f"{copy.info.title} {copy.text[:5000]}") < 0.6 and info.title:
+                raise ReadError("It does not hold the paper that it was listed for.")
+        except ReadError as error:
+            failures.append(Failure(stage="read", target=url, reason=str(error)))
+        else:
+            if not has_abstract or len(words(copy.text)) > _LONGEST_ABSTRACT:
+                return Fetched(_as_paper(copy, info), tuple(failures))
+    if has_abstract:
+        return Fetched(abstract_document(hit), tuple(failures))
+    return Fetched(_as_paper(parts.reader.read(info.url, control), info), tuple(failures))
+
+
+def _as_paper(document: Document, known: SourceInfo) -> Document:
+    """A service's record describes a paper better than its PDF does."""
+    is_short = len(words(document.text)) <= _LONGEST_ABSTRACT
+    record = {name: value for name, value in known if value and name != "url"}
+    update = {**record, "read_as": "abstract" if is_short else "full"}
+    return replace(document, info=document.info.model_copy(update=update))
+
+
+def _with_details(document: Document, known: SourceInfo) -> Document:
+    """Fill in what the search service knows about a page and the page does not say."""
+    listed = known.model_dump(exclude_defaults=True, exclude={"url", "read_as"})
+    stated = document.info.model_dump(exclude_defaults=True)
+    update = {name: value for name, value in listed.items() if value and not stated.get(name)}
+    return replace(document, info=document.info.model_copy(update=update))
