@@ -101,7 +101,9 @@ def notes_in(passage: Passage) -> list[Note]:
             first -= 1
         start = spans[first][0]
         sentences = [text[slice(*span)] for span in spans[first : last + 1]]
-        if not leans_back(sentences[0]) and _is_quotable(sentences, passage):
+        # A title may well begin with "She" or "This".
+        is_free = not leans_back(sentences[0]) or sentences[0].startswith(f"{passage.title} ")
+        if is_free and _is_quotable(sentences, passage):
             notes.append(Note(passage, text[start:end], start))
     return notes
 

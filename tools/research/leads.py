@@ -1,5 +1,6 @@
 """What to look up next, from the names and headings met while reading."""
 
+import re
 from collections import defaultdict
 
 from tools.evidence.headings import heading_of, is_telling
@@ -10,6 +11,11 @@ from tools.research.passages import best_passages
 from tools.research.topic import keywords
 from utils.sentences import split_sentences
 from utils.words import coverage, terms
+
+# These describe nearly everybody, and lead to nobody.
+_NATIONALITY = re.compile(
+    r"(?:(?:North|South) |\w+-)?\w+(?:ian|ican|ean|ese|ish)|French|German|Dutch"
+)
 
 
 def leads(inquiry: Inquiry) -> list[Question]:
@@ -60,7 +66,7 @@ def _next_hops(inquiry: Inquiry, best: list[Ranked]) -> list[Question]:
             closeness = 0.3 + coverage(topic.text, sentence)
             for name in names_in(sentence):
                 is_known = mentions(topic.text, name) or mentions(name, subject_of(passage.title))
-                if not is_known:
+                if not (is_known or _NATIONALITY.fullmatch(name)):
                     weights[name] += ranked.score**2 * closeness * min(len(name.split()), 2)
     queries = _heaviest(weights, 12)
     if best:

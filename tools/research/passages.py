@@ -8,16 +8,16 @@ from datetime import date
 from statistics import fmean
 
 from tools.evidence.headings import entry_of, introduces_page, is_side_note
-from tools.evidence.names import mentions, subject_of
+from tools.evidence.names import subject_of
 from tools.evidence.notes import excerpts_in
 from tools.evidence.quality import DATED_AFTER
-from tools.evidence.rank import RELEVANT, Ranked
+from tools.evidence.rank import RELEVANT
 from tools.evidence.salience import standing
 from tools.records.source import Passage
+from tools.research.hops import chain
 from tools.research.inquiry import Inquiry
-from utils.words import coverage, terms
+from utils.words import terms
 
-_LOOKUP_SOURCES = 6
 _MAIN_PAGES = 3
 _INTRODUCED_PAGES = 16
 
@@ -34,7 +34,7 @@ class Scored:
 def best_passages(inquiry: Inquiry, limit: int) -> list[Scored]:
     """The passages that matter most, best first. Each good page keeps one or two."""
     if inquiry.topic.is_lookup:
-        return _chain(inquiry)
+        return [Scored(r.passage, r.score, inquiry.topic.query) for r in chain(inquiry)]
     found: dict[Passage, float] = {}
     for question in inquiry.questions:
         for ranked in question.evidence:
@@ -169,40 +169,3 @@ def _openings(inquiry: Inquiry, scored: Sequence[Scored], limit: int) -> list[Pa
             unseen.sort(key=lambda p: (min(abs(p.position - g) for g in good), p.position))
             openings += unseen[: limit // (place + 2)]
     return openings
-
-
-def _chain(inquiry: Inquiry) -> list[Scored]:
-    """For a question about one fact: its best pages, and the pages that they name."""
-    topic, library = inquiry.topic, inquiry.library
-    pool = [ranked.passage for question in inquiry.questions for ranked in question.ranked[:6]]
-    pool += [entry.passages[0] for entry in library.entries.values() if entry.passages]
-    originals = [p for p in dict.fromkeys(pool) if library.source(p.url).reprint_of is None]
-    pages: dict[str, Ranked] = {}
-    for ranked in inquiry.ranker.rank(topic.query, originals, library):
-        pages.setdefault(ranked.passage.url, ranked)
-
-    def own(ranked: Ranked) -> float:
-        return ranked.score + 0.25 * mentions(topic.text, subject_of(ranked.passage.title))
-
-    anchors = sorted(pages.values(), key=lambda ranked: -own(ranked))[:3]
-
-    def linked(ranked: Ranked, anchor: Ranked) -> float:
-        here, there = ranked.passage, anchor.passage
-        named = mentions(there.text, subject_of(here.title))
-        naming = mentions(here.text, subject_of(there.title))
-        if here.url == there.url or not (named or naming):
-            return 0.0
-        # The second page of a chain has the words of the question that the first one lacks.
-        adds = coverage(topic.text, here.with_context + " " + there.with_context) - coverage(
-            topic.text, there.with_context
-        )
-        return own(anchor) * (0.4 if named else 0.25) + 0.6 * adds
-
-    scored = [
-        Scored(r.passage, own(r) + max(linked(r, anchor) for anchor in anchors), topic.query)
-        for r in pages.values()
-    ]
-    scored.sort(key=lambda s: -s.score)
-    if not scored or own(anchors[0]) < 0.75 * RELEVANT:
-        return []
-    return [s for s in scored[:_LOOKUP_SOURCES] if s.score >= 0.5 * scored[0].score]

@@ -135,6 +135,8 @@ def answering(inquiry: Inquiry, picks: Sequence[Pick], budget: int) -> list[Pick
 def stands_alone(inquiry: Inquiry, pick: Pick) -> bool:
     """Whether a note is worth reading outside any section."""
     passage = pick.note.passage
+    if inquiry.topic.is_lookup:  # A later link of a chain does not have the question's words.
+        return True
     needed = RELEVANT - 2 * standing(passage, inquiry.topic.text)
     return 10 <= pick.size <= 70 and passage.kind != "table" and pick.directness >= needed
 
@@ -149,4 +151,5 @@ def from_other_pages(
     rescored = [replace(pick, score=pick.as_answer + 0.3 * pick.directness) for pick in fit]
     rescored.sort(key=lambda pick: -pick.score)
     firsts = {pick.note.passage.url: pick for pick in reversed(rescored)}.values()
-    return choose(inquiry, sorted(firsts, key=rescored.index), 70 * count, taken)[:count]
+    best = sorted(firsts, key=rescored.index)
+    return (best if inquiry.topic.is_lookup else choose(inquiry, best, 70 * count, taken))[:count]

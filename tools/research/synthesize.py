@@ -7,6 +7,7 @@ from tools.evidence.conflicts import Disagreement, find_disagreements
 from tools.evidence.notes import excerpts_in, notes_in
 from tools.research.comparison import comparison_rows
 from tools.research.headlines import take_headline
+from tools.research.hops import MOST_PAGES
 from tools.research.inquiry import Inquiry
 from tools.research.labels import labelled, under_its_heading
 from tools.research.outline import Theme, outline
@@ -41,7 +42,7 @@ SIZES: dict[Length, Size] = {
     "long": Size(150, 1700, 11, 20),
 }
 _ONE_ROUND = Size(80, 400, 4, 7)
-_ONE_FACT = Size(60, 120, 2, 0)
+_ONE_FACT = Size(60, 120, 2, MOST_PAGES)
 _MOST_RELATED = 8
 _FAST, _SLOW = 30, 4  # tokens a second
 
@@ -94,6 +95,9 @@ def _gather(inquiry: Inquiry, size: Size) -> _Material | None:
     disagreements = find_disagreements(
         [scored.passage for scored in passages], inquiry.library, inquiry.parts.small, topic.text
     )
+    if topic.is_lookup:  # Other pages of a look-up are about namesakes and neighbours.
+        urls = {scored.passage.url for scored in passages}
+        disagreements = [d for d in disagreements if d.second.passage.url in urls]
     # A disputed sentence is shown beside its rival, and never alone as a fact.
     taken = [note for d in disagreements for note in (d.first, d.second)]
     picks = [pick for pick in picks if not any(map(pick.note.overlaps, taken))] or picks

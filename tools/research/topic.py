@@ -28,7 +28,7 @@ _NEXT_QUESTION = re.compile(r",? and (?=(?:how|what|why|when|which|where|who)\b)
 _OPEN_ENDED = re.compile(
     r"\b(?:why|how(?! (?:many|much|old|long|far|tall|big|large)\b)|explain|compare|differences?"
     r"|should|what (?:are|happens|options|kinds|types|ways|causes|makes|do|does)|which (?:are|ways)"
-    r"|pros|benefits|risks|limits|limitations|effects?|best)\b",
+    r"|pros|benefits|risks|limits|limitations|effects?|best(?![ -](?:known|selling)))\b",
     re.I,
 )
 _ASKS = re.compile(r"\b(?:who|whom|whose|when|where|which|what|how)\b", re.I)
@@ -121,7 +121,7 @@ def _is_lookup(text: str) -> bool:
     return (
         asks
         and is_question
-        and not (_OPEN_ENDED.search(text) or defines)
+        and not (_OPEN_ENDED.search(re.sub(r'["“][^"”]+["”]', "", text)) or defines)
         and len(text.split()) <= 60
     )
 
