@@ -64,6 +64,13 @@ def test_common_encodings_are_read(files, write, text, encoding):
     assert files.read(path.as_uri()).text == f"{text}\n\n{text}"
 
 
+def test_stray_bytes_and_spaces_change_nothing(files, write):
+    path = write("a.md", f"--- \ntitle: Phares\n--- \n\x00{FRENCH}")
+    add(files, path)
+    document = files.read(path.as_uri())
+    assert (document.info.title, document.text) == ("Phares", FRENCH)
+
+
 def test_a_name_that_is_not_utf_8_is_read_and_printable(files, folder, write):
     try:
         write(os.fsdecode(b"caf\xe9.txt"), "The lamp.")

@@ -4,6 +4,7 @@ Every address here is a server that the test starts. The public internet is 127.
 127.0.0.2 stands for the user's own network.
 """
 
+import os
 import select
 import socket
 import subprocess
@@ -169,6 +170,15 @@ def test_a_wall_that_a_script_puts_up_stays_a_failure(read, serve, source, cause
     with pytest.raises(ReadError, match=cause):
         read(server.url)
     assert len(server.asked("/")) == 1
+
+
+def test_the_sandbox_is_on_for_anyone_but_root(read, serve, monkeypatch):
+    server = serve({"/": shell(f"show('{TEXT}')")})
+    if os.geteuid() != 0:
+        pytest.skip("only root can see Chromium refuse its sandbox")
+    monkeypatch.setattr(os, "geteuid", lambda: 1000)
+    with pytest.raises(ReadError, match="could not start its sandbox"):
+        read(server.url)
 
 
 def test_requests_and_text_are_limited(read, serve):

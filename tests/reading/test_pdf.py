@@ -168,6 +168,12 @@ def test_headings_by_size_weight_number_and_outline_make_the_path():
     ]
 
 
+def test_cells_that_nearly_touch_are_still_parted():
+    pdf = Pdf().line("Station", font=BOLD).line("Height", 90, font=BOLD)
+    pdf.line("Bell", y=114).line("35", 90, 114).line("7", y=128).line("48", 90, 128)
+    assert outline(read(pdf)) == [((), "Station\tHeight\nBell\t35\n7\t48")]
+
+
 def test_lists_and_code_keep_their_lines():
     pdf = Pdf()
     y = pdf.text(sentences(0, 8))
@@ -188,6 +194,17 @@ def test_the_bibliography_goes_and_the_appendix_after_it_stays(heading):
         pdf.line(reference, y=320 + 12 * n)
     pdf.line("Appendix A: Tides", y=450, size=12, font=BOLD).text(sentences(8, 4), y=470)
     assert outline(read(pdf)) == [((), sentences(0, 8)), (("Appendix A: Tides",), sentences(8, 4))]
+
+
+def test_references_without_a_heading_are_told_from_other_numbered_lines():
+    pdf = Pdf()
+    events = [f"{n}. The lamp was changed in {1890 + n}." for n in range(1, 6)]
+    for n, event in enumerate(events):
+        pdf.line(event, y=100 + 12 * n)
+    pdf.text(sentences(1900, 8), y=200)
+    for n, reference in enumerate(REFERENCES):
+        pdf.line(reference.replace("[", "").replace("] ", ""), y=320 + 12 * n)
+    assert [block.text for block in read(pdf).blocks] == ["\n".join(events), sentences(1900, 8)]
 
 
 def test_a_section_about_references_in_code_is_no_bibliography():

@@ -44,7 +44,7 @@ def _decode(body: bytes, content_type: str) -> str | None:
             return body.decode(name, errors="replace")
     labels = _IN_HEADER.findall(content_type) + _IN_PAGE.findall(body[:8192].decode("latin-1"))
     names = list(filter(None, map(_codec, labels)))
-    if b"\x00" in body[:100]:
+    if b"\x00" in body[:100] and not _has_stray_nul(body):
         names = [name for name in names if name.startswith("utf-16")]
     elif not any(name.startswith("iso2022") for name in names):
         # Other encodings hardly ever happen to form UTF-8, so this outranks any label.
@@ -67,6 +67,11 @@ def _decode(body: bytes, content_type: str) -> str | None:
         except ValueError:
             continue
     return None
+
+
+def _has_stray_nul(body: bytes) -> bool:
+    """Whether this is UTF-8 in spite of a few zero bytes, which otherwise point to UTF-16."""
+    return body.count(0) < len(body) / 50 and "\ufffd" not in body.decode(errors="replace")
 
 
 def _codec(label: str) -> str | None:

@@ -35,11 +35,15 @@ class Line:
 
 def lines_of(page: Page) -> list[Line]:
     """Each column from top to bottom, with what spans the columns before or after them."""
-    return [
-        _line(row, page.number, number)
-        for number, column in enumerate(_columns(page.spans, 0))
-        for row in rows_of(column)
-    ]
+    lines = []
+    for column, spans in enumerate(_columns(page.spans, 0)):
+        rows = rows_of(spans)
+        drafts = [_line(row, page.number, column, []) for row in rows]
+        for place, (row, draft) in enumerate(zip(rows, drafts, strict=True)):
+            near = drafts[max(place - 2, 0) : place + 3]
+            gaps = [g for o in near if abs(o.base - draft.base) < 4 * o.size for g in o.gaps]
+            lines.append(_line(row, page.number, column, gaps) if gaps else draft)
+    return lines
 
 
 def rows_of(spans: Iterable[Span]) -> list[list[Span]]:
@@ -156,11 +160,16 @@ def _is_prose(span: Span) -> bool:
     return span.right - span.left > 6 * span.size
 
 
+def _is_label(first: Span, rest: Span) -> bool:
+    return bool(_LABEL.fullmatch(first.text)) and any(map(str.isalpha, rest.text))
+
+
 def _length(spans: Iterable[Span]) -> int:
     return sum(len(span.text) for span in spans)
 
 
-def _line(row: list[Span], page: int, column: int) -> Line:
+def _line(row: list[Span], page: int, column: int, near: list[tuple[float, float]]) -> Line:
+    """A table's widest cells leave narrow gaps. These count beside the wide gaps `near`."""
     text = row[0].text
     gaps = []
     # A justified line may stretch all of its spaces, and then its pieces are ordinary words.
@@ -169,9 +178,11 @@ def _line(row: list[Span], page: int, column: int) -> Line:
         gap = (span.left - last.right) / span.size
         if span.text == last.text and abs(span.left - last.left) < 1.5:
             continue  # Printed twice, to look bold.
-        labelled = len(row) == 2 and gap < 4 and _LABEL.fullmatch(last.text)
+        labelled = len(row) == 2 and gap < 4 and _is_label(last, span)
         run_on = span.text[0].islower() or last.text.endswith((".", ",", ":"))
-        if gap > (2.5 if stretched else 1.5 if run_on else 1.1) and not labelled:
+        wide = gap > (2.5 if stretched else 1.5 if run_on else 1.1)
+        lined_up = gap > 0.75 and any(start < span.left and last.right < end for start, end in near)
+        if (wide or lined_up) and not labelled:
             text += "\t"
             gaps.append((last.right, span.left))
         elif gap > 0.12 or last.text[-1].isdigit():

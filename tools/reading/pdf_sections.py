@@ -8,6 +8,11 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from tools.reading.pdf_paragraphs import CAPTION, SENTENCE_END, Joiner, Paragraph
+from tools.reading.pdf_references import (
+    are_references,
+    is_no_reference,
+    without_numbered_references,
+)
 from tools.reading.titles import (
     BIBLIOGRAPHY,
     SECTION_NUMBER,
@@ -19,8 +24,6 @@ from tools.records.source import Block
 from utils.sentences import sentence_spans
 
 _ABSTRACT = re.compile(r"(?:Abstract|ABSTRACT)(?:$|\s?[.:—–])")
-_YEAR = re.compile(r"(?<!\d)(?:1[6-9]|20)\d\d(?!\d)")
-_REFERENCE = re.compile(r"\[\d{1,3}\] ")
 _LONGEST_HEADING = 160
 # So much of a sentence may be carried back to the page on which it began.
 _LONGEST_CARRY = 400
@@ -75,8 +78,8 @@ def blocks_of(
         if heading:
             while path and not path[-1].outranks(heading):
                 path.pop()
-            if BIBLIOGRAPHY.fullmatch(unnumbered(heading.text)) and _are_references(content):
-                kept = [paragraph for paragraph in content if _is_no_reference(paragraph)]
+            if BIBLIOGRAPHY.fullmatch(unnumbered(heading.text)) and are_references(content):
+                kept = [paragraph for paragraph in content if is_no_reference(paragraph)]
                 blocks += _joined(kept, tuple(h.text for h in path), joiner)
                 continue
             after = sections[number + 1].heading if number + 1 < len(sections) else None
@@ -85,9 +88,7 @@ def blocks_of(
                 blocks.append(Block(heading.text, "paragraph", tuple(h.text for h in path), page))
                 continue
             path.append(heading)
-        blocks += _joined(
-            _without_numbered_references(content), tuple(h.text for h in path), joiner
-        )
+        blocks += _joined(without_numbered_references(content), tuple(h.text for h in path), joiner)
     return tuple(blocks)
 
 
@@ -164,33 +165,6 @@ def _heading(paragraph: Paragraph, levels: dict[str, int], body_size: float) -> 
         if not (large or bold or numbered) or paragraph.size < 0.85 * body_size:
             return None
     return _Heading(text, (round(paragraph.size * 2) / 2, bold, capitals), level, depth)
-
-
-def _are_references(content: Sequence[Paragraph]) -> bool:
-    """A manual's section on references in code names no years."""
-    text = " ".join(paragraph.text for paragraph in content)[:3000]
-    marks = len(_YEAR.findall(text)) + text.count("://")
-    return marks > len(text) / 700
-
-
-def _is_no_reference(paragraph: Paragraph) -> bool:
-    """Tables, captions and text without a heading may stand among or after the references."""
-    if CAPTION.match(paragraph.text):
-        return True
-    cites = _YEAR.search(paragraph.text) or "://" in paragraph.text
-    is_long = paragraph.kind == "paragraph" and len(paragraph.text) > 300
-    return not cites and (paragraph.kind == "table" or is_long)
-
-
-def _without_numbered_references(content: list[Paragraph]) -> list[Paragraph]:
-    """Some journals print their references without a heading."""
-    entries = [n for n, paragraph in enumerate(content) if _REFERENCE.match(paragraph.text)]
-    if len(entries) < 3:
-        return content
-    start, end = entries[0], entries[-1] + 1
-    if not _are_references(content[start:end]):
-        return content
-    return [*content[:start], *filter(_is_no_reference, content[start:end]), *content[end:]]
 
 
 def _joined(content: list[Paragraph], path: tuple[str, ...], joiner: Joiner) -> list[Block]:

@@ -12,7 +12,7 @@ from utils.text import one_line, printable, shorten
 
 _ITEM = re.compile(r"\s*(?:[-*•]|\d{1,3}[.)])\s+\S")
 _UNDERLINED = re.compile(r"(?:[=~^*-]{3,}\n)?(.{1,120})\n([=~^*-])\2{2,}[ \t]*(?:\n|$)")
-_FRONT_MATTER = re.compile(r"---\n((?:[\w -].*\n){1,50}?)---\n")
+_FRONT_MATTER = re.compile(r"---[ \t]*\n((?:[\w -].*\n){1,50}?)---[ \t]*\n")
 
 
 def parse_markdown(text: str, info: SourceInfo) -> Document:
