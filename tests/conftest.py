@@ -55,6 +55,13 @@ def loopback_only():
         yield
 
 
+@pytest.fixture(autouse=True)
+def no_browser(request, monkeypatch):
+    """Only the live tests start a browser, even where one is on PATH."""
+    if not request.node.get_closest_marker("live"):
+        monkeypatch.setattr("tools.reading.browser.PROGRAMS", ())
+
+
 @pytest.fixture
 def serve():
     """Start loopback servers that end with the test."""

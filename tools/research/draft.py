@@ -129,7 +129,8 @@ def _read(parts: Parts, url: str, control: Control) -> _Page:
     if retracted:
         return _Page(problem=f"{url} has been retracted, so it backs nothing.", retracted=True)
     passages = cut(document, _word_count, _PASSAGE_WORDS, _OVERLAP_WORDS)
-    return _Page(passages, f"Only the start of {url} was read." if document.truncated else "")
+    part = "start" if document.truncated else document.info.read_as
+    return _Page(passages, "" if part == "full" else f"Only the {part} of {url} was read.")
 
 
 def _word_count(text: str) -> int:

@@ -43,8 +43,9 @@ def fetch_hit(parts: Parts, hit: Hit, control: Control, whole: bool = True) -> F
     failures: tuple[Failure, ...] = ()
     if hit.info.read_as != "abstract" and (known := paper_id(hit.info.url)):
         found = parts.literature.look_up(known, control)
-        failures = found.failures
         url = hit.info.url if is_web_url(hit.info.url) else known.url
+        # A page can simply be downloaded, so it is no failure that no service may be asked.
+        failures = tuple(f for f in found.failures if f.target != str(known) or url != hit.info.url)
         named = hit.info.model_copy(update={"url": url, "kind": "paper", known.kind: known.value})
         hit = found.hits[0] if found.hits else replace(hit, info=named)
     if hit.info.kind == "paper":

@@ -11,6 +11,7 @@ from typing import Literal
 from rich.text import Text
 
 from tools.models.ollama import Ollama
+from tools.reading.browser import what_is_missing
 from tools.research.parts import Parts
 from ui.terminal.first_run import describe_model, explain_unreachable
 from ui.terminal.screen import Screen
@@ -42,6 +43,7 @@ def doctor(parts: Parts, screen: Screen, worker: Worker, no_model: bool) -> int:
         "Home": _home,
         **({} if no_model else {"Model": _model}),
         "Search": _search,
+        "Browser": _browser,
         "Small models": _small_models,
         "Stores": _stores,
     }
@@ -73,6 +75,7 @@ def _config(parts: Parts, _: Control) -> Iterator[Result]:
     config = parts.config
     absent = f"The defaults are in use, as there is no {config.path('config.json')}"
     yield Result("ok", "Config", f"Read {config.file}" if config.file else absent)
+    yield Result("ok", "Profiles", ", ".join(parts.profiles))
 
 
 def _home(parts: Parts, _: Control) -> Iterator[Result]:
@@ -122,6 +125,13 @@ def _search(parts: Parts, control: Control) -> Iterator[Result]:
         provider, works, detail = probe
         is_fatal = probe in needed and not one_works
         yield Result("ok" if works else "FAIL" if is_fatal else "warn", provider, detail)
+
+
+def _browser(_: Parts, __: Control) -> Iterator[Result]:
+    if cure := what_is_missing():
+        yield Result("warn", "Browser", f"Pages that need JavaScript cannot be read. {cure}")
+    else:
+        yield Result("ok", "Browser", "Playwright and Chromium are there.")
 
 
 def _small_models(parts: Parts, control: Control) -> Iterator[Result]:
