@@ -8,6 +8,7 @@ TRIAL = Paper(
     "Velotide for migraine attacks in adult patients",
     (
         ("BACKGROUND", "An earlier cohort study of 40 patients hinted at an effect on migraine."),
+        ("AIM", "We asked whether velotide does shorten migraine attacks in patients."),
         ("METHODS", "In a randomized, double-blind trial we enrolled 312 adults with migraine."),
         ("RESULTS", "Attacks were significantly shorter with velotide, at 5 versus 9 hours."),
         ("CONCLUSIONS", CONCLUSION),
@@ -22,7 +23,7 @@ TRIAL = Paper(
 COHORT = Paper(
     "Migraine attacks in young patients who take velotide",
     (
-        ("METHODS", "This retrospective cohort study followed Eighty-two children for a year."),
+        ("METHODS", "This retrospective cohort study followed eighty-two children for a year."),
         ("RESULTS", "Velotide did not shorten migraine attacks in patients under twelve years."),
     ),
     2012,

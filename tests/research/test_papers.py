@@ -52,6 +52,7 @@ def test_a_medical_question_mixes_papers_and_pages(run, web, published):
     assert {source.kind for source in cited(log)} == {"paper", "web"}
     assert [source.pmid for source in log.sources].count("101") == 1
     assert CONCLUSION in section(log, "Executive summary")
+    assert "We asked whether" not in log.report
     assert (
         f"Ann Example, Bo Example. {TRIAL.title}. Placeholder Journal, 2021. doi:10.5555/trial. "
         "<https://pubmed.ncbi.nlm.nih.gov/101/> (abstract only)"
@@ -63,7 +64,7 @@ def test_the_table_gives_each_papers_own_design_and_sample(run, web, published):
     pmids = {source.n: source.pmid for source in log.sources}
     rows = {pmids[row.source]: (row.design, row.sample) for row in log.papers}
     assert rows["101"] == ("randomized, double-blind trial", "312 adults")
-    assert rows["102"] == ("retrospective cohort study", "Eighty-two children")
+    assert rows["102"] == ("retrospective cohort study", "eighty-two children")
     assert "| randomized, double-blind trial | 312 adults |" in section(log, "Papers")
     assert len({claim.text for claim in log.claims}) == len(log.claims)
     methods = section(log, "Appendix: methods")
@@ -108,6 +109,22 @@ def test_references_are_followed_one_step(run, bare_web):
     urls = {source.pmid: source.url for source in log.sources}
     assert set(urls) == {"101", "104"}
     assert [(e.citing, e.cited) for e in log.citation_edges] == [(urls["101"], urls["104"])]
+
+
+def test_studies_with_their_own_figures_do_not_disagree(run, bare_web, models):
+    def study(pmid, size):
+        parts = (("METHODS", f"The study included {size} patients with migraine attacks."),)
+        return replace(
+            TRIAL,
+            title=f"Velotide {pmid}",
+            pmid=pmid,
+            doi=None,
+            abstract=(*parts, *TRIAL.abstract[-1:]),
+        )
+
+    with scholar.serve([study("1", 236), study("2", 41)]) as services:
+        log = run("velotide patients with migraine", services=services, small=models, depth=1)
+    assert (len(log.sources), log.conflicts) == (2, [])
 
 
 def test_since_holds_for_papers(run, web, published):

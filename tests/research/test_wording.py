@@ -15,6 +15,8 @@ from tools.research.topic import read_topic
         ("How do warfarin and apixaban differ in bleeding risk?", ("warfarin", "apixaban")),
         ("Compare Rust, Go and Zig", ("Rust", "Go", "Zig")),
         ("比较猫和狗的寿命", ("猫", "狗")),
+        ("Is ibuprofen better than paracetamol?", ("ibuprofen", "paracetamol")),
+        ("Does surgery give better sleep and mood than rest?", ()),
         ("salt and pepper in cooking", ()),
     ],
 )

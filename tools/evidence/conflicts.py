@@ -7,6 +7,7 @@ from tools.evidence.checker.tokens import keys, tokens
 from tools.evidence.library import Library
 from tools.evidence.notes import Note, sentences_in
 from tools.evidence.rank import Ranker
+from tools.evidence.studies import role_of
 from tools.models.small import SmallModels
 from tools.records.source import Passage
 from utils.words import terms
@@ -46,7 +47,7 @@ def _candidates(
     for passage in passages:
         for note in sentences_in(passage):
             own = _subject_words(note)
-            if len(own) < 3:
+            if len(own) < 3 or not _is_general(note, library):
                 continue
             for other in library.search(f"{_heading(note)} {note.text}", 8, 2, reprints=True):
                 if library.independent([other.url, passage.url]) == 1:
@@ -57,7 +58,7 @@ def _candidates(
                     for n in names
                 ):
                     continue
-                for rival in sentences_in(other):
+                for rival in (r for r in sentences_in(other) if _is_general(r, library)):
                     theirs = _subject_words(rival)
                     shared = len(own & theirs) / max(min(len(own), len(theirs)), 4)
                     on_figure = _figures_differ(note.text, rival.text)
@@ -66,6 +67,11 @@ def _candidates(
                         note, rival, library
                     ):
                         yield shared + on_figure, Disagreement(note, rival, on_figure)
+
+
+def _is_general(note: Note, library: Library) -> bool:
+    """Two studies have their own patients and figures. Only their conclusions can clash."""
+    return not library.entries[note.passage.url].is_study or role_of(note) == "conclusion"
 
 
 def _confirmed(pair: Disagreement, models: SmallModels) -> bool:

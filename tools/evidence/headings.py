@@ -12,9 +12,15 @@ _EMPTY = re.compile(
     r"|see also|contents|about|usage|outputs?|tips?|caution|warning|objectives?|purpose|aims?"
     r"|final thoughts|key takeaways|executive summary|materials and methods|appendix.*|footnotes"
     r"|implementation|important|compatibility|arguments|commands|syntax|design|setting"
-    r"|(?:table|figure|example) \w?[\d.]+ .*"
-    r"|(?:patients|subjects|material) and methods|study design|aims? and objectives)\W*",
+    r"|(?:table|figure|example) \w?[\d.]+ .*)\W*",
     re.IGNORECASE,
+)
+# The words of the labels in a structured abstract.
+_LABEL = re.compile(
+    r"(?i)(?:(?:background|context|importance|rationale|purpose|question|hypothesis|aim|objective"
+    r"|goal|study|design|setting|patient|participant|subject|material|method|intervention|main"
+    r"|outcome|measure|measurement|result|finding|conclusion|interpretation|significance|clinical"
+    r"|relevance|level|evidence|summary|data|population|principal|and|of|the)s?\b\W*)+"
 )
 _SIDE_NOTE = re.compile(
     r"(?:notes?|tips?|see also|caution|warning|examples?\b.*|footnotes|compatibility|history"
@@ -36,7 +42,7 @@ _OPENING_PASSAGES = 5
 
 def is_telling(heading: str) -> bool:
     """Whether a heading names a subject, as "Introduction" does not."""
-    return bool(terms(heading)) and not _EMPTY.fullmatch(heading)
+    return bool(terms(heading)) and not (_EMPTY.fullmatch(heading) or _LABEL.fullmatch(heading))
 
 
 def is_navigation(title: str) -> bool:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from tools.evidence.bm25 import Bm25
 from tools.evidence.names import mentions
 from tools.evidence.quality import gives_orders, is_primary
+from tools.evidence.studies import is_study
 from tools.records.source import Document, Passage, Source
 from utils.urls import site_of
 from utils.words import shingles, terms, words
@@ -26,6 +27,7 @@ class Entry:
     terms: Counter[str]
     runs: set[int]
     site: str
+    is_study: bool
 
     def names(self, name: str) -> bool:
         """Whether the source or its address has every word of a name."""
@@ -66,7 +68,14 @@ class Library:
         )
         usable = [p for p in passages if p.kind != "code" and not gives_orders(p.text)]
         runs = {hash(run) for run in shingles(document.text, 5)}
-        entry = Entry(source, usable, Counter(terms(source.url)), runs, _publisher(source))
+        entry = Entry(
+            source,
+            usable,
+            Counter(terms(source.url)),
+            runs,
+            _publisher(source),
+            is_study(source, usable),
+        )
         for passage in usable:
             found = terms(passage.with_context)
             entry.terms.update(found)

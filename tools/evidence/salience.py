@@ -8,6 +8,7 @@ import re
 
 from tools.evidence.headings import entry_of, heading_of, introduces_page, is_side_note
 from tools.evidence.notes import Note
+from tools.evidence.studies import Role, role_of
 from tools.records.source import Passage
 from utils.words import coverage, words
 
@@ -42,7 +43,14 @@ _RELEASE_NOTES = re.compile(
     r"(?i)\bwhat['’]s new\b|\brelease \d|\bchange ?(?:log|history)\b|\brelease (?:notes|history)"
 )
 _ASKS_FOR_NEWS = re.compile(r"(?i)\b(?:new|releases?|changes?|changed|versions?|recent|history)\b")
-# In a study, the parts that say what was found, and those that only say what was done.
+_ROLES: dict[Role | None, float] = {
+    "conclusion": 0.3,
+    "result": 0.08,
+    "background": -0.15,
+    "method": -0.35,
+    "aim": -0.35,
+}
+# The parts that say what was found, and those that only say what was done.
 _FOUND = re.compile(r"(?i)(?:conclusions?|interpretation|(?:main )?(?:results|findings))\W*")
 _DONE = re.compile(r"(?i)(?:\w+ and |study )?(?:methods?|design|setting|objectives?|aims?)\W*")
 # A kind of question, and the words that an answer to it tends to have.
@@ -80,6 +88,11 @@ def standing(passage: Passage, question: str) -> float:
     if is_side_note(passage) or _DONE.fullmatch(heading):
         return -0.05
     return 0.07 * introduces_page(passage)
+
+
+def in_its_study(note: Note) -> float:
+    """What a note of a study gains or loses by its role there."""
+    return _ROLES.get(role_of(note), 0.0)
 
 
 def form(note: Note, question: str) -> float:

@@ -29,7 +29,7 @@ def limitations(inquiry: Inquiry, content: Content, citer: Citer) -> Iterator[st
     for paper in (source for source in log.sources if source.retracted):
         yield f"Retracted, and not used: “{escape_inline(paper.title)}” {link(paper.url)}."
     if partly := sum(source.read_as != "full" for source in citer.cited):
-        yield f"Read only as an abstract or a snippet: {partly} of {len(citer.cited)} sources."
+        yield f"Sources read only as an abstract or a snippet: {partly} of {len(citer.cited)}."
     if any(claim.original for claim in log.claims):
         yield (
             "Sentences were checked in their sources' language, and then translated into "

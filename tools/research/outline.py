@@ -72,7 +72,10 @@ def _grouped(inquiry: Inquiry, picks: Sequence[Pick], sections: int) -> list[Gro
         size = _size([*first, *second]) / usual
         is_wanted = _is_thin(first) or _is_thin(second) or (len(groups) > sections and size <= 2)
         same_side = _side(inquiry, first[0]) == _side(inquiry, second[0])
-        if not (is_wanted and same_side and (same_page or alike >= _SAME_MATTER)):
+        # A study's section bears its title, so another study's findings cannot stand there.
+        has_study = any(inquiry.library.entries[_main_page(g)].is_study for g in (first, second))
+        belong = same_page or (alike >= _SAME_MATTER and not has_study)
+        if not (is_wanted and same_side and belong):
             return None
         gap = min(abs(a.note.place[0] - b.note.place[0]) for a in first for b in second)
         return alike - 0.08 * size + same_page * (0.1 + 0.2 / (1 + gap))

@@ -1,6 +1,5 @@
 """The parts of a report that rests on papers: their table, and the appendix on methods."""
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -10,9 +9,9 @@ from tools.records.source import Source
 from tools.research.citing import Citer, labels_of, table_row
 from tools.research.inquiry import Inquiry
 from tools.research.statement import Content, Statement
-from utils.text import counted, escape_inline, shorten
+from utils.text import escape_inline, shorten
 
-_NOT_STATED = "Not stated"
+_NOT_FOUND = "Not found"
 
 
 def paper_results(inquiry: Inquiry, content: Content) -> dict[str, Statement | None]:
@@ -48,11 +47,11 @@ def paper_table(inquiry: Inquiry, content: Content, citer: Citer) -> Iterator[st
             result=result.text if result else None,
         )
         inquiry.journal.log.papers.append(row)
-        otherwise = "See above" if results_of(passages) else _NOT_STATED
+        otherwise = "See above" if results_of(passages) else _NOT_FOUND
         yield table_row(
             [
                 f"{escape_inline(_short_name(paper))} [{paper.n}]{labels_of(paper)}",
-                *(escape_inline(cell or _NOT_STATED) for cell in (row.design, row.sample)),
+                *(escape_inline(cell or _NOT_FOUND) for cell in (row.design, row.sample)),
                 citer.sentence(replace(result, label="")) if result else otherwise,
             ]
         )
@@ -82,13 +81,13 @@ def methods(inquiry: Inquiry, cited: list[Source]) -> Iterator[str]:
 
 def _flow(log: ResearchLog, cited: list[Source]) -> str:
     papers = [source for source in log.sources if source.kind == "paper"]
-    read = Counter(paper.read_as for paper in papers)
+    full = sum(paper.read_as == "full" for paper in papers)
     return (
-        f"Of {counted(len(papers), 'paper')}, {read['full']} were read in full and "
-        f"{len(papers) - read['full']} as abstracts; {sum(p.retracted for p in papers)} were "
-        f"excluded as retracted, and {sum(s.kind == 'paper' for s in cited)} are cited. "
-        f"Other sources read: {len(log.sources) - len(papers)}. "
-        f"Citation links found between the papers: {len(log.citation_edges)}."
+        f"Papers read: {len(papers)} ({full} in full). "
+        f"Excluded as retracted: {sum(paper.retracted for paper in papers)}. "
+        f"Cited: {sum(source.kind == 'paper' for source in cited)}. "
+        f"Citation links between the papers: {len(log.citation_edges)}. "
+        f"Other sources read: {len(log.sources) - len(papers)}."
     )
 
 

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from itertools import islice
 from statistics import fmean
 
 from tools.evidence.headings import entry_of, introduces_page, is_side_note
@@ -13,6 +14,7 @@ from tools.evidence.notes import excerpts_in
 from tools.evidence.quality import DATED_AFTER
 from tools.evidence.rank import RELEVANT
 from tools.evidence.salience import standing
+from tools.evidence.studies import part_of
 from tools.records.source import Passage
 from tools.research.hops import chain
 from tools.research.inquiry import Inquiry
@@ -42,7 +44,7 @@ def best_passages(inquiry: Inquiry, limit: int) -> list[Scored]:
     scored = _against_topic(inquiry, found)
     # What matters most often stands on the best pages, in words that no query had.
     unseen = {p: 0.0 for p in _openings(inquiry, scored, limit // 2) if p not in found}
-    scored += _against_topic(inquiry, unseen)
+    scored = _with_conclusions(inquiry, scored + _against_topic(inquiry, unseen))
 
     pages = _page_scores(inquiry, scored)
 
@@ -115,6 +117,17 @@ def _against_topic(inquiry: Inquiry, found: dict[Passage, float]) -> list[Scored
                 score *= 1 - 0.5 * min(lacking / max(len(names) - 1, 1), 1)
             scored.append(Scored(passage, score, query))
     return scored
+
+
+def _with_conclusions(inquiry: Inquiry, scored: list[Scored]) -> list[Scored]:
+    """A study's conclusion bears on a question as much as its best passage, in whatever words."""
+    items = {item.passage: item for item in scored}
+    best = {item.passage.url: item for item in sorted(scored, key=lambda item: item.score)}
+    for url, item in best.items():
+        entry = inquiry.library.entries[url]
+        conclusions = (p for p in entry.passages if entry.is_study and part_of(p) == "conclusion")
+        items |= {passage: replace(item, passage=passage) for passage in islice(conclusions, 2)}
+    return list(items.values())
 
 
 def _home(inquiry: Inquiry, passage: Passage) -> str:

@@ -28,6 +28,7 @@ ANGLES: dict[str, tuple[str, ...]] = {
     ),
     "zh": ("概述", "原理", "应用", "局限", "比较", "最新进展", "争议"),
 }
+PAPER_ANGLES = ("systematic review", "mechanism", "comparison", "long-term")
 COUNTER_ANGLES = {"en": "evidence against", "zh": "反对 证据"}
 _FILLER = frozenset(map(stem, ASKING | {"type", "kind", "common", "important", "example"}))
 _SOURCES: dict[QuestionKind, str] = {
@@ -112,7 +113,8 @@ def _angles(inquiry: Inquiry) -> list[Question]:
         return [Question(keywords(topic.text, 12), "angle", topic.query)]
     angles = ANGLES.get(topic.language, ANGLES["en"])
     if topic.language == "en":
-        angles = (*inquiry.profile.covers, *angles)
+        profile = inquiry.profile
+        angles = (*profile.covers, *(PAPER_ANGLES if profile.prefers_papers else angles))
     return [Question(f"{topic.subject} {angle}", "angle", topic.query) for angle in angles]
 
 

@@ -1,7 +1,7 @@
 """A deep-research run: plan, collect and evaluate in rounds, then write."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from tools.definitions import ResearchArgs
 from tools.evidence.rank import RELEVANT
@@ -82,6 +82,8 @@ def _route(inquiry: Inquiry, named: Profile | None) -> None:
     """Settle the profile and the languages of the search."""
     with inquiry.journal.stage("plan", "Choosing the sources"):
         inquiry.profile, by = (named, "the request") if named else classify(inquiry)
+        if inquiry.profile.prefers_papers:  # In the literature, no question is one fact.
+            inquiry.topic = replace(inquiry.topic, is_lookup=False)
         add_english(inquiry)
     inquiry.journal.log.settings |= {"profile": inquiry.profile.name, "profile_chosen_by": by}
     if inquiry.profile.name != GENERAL:

@@ -8,7 +8,8 @@ from statistics import fmean
 from tools.evidence.headings import entry_of, introduces_page
 from tools.evidence.notes import Note, excerpts_in
 from tools.evidence.rank import RELEVANT
-from tools.evidence.salience import form, standing
+from tools.evidence.salience import form, in_its_study, standing
+from tools.evidence.studies import role_of
 from tools.records.source import Passage
 from tools.research.inquiry import Inquiry
 from tools.research.passages import Scored, opens_section, plain_query
@@ -50,6 +51,7 @@ def candidates(
     for query in dict.fromkeys(scored.query for scored in passages):
         own = [scored for scored in passages if scored.query == query]
         pairs = [(s, note) for s in own for note in split(s.passage)[:_NOTES_A_PASSAGE]]
+        pairs = [(s, note) for s, note in pairs if not _is_an_aim(inquiry, note)] or pairs
         texts = [f"{entry_of(note.passage) or ''} {note.text}".lstrip() for _, note in pairs]
         direct = inquiry.ranker.relevance(plain_query(inquiry, query), texts)
         for (scored, note), directness in zip(pairs, direct, strict=True):
@@ -57,9 +59,16 @@ def candidates(
             # What opens a section states its point, even where it names only its own subject.
             leads = note.start == 0 and opens_section(inquiry, note.passage)
             wording = form(note, topic.text if topic.sides else query) + 0.05 * (compares + leads)
+            if inquiry.library.entries[note.passage.url].is_study:
+                wording += in_its_study(note) * min(scored.score, 1)
             picks.append(Pick(note, scored.score + 0.15 * directness + wording, query, directness))
     picks.sort(key=lambda pick: -pick.score)
     return picks if topic.is_lookup else _drawn_to_the_best(inquiry, picks[:_MOST_PICKS])
+
+
+def _is_an_aim(inquiry: Inquiry, note: Note) -> bool:
+    """A study's aim repeats the question in its very words, and answers nothing."""
+    return inquiry.library.entries[note.passage.url].is_study and role_of(note) == "aim"
 
 
 def _drawn_to_the_best(inquiry: Inquiry, picks: Sequence[Pick]) -> list[Pick]:

@@ -19,7 +19,9 @@ ASKING = frozenset(
 )
 _TOKEN = re.compile(r"[\w][\w.+#/'’-]*[\w+#]|\w|[,:;?]")
 _COMPARES = re.compile(
-    r"\b(?:compar\w+|differ(?:s|ences?)?|contrast|better|choose|trade-?offs?|should i use)\b", re.I
+    r"\b(?:compar\w+|differ(?:s|ences?)?|contrast|choose|trade-?offs?|should i use)\b"
+    r"|\bbetter(?: than\b|\b.* or\b)|\bor\b.* better\b",
+    re.I,
 )
 _VERSUS = ("vs", "versus")
 _JOINERS = ("and", "or", "with", "from", "to", "than")
@@ -156,7 +158,11 @@ def _comparison(text: str) -> tuple[tuple[str, ...], str]:
 
 def _run(tokens: list[str], joint: int, step: int) -> list[int]:
     """The places of the meaningful words next to a joint, nearest first."""
-    skipped = ("the", "a", "an") if step > 0 else (",", "compare", "compared", "differ", "differs")
+    skipped = (
+        ("the", "a", "an")
+        if step > 0
+        else (",", "compare", "compared", "differ", "differs", "better")
+    )
     place = joint + step
     while 0 <= place < len(tokens) and tokens[place].lower() in skipped:
         place += step
