@@ -196,3 +196,18 @@ def test_any_text_gets_a_verdict_with_verbatim_quotes(no_models, sentence, text)
     check = Checker(no_models).check(sentence, [Passage("https://a.example", "", text)], sentence)
     assert 0 <= check.score <= 1
     assert all(support.quote in text for support in check.supports)
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    ["Ada Marsh announced the Wren relay in March 2016.", "UDP mode resends lost packets."],
+)
+def test_a_neighbours_figure_or_name_does_not_pass(checker, sentence):
+    text = (
+        "Ada Marsh announced the Wren relay in March 2014. A second relay followed in March 2016.\n"
+        "TCP mode resends lost packets.\nUDP mode is the default.\nUDP needs one port.\n"
+        "Firewalls often block UDP."
+    )
+    assert (
+        checker.check(sentence, [Passage("https://w.example", "Wren", text)]).verdict != "supported"
+    )

@@ -38,6 +38,21 @@ def test_a_question_for_one_fact(text, is_lookup):
     assert read_topic(text).is_lookup == is_lookup
 
 
+@pytest.mark.parametrize(
+    ("text", "query"),
+    [
+        ("My loaves are flat. How does a rye starter work?", "How does a rye starter work?"),
+        (
+            "My rye loaves are flat. How do I fix that?",
+            "My rye loaves are flat. How do I fix that?",
+        ),
+    ],
+)
+def test_the_story_around_a_question_is_no_part_of_it(text, query):
+    topic = read_topic(text)
+    assert (topic.text, topic.query, topic.parts) == (text, query, ())
+
+
 def test_each_part_of_a_double_question_names_the_subject():
     topic = read_topic("What is Kafka compaction, and when does it run?")
     assert len(topic.parts) == 2

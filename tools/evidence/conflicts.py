@@ -1,5 +1,6 @@
 """Find sentences in which two publishers disagree on a figure or a conclusion."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -10,11 +11,11 @@ from tools.evidence.rank import Ranker
 from tools.evidence.studies import role_of
 from tools.models.small import SmallModels
 from tools.records.source import Passage
-from utils.words import terms
+from utils.words import overlap, terms
 
 _MOST_PAIRS = 12
 _MOST_SHOWN = 4
-_LABELS = frozenset({"section", "chapter", "table", "figur", "version", "step", "page"})
+_LABELS = frozenset({"section", "chapter", "table", "figur", "step", "page"})
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ def _candidates(
     passages: Sequence[Passage], library: Library, names: Sequence[str]
 ) -> Iterator[tuple[float, Disagreement]]:
     for passage in passages:
-        for note in sentences_in(passage):
+        for note in _statements(passage):
             own = _subject_words(note)
             if len(own) < 3 or not _is_general(note, library):
                 continue
@@ -58,15 +59,22 @@ def _candidates(
                     for n in names
                 ):
                     continue
-                for rival in (r for r in sentences_in(other) if _is_general(r, library)):
+                for rival in (r for r in _statements(other) if _is_general(r, library)):
                     theirs = _subject_words(rival)
                     shared = len(own & theirs) / max(min(len(own), len(theirs)), 4)
-                    on_figure = _figures_differ(note.text, rival.text)
+                    on_figure = _figures_differ(note, rival)
                     denies = _denies(note.text) != _denies(rival.text)
+                    denies &= overlap(note.text, rival.text) >= 0.5
                     if shared >= (0.5 if on_figure else 0.7 if denies else 2) and _same_names(
                         note, rival, library
                     ):
                         yield shared + on_figure, Disagreement(note, rival, on_figure)
+
+
+def _statements(passage: Passage) -> list[Note]:
+    """Its sentences, and its rows that give one figure a name, as in "Default: 5"."""
+    rows = re.finditer(r"(?m)^[^\t\n\d]{3,30}\t[^\t\n\d]{0,40}\d[\d.,]*$", passage.text)
+    return [*sentences_in(passage), *(Note(passage, row[0], row.start()) for row in rows)]
 
 
 def _is_general(note: Note, library: Library) -> bool:
@@ -100,6 +108,7 @@ def _figures(text: str) -> dict[str, set[str]]:
     figures: dict[str, set[str]] = {}
     for i, token in enumerate(row):
         is_label = (i > 0 and row[i - 1].key in _LABELS) or token.key.count(".") > 1
+        is_label |= i > 0 and row[i - 1].key == "version" and "." in token.text
         if token.kind == "number" and not is_label and token.text.lower() != "one":
             is_year = len(token.text) == 4 and token.text[:2] in ("18", "19", "20")
             unit = token.unit or ("year" if is_year and token.text != "2000" else "")
@@ -107,8 +116,10 @@ def _figures(text: str) -> dict[str, set[str]]:
     return figures
 
 
-def _figures_differ(first: str, second: str) -> bool:
-    ours, theirs = _figures(first), _figures(second)
+def _figures_differ(first: Note, second: Note) -> bool:
+    ours, theirs = _figures(first.text), _figures(second.text)
+    if "\t" in first.text + second.text and len(ours) == len(theirs) == 1:
+        return not set.intersection(*ours.values(), *theirs.values())  # A row omits its unit.
     if len(ours) > 1 or len(theirs) > 1:
         ours.pop("year", None)  # Beside another figure, a year only says when it held.
     return any(unit in theirs and not values & theirs[unit] for unit, values in ours.items())

@@ -55,7 +55,10 @@ def entry_of(passage: Passage) -> str | None:
     for place in reversed(range(len(passage.headings))):
         if _is_entry(passage.headings, place):
             name = re.sub(r"^[a-z]+ (?=[\w.]+(?:\(|$))", "", passage.headings[place])
-            return re.sub(r"(?<=\w)\(.*", "()", re.sub(r" \(.*| ?[\[=].*", "", name))[:60] or None
+            return (
+                re.sub(r"(?<=\w)\((?!\d\)$).*", "()", re.sub(r" \(.*| ?[\[=].*", "", name))[:60]
+                or None
+            )
     return None
 
 

@@ -2,12 +2,14 @@
 
 import re
 from collections import Counter
+from datetime import date
 
 from tools.records.source import Document, SourceInfo
 from utils.urls import site_of
 from utils.words import terms, words
 
 DATED_AFTER = 8  # years
+_HARPING = 0.25  # The share of a text that its three commonest words make up.
 _SALES_TALK = re.compile(
     r"\b(?:buy now|order (?:now|today)|click here|act (?:now|fast)|limited[- ]time"
     r"|best (?:price|deal)s?"
@@ -45,11 +47,16 @@ def spam_reason(document: Document) -> str | None:
     shouts = len(re.findall(r"\w!+(?:\s|$)", prose))
     if len(pitches) >= 2 and (len(pitches) + shouts / 3) / size > 0.012:
         return "it reads as advertising"
-    found = terms(prose)
+    found = terms(prose) or [""]
     phrases = Counter(zip(found, found[1:], found[2:], strict=False))
     repeats = max(phrases.values(), default=0)
     # Reference pages repeat a term too, so repetition alone has to be extreme.
     if repeats >= 6 and 3 * repeats / len(found) > (0.15 if pitches or shouts else 0.4):
+        return "it is stuffed with keywords"
+    commonest = Counter(found).most_common(3)
+    in_title = Counter(terms(document.info.title))
+    is_harping = sum(count for _, count in commonest) / len(found) > _HARPING
+    if is_harping and any(in_title[term] >= 3 for term, _ in commonest):
         return "it is stuffed with keywords"
     return None
 
@@ -64,6 +71,11 @@ def is_sales_talk(sentence: str) -> bool:
     return bool(_SALES_TALK.search(sentence)) and bool(
         re.search(r"!|\b(?:you|your|our)\b", sentence)
     )
+
+
+def is_dated(source: SourceInfo) -> bool:
+    """Whether a source is old enough for its figures to have changed."""
+    return bool(source.year and date.today().year - source.year > DATED_AFTER)
 
 
 def is_primary(source: SourceInfo) -> bool:

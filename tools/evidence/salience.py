@@ -110,7 +110,7 @@ def form(note: Note, question: str) -> float:
         - 0.2 * bool(size < 28 and _ANNOUNCES.search(text))
         - 0.06 * (coverage(f"{question} {heading_of(passage)}", text) == 0)
         - 0.07 * bool(goes_on or _ASIDE.search(text))
-        - 0.35 * is_anecdote
+        - 0.5 * is_anecdote
         - 0.2 * any(coverage(name, question) < 1 for name in _FURTHER_READING.findall(text))
         - min(len(_CODE_WORD.findall(text)) / size, 0.12)
     )

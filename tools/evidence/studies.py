@@ -12,7 +12,8 @@ Role = Literal["background", "aim", "method", "result", "conclusion"]
 
 _TRAIT = (
     r"(?:prospective|retrospective|(?:no[nt][- ]?|(?:cluster|quasi|pseudo)[- ]?)?randomi[sz]ed"
-    r"|(?:placebo[- ]|un|non[- ]?)?controlled|(?:double|single)-blind(?:ed)?|open-label|multi-?cent(?:er|re)|single-cent(?:er|re)"
+    r"|(?:placebo[- ]|un|non[- ]?)?controlled"
+    r"|(?:double|single)-blind(?:ed)?|open-label|multi-?cent(?:er|re)|single-cent(?:er|re)"
     r"|observational|longitudinal|population-based|cross-?over|cross-sectional|case-control|cohort"
     r"|pilot|qualitative|phase [1-4I]+|simulation)"
 )

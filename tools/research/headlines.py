@@ -1,11 +1,10 @@
 """Key findings: each theme's main statement, who else says so, and how far to trust it."""
 
 from dataclasses import replace
-from datetime import date
 
 from tools.evidence.headings import heading_of
 from tools.evidence.notes import leans_back
-from tools.evidence.quality import DATED_AFTER
+from tools.evidence.quality import is_dated
 from tools.records.claim import Confidence
 from tools.research.inquiry import Inquiry
 from tools.research.labels import labelled
@@ -49,7 +48,13 @@ def take_headline(
         unwieldy = 0.003 * max(size - 35, 2 * (14 - size), 0)
         after = statements[i + 1 : i + 2]
         is_whole = statements[i].opens_note and all(s.opens_note for s in after)
-        return source.score + 0.2 * fit[i] + 0.1 * leads + 0.15 * (is_whole - is_sole) - unwieldy
+        return (
+            source.score
+            + 0.2 * (fit[i] + source.directness)
+            + 0.1 * leads
+            + 0.15 * (is_whole - is_sole)
+            - unwieldy
+        )
 
     place = max(free, key=weight)
     (statement,) = labelled([corroborated(inquiry, statements[place])], section.heading)
@@ -79,7 +84,7 @@ def _rated(inquiry: Inquiry, theme: str, statement: Statement) -> Headline:
     independent = inquiry.library.independent(statement.urls)
     primary = any(inquiry.library.is_primary(s.url) and s.read_as != "snippet" for s in sources)
     years = [source.year for source in sources if source.year]
-    dated = len(years) == len(sources) and date.today().year - max(years) > DATED_AFTER
+    dated = all(map(is_dated, sources))
     level = min(independent - 1, 2) + (primary or (independent == 1 and len(sources) > 1)) - dated
     basis = [counted(independent, "independent source") if independent > 1 else "one source"]
     if len(sources) > independent:

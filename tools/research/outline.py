@@ -111,11 +111,12 @@ def _main_page(group: Group) -> str:
 def _shared_words(inquiry: Inquiry, group: Group) -> list[str]:
     """The words that hold notes from several pages together, the rarest first."""
     found = Counter(word for pick in group for word in dict.fromkeys(words(pick.note.text)))
+    headings = " ".join(pick.note.passage.context for pick in group)
     shared = [
         word
         for word, count in found.items()
         if count >= 0.7 * len(group) and len(word) > 3 and terms(word)
-        if coverage(word, inquiry.topic.text) < 1
+        if coverage(word, inquiry.topic.text) < 1 and coverage(word, headings) == 1
     ]
     shared.sort(key=lambda word: -inquiry.library.rarity(terms(word)[0]))
     return [(inquiry.library.names_among(word) or [word.capitalize()])[0] for word in shared]
@@ -135,7 +136,8 @@ def _heading(inquiry: Inquiry, group: Group, taken: Sequence[str]) -> str:
         options.append(f"{', '.join(own[:-1])} and {own[-1]}")
     if sum(pick.size for pick in group if pick.note.passage in main) < 0.6 * _size(group):
         options += _shared_words(inquiry, group)[:1]
-    options += [title, f"{largest} and related points"]
+    is_apt = any(coverage(title, pick.note.text) > 0 for pick in group)
+    options += [title, f"{largest} and related points"][:: 1 if is_apt else -1]
     # The topic heads the whole report, so it tells nothing about a section.
     if coverage(options[0], inquiry.topic.text) == 1 and any(map(introduces_page, main)):
         options.insert(0, "Overview")

@@ -4,14 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import date
 from itertools import islice
 from statistics import fmean
 
 from tools.evidence.headings import entry_of, introduces_page, is_side_note
 from tools.evidence.names import subject_of
 from tools.evidence.notes import excerpts_in
-from tools.evidence.quality import DATED_AFTER
+from tools.evidence.quality import is_dated
 from tools.evidence.rank import RELEVANT
 from tools.evidence.salience import standing
 from tools.evidence.studies import part_of
@@ -37,6 +36,7 @@ def best_passages(inquiry: Inquiry, limit: int) -> list[Scored]:
     """The passages that matter most, best first. Each good page keeps one or two."""
     if inquiry.topic.is_lookup:
         return [Scored(r.passage, r.score, inquiry.topic.query) for r in chain(inquiry)]
+    library = inquiry.library
     found: dict[Passage, float] = {}
     for question in inquiry.questions:
         for ranked in question.evidence:
@@ -47,6 +47,11 @@ def best_passages(inquiry: Inquiry, limit: int) -> list[Scored]:
     scored = _with_conclusions(inquiry, scored + _against_topic(inquiry, unseen))
 
     pages = _page_scores(inquiry, scored)
+    # An old article whose title echoes the question must not set the mark for the manual.
+    primary = max((score for url, score in pages.items() if library.is_primary(url)), default=0)
+    for url in pages:
+        if primary >= RELEVANT and is_dated(library.source(url)) and not library.is_primary(url):
+            pages[url] = min(pages[url], primary - 0.25)
 
     def worth(item: Scored) -> float:
         passage = item.passage
@@ -89,8 +94,7 @@ def _trust(inquiry: Inquiry, url: str) -> float:
         return 0.06
     if inquiry.library.is_primary(url):
         return 0.03
-    year = source.year
-    return -0.12 * bool(year and date.today().year - year > DATED_AFTER)
+    return -0.12 * is_dated(source)
 
 
 def opens_section(inquiry: Inquiry, passage: Passage) -> bool:

@@ -13,6 +13,7 @@ from tools.research.limitations import limitations
 from tools.research.paper_sections import methods, paper_table
 from tools.research.statement import Content, Statement
 from utils.text import counted, escape_markdown, shorten
+from utils.words import coverage
 
 
 def finish_report(inquiry: Inquiry, content: Content) -> None:
@@ -89,7 +90,9 @@ def _disagreements(
             for note, year in zip(notes, years, strict=True)
         ]
         entries = filter(None, (entry_of(note.passage) for note in notes))
-        about = next(entries, min((heading_of(note.passage) for note in notes), key=len))
+        said = " ".join(note.text for note in notes)
+        headings = (heading_of(note.passage) for note in notes)
+        about = next(entries, max(headings, key=lambda name: (coverage(name, said), -len(name))))
         log.conflicts.append(
             Conflict(about=about, sides=[c.citations[0] for c in citer.claims[-2:]])
         )

@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
-from tools.evidence.headings import entry_of, introduces_page
+from tools.evidence.headings import entry_of, heading_of, introduces_page
+from tools.evidence.names import subject_of
 from tools.evidence.notes import Note, excerpts_in
 from tools.evidence.rank import RELEVANT
 from tools.evidence.salience import form, in_its_study, standing
@@ -13,7 +14,7 @@ from tools.evidence.studies import role_of
 from tools.records.source import Passage
 from tools.research.inquiry import Inquiry
 from tools.research.passages import Scored, opens_section, plain_query
-from utils.words import coverage, words
+from utils.words import coverage, terms, words
 
 _SAME_FACT = 0.86
 _NOTES_A_PASSAGE = 6
@@ -75,12 +76,22 @@ def _drawn_to_the_best(inquiry: Inquiry, picks: Sequence[Pick]) -> list[Pick]:
     """The best answers use the subject's own words, so they are a better query than the query."""
     alike = inquiry.ranker.likeness([pick.note.text for pick in picks])
     order = sorted(range(len(picks)), key=lambda i: -picks[i].as_answer)
+    named = _names_of_the_answer(inquiry, [picks[i] for i in order[:4]])
     drawn = []
     for i, pick in enumerate(picks):
         best = [j for j in order if picks[j].query == pick.query][:4]
         pull = fmean([min(alike[i][j], 0.7) for j in best if j != i] or [0.5])
-        drawn.append(replace(pick, score=pick.score + 0.5 * (pull - 0.5)))
+        is_on_it = not named.isdisjoint(terms(f"{heading_of(pick.note.passage)} {pick.note.text}"))
+        drawn.append(replace(pick, score=pick.score + 0.5 * (pull - 0.5) + 0.12 * is_on_it))
     return sorted(drawn, key=lambda pick: -pick.score)
+
+
+def _names_of_the_answer(inquiry: Inquiry, best: Sequence[Pick]) -> set[str]:
+    """A question may describe a thing without naming it. The best pages' titles then do."""
+    titles = Counter(t for pick in best for t in set(terms(subject_of(pick.note.passage.title))))
+    said = Counter(term for pick in best for term in set(terms(pick.note.text)))
+    asked = set(terms(inquiry.topic.text))
+    return {term for term in titles if titles[term] > 2 and said[term] > 1 and term not in asked}
 
 
 def choose(

@@ -43,6 +43,8 @@ _DISPUTED = re.compile(
     re.I,
 )
 _CONTESTED = re.compile(rf"{_DISPUTED.pattern}|^(?:does|do|is|are|can) .*\?$", re.I)
+_REQUEST = re.compile(r"(?:please )?(?:explain|compare|describe|list|summari[sz]e|tell me)\b", re.I)
+_POINTS_BACK = re.compile(r"\b(?:it|this|that|them|they|these|those|one|instead)\b", re.I)
 _LONGEST_QUERY = 25  # words
 
 
@@ -62,9 +64,11 @@ class Topic:
 
 def read_topic(text: str) -> Topic:
     """Take a question apart by its wording alone."""
-    is_lookup = _is_lookup(text)
+    whole, is_lookup = text, _is_lookup(text)
+    sentences = [text] if is_lookup else _questions_in(text)
+    text = " ".join(sentences)
     sides, aspect = ((), "") if is_lookup else _comparison(text)
-    pieces = [p for s in split_sentences(text) for p in _NEXT_QUESTION.split(s) if terms(p)]
+    pieces = [p for s in sentences for p in _NEXT_QUESTION.split(s) if terms(p)]
     subject = keywords(pieces[0] if pieces else text, 6) or text[:60]
     parts: tuple[str, ...] = ()
     if sides:
@@ -72,8 +76,8 @@ def read_topic(text: str) -> Topic:
     elif len(pieces) > 1 and not is_lookup:
         parts = tuple(anchored(_as_query(piece), subject) for piece in pieces[:5])
     return Topic(
-        text=text,
-        language=detect_language(text),
+        text=whole,
+        language=detect_language(whole),
         query=_as_query(text),
         subject=subject,
         sides=sides,
@@ -99,6 +103,16 @@ def anchored(query: str, subject: str) -> str:
     if has_a_name or len(missing) <= len(tokens) / 2:
         missing = [token for token in missing if not token.islower()]
     return " ".join([*missing[:4], query])
+
+
+def _questions_in(text: str) -> list[str]:
+    """A text's questions without the story around them. If they need the story, all as one."""
+    sentences = split_sentences(text)
+    asking = [s for s in sentences if s.endswith(("?", "？")) or _REQUEST.match(s)]
+    if len(asking) in (0, len(sentences)):
+        return sentences
+    stands_alone = len(keywords(asking[0], 6).split()) > 1 and not _POINTS_BACK.search(asking[0])
+    return asking if stands_alone else [text]
 
 
 def _as_query(text: str) -> str:

@@ -9,7 +9,7 @@ from difflib import SequenceMatcher
 from itertools import pairwise
 
 from tools.evidence.checker import lexicon
-from tools.evidence.checker.anchors import anchors, has, same_name, same_number
+from tools.evidence.checker.anchors import anchors, has, lacking, same_name, same_number
 from tools.evidence.checker.objection import Objection
 from tools.evidence.checker.polarity import comparison_reversed, condition_dropped, negation_differs
 from tools.evidence.checker.tokens import Row, Token, meaning
@@ -25,6 +25,7 @@ def objections(claim: Row, source: Sequence[Row], frame: Sequence[Row]) -> list[
         *_replaced(_bare(claim), [_bare(row) for row in (*source, *frame)]),
         *_transplanted(claim, source, frame),
         *_misplaced(claim, source),
+        *_borrowed(claim, nearest, frame),
         *negation_differs(claim, source, nearest),
         *comparison_reversed(claim, nearest),
         *condition_dropped(claim, nearest),
@@ -135,6 +136,19 @@ def _misplaced(claim: Row, source: Sequence[Row]) -> Iterator[Objection]:
             alike = anchors([rival]) and _shape(rival) == shape and rival.key not in said
             if alike and _affinity(claim, i, row, j) > 1.25 * max(own) + 0.3:
                 yield Objection(f"the source says this of {rival.text}, not of {token.text}")
+
+
+def _borrowed(claim: Row, nearest: Row, frame: Sequence[Row]) -> Iterator[Objection]:
+    """The sentence that a clause retells has its own figure, and the clause has a neighbour's."""
+    lacked = [t for t in lacking(claim, [nearest, *frame]) if _shape(t)]
+    rest = meaning(claim) - {token.key for token in lacked}
+    if len(rest & meaning(nearest)) < 0.6 * len(rest):
+        return
+    for token in lacked:
+        for rival in anchors(nearest):
+            if _shape(rival) == _shape(token) and not has([claim], rival):
+                reason = f"the source says this of {rival.text}, not of {token.text}"
+                yield Objection(reason, conflicts=False)
 
 
 def _shape(token: Token) -> str:

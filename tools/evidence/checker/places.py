@@ -155,12 +155,17 @@ class Evidence:
         """The sentence of a source that ties a name or figure to the clause, or that dates it."""
         weights = self._weights(clause.text)
         wanted = keys(token.text)
+
+        def ties(held: frozenset[str]) -> bool:
+            # Words that the whole page is full of tie nothing to anything.
+            return len(held & weights.keys()) > 1 and _share(held, weights) >= 0.25
+
         found = [
             (_share(held, weights), place)
             for place, held in zip(self.sentences, self._keys, strict=True)
             if wanted <= held
             and place.passage.url == url
-            and (len(held & weights.keys() - wanted) > 1 or _dates(place, token))
+            and (ties(held - wanted) or _dates(place, token))
         ]
         return [max(found, key=lambda pair: pair[0])[1]] if found else []
 

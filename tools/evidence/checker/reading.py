@@ -11,7 +11,7 @@ from tools.evidence.checker.anchors import anchors, has, lacking
 from tools.evidence.checker.clauses import Clause, points_back, split_phrases
 from tools.evidence.checker.objection import Objection
 from tools.evidence.checker.places import Evidence, Place
-from tools.evidence.checker.tokens import Token, keys, tokens
+from tools.evidence.checker.tokens import Row, Token, keys, tokens
 from tools.models.small import Entailment, SmallModels
 
 _CANDIDATES = 4
@@ -132,19 +132,33 @@ class Reader:
             subject = [t for t in anchors(self.tokens(clause.before)[:3]) if t.kind == "name"]
             wanted += [name for name in subject[:1] if not has(framed, name)]
         for token in wanted:
-            if token.kind == "number" or not self._goes_without_saying(token, places[0]):
+            if token.kind == "number" or not self._goes_without_saying(token, places[0], claim):
                 yield Objection(
                     f"the nearest passage does not mention {token.text}", conflicts=False
                 )
 
-    def _goes_without_saying(self, name: Token, place: Place) -> bool:
+    def _goes_without_saying(self, name: Token, place: Place, claim: Row) -> bool:
         """A manual does not name its product in every paragraph."""
         subjects = {token.key for token in anchors(self._topic)}
         if subjects == {name.key}:
             return True
         url = place.passage.url
         mentions = sum(has([row], name) for row in self.evidence.rows(url))
-        return not name.is_month and (mentions > 2 or name.text.lower() in re.split(r"[\W\d]", url))
+        is_usual = mentions > 2 and not self._belongs_elsewhere(name, place, claim)
+        return not name.is_month and (is_usual or name.text.lower() in re.split(r"[\W\d]", url))
+
+    def _belongs_elsewhere(self, name: Token, place: Place, claim: Row) -> bool:
+        """Whether a name heads another part of the page, or the place has its like in its stead."""
+        own = place.passage
+        others = (p for p in self.evidence.passages if p.url == own.url)
+        if any(has([tokens(heading)], name) for p in others for heading in p.headings):
+            return True
+        rivals = (t for t in tokens(place.quote) if t.kind == "name" and not has([claim], t))
+        return _is_acronym(name) and any(map(_is_acronym, rivals))
+
+
+def _is_acronym(token: Token) -> bool:
+    return 2 * sum(map(str.isupper, token.text)) > len(token.text) > 1
 
 
 def _known_names(evidence: Evidence) -> set[str]:
