@@ -48,7 +48,7 @@ _BACKGROUND = re.compile(r"(?i)background|introduction|context|rationale|related
 _AIMS = re.compile(r"(?i)objective|purpose|\baims?\b|hypothes|question|goal")
 _STATES_AN_AIM = re.compile(
     r"(?i)\b(?:(?:aim|purpose|objective|goal)s? (?:of|was|were|is)\b|aim(?:ed|s)? to|sought to)"
-    r"|\b(?:we|this (?:\w+ )?(?:study|paper)) (?:\w+ )?(?:hypothesi|investigat|examin|assess"
+    r"|\b(?:we|this (?:\w+ )?(?:study|paper)) (?:\w+ )?(?:ask|hypothesi|investigat|examin|assess"
     r"|evaluat|compar|stud|test|explor|review)|^To \w+ (?:the|whether|if)\b"
 )
 _CONCLUDES = re.compile(

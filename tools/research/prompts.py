@@ -21,6 +21,15 @@ CLASSIFY = (
     """Name the field that a research topic belongs to. Reply in JSON with "field", one of:"""
 )
 
+_CLASSIFIED = """Topic: how Linux schedules threads
+{"field": "general"}
+Topic: statins after a stroke
+{"field": "medical"}
+Topic: Java garbage collectors
+{"field": "general"}
+Topic: Does zinc shorten a cold?
+{"field": "medical"}"""
+
 IN_ENGLISH = """Translate the topic into English. Reply with the translation alone."""
 
 TRANSLATE = """Translate each line faithfully. Keep names, code and digits as they are. The lines \
@@ -56,8 +65,8 @@ that are listed as already reported, but conclude from them. {_GROUND_RULES}"""
 
 def classify(topic: Topic, profiles: Iterable[Profile], room: int) -> list[Message]:
     """Ask which field a topic belongs to."""
-    fields = "\n".join(f"{p.name}: {p.about}" for p in reversed(list(profiles)))
-    return _prompt(f"{CLASSIFY}\n{fields}", "Which field?", topic, [], room)
+    fields = "\n".join(f"{p.name}: {p.about}" for p in profiles)
+    return _prompt(f"{CLASSIFY}\n{fields}\n\n{_CLASSIFIED}", "", topic, [], room)
 
 
 def in_english(topic: Topic, room: int) -> list[Message]:
