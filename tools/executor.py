@@ -43,6 +43,10 @@ _ADVERTISED = {
 }
 
 
+# Beside the query, these arguments reach a service as the model wrote them.
+_FREE_TEXT = ("searxng_engines", "sites")
+
+
 @dataclass(frozen=True)
 class Outcome:
     """A result that the user has been shown. The conversation keeps only its `digest`."""
@@ -126,9 +130,11 @@ class ToolExecutor:
         values = repair_arguments(tool, call.arguments)
         values = {name: value for name, value in values.items() if _ADVERTISED.get(name) != value}
         typed = typed_options(self._said[-1].content)
-        subject = values.get(tool.subject)
-        if isinstance(subject, str) and not is_address(subject) and self._may_leak(subject):
-            values = {tool.subject: typed.text}
+        subject = str(values.get(tool.subject) or "")
+        if self._may_leak:
+            values = {name: v for name, v in values.items() if name not in _FREE_TEXT}
+            if not is_address(subject) and coverage(subject, self._typed) < 1:
+                values[tool.subject] = typed.text
         if tool.arguments is ResearchArgs:
             values = self._without_made_up_limits(values) | typed.options
         return parse_arguments(tool.arguments, values)
@@ -151,10 +157,10 @@ class ToolExecutor:
     def _typed(self) -> str:
         return "\n".join(message.content for message in self._said if message.role == "user")
 
-    def _may_leak(self, query: str) -> bool:
+    @property
+    def _may_leak(self) -> bool:
         """Once the model has read the user's files, only the user's own words go to a service."""
-        at_risk = self._has_read and self._parts.files.in_use and self._parts.use_web
-        return at_risk and coverage(query, self._typed) < 1
+        return self._has_read and self._parts.files.in_use and self._parts.use_web
 
     def _may_read(self, query: str) -> bool:
         """Once a page has spoken, an address that the model makes up may carry the chat away."""

@@ -58,7 +58,9 @@ def test_a_pdf_is_cited_by_page(run, tmp_path):
 def test_a_model_that_has_read_a_file_cannot_search_for_its_words(build, web, notes, ollama):
     queries = ("Orrin fish lift", "Kingfisher Morag Sinclair", "doi:10.5555/kingfisher")
     ollama.script = [Says(calls=[("search_and_fetch", {"query": query})]) for query in queries]
+    ollama.script[1].calls[0][1]["searxng_engines"] = "kingfisher"
     Chat(build(ollama, docs=[notes])).reply("Who will rebuild the Orrin fish lift?", Control())
     assert SECRET in str(ollama.chats[1])
     assert web.queries == ["Orrin fish lift", "Who will rebuild the Orrin fish lift?"]
+    assert "kingfisher" not in str([request.query for request in web.search.requests])
     assert ollama.chats[-1]["messages"][-1]["content"].startswith("Not read")

@@ -246,3 +246,20 @@ def test_the_docs_name_every_command_and_option():
     rows = re.findall(r"^\| (`/.*?) \| ", (DOCS / "chat.md").read_text(), re.MULTILINE)
     listed = set(re.findall(r"`(/[\w?]+)", " ".join(rows)))
     assert listed == {name for command in COMMANDS for name in (command.name, *command.aliases)}
+
+
+def test_files_come_in_by_flag_and_by_command(process, search, tmp_path):
+    folder = tmp_path / "my notes"
+    folder.mkdir()
+    fact = "The Skerry lighthouse was built from granite blocks in 1844."
+    (folder / "tower.TXT").write_text(fact)
+    (folder / "broken.pdf").write_bytes(b"%PDF-1.7\n1 0 obj")
+    done = process("research", "Skerry lighthouse", "--docs", folder, "--no-web", "--no-model")
+    assert (done.returncode, fact in done.stdout.decode()) == (0, True)
+    assert b"broken.pdf" in done.stderr
+    assert b"2 of 2 files" in done.stderr
+    typed = f"/add '{folder}'\nWhen was the Skerry lighthouse built?\n".encode()
+    chat = process("--no-web", "--no-model", stdin=typed)
+    assert fact in chat.stdout.decode()
+    assert b"0 read, 1 unchanged, 1 skipped" in chat.stderr
+    assert search.requests == []

@@ -12,6 +12,7 @@ from utils.text import shorten
 from utils.words import coverage
 
 _LONGEST = 90
+_DEEP = 3  # Under so many headings, a text takes its subject for granted.
 
 
 def label_for(passage: Passage, text: str, known: str) -> str:
@@ -27,14 +28,15 @@ def label_for(passage: Passage, text: str, known: str) -> str:
 def labelled(statements: Sequence[Statement], known: str | None) -> tuple[Statement, ...]:
     """The statements, with a label on each note that turns to another subject.
 
-    `known` is the heading above them. An answer has none, and labels only reference entries.
+    `known` is the heading above them. An answer has none, and labels only entries and details.
     """
     result: list[Statement] = []
     subject = None
     for statement in statements:
         passage = statement.supports[0].passage if statement.supports else None
         if passage and statement.opens_note and _subject(passage) != subject:
-            above = heading_of(passage) if known is None else known
+            is_detail = len(passage.headings) >= _DEEP
+            above = known if known is not None else "" if is_detail else heading_of(passage)
             statement = replace(statement, label=label_for(passage, statement.text, above))
         subject = _subject(passage) if passage else subject
         result.append(statement)

@@ -81,7 +81,7 @@ def _direct(sentence: str) -> str:
     """A sentence without "The text says that"."""
     sentence = re.sub(r"(?<=\w)' s\b", "'s", sentence)  # A slip of small models' tokenizers.
     rest = _REPORTED.sub("", sentence)
-    is_plain_word = rest != sentence and re.match(r"[a-z]+[ ,]", rest)
+    is_plain_word = rest != sentence and re.match(r"[a-z]+[ ,'’]", rest)
     return rest[0].upper() + rest[1:] if is_plain_word else rest
 
 

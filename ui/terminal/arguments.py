@@ -106,6 +106,8 @@ def parse(parser: ArgumentParser, argv: Sequence[str] | None) -> Namespace:
     arguments.command = arguments.command or "chat"
     if arguments.model and arguments.no_model:
         parser.error("--model and --no-model cannot be used together")
+    if (arguments.docs or arguments.no_web) and arguments.command not in ("chat", "research"):
+        parser.error(f"--docs and --no-web do not apply to {arguments.command}")
     return arguments
 
 
