@@ -1,5 +1,6 @@
 """Choose the notes that a report is written from: those that matter most, with no fact twice."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -16,6 +17,7 @@ from tools.research.inquiry import Inquiry
 from tools.research.passages import Scored, opens_section, plain_query
 from utils.words import coverage, terms, words
 
+_POINTS_BACK = re.compile(r"^[^.]*\b(?:this|these) \w")
 _SAME_FACT = 0.86
 _NOTES_A_PASSAGE = 6
 _MOST_PICKS = 200
@@ -38,7 +40,11 @@ class Pick:
     @property
     def as_answer(self) -> float:
         """Its worth at the head of a report, where it has to stand alone."""
-        return self.score + 0.2 * self.directness + 0.06 * introduces_page(self.note.passage)
+        passage = self.note.passage
+        is_detail = bool(entry_of(passage) or _POINTS_BACK.search(self.note.text[:140]))
+        return (
+            self.score + 0.2 * self.directness + 0.06 * introduces_page(passage) - 0.12 * is_detail
+        )
 
 
 def candidates(
@@ -142,7 +148,9 @@ def answering(inquiry: Inquiry, picks: Sequence[Pick], budget: int) -> list[Pick
         leading = sorted(leading, key=ranked.index)[:2]
     else:
         firsts = {pick.query: pick for pick in reversed(ranked)}
-        leading = [firsts[query] for query in (*topic.parts, topic.query) if query in firsts]
+        # A note on all sides of a comparison answers it, and one on a single side does not.
+        order = (topic.query, *topic.parts) if topic.sides else (*topic.parts, topic.query)
+        leading = [firsts[query] for query in dict.fromkeys(order) if query in firsts]
     spare = budget - sum(pick.size for pick in leading)
     # Whatever follows the answer has to be nearly as good, or it only blurs it.
     close = [pick for pick in ranked[:8] if pick.score >= 0.88 * ranked[0].score]
