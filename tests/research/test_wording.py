@@ -42,6 +42,7 @@ def test_a_question_for_one_fact(text, is_lookup):
     ("text", "query"),
     [
         ("My loaves are flat. How does a rye starter work?", "How does a rye starter work?"),
+        ("Rye and ergot. Is the mould a danger?", "Rye and ergot. Is the mould a danger?"),
         (
             "My rye loaves are flat. How do I fix that?",
             "My rye loaves are flat. How do I fix that?",

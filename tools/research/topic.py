@@ -45,6 +45,7 @@ _DISPUTED = re.compile(
 _CONTESTED = re.compile(rf"{_DISPUTED.pattern}|^(?:does|do|is|are|can) .*\?$", re.I)
 _REQUEST = re.compile(r"(?:please )?(?:explain|compare|describe|list|summari[sz]e|tell me)\b", re.I)
 _POINTS_BACK = re.compile(r"\b(?:it|this|that|them|they|these|those|one|instead)\b", re.I)
+_FIRST_PERSON = re.compile(r"\b(?:I|[Mm]y|[Ww]e|[Oo]ur)\b")
 _LONGEST_QUERY = 25  # words
 
 
@@ -112,7 +113,9 @@ def _questions_in(text: str) -> list[str]:
     if len(asking) in (0, len(sentences)):
         return sentences
     stands_alone = len(keywords(asking[0], 6).split()) > 1 and not _POINTS_BACK.search(asking[0])
-    return asking if stands_alone else [text]
+    # Any other sentence before a question tends to name its subject.
+    is_story = all(_FIRST_PERSON.search(s) for s in sentences if s not in asking)
+    return asking if stands_alone and is_story else [text]
 
 
 def _as_query(text: str) -> str:
