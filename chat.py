@@ -11,7 +11,7 @@ from tools.executor import ToolExecutor
 from tools.models.chat import ChatModel
 from tools.models.messages import Message, Reply, ToolCall
 from tools.records.claim import Claim
-from tools.records.events import TextDelta
+from tools.records.events import StageStarted, TextDelta
 from tools.records.source import Source
 from tools.research.parts import Parts
 from utils.control import Control
@@ -116,6 +116,9 @@ class Chat:
             self._run(reply, turn, tools, speaker.room(True))
             if tools.outcome:
                 return
+            if tools.has_listed_papers and speaker.model.is_small:
+                reply = Reply("")  # It would blur their findings, so they are quoted.
+                break
         if tools.has_searched:
             tools.answer(reply.content, reply.cut_short)
         elif reply.content:
@@ -136,6 +139,8 @@ class Chat:
     ) -> Reply:
         """The model's next move. It holds tool calls only if `may_call`."""
         stream = not tools.has_searched  # An answer from sources is shown once it is checked.
+        if tools.has_searched:
+            self.parts.events.emit(StageStarted("write", "Writing the answer"))
         try:
             must_route = may_call and len(turn) == 1 and not speaker.model.can_call_tools
             if must_route and (call := speaker.route(turn, control)):

@@ -62,6 +62,7 @@ class ToolExecutor:
     def __init__(self, parts: Parts, said: Sequence[Message], control: Control) -> None:
         """`said` is the conversation, ending in the user's message for this turn."""
         self.outcome: Outcome | None = None
+        self.has_listed_papers = False
         self._parts = parts
         self._said = said
         self._control = control
@@ -105,6 +106,7 @@ class ToolExecutor:
             self._search = QuickSearch(self._parts, typed.text, scope, self._control)
         if isinstance(args, SearchArgs):
             return self._search.search(args, budget)
+        self.has_listed_papers = True
         return self._search.search_papers(args, budget)
 
     def research(self, args: ResearchArgs) -> str:

@@ -127,6 +127,25 @@ def test_studies_with_their_own_figures_do_not_disagree(run, bare_web, models):
     assert (len(log.sources), log.conflicts) == (2, [])
 
 
+def test_a_study_of_something_else_is_left_out_and_a_small_model_quotes(run, bare_web, model):
+    after = "complications after laparoscopic"
+
+    def study(pmid, operation):
+        text = f"This study shows that obesity is one of the risk factors for {after} {operation}."
+        return replace(
+            COHORT, title=f"Ward {pmid}", pmid=pmid, doi=None, abstract=(("CONCLUSIONS", text),)
+        )
+
+    ollama = model(RETELL="Obesity is one of the risk factors for complications in adults.")
+    ollama.parameters = 1_700_000_000
+    with scholar.serve([study("1", "cholecystectomy"), study("2", "banding")]) as services:
+        topic = "risk factors for complications of laparoscopic cholecystectomy"
+        log = run(topic, services=services, ollama=ollama, profile="academic", depth=1)
+    assert len(log.sources) == 2
+    assert [source.pmid for source in cited(log)] == ["1"]
+    assert all(claim.quoted for claim in log.claims)
+
+
 def test_since_holds_for_papers(run, web, published):
     log = run(QUESTION, services=published, since="2020", depth=1)
     assert {source.year for source in log.sources if source.kind == "paper"} == {2021}
@@ -172,6 +191,13 @@ def test_search_academic_filters_by_year_and_falls_back(build, published, ollama
     listed, _ = answers(build(ollama, services=published), "Any papers?")
     assert listed.startswith("1 paper from OpenAlex")
     assert TRIAL.title in listed
+
+
+def test_a_small_model_does_not_retell_the_papers_that_it_listed(build, published, ollama):
+    ollama.parameters = 1_700_000_000
+    ollama.script = [Says(calls=[("search_pubmed", {"query": "velotide migraine"})])]
+    _, answer = answers(build(ollama, services=published), "Search PubMed for velotide")
+    assert (len(ollama.chats), answer[0]) == (1, "“")
 
 
 def test_papers_can_be_asked_for_without_a_model(build, published):

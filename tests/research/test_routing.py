@@ -33,7 +33,7 @@ def test_the_model_chooses_where_there_is_one(run, web, model):
         "the model",
     )
     assert "Orrin fish lift penalties" in web.queries or "Orrin fish lift scope" in web.queries
-    assert "not covered here: scope, requirements, deadlines, penalties" in log.report
+    assert "in no cited passage: scope, requirements, deadlines, penalties" in log.report
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

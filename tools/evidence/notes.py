@@ -47,6 +47,9 @@ _ABOUT_THE_PAGE = re.compile(
     r"|^(?:new|changed|deprecated) (?:in|since) version|©|all rights reserved|https?://",
     re.IGNORECASE,
 )
+_THIS_STUDY = re.compile(
+    r"Th(?:is|ese) (?:\S+ ){0,3}(?:study|trial|review|results|findings|data)\b"
+)
 _VERSION_NOTE = re.compile(r"(?:New|Changed|Deprecated) (?:in|since) version")
 _FINISHED = re.compile(r"[.!。！][\"'”’)\]」]*(?:\[\d+\])*$")
 
@@ -101,9 +104,7 @@ def notes_in(passage: Passage) -> list[Note]:
             first -= 1
         start = spans[first][0]
         sentences = [text[slice(*span)] for span in spans[first : last + 1]]
-        # A title may well begin with "She" or "This".
-        is_free = not leans_back(sentences[0]) or sentences[0].startswith(f"{passage.title} ")
-        if is_free and _is_quotable(sentences, passage):
+        if _is_free(sentences[0], passage) and _is_quotable(sentences, passage):
             notes.append(Note(passage, text[start:end], start))
     return notes
 
@@ -124,7 +125,7 @@ def excerpts_in(passage: Passage) -> list[Note]:
                 runs[-1].append((start, end))
                 continue
         paragraph = text[text.rfind("\n", 0, start) + 1 :]
-        is_free = not (leans_back(sentence) or _VERSION_NOTE.match(paragraph))
+        is_free = _is_free(sentence, passage) and not _VERSION_NOTE.match(paragraph)
         may_go_on = is_free and _is_quotable([sentence], passage)
         if may_go_on:
             runs.append([(start, end)])
@@ -160,6 +161,12 @@ def _with_lists(text: str, spans: list[tuple[int, int]]) -> list[tuple[int, int]
             joined.append((start, end))
             listing = text[end - 1] in ":："
     return joined
+
+
+def _is_free(sentence: str, passage: Passage) -> bool:
+    """A title may well begin with "She", and "This study" means the one that is cited."""
+    names_itself = sentence.startswith(f"{passage.title} ") or _THIS_STUDY.match(sentence)
+    return not leans_back(sentence) or bool(names_itself and passage.text.startswith(sentence))
 
 
 def _may_follow(sentence: str) -> bool:

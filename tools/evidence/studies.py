@@ -125,6 +125,7 @@ def results_of(passages: Sequence[Passage]) -> list[Note]:
         for note in notes
         if role_of(note) == "conclusion"
         or (role_of(note) == "result" and _A_FINDING.search(note.text))
+        if not re.search(r"\b(?:mean|median|average) age\b", note.text)
     ]
 
 

@@ -25,7 +25,8 @@ def limitations(inquiry: Inquiry, content: Content, citer: Citer) -> Iterator[st
     if open_questions := [gap for gap in log.rounds[-1].gaps if gap not in asked]:
         yield f"Left open, in the model's view: {_listed(open_questions)}."
     if uncovered := _uncovered(inquiry):
-        yield f"Usual in this field, and not covered here: {escape_inline(', '.join(uncovered))}."
+        matters = escape_inline(", ".join(uncovered))
+        yield f"Usual in this field, but in no cited passage: {matters}."
     for paper in (source for source in log.sources if source.retracted):
         yield f"Retracted, and not used: “{escape_inline(paper.title)}” {link(paper.url)}."
     if partly := sum(source.read_as != "full" for source in citer.cited):

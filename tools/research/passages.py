@@ -19,6 +19,7 @@ from tools.research.hops import chain
 from tools.research.inquiry import Inquiry
 from utils.words import terms
 
+_LONG_TERM = 8  # letters, in a stem
 _MAIN_PAGES = 3
 _INTRODUCED_PAGES = 16
 
@@ -44,7 +45,8 @@ def best_passages(inquiry: Inquiry, limit: int) -> list[Scored]:
     scored = _against_topic(inquiry, found)
     # What matters most often stands on the best pages, in words that no query had.
     unseen = {p: 0.0 for p in _openings(inquiry, scored, limit // 2) if p not in found}
-    scored = _with_conclusions(inquiry, scored + _against_topic(inquiry, unseen))
+    scored = _on_the_subject(inquiry, scored + _against_topic(inquiry, unseen))
+    scored = _with_conclusions(inquiry, scored)
 
     pages = _page_scores(inquiry, scored)
     # An old article whose title echoes the question must not set the mark for the manual.
@@ -121,6 +123,22 @@ def _against_topic(inquiry: Inquiry, found: dict[Passage, float]) -> list[Scored
                 score *= 1 - 0.5 * min(lacking / max(len(names) - 1, 1), 1)
             scored.append(Scored(passage, score, query))
     return scored
+
+
+def _on_the_subject(inquiry: Inquiry, scored: list[Scored]) -> list[Scored]:
+    """A study of another drug or operation can have every word of a question but its name."""
+    entries = inquiry.library.entries
+    known = {term for item in scored for term in entries[item.passage.url].terms}
+    subjects = {
+        query: max((term for term in terms(query) if term in known), key=len, default="")
+        for query in {item.query for item in scored}
+    }
+
+    def is_off(item: Scored) -> bool:
+        entry, subject = entries[item.passage.url], subjects[item.query]
+        return entry.is_study and len(subject) >= _LONG_TERM and subject not in entry.terms
+
+    return [replace(item, score=item.score / 2) if is_off(item) else item for item in scored]
 
 
 def _with_conclusions(inquiry: Inquiry, scored: list[Scored]) -> list[Scored]:

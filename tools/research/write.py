@@ -52,8 +52,9 @@ class Writer:
 
     def _retell(self, heading: str, note: Note) -> list[str]:
         inquiry = self._inquiry
-        # In a reference entry each word counts, and a small model blurs them.
-        if len(words(note.text)) < _FEWEST_TO_RETELL or entry_of(note.passage):
+        # In a reference entry or a study each word counts, and a small model blurs them.
+        is_exact = entry_of(note.passage) or inquiry.library.entries[note.passage.url].is_study
+        if is_exact or len(words(note.text)) < _FEWEST_TO_RETELL:
             return []
 
         def ask(model: ChatModel) -> Reply:
