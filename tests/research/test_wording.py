@@ -74,6 +74,13 @@ def test_sentences_that_lean_on_the_one_before(sentence, leans):
     assert leans_back(sentence) == leans
 
 
+def test_a_tables_header_is_not_quoted():
+    row = "A weir of stone\tRaises the river by two metres"
+    text = f"Weirs differ.\nThe kind of weir\tWhat it does to the river\n{row}"
+    passage = Passage("http://a.test", "Weirs", text, kind="table")
+    assert [note.text for note in excerpts_in(passage)] == [row]
+
+
 def test_an_excerpt_stands_alone_and_is_not_about_the_page():
     first = "A weir raises the level of a river upstream. This helps boats to pass the shallows."
     text = f"{first}\nThis is why the millers liked them so much.\nSee Section 4 for the details."

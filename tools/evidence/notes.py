@@ -177,7 +177,8 @@ def _may_follow(sentence: str) -> bool:
 def _is_quotable(sentences: list[str], passage: Passage) -> bool:
     whole = " ".join(sentences)
     size = len(words(whole))
-    is_header = whole == passage.lead or (passage.text.startswith(whole) and whole[-1].isalpha())
+    first_row = next((line for line in passage.text.split("\n") if "\t" in line), "")
+    is_header = whole == passage.lead or (whole == first_row and whole[-1].isalpha())
     is_row = passage.kind == "table" and "\t" in whole and not is_header
     finished = all(_FINISHED.search(s) or s.count("\n") >= 2 for s in sentences)
     symbols = len(re.findall(r"[{}<>=|\\$@^~;]", whole))

@@ -81,7 +81,11 @@ def research(parts: Parts, args: ResearchArgs, control: Control) -> ResearchLog:
 def _route(inquiry: Inquiry, named: Profile | None) -> None:
     """Settle the profile and the languages of the search."""
     with inquiry.journal.stage("plan", "Choosing the sources"):
-        inquiry.profile, by = (named, "the request") if named else classify(inquiry)
+        by = "the request"
+        if named:
+            inquiry.profile = named
+        elif inquiry.parts.use_web:  # The user's files alone leave no sources to choose.
+            inquiry.profile, by = classify(inquiry)
         if inquiry.profile.prefers_papers:  # In the literature, no question is one fact.
             inquiry.topic = replace(inquiry.topic, is_lookup=False)
         add_english(inquiry)
