@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from tools.conversation.intent import addresses_in, speaks_of_research, typed_options
 from tools.conversation.repair import known_name, repair_arguments
@@ -22,16 +23,16 @@ from tools.records.claim import Claim
 from tools.records.events import AnswerReady, ToolStarted
 from tools.records.log import ResearchLog
 from tools.records.source import Source
-from tools.research.fetch import is_address
 from tools.research.parts import NOTHING_TO_SEARCH, Parts
-from tools.research.quick_search import QuickSearch
-from tools.research.run import research
-from tools.search.papers.identifiers import paper_id
+from tools.search.papers.identifiers import is_address, paper_id
 from utils.control import Control
 from utils.errors import UsageError
 from utils.text import shorten
 from utils.urls import canonical_url
 from utils.words import coverage
+
+if TYPE_CHECKING:  # The research code is loaded on first use, so that the prompt need not wait.
+    from tools.research.quick_search import QuickSearch
 
 # A model that only echoes a default has set nothing, and the config's value should hold.
 _ADVERTISED = {
@@ -101,6 +102,8 @@ class ToolExecutor:
             return "Not read: only an address that the user gave, or a source's, may be opened."
         self._parts.events.emit(ToolStarted(name, args.model_dump(exclude_defaults=True)))
         if not self._search:
+            from tools.research.quick_search import QuickSearch
+
             typed = typed_options(self._said[-1].content)
             scope = parse_arguments(Filters, typed.options).scope
             self._search = QuickSearch(self._parts, typed.text, scope, self._control)
@@ -111,6 +114,8 @@ class ToolExecutor:
 
     def research(self, args: ResearchArgs) -> str:
         """Run deep research. Its report reaches the user as written, not through the model."""
+        from tools.research.run import research
+
         self._parts.events.emit(
             ToolStarted("deep_research", args.model_dump(exclude_defaults=True, mode="json"))
         )

@@ -24,11 +24,6 @@ class Fetched:
     failures: tuple[Failure, ...] = ()
 
 
-def is_address(text: str) -> bool:
-    """Whether a text is a URL, a DOI, a PMID or an arXiv id."""
-    return is_web_url(text) or paper_id(text) is not None
-
-
 def fetch_address(parts: Parts, address: str, control: Control) -> Fetched:
     """Read what a URL or a paper's id names. Raises ReadError."""
     if not parts.use_web:

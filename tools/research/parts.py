@@ -1,6 +1,8 @@
 """The parts that research works with, built once and shared by every run of a process."""
 
+import threading
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from tools.memory.memory import Memory
 from tools.models.chat import ChatModel
@@ -9,10 +11,12 @@ from tools.reading.reader import Reader
 from tools.records.events import EventStream, Notice
 from tools.research.local_files import LocalFiles
 from tools.research.profiles import Profile, load_profiles
-from tools.search.papers.literature import Literature
-from tools.search.searcher import Searcher
 from utils.config import Config
 from utils.text import counted
+
+if TYPE_CHECKING:
+    from tools.search.papers.literature import Literature
+    from tools.search.searcher import Searcher
 
 NOTHING_TO_SEARCH = "--no-web leaves nothing to search. Add files with --docs PATH or /add PATH."
 
@@ -25,13 +29,26 @@ class Parts:
         self.events = events
         self.model: ChatModel | None = None
         self.small = SmallModels(config.rag.embedding_model)
-        self.searcher = Searcher(config, self.warn)
-        self.literature = Literature(config, self.searcher.client)
         self.reader = Reader(config)
         self.files = LocalFiles(config, self.reader, events)
         self.use_web = True
         self.memory = Memory(config, self.small, self.warn)
         self._announced = False
+        self._building = threading.Lock()
+
+    @cached_property
+    def searcher(self) -> "Searcher":
+        """The search providers. There are many, so the prompt does not wait for them."""
+        from tools.search.searcher import Searcher
+
+        return Searcher(self.config, self.warn)
+
+    @cached_property
+    def literature(self) -> "Literature":
+        """The scholarly services, on the searcher's client."""
+        from tools.search.papers.literature import Literature
+
+        return Literature(self.config, self.searcher.client)
 
     @cached_property
     def profiles(self) -> dict[str, Profile]:
@@ -45,6 +62,8 @@ class Parts:
     def warm_up(self, download: bool = True) -> None:
         """Start loading the slow parts in the background, and say so if that means a download."""
         self.reader.warm_up()
+        with self._building:  # Once, before a run's threads ask for them.
+            _ = self.literature
         if not self._announced and (missing := self.small.to_download()):
             if not download:
                 return

@@ -12,7 +12,6 @@ from tools.records.log import ResearchLog
 from tools.records.source import Passage, Source
 from tools.research.citing import Citer
 from tools.research.collect import Collector, Reach
-from tools.research.fetch import is_address
 from tools.research.headlines import corroborated
 from tools.research.inquiry import Inquiry, Question
 from tools.research.intake import take_in
@@ -29,6 +28,7 @@ from tools.research.scholarship import Scholar
 from tools.research.selection import answering, candidates, choose
 from tools.research.topic import keywords, read_topic
 from tools.research.verify import Verifier
+from tools.search.papers.identifiers import is_address
 from tools.search.papers.literature import abstract_document
 from tools.search.query import Scope
 from utils.context import estimate_tokens, fitting

@@ -157,8 +157,9 @@ class Evidence:
         wanted = keys(token.text)
 
         def ties(held: frozenset[str]) -> bool:
-            # Words that the whole page is full of tie nothing to anything.
-            return len(held & weights.keys()) > 1 and _share(held, weights) >= 0.25
+            # Acronyms come in families, and the words that a family shares tie none to the clause.
+            needed = 0.25 if token.kind == "name" and token.text.isupper() else 0
+            return len(held & weights.keys()) > 1 and _share(held, weights) >= needed
 
         found = [
             (_share(held, weights), place)

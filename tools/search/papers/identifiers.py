@@ -93,6 +93,11 @@ def paper_id(text: str) -> PaperId | None:
     return _match(_ADDRESSES, place) if place.isprintable() else None
 
 
+def is_address(text: str) -> bool:
+    """Whether a text is a URL, a DOI, a PMID or an arXiv id."""
+    return is_web_url(text) or paper_id(text) is not None
+
+
 def paper_ids_in(text: str) -> list[str]:
     """The ids written in a sentence, each once and as written. Those inside URLs are left out."""
     found: dict[PaperId, str] = {}
