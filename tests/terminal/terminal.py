@@ -1,5 +1,6 @@
 """Footnote on a pseudo-terminal, with an emulator that shows what a person would see."""
 
+import signal
 import sys
 import time
 from pathlib import Path
@@ -35,7 +36,13 @@ class Terminal:
         self.raw = ""
         self.screen = Emulator(columns, rows)
         self.child = pexpect.spawn(
-            command[0], command[1:], env=env, dimensions=(rows, columns), encoding=encoding
+            command[0],
+            command[1:],
+            env=env,
+            dimensions=(rows, columns),
+            encoding=encoding,
+            # A test run in the background ignores Ctrl-C, and would pass that on.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
         self.child.delaybeforesend = None
         self.screen.write_process_input = self.child.send  # Answers to cursor queries.
