@@ -8,7 +8,7 @@ from tools.evidence.checker.check import Support
 from tools.evidence.library import Library
 from tools.evidence.notes import leans_back
 from tools.records.claim import Citation, Claim
-from tools.records.source import Source
+from tools.records.source import Source, SourceInfo
 from tools.research.frame import frame_for
 from tools.research.statement import Statement
 from utils.text import escape_inline, escape_markdown
@@ -101,14 +101,23 @@ class Citer:
 
 def reference(source: Source) -> str:
     """One entry of a reference list."""
-    authors = ", ".join(source.authors[:3]) + (" et al" if len(source.authors) > 3 else "")
-    where = ", ".join(str(part) for part in (source.venue, source.year) if part)
+    authors, where = authors_of(source), published_in(source)
     doi = f"doi:{source.doi}" if source.doi and source.doi not in source.url else ""
     pmid = f"PMID {source.pmid}" if source.pmid and source.pmid not in source.url else ""
     named = (authors, source.title, where, doi, pmid)
     parts = [escape_inline(part).rstrip(".") for part in named if part.strip(".")]
     text = " ".join(part if part[-1:] in "?!" else f"{part}." for part in parts)
     return f"{text} {link(source.url)}{labels_of(source)}"
+
+
+def authors_of(info: SourceInfo) -> str:
+    """The first three authors."""
+    return ", ".join(info.authors[:3]) + (" et al." if len(info.authors) > 3 else "")
+
+
+def published_in(info: SourceInfo) -> str:
+    """The venue and the year, as far as they are known."""
+    return ", ".join(str(part) for part in (info.venue, info.year) if part)
 
 
 def labels_of(source: Source) -> str:

@@ -8,7 +8,6 @@ from tools.records.events import SourceRead
 from tools.records.source import Document, Passage, SourceInfo
 from tools.research.inquiry import Inquiry
 from tools.search.papers.identifiers import ids_of
-from tools.search.query import Scope
 from tools.search.scope import allows
 from utils.errors import ReadError
 from utils.urls import canonical_url
@@ -35,8 +34,7 @@ def take_in(
     library, info = inquiry.library, document.info
     if library.twin(document):
         return False
-    sites = inquiry.profile.trusted_sites
-    if sites and info.origin == "public" and allows(Scope(sites=sites), info):
+    if inquiry.profile.trusts(info):
         document = replace(document, info=info.model_copy(update={"trusted": True}))
     passages = _passages(inquiry, document)
     library.add(document, passages, provider)

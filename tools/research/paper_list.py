@@ -2,7 +2,7 @@
 
 from tools.definitions import AcademicArgs, PubmedArgs
 from tools.records.source import Hit
-from tools.research.citing import link
+from tools.research.citing import authors_of, link, published_in
 from tools.research.parts import Parts
 from tools.search.query import Query, Results, Scope
 from tools.search.years import within_years
@@ -39,12 +39,11 @@ def paper_list(query: str, results: Results) -> str:
 def describe(hit: Hit) -> str:
     """A paper's authors, venue, year and standing, as plain text."""
     info = hit.info
-    authors = ", ".join(info.authors[:3]) + (" et al." if len(info.authors) > 3 else "")
     count = info.citation_count
     facts = (
         "RETRACTED" if info.retracted else "",
-        authors,
-        ", ".join(str(part) for part in (info.venue, info.year) if part),
+        authors_of(info),
+        published_in(info),
         "preprint" if info.preprint else "",
         "" if count is None else counted(count, "citation"),
     )

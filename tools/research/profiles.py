@@ -8,8 +8,10 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
 
+from tools.records.source import SourceInfo
+from tools.search.query import Scope
 from tools.search.routes import SOURCES
-from tools.search.scope import parse_site
+from tools.search.scope import allows, parse_site
 from utils.config import Share
 from utils.errors import ConfigError
 from utils.text import decode
@@ -52,6 +54,11 @@ class Profile(BaseModel):
     def prefers_papers(self) -> bool:
         """Whether the literature comes before the web."""
         return any(self.sources.get(name, 0) > self.sources.get("web", 0) for name in _LITERATURE)
+
+    def trusts(self, info: SourceInfo) -> bool:
+        """Whether a public source is on one of the trusted sites."""
+        sites = self.trusted_sites
+        return bool(sites) and info.origin == "public" and allows(Scope(sites=sites), info)
 
     def cues_in(self, text: str) -> int:
         """How many of the profile's cues a text has."""

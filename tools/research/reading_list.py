@@ -62,8 +62,7 @@ class ReadingList:
 
     def _ranked(self, question: Question, hits: list[Hit]) -> list[tuple[Hit, float]]:
         inquiry = self._inquiry
-        if sites := inquiry.profile.trusted_sites:
-            hits = sorted(hits, key=lambda hit: not allows(Scope(sites=sites), hit.info))
+        hits = sorted(hits, key=lambda hit: not inquiry.profile.trusts(hit.info))
         return inquiry.ranker.hits(question.text, hits[:_MOST_OF_A_KIND])
 
 
