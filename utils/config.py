@@ -117,6 +117,7 @@ class ResearchSettings(Section):
     max_total_queries: Positive = 30
     max_indexed_sources: Positive = 100
     timeout_per_iteration: Annotated[float, Field(gt=0)] = 120
+    review_plan: bool = False
 
 
 class SearchSettings(Section):
@@ -178,6 +179,13 @@ class CacheSettings(Section):
     redis_url: SecretStr | None = None
 
 
+class OpenAiSettings(Section):
+    """The OpenAI-compatible server that runs the models named `openai:NAME`."""
+
+    base_url: WebAddress | None = None
+    api_key: ApiKey | None = None
+
+
 class Config(Section):
     """All settings. `home` and `file` say where they came from and are no keys of the file."""
 
@@ -186,6 +194,8 @@ class Config(Section):
 
     format_version: Positive = CONFIG_FORMAT
     model: Annotated[str, Field(min_length=1)] = "qwen3"
+    planning_model: str | None = None
+    writing_model: str | None = None
     temperature: Annotated[float, Field(ge=0, le=2)] = 0.7
     thinking_enabled: bool = True
     tools_enabled: bool = True
@@ -193,6 +203,8 @@ class Config(Section):
     num_ctx: Annotated[int, Field(ge=2048)] | None = None
     privacy_mode: Literal["local_only", "hybrid", "cloud_allowed"] = "local_only"
     save_prompt_history: bool = True
+    save_conversations: bool = True
+    openai: OpenAiSettings = OpenAiSettings()
     deep_research: ResearchSettings = ResearchSettings()
     search: SearchSettings = SearchSettings()
     academic: AcademicSettings = AcademicSettings()

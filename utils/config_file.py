@@ -30,6 +30,8 @@ TOP_LEVEL_ALIASES = {
 }
 ENVIRONMENT = {
     "OLLAMA_HOST": "ollama_host",
+    # Not OPENAI_API_KEY, which would be sent to whichever server `openai.base_url` names.
+    "FOOTNOTE_API_KEY": "openai.api_key",
     "SEMANTIC_SCHOLAR_API_KEY": "academic.semantic_scholar_api_key",
     "PUBMED_EMAIL": "academic.pubmed_email",
     "NCBI_API_KEY": "academic.pubmed_api_key",

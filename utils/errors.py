@@ -29,6 +29,10 @@ class ReadError(FootnoteError):
     """A page or file could not be downloaded or understood."""
 
 
+class LastingReadError(ReadError):
+    """A page is gone, forbidden or unreadable, so that another try would fail in the same way."""
+
+
 class ModelError(FootnoteError):
     """The chat model gave no usable reply."""
 
@@ -39,6 +43,10 @@ class ModelUnreachable(ModelError):
 
 class ModelMissing(ModelError):
     """The server does not have the model."""
+
+
+class Withheld(ModelError):
+    """The privacy mode does not let this model see this prompt. Nothing was sent."""
 
 
 class PromptTooLong(ModelError):

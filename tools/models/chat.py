@@ -43,6 +43,7 @@ class ChatModel:
     can_call_tools: bool = False
     billions: float | None = None
     speed: float | None = None
+    is_hosted: bool = False
     spent: Spending = field(default_factory=Spending)
     _always_thinks: bool = False
     _thinks_untagged: bool = False

@@ -8,8 +8,8 @@ from tools.evidence.checker.check import Support
 from tools.evidence.library import Library
 from tools.evidence.notes import leans_back
 from tools.records.claim import Citation, Claim
+from tools.records.frame import frame_for
 from tools.records.source import Source, SourceInfo
-from tools.research.frame import frame_for
 from tools.research.statement import Statement
 from utils.text import escape_inline, escape_markdown
 

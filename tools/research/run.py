@@ -14,12 +14,12 @@ from tools.records.events import (
     RunEnded,
     RunStarted,
 )
+from tools.records.frame import frame_for
 from tools.records.log import Finding, ResearchLog, Round
 from tools.records.log_store import LogStore
 from tools.research import plan
 from tools.research.collect import Collector, Reach
 from tools.research.evaluate import evaluate, gist, has_evidence, useful_sources
-from tools.research.frame import frame_for
 from tools.research.inquiry import Inquiry, Question
 from tools.research.journal import Journal
 from tools.research.parts import NOTHING_TO_SEARCH, Parts
