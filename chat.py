@@ -4,15 +4,14 @@ import threading
 from contextlib import suppress
 
 from tools.conversation import intent
-from tools.conversation.history import History
 from tools.conversation.speaker import Speaker
-from tools.definitions import ResearchArgs
-from tools.executor import ToolExecutor
+from tools.conversation.state import ChatState
+from tools.definitions import ResearchArgs, ReviseArgs, parse_arguments
+from tools.executor import Request, ToolExecutor
 from tools.models.chat import ChatModel
 from tools.models.messages import Message, Reply, ToolCall
-from tools.records.claim import Claim
 from tools.records.events import StageStarted, TextDelta
-from tools.records.source import Source
+from tools.records.log import ResearchLog
 from tools.research.parts import Parts
 from utils.control import Control
 from utils.errors import Cancelled, ModelError, UsageError
@@ -26,31 +25,29 @@ WITHOUT_A_MODEL = (
 
 
 class Chat:
-    """A conversation. `sources` and `claims` are those of the latest report or cited answer.
-
-    `found_nothing` says that the latest turn searched and has no evidence to show.
-    """
+    """Takes turns. `found_nothing` says that the latest one searched and has no evidence to show."""
 
     def __init__(self, parts: Parts) -> None:
         self.parts = parts
         self.thinking = parts.config.thinking_enabled
         self.tools_enabled = parts.config.tools_enabled
-        self.history = History()
-        self.sources: list[Source] = []
-        self.claims: list[Claim] = []
+        self.state = ChatState(parts.config, parts.warn)
         self.found_nothing = False
         self._is_cold = False  # Whether other prompts have pushed the chat's out of the server.
         self._warming = Control()
 
     def reply(self, text: str, control: Control) -> None:
         """Take one turn. Whatever ends it, the conversation stays usable."""
-        self._take_turn(
-            text, intent.research_request(text) if self.tools_enabled else None, control
-        )
+        self._take_turn(text, self._plain_request(text) if self.tools_enabled else None, control)
 
-    def research(self, text: str, control: Control) -> None:
+    def research(self, text: str, control: Control, review_plan: bool | None = None) -> None:
         """Take a turn that is deep research on a topic."""
-        self._take_turn(f"Research {text}", intent.research_command(text), control)
+        args = intent.research_command(text).model_copy(update={"review_plan": review_plan})
+        self._take_turn(f"Research {text}", args, control)
+
+    def resume(self, log: ResearchLog, control: Control) -> None:
+        """Take a turn that finishes an earlier run."""
+        self._take_turn(f"Research {log.topic}", log, control)
 
     def warm(self) -> None:
         """Have the model loaded and the system prompt read while the user types."""
@@ -74,35 +71,51 @@ class Chat:
         if self._is_cold and is_chat and len(typed.split()) > 3:
             self.warm()
 
-    def clear(self) -> None:
-        """Forget the conversation."""
-        self.history, self.sources, self.claims = History(), [], []
+    def _plain_request(self, text: str) -> ResearchArgs | ReviseArgs | None:
+        """What the user's words ask for so plainly that no model has to choose."""
+        from tools.research.clarify import is_blocked
+        from tools.research.follow_ups import is_follow_up
 
-    def _take_turn(self, text: str, request: ResearchArgs | None, control: Control) -> None:
-        turn = [Message("user", text)]
-        earlier = [message for past in self.history.turns for message in past]
-        tools = ToolExecutor(self.parts, [*earlier, *turn], control)
+        typed = intent.typed_options(text)
+        if self.state.is_about_report and is_follow_up(typed.text):
+            return parse_arguments(ReviseArgs, {**typed.options, "request": typed.text})
+        if (
+            not self.state.history.turns
+            and intent.asks_to_look_into(text)
+            and is_blocked(typed.text)
+        ):
+            return intent.research_command(text)  # The run asks what is meant.
+        return intent.research_request(text)
+
+    def _take_turn(self, text: str, request: Request | None, control: Control) -> None:
+        turn, model = [Message("user", text)], self.parts.model
+        earlier = [message for past in self.state.history.turns for message in past]
+        tools = ToolExecutor(self.parts, [*earlier, *turn], control, self.state.report)
         try:
             if request:
                 self._warming.cancel()
                 self._is_cold = True
-                call = ToolCall("deep_research", {"topic": request.topic})
-                result = _result(call, tools.research(request))
-                turn += [Message("assistant", "", tool_calls=(call,)), result]
-            elif self.parts.model:
-                self._converse(self._speaker(self.parts.model), turn, tools, control)
+                call, result = tools.carry_out(request)
+                turn += [Message("assistant", "", tool_calls=(call,)), _result(call, result, tools)]
+            elif model:
+                self._converse(self._speaker(model), turn, tools, control)
             elif self.tools_enabled and not intent.is_small_talk(text):
                 self._search_plainly(turn, tools)
             else:
                 self.parts.events.emit(TextDelta(WITHOUT_A_MODEL))
         finally:
-            self.found_nothing = bool(tools.outcome and not tools.outcome.claims)
-            if tools.outcome:
-                turn.append(Message("assistant", tools.outcome.digest))
-                if tools.outcome.claims:
-                    self.sources, self.claims = tools.outcome.sources, tools.outcome.claims
+            outcome = tools.outcome
+            self.found_nothing = bool(outcome and not outcome.claims)
+            if outcome:
+                turn.append(Message("assistant", outcome.digest))
+                self.state.cite(outcome.sources, outcome.claims, outcome.log)
+            # What a model says after it has seen the user's files derives from them.
+            has_seen = not request and model and model.may_see("local")
+            is_local = tools.origin == "local" or (
+                has_seen and any(m.origin == "local" for m in earlier)
+            )
             if len(turn) > 1:
-                self.history.add(turn)
+                self.state.add(turn, "local" if is_local else "public")
         control.check()
 
     def _converse(
@@ -171,7 +184,7 @@ class Chat:
         """Run a reply's calls. They join the turn only together with their results."""
         calls = reply.tool_calls[:MAX_CALLS_A_ROUND]
         budget = max(room - turn[0].tokens, 0) * 3 // 4 // len(calls)
-        results = [_result(call, tools.execute(call, budget)) for call in calls]
+        results = [_result(call, tools.execute(call, budget), tools) for call in calls]
         turn += [Message("assistant", reply.content, reply.thinking, calls), *results]
 
     def _search_plainly(self, turn: list[Message], tools: ToolExecutor) -> None:
@@ -181,10 +194,13 @@ class Chat:
         tools.answer("")
 
     def _speaker(self, model: ChatModel) -> Speaker:
-        return Speaker(
-            model, self.history, self.parts.events, self.parts.config.temperature, self.thinking
+        history, events, temperature = (
+            self.state.history,
+            self.parts.events,
+            self.parts.config.temperature,
         )
+        return Speaker(model, history, events, temperature, self.thinking, bool(self.state.report))
 
 
-def _result(call: ToolCall, text: str) -> Message:
-    return Message("tool", text, tool_name=call.name)
+def _result(call: ToolCall, text: str, tools: ToolExecutor) -> Message:
+    return Message("tool", text, tool_name=call.name, origin=tools.origin)

@@ -124,6 +124,7 @@ class ResearchArgs(Filters):
     profile: str | None = Field(None, description="academic, medical, regulatory, competitive")
     language: Language | None = Field(None, exclude=True)
     thorough: bool = Field(False, exclude=True)
+    review_plan: bool | None = Field(None, exclude=True)
 
     @model_validator(mode="before")
     @classmethod
@@ -132,6 +133,13 @@ class ResearchArgs(Filters):
         if not (profile and re.search(r"\w", topic)):
             return values
         return {**values, "topic": topic, "profile": values.get("profile") or profile}
+
+
+class ReviseArgs(Arguments):
+    """Arguments of revise_report."""
+
+    request: Subject = Field(description="What to add, expand or shorten")
+    length: Length | None = None
 
 
 class SearchArgs(Arguments):
@@ -218,6 +226,13 @@ TOOLS = {
         Tool("search_pubmed", "List medical papers from PubMed.", PubmedArgs),
     )
 }
+
+# Offered only once the conversation has a report.
+REPORT_TOOLS = {
+    tool.name: tool
+    for tool in (Tool("revise_report", "Change or extend the last report.", ReviseArgs),)
+}
+ALL_TOOLS = TOOLS | REPORT_TOOLS
 
 A = TypeVar("A", bound=Arguments)
 

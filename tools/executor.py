@@ -7,13 +7,16 @@ from typing import TYPE_CHECKING
 
 from tools.conversation.intent import addresses_in, speaks_of_research, typed_options
 from tools.conversation.repair import known_name, repair_arguments
+from tools.conversation.state import digest_of
 from tools.definitions import (
+    ALL_TOOLS,
     TOOLS,
     AcademicArgs,
     Arguments,
     Filters,
     PubmedArgs,
     ResearchArgs,
+    ReviseArgs,
     SearchArgs,
     Tool,
     parse_arguments,
@@ -22,7 +25,7 @@ from tools.models.messages import Message, ToolCall
 from tools.records.claim import Claim
 from tools.records.events import AnswerReady, ToolStarted
 from tools.records.log import ResearchLog
-from tools.records.source import Source
+from tools.records.source import Origin, Source
 from tools.research.parts import NOTHING_TO_SEARCH, Parts
 from tools.search.papers.identifiers import is_address, paper_id
 from utils.control import Control
@@ -47,6 +50,9 @@ _ADVERTISED = {
 # Beside the query, these arguments reach a service as the model wrote them.
 _FREE_TEXT = ("searxng_engines", "sites")
 
+# A log stands for resuming its run.
+Request = ResearchArgs | ReviseArgs | ResearchLog
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -55,13 +61,21 @@ class Outcome:
     digest: str
     sources: list[Source] = field(default_factory=list)
     claims: list[Claim] = field(default_factory=list)
+    log: ResearchLog | None = None
 
 
 class ToolExecutor:
     """`outcome` is set once a tool has given the user a result, which ends the turn."""
 
-    def __init__(self, parts: Parts, said: Sequence[Message], control: Control) -> None:
-        """`said` is the conversation, ending in the user's message for this turn."""
+    def __init__(
+        self,
+        parts: Parts,
+        said: Sequence[Message],
+        control: Control,
+        report: ResearchLog | None = None,
+    ) -> None:
+        """`said` is the conversation, ending in this turn's message, and `report` its latest."""
+        self._report = report
         self.outcome: Outcome | None = None
         self.has_listed_papers = False
         self._parts = parts
@@ -75,15 +89,24 @@ class ToolExecutor:
         """Whether the model's answer rests on sources, and so has to be checked."""
         return self._search is not None
 
+    @property
+    def origin(self) -> Origin:
+        """The origin of what this turn's tools have given."""
+        log = self.outcome.log if self.outcome else None
+        is_local = (log and log.origin == "local") or (
+            self._search and self._search.origin == "local"
+        )
+        return "local" if is_local else "public"
+
     def execute(self, call: ToolCall, budget: int) -> str:
         """Run a call. A slip gets a reply that names it; the result fits `budget` tokens."""
         name = known_name(call.name)
-        if name is None:
+        if name is None or not (name in TOOLS or self._report):
             return f"There is no tool {shorten(call.name, 40)!r}. Use one of: {', '.join(TOOLS)}."
         if self.outcome:
             return "Not run: the user already has a report."
         try:
-            args = self._arguments(TOOLS[name], call)
+            args = self._arguments(ALL_TOOLS[name], call)
         except UsageError as error:
             return f"{name} was not run: {error}"
         if args in self._done:
@@ -93,7 +116,14 @@ class ToolExecutor:
             # Straight after a search, the wish for a long run may be a page's and not the user's.
             if self._search and not speaks_of_research(self._said[-1].content):
                 return "Not run: the user did not ask for research. Answer from the search."
-            return self.research(args)
+            return self._research(args)
+        if isinstance(args, ReviseArgs):
+            if self._search:  # As above.
+                return "Not run: answer from the search."
+            try:
+                return self._revise(args)
+            except UsageError as error:
+                return f"{name} was not run: {error}"
         assert isinstance(args, SearchArgs | AcademicArgs | PubmedArgs)  # noqa: S101
         reads = isinstance(args, SearchArgs)
         if not (self._parts.use_web or (reads and self._parts.files.in_use)):
@@ -112,16 +142,37 @@ class ToolExecutor:
         self.has_listed_papers = True
         return self._search.search_papers(args, budget)
 
-    def research(self, args: ResearchArgs) -> str:
+    def carry_out(self, request: Request) -> tuple[ToolCall, str]:
+        """Do what the user asked for outright. Returns it as a call, and the call's result."""
+        if isinstance(request, ReviseArgs):
+            return ToolCall("revise_report", {"request": request.request}), self._revise(request)
+        result = (
+            self._resume(request) if isinstance(request, ResearchLog) else self._research(request)
+        )
+        return ToolCall("deep_research", {"topic": request.topic}), result
+
+    def _research(self, args: ResearchArgs) -> str:
         """Run deep research. Its report reaches the user as written, not through the model."""
         from tools.research.run import research
 
         self._parts.events.emit(
             ToolStarted("deep_research", args.model_dump(exclude_defaults=True, mode="json"))
         )
-        log = research(self._parts, args, self._control)
-        self.outcome = Outcome(_digest(log), log.sources, log.claims)
-        return "The user has the report." if log.report else log.stop_reason
+        return self._ended(research(self._parts, args, self._control))
+
+    def _revise(self, args: ReviseArgs) -> str:
+        """Follow the conversation's report up. Raises UsageError."""
+        from tools.research.run import revise
+
+        if self._report is None:
+            raise UsageError("There is no report to follow up yet.")
+        return self._ended(revise(self._parts, self._report, args, self._control))
+
+    def _resume(self, log: ResearchLog) -> str:
+        """Carry an unfinished run on. Raises UsageError."""
+        from tools.research.run import resume
+
+        return self._ended(resume(self._parts, log, self._control))
 
     def answer(self, text: str, cut_short: bool = False) -> None:
         """Check the model's answer against this turn's searches, and show it."""
@@ -132,6 +183,10 @@ class ToolExecutor:
             self.outcome = Outcome(digest, answer.sources, answer.claims)
             for problem in self._parts.memory.flush():
                 self._parts.warn(problem)
+
+    def _ended(self, log: ResearchLog) -> str:
+        self.outcome = Outcome(digest_of(log), log.sources, log.claims, log)
+        return "The user has the report." if log.report else log.stop_reason
 
     def _arguments(self, tool: Tool, call: ToolCall) -> Arguments:
         values = repair_arguments(tool, call.arguments)
@@ -167,7 +222,11 @@ class ToolExecutor:
     @property
     def _may_leak(self) -> bool:
         """Once the model has read the user's files, only the user's own words go to a service."""
-        return self._has_read and self._parts.files.in_use and self._parts.use_web
+        parts = self._parts
+        knows = (self._has_read and parts.files.in_use) or any(
+            m.origin == "local" for m in self._said
+        )
+        return knows and (parts.use_web or parts.config.privacy_mode == "hybrid")
 
     def _may_read(self, query: str) -> bool:
         """Once a page has spoken, an address that the model makes up may carry the chat away."""
@@ -177,18 +236,7 @@ class ToolExecutor:
         allowed += self._search.inquiry.library.entries if self._search else []
         if paper := paper_id(query):
             # An id goes to a scholarly service, not to an address that a page has chosen.
-            return paper in map(paper_id, allowed) or not self._parts.files.in_use
+            return paper in map(paper_id, allowed) or not self._may_leak
         return query in allowed or (
             "?" not in query and canonical_url(query) in map(canonical_url, allowed)
         )
-
-
-def _digest(log: ResearchLog) -> str:
-    if not log.report:
-        return f"The research on “{shorten(log.topic, 200)}” gave no report. {log.stop_reason}"
-    opening = shorten(" ".join(claim.text for claim in log.claims[:3]), 500)
-    themes = "; ".join(finding.theme for finding in log.key_findings)
-    return (
-        f"I showed you a report on “{shorten(log.topic, 200)}” ({log.id}). It begins: {opening}"
-        + (f" Its themes: {shorten(themes, 300)}." if themes else "")
-    )

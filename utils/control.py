@@ -1,4 +1,4 @@
-"""How a person reaches into running work: cancel it, have it write now, or answer it."""
+"""How a person reaches into running work: cancel it, steer it, or answer it."""
 
 import threading
 from collections.abc import Callable, Iterator
@@ -16,6 +16,13 @@ class Control:
         self._write_now = threading.Event()
         self._lock = threading.Lock()
         self._closers: list[Callable[[], None]] = []
+        self._directions: list[str] = []
+        self._paused = False
+
+    @property
+    def can_ask(self) -> bool:
+        """Whether somebody is there to answer a question."""
+        return self._ask is not None
 
     @property
     def cancelled(self) -> bool:
@@ -39,9 +46,33 @@ class Control:
         """Ask the run to stop searching and write."""
         self._write_now.set()
 
+    def direct(self, direction: str) -> None:
+        """Give the run a wish in words, which it takes up before its next step."""
+        with self._lock:
+            self._directions.append(direction)
+
+    def take_directions(self) -> list[str]:
+        """The directions given since the last call. While the user is choosing, this waits."""
+        while self._paused:
+            self.sleep(0.05)
+        with self._lock:
+            taken, self._directions = self._directions, []
+        return taken
+
+    @contextmanager
+    def pausing(self) -> Iterator[None]:
+        """Keep the run from going past the next point at which a direction could change it."""
+        self._paused = True
+        try:
+            yield
+        finally:
+            self._paused = False
+
     def ask(self, question: str) -> str | None:
         """Put a question to the user. None means that nobody is there to answer."""
-        return self._ask(question) if self._ask else None
+        answer = self._ask(question) if self._ask else None
+        self.check()
+        return answer
 
     def check(self) -> None:
         """Raise Cancelled if the work should stop."""

@@ -16,8 +16,8 @@ _KEPT_RESULT_TOKENS = 120
 class History:
     """Whole turns, so that a call never loses its result. The first `dropped` are not sent."""
 
-    def __init__(self) -> None:
-        self.turns: list[list[Message]] = []
+    def __init__(self, turns: Sequence[list[Message]] = ()) -> None:
+        self.turns = list(turns)
         self.dropped = 0
 
     def add(self, turn: Sequence[Message]) -> None:
@@ -33,7 +33,15 @@ class History:
             ]
         )
 
-    def fitted(self, turn: Sequence[Message], budget: int) -> list[Message]:
+    def messages(self, with_local: bool = True) -> list[Message]:
+        """What is still sent. Unless `with_local`, no turn that has drawn on the user's files."""
+        turns = self.turns[self.dropped :]
+        shown = (t for t in turns if with_local or all(m.origin == "public" for m in t))
+        return [message for turn in shown for message in turn]
+
+    def fitted(
+        self, turn: Sequence[Message], budget: int, with_local: bool = True
+    ) -> list[Message]:
         """The turn under way, after as many earlier ones as `budget` tokens allow."""
         current = _shrunk(turn, budget)
         room = budget - _size(current)
@@ -43,7 +51,7 @@ class History:
                 if sum(map(_size, rest)) <= room * (1 if len(rest) == 1 else _TRIMMED_TO):
                     break
                 self.dropped += 1
-        return [message for earlier in self.turns[self.dropped :] for message in earlier] + current
+        return self.messages(with_local) + current
 
 
 def _size(messages: Sequence[Message]) -> int:

@@ -142,6 +142,12 @@ def needs_a_search(message: str) -> bool:
     return bool(_FACTUAL.fullmatch(text) or _ASKS_FOR_PAPERS.fullmatch(text)) and not is_arithmetic
 
 
+def asks_to_look_into(message: str) -> bool:
+    """Whether a message opens like a request for research or a comparison."""
+    opening = rf"{_POLITE}(?:compare|contrast|(?:deep )?research|investigate|比较|研究)"
+    return bool(re.match(opening, message.strip(), re.IGNORECASE))
+
+
 def speaks_of_research(message: str) -> bool:
     """Whether a message could be asking for more than a short answer."""
     return bool(re.search(r"(?i)research|investigat|report|depth|deep|thorough|研究|调研", message))

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
-from tools.definitions import TOOLS, Tool
+from tools.definitions import ALL_TOOLS, Tool
 from tools.models.messages import ToolCall
 from tools.models.reply_text import json_values
 
@@ -23,9 +23,9 @@ _CALL_OPENINGS = (
     "[tool",
     "```json",
     "```tool",
-    *TOOLS,
+    *ALL_TOOLS,
 )
-_NAMES = "|".join(TOOLS)
+_NAMES = "|".join(ALL_TOOLS)
 _CALL_MARKUP = re.compile(r"<tool_call>.*?(?:</tool_call>|$)|^\[\]$", re.DOTALL)
 _BROKEN_CALL = re.compile(
     rf"""\s*(?:```\w*\s*)?[\[\s]*(?:\{{[\s\S]{{0,60}}?["'](?:{_NAMES})["']|(?:{_NAMES})\()"""
@@ -51,7 +51,7 @@ def without_call_markup(text: str) -> str:
 def known_name(name: str) -> str | None:
     """The tool that a name means, if it clearly means one."""
     plain = re.sub(r"[\s-]+", "_", name.rpartition(".")[2].strip().lower())
-    return next(iter(difflib.get_close_matches(plain, TOOLS, 1, cutoff=0.88)), None)
+    return next(iter(difflib.get_close_matches(plain, ALL_TOOLS, 1, cutoff=0.88)), None)
 
 
 def _as_json(text: str, any_name: bool) -> Iterator[ToolCall]:
@@ -79,7 +79,7 @@ def _as_code(text: str) -> Iterator[ToolCall]:
             if isinstance(call, ast.Call):
                 arguments = {k.arg: ast.literal_eval(k.value) for k in call.keywords if k.arg}
                 if call.args:
-                    arguments[TOOLS[match[2]].subject] = ast.literal_eval(call.args[0])
+                    arguments[ALL_TOOLS[match[2]].subject] = ast.literal_eval(call.args[0])
                 # The call goes back to the server as JSON, which has no `...` and no sets.
                 yield ToolCall.read(match[2], json.dumps(arguments, default=lambda _: None))
 

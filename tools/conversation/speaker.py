@@ -9,7 +9,7 @@ from tools.conversation.history import History
 from tools.conversation.intent import plain_search
 from tools.conversation.repair import calls_in_text, may_be_a_call, without_call_markup
 from tools.conversation.system_prompt import routing_prompt, system_prompt
-from tools.definitions import TOOLS
+from tools.definitions import ALL_TOOLS, TOOLS
 from tools.models.chat import ChatModel
 from tools.models.messages import BrokenReply, Message, Reply, ToolCall, UnreadableCall, prompt_size
 from tools.records.events import EventStream, Notice, TextDelta, ThinkingDelta
@@ -35,6 +35,7 @@ class Speaker:
     events: EventStream
     temperature: float
     think: bool
+    has_report: bool = False
     shown: str = ""
 
     def speak(self, turn: Sequence[Message], control: Control, tools: bool, stream: bool) -> Reply:
@@ -80,7 +81,7 @@ class Speaker:
     def warm(self, control: Control, tools: bool) -> None:
         """Have the server load the model and read the next prompt, as far as it is known."""
         offered = self._offered(tools)
-        earlier = [message for turn in self.history.turns for message in turn]
+        earlier = self.history.messages(self.model.may_see("local"))
         fits = self.model.can_call_tools and prompt_size(earlier) < self.room(tools)
         system = Message("system", system_prompt(bool(offered)))
         messages = [system, *(earlier if fits else []), Message("user", "Hi")]
@@ -103,7 +104,8 @@ class Speaker:
 
     def _offered(self, tools: bool) -> list[dict[str, object]]:
         # In the smallest windows, more schemas would leave no room for the conversation.
-        offered = list(TOOLS.values())[: 2 if self.model.window < 4096 else None]
+        known = ALL_TOOLS if self.has_report else TOOLS
+        offered = list(known.values())[: 2 if self.model.window < 4096 else None]
         return [tool.schema for tool in offered] if tools and self.model.can_call_tools else []
 
     def _once(
@@ -111,7 +113,7 @@ class Speaker:
     ) -> Reply:
         offered = self._offered(tools)
         was_whole = not self.history.dropped
-        messages = self.history.fitted(turn, self.room(tools))
+        messages = self.history.fitted(turn, self.room(tools), self.model.may_see("local"))
         if was_whole and self.history.dropped:
             self.events.emit(Notice(_TRIMMED, "info"))
         if not self.model.can_call_tools:

@@ -1,6 +1,6 @@
 """Rank search hits and passages: words first, then vectors, then the cross-encoder on a few."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from tools.evidence.library import Library
@@ -28,14 +28,16 @@ class Ranker:
     def __init__(self, models: SmallModels) -> None:
         self._models = models
 
-    def hits(self, query: str, hits: Sequence[Hit]) -> list[tuple[Hit, float]]:
-        """Hits with their similarity to the query, the most promising first."""
+    def hits(
+        self, query: str, hits: Sequence[Hit], weight: Callable[[Hit], float]
+    ) -> list[tuple[Hit, float]]:
+        """Hits with their similarity to the query, by their promise times their `weight`."""
         similar = self.similarity(query, [f"{hit.info.title}. {hit.snippet}" for hit in hits])
 
         def promise(place: int) -> float:
             # The engine saw the whole page and we see a snippet, so its order counts too.
             named = mentions(query, subject_of(hits[place].info.title))
-            return similar[place] + 0.6 / (place + 3) + 0.1 * named
+            return (similar[place] + 0.6 / (place + 3) + 0.1 * named) * weight(hits[place])
 
         return [(hits[i], similar[i]) for i in sorted(range(len(hits)), key=promise, reverse=True)]
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
-from tools.records.log import Failure, Stage, Status
+from tools.records.log import Failure, Recall, Revision, Saturation, Stage, Status
 
 
 @dataclass(frozen=True)
@@ -60,11 +60,12 @@ class AnswerReady(Event):
 
 @dataclass(frozen=True)
 class RunStarted(Event):
-    """A research run began. `rounds` is the most it may take."""
+    """A research run began, or went on. `rounds` is the most it may take."""
 
     id: str
     topic: str
     rounds: int
+    revision: Revision | None = None
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,21 @@ class StageStarted(Event):
 
     stage: Stage
     detail: str
+
+
+@dataclass(frozen=True)
+class Recalled(Event):
+    """Memory held something on the topic."""
+
+    recall: Recall
+
+
+@dataclass(frozen=True)
+class PlanProposed(Event):
+    """The first round's queries and the sources to be asked. The user's verdict is asked next."""
+
+    queries: tuple[str, ...]
+    sources: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -94,10 +110,11 @@ class QuerySearched(Event):
 
 @dataclass(frozen=True)
 class SourceRead(Event):
-    """A source was read."""
+    """A source was read. One that is `remembered` came from memory, not from its site."""
 
     url: str
     title: str
+    remembered: bool = False
 
 
 @dataclass(frozen=True)
@@ -134,15 +151,17 @@ class RoundEvaluated(Event):
     threshold: float
     new_sources: int
     gaps: tuple[str, ...]
+    saturation: Saturation | None = None
 
 
 @dataclass(frozen=True)
 class SectionChecked(Event):
-    """A section of the report was written and checked."""
+    """A section was written and checked. `text` has its sentences, which are not numbered yet."""
 
     heading: str
     kept: int
     removed: int
+    text: str = ""
 
 
 @dataclass(frozen=True)
@@ -152,6 +171,7 @@ class RunEnded(Event):
     status: Status
     reason: str
     log_path: Path | None
+    can_resume: bool = False
 
 
 class EventStream:

@@ -5,12 +5,14 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 
 from tools.records.claim import Claim, Conflict, KeyFinding
-from tools.records.source import Source
+from tools.records.source import Origin, Source
 
 LOG_FORMAT = 1
 
 Status = Literal["running", "complete", "stopped", "no_evidence", "failed"]
-Stage = Literal["plan", "search", "read", "rank", "evaluate", "write", "check", "save"]
+Stage = Literal["recall", "plan", "search", "read", "rank", "evaluate", "write", "check", "save"]
+# "topic" and "part" are the user's own question; the rest are ways to get at it.
+QuestionKind = Literal["topic", "part", "model", "angle", "lead", "counter", "memory", "user"]
 
 
 class Failure(BaseModel):
@@ -31,12 +33,38 @@ class Finding(BaseModel):
     sources: list[int] = []
 
 
+class Asked(BaseModel):
+    """A query, where it came from, and the query that it follows."""
+
+    text: str
+    kind: QuestionKind
+    parent: str | None = None
+
+
+class Saturation(BaseModel):
+    """Of the sources, facts and names in a round's evidence, the shares that were new."""
+
+    sources: float
+    facts: float
+    names: float
+
+    @property
+    def in_words(self) -> str:
+        """The three shares, for a reader."""
+        return (
+            f"{self.sources:.0%} of sources, {self.facts:.0%} of facts, {self.names:.0%} of names"
+        )
+
+
 class Round(BaseModel):
-    """One pass of plan, search, read and evaluate."""
+    """One pass of plan, search, read and evaluate. It is finished once it has its `reasoning`."""
 
     plan: str
     queries: list[str]
+    questions: list[Asked] = []
     new_sources: int = 0
+    new_relevant_sources: int = 0
+    saturation: Saturation | None = None
     quality_score: float = 0.0
     reasoning: str = ""
     gaps: list[str] = []
@@ -98,6 +126,62 @@ class PaperRow(BaseModel):
     result: str | None = None
 
 
+class PastRun(BaseModel):
+    """An earlier run on a similar topic."""
+
+    id: str
+    topic: str
+
+
+class Recall(BaseModel):
+    """What memory gave a run. Sources go by their `url`, and `changes` are sentences.
+
+    `sources` were in hand before planning, `stale` ones were too old for that, and `reused` ones
+    were found by a search and not downloaded again.
+    """
+
+    runs: list[PastRun] = []
+    sources: list[str] = []
+    stale: list[str] = []
+    reused: list[str] = []
+    changes: list[str] = []
+
+
+class Clarification(BaseModel):
+    """A question for the user, and why. Without an `answer`, nobody was there to give one."""
+
+    question: str
+    reason: str
+    answer: str | None = None
+
+
+class Direction(BaseModel):
+    """The user's wish in words, after so many rounds, and what it asks to cover and to avoid."""
+
+    text: str
+    after_round: int
+    cover: str = ""
+    avoid: str = ""
+
+
+class Revision(BaseModel):
+    """A follow-up to the run `of`. `subject` is what to add, or the heading to expand."""
+
+    of: str
+    request: str
+    kind: Literal["rewrite", "add", "expand"]
+    subject: str = ""
+
+
+class Privacy(BaseModel):
+    """The privacy mode of a run with a hosted model, and the one that its question suggests."""
+
+    mode: str
+    hosted_models: list[str]
+    recommended: str
+    reason: str
+
+
 class ResearchLog(BaseModel):
     """Everything about one run."""
 
@@ -107,6 +191,13 @@ class ResearchLog(BaseModel):
     timestamp: str
     status: Status = "running"
     settings: dict[str, Any] = {}
+    reading: str = ""
+    clarifications: list[Clarification] = []
+    directions: list[Direction] = []
+    recalled: Recall | None = None
+    privacy: Privacy | None = None
+    revision: Revision | None = None
+    lost_model: bool = False
     report: str = ""
     findings: list[Finding] = []
     rounds: list[Round] = []
@@ -122,3 +213,13 @@ class ResearchLog(BaseModel):
     stop_reason: str = ""
     failures: list[Failure] = []
     usage: Usage = Field(default_factory=Usage)
+
+    @property
+    def is_unfinished(self) -> bool:
+        """Whether there is anything left for `resume` to do."""
+        return self.status in ("running", "stopped", "failed") or self.lost_model
+
+    @property
+    def origin(self) -> Origin:
+        """The origin of any text that derives from this run."""
+        return "local" if any(source.origin == "local" for source in self.sources) else "public"

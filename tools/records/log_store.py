@@ -1,12 +1,20 @@
 """The folder of research logs."""
 
 import itertools
+import re
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
-from tools.records.log import ResearchLog
-from utils.errors import StoreError
+from tools.records.log import LOG_FORMAT, ResearchLog
+from utils.errors import StoreError, UsageError
 from utils.home import write_atomically
+from utils.text import shorten
+from utils.versioned import parse_versioned
+
+_ID = re.compile(r"\w[\w.-]{0,120}")
 
 
 class LogStore:
@@ -14,31 +22,31 @@ class LogStore:
 
     def __init__(self, home: Path) -> None:
         self.folder = home / "research_logs"
+        self.work = self.folder / ".work"
 
     def path(self, run_id: str) -> Path:
         """Where a run's log lies."""
         return self.folder / f"{run_id}.json"
 
-    def start(self, topic: str) -> ResearchLog:
-        """A new log under an id that no other run has, in this process or another."""
+    def workbook(self, run_id: str) -> Path:
+        """The folder for what an unfinished run has fetched and written."""
+        return self.work / run_id
+
+    def start(self, log: ResearchLog) -> None:
+        """Give a log the time, and an id that no other run has, in this process or another."""
         now = datetime.now().astimezone()
-        stem = f"research_{now:%Y%m%d_%H%M%S}"
-        log = ResearchLog(id=stem, topic=topic, timestamp=now.isoformat(timespec="seconds"))
-        for attempt in itertools.count(2):
-            try:
-                self.folder.mkdir(parents=True, exist_ok=True)
-            except OSError:
-                break  # Saving will fail too, and say why.
-            try:
-                with self.path(log.id).open("x", encoding="utf-8") as file:
-                    file.write(log.model_dump_json())
-            except FileExistsError:
+        log.id = stem = f"research_{now:%Y%m%d_%H%M%S}"
+        log.timestamp = now.isoformat(timespec="seconds")
+        with suppress(OSError):  # Saving will fail too, and say why.
+            self.work.mkdir(parents=True, exist_ok=True)
+            for attempt in itertools.count(2):
+                # The folder claims the id. An empty log would be unreadable after a crash.
+                with suppress(FileExistsError):
+                    self.workbook(log.id).mkdir(0o700)
+                    if not self.path(log.id).exists():
+                        return
+                    self.workbook(log.id).rmdir()
                 log.id = f"{stem}_{attempt}"
-                continue
-            except OSError:
-                pass
-            break
-        return log
 
     def save(self, log: ResearchLog) -> Path:
         """Replace the log on disk in one step. Raises StoreError."""
@@ -47,7 +55,72 @@ class LogStore:
             text = log.model_dump_json(indent=2)
         except ValueError as error:
             raise StoreError(f"Cannot write {path}: {error}") from error
-        write_atomically(path, text + "\n")
-        if log.report:
+        if log.report:  # First, so that no log says "complete" without its report.
             write_atomically(path.with_suffix(".md"), log.report)
+        write_atomically(path, text + "\n")
         return path
+
+    def ids(self) -> list[str]:
+        """The saved runs, the latest first."""
+        stems = (path.stem for path in self.folder.glob("research_*.json"))
+        return sorted(stems, key=lambda stem: (stem[:24], len(stem), stem), reverse=True)
+
+    def all(self, warn: Callable[[str], None]) -> Iterator[ResearchLog]:
+        """The logs, the latest first. One that cannot be read is passed over with a warning."""
+        for run_id in self.ids():
+            try:
+                yield read_log(self.path(run_id))
+            except StoreError as error:
+                warn(str(error))
+
+    def find(self, name: str, with_report: bool = False) -> ResearchLog:
+        """The run that an id, the end of one, a log's path or `last` names.
+
+        With `with_report`, `last` passes over the runs that have none.
+
+        Raises UsageError if there is none, and StoreError if its log cannot be read.
+        """
+        ids, name = self.ids(), name.strip()
+        if name.lower() == "last":
+            if not ids:
+                raise UsageError(f"No run has been saved yet in {self.folder}.")
+            logs = (read_log(self.path(run_id)) for run_id in ids)
+            wanted = (log for log in logs if log.report or not with_report)
+            return next(wanted, None) or read_log(self.path(ids[0]))
+        with suppress(OSError, RuntimeError, ValueError):  # Not every text can be a path.
+            if name not in ids and Path(name).expanduser().is_file():
+                return read_log(Path(name).expanduser())
+        end = name.removesuffix(".json")
+        matches = [end] if end in ids else [i for i in ids if len(end) > 3 and i.endswith(end)]
+        if len(matches) > 1:
+            raise UsageError(f"{shorten(name, 60)!r} could be {' or '.join(matches[:3])}.")
+        if not matches:
+            raise UsageError(f"There is no run {shorten(name, 60)!r}. `history` lists the runs.")
+        return read_log(self.path(matches[0]))
+
+    def remove(self, run_id: str) -> None:
+        """Delete a run's log, its report, its workbook and what a crash left. Raises StoreError."""
+        log = self.path(run_id)
+        try:
+            for path in (log, log.with_suffix(".md"), *self.folder.glob(f".{run_id}.*.tmp")):
+                path.unlink(missing_ok=True)
+            with suppress(FileNotFoundError):
+                shutil.rmtree(self.workbook(run_id))
+        except OSError as error:
+            raise StoreError(f"Cannot delete {error.filename}: {error.strerror}.") from error
+
+
+def read_log(path: Path) -> ResearchLog:
+    """A log of this or an earlier format. Raises StoreError."""
+    try:
+        log = parse_versioned(path.read_bytes(), ResearchLog, LOG_FORMAT, path)
+    except OSError as error:
+        raise StoreError(f"Cannot read {path}: {error.strerror}.") from error
+    # Ids become file names, and a log may come from anywhere.
+    if not all(map(_ID.fullmatch, (log.id, log.revision.of if log.revision else log.id))):
+        raise StoreError(f"{path} is damaged: its id is not one that Footnote gives.")
+    numbers = sorted(source.n for source in log.sources)
+    cited = {citation.source for claim in log.claims for citation in claim.citations}
+    if numbers != list(range(1, len(numbers) + 1)) or not cited.issubset(numbers):
+        raise StoreError(f"{path} is damaged: its citations and sources do not match.")
+    return log

@@ -45,6 +45,7 @@ class Source(SourceInfo):
     content_hash: str = ""
     provider: str | None = None
     reprint_of: int | None = None
+    round: int | None = None  # In which it was read, from 1. What memory recalled has 0.
 
 
 @dataclass(frozen=True)

@@ -20,11 +20,12 @@ _FOOTNOTE_MARK = re.compile(r"(?:(?<=[.,;:”\"])| )(?:\[\d+(?:[,–-] ?\d+)*\])
 class Citer:
     """Everything that it writes is recorded in `claims`, so text and log cannot drift apart."""
 
-    def __init__(self, library: Library, language: str) -> None:
+    def __init__(self, library: Library, language: str, cited: Sequence[str] = ()) -> None:
+        """`cited` are the addresses that a report being added to has numbered already."""
         self.frame = frame_for(language)
         self.claims: list[Claim] = []
         self._library = library
-        self._numbers: dict[str, int] = {}
+        self._numbers = {url: n for n, url in enumerate(cited, 1)}
 
     @property
     def cited(self) -> list[Source]:
@@ -67,8 +68,7 @@ class Citer:
                 original=statement.original,
             )
         )
-        # A source's own footnote marks would pass for ours.
-        text = escape_markdown(_FOOTNOTE_MARK.sub("", statement.text))
+        text = as_written(statement.text)
         marks = "".join(_mark(n, citations) for n in dict.fromkeys(c.source for c in citations))
         if statement.verdict == "unconfirmed":
             return f"{text} *({self.frame.unconfirmed})*"
@@ -97,6 +97,11 @@ class Citer:
     def references(self) -> str:
         """The list of what was cited."""
         return "\n".join(f"- [{source.n}] {reference(source)}" for source in self.cited)
+
+
+def as_written(sentence: str) -> str:
+    """A claim's text as a report has it. A source's own footnote marks would pass for ours."""
+    return escape_markdown(_FOOTNOTE_MARK.sub("", sentence))
 
 
 def reference(source: Source) -> str:

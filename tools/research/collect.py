@@ -1,23 +1,26 @@
 """Run a round's searches, read the most promising results, and rank what they say."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TypeVar
 
 from tools.records.events import QuerySearched
 from tools.records.log import Search
-from tools.records.source import Block, Document, Hit, Source
+from tools.records.source import Block, Document, Hit, Source, SourceInfo
+from tools.research.evaluate import STRONG
 from tools.research.fetch import Fetched, fetch_address, fetch_hit
 from tools.research.inquiry import Inquiry, Question
 from tools.research.intake import keys_of, refuse_unfit, take_in
 from tools.research.reading_list import ReadingList
 from tools.research.scholarship import Scholar
+from tools.research.supply import MEMORY, Supply
 from tools.search.query import Query, Results
 from utils.control import Control
 from utils.errors import Cancelled, ReadError
 from utils.language import detect_language
+from utils.urls import canonical_url
 
 T = TypeVar("T")
 Reads = list[tuple[Hit, Future[Fetched]]]
@@ -51,24 +54,27 @@ class Collector:
         self._inquiry = inquiry
         self._reach = reach
         self._scholar = Scholar(inquiry)
-        self._tried: set[str] = set()
+        self._supply = Supply(inquiry)
         self._deadline = 0.0
+        # A resumed run has tried what its log has.
+        log = inquiry.journal.log
+        self._tried = {canonical_url(f.target) for f in log.failures if f.stage == "read"}
+        self._tried.update(key for s in log.sources if s.round != 0 for key in keys_of(s))
 
-    def collect(self, questions: Sequence[Question]) -> None:
-        """Search for each question, and add what is read to the library."""
-        inquiry, reach = self._inquiry, self._reach
+    def collect(self, questions: Sequence[Question], stale: Sequence[str] = ()) -> None:
+        """Search for each question, and add what is read to the library, `stale` pages too."""
+        inquiry, reach, supply = self._inquiry, self._reach, self._supply
         with ThreadPoolExecutor(_THREADS) as pool, inquiry.control.child() as control:
-            searches = [pool.submit(self._search, q.text, control) for q in questions]
+            searches = [pool.submit(supply.search, self._query(q), control) for q in questions]
             # Loading the small models is not searching, so the clock starts after it.
             inquiry.wait_for_embedder()
             self._deadline = time.monotonic() + reach.seconds
 
-            def start(hits: Iterator[Hit], count: int, listed: ReadingList) -> Reads:
-                return [
-                    (hit, pool.submit(fetch_hit, inquiry.parts, hit, control, listed.is_key(hit)))
-                    for hit in self._untried(hits, count)
-                ]
+            def start(hits: Iterable[Hit], is_key: Callable[[Hit], bool]) -> Reads:
+                return [(h, pool.submit(supply.fetch, h, control, is_key(h))) for h in hits]
 
+            old = (Hit(SourceInfo(url=url, title=""), "", MEMORY) for url in stale)
+            again = start(self._untried(old, len(stale)), lambda _: True)
             rounds = []
             for question, search in zip(questions, searches, strict=True):
                 hits = self._hits(question, search)
@@ -79,12 +85,15 @@ class Collector:
                 # The user's own question deserves a longer look than one that we made up.
                 wanted = reach.pages + 2 * (question.kind == "topic" and len(questions) > 1)
                 wanted += 2 * (listed.kinds - 1) * reach.deep
-                rounds.append((start(iter(listed.worthy), wanted, listed), listed))
+                chosen = self._untried(self._spared(question, listed.worthy, wanted), wanted)
+                rounds.append((start(chosen, listed.is_key), listed))
+            for hit, read in again:
+                self._take(hit, read)
             for reads, listed in rounds:
                 planned, spares = len(reads), iter(listed.ranked)
                 for hit, read in reads:  # Grows by a spare for each page that fails.
                     if not self._take(hit, read) and len(reads) < planned + _SPARE_PAGES:
-                        reads += start(spares, 1, listed)
+                        reads += start(self._untried(spares, 1), listed.is_key)
 
             def in_time(job: Callable[[Control], T]) -> T | None:
                 return self._result(pool.submit(job, control))
@@ -112,18 +121,25 @@ class Collector:
         library = self._inquiry.library
         question.ranked = self._inquiry.ranker.search(question.text, library, limit)
 
-    def _search(self, text: str, control: Control) -> Results:
-        inquiry, reach = self._inquiry, self._reach
-        parts = inquiry.parts
-        results = Results((), (), answered=False)
-        if parts.use_web:
-            query = Query(text, reach.results, reach.engines, inquiry.scope, detect_language(text))
-            results = parts.searcher.search(query, control, inquiry.profile.sources)
-        if parts.files.in_use:
-            own = parts.files.search(text, reach.results, control)
-            searched = (*results.searched, ("Your files", len(own)))
-            results = replace(results, hits=(*own, *results.hits), answered=True, searched=searched)
-        return results
+    def _query(self, question: Question) -> Query:
+        text, reach = question.text, self._reach
+        return Query(text, reach.results, reach.engines, self._inquiry.scope, detect_language(text))
+
+    def _spared(self, question: Question, hits: Sequence[Hit], wanted: int) -> Iterator[Hit]:
+        """The hits to read. Each remembered source that answers a query spares it a download."""
+        inquiry = self._inquiry
+        recall = inquiry.journal.log.recalled
+        if not (recall and (known := {*recall.sources, *recall.reused})):
+            yield from hits
+            return
+        ranked = inquiry.ranker.search(question.text, inquiry.library, 8)
+        answering = {r.passage.url for r in ranked if r.score >= STRONG} & known
+        downloads = max(wanted - len(answering), question.is_core or question.kind == "user")
+        for hit in [hit for hit in hits if self._tried.isdisjoint(keys_of(hit.info))][:wanted]:
+            is_free = self._supply.needs_no_download(hit)
+            if is_free or downloads > 0:
+                downloads -= not is_free
+                yield hit
 
     def _hits(self, question: Question, search: Future[Results]) -> Sequence[Hit]:
         inquiry = self._inquiry
@@ -165,8 +181,13 @@ class Collector:
         except ReadError as error:
             inquiry.journal.fail("read", hit.info.url, str(error))
             return False
-        self._tried |= keys_of(fetched.document.info)
-        return take_in(inquiry, fetched.document, hit.provider)
+        document, recall = fetched.document, inquiry.journal.log.recalled
+        self._tried |= keys_of(document.info)
+        if not take_in(inquiry, document, hit.provider, remembered=fetched.remembered):
+            return bool(recall and document.info.url in recall.sources)
+        if recall and fetched.remembered:
+            recall.reused.append(document.info.url)
+        return True
 
     def _take_snippets(self, hits: Sequence[Hit]) -> None:
         for hit in hits:

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, field_validator
 from tools.evidence.notes import as_prose, notes_in
 from tools.evidence.rank import RELEVANT
 from tools.models.chat import ChatModel
-from tools.records.source import Passage
+from tools.records.source import Passage, origin_of
 from tools.research import prompts
 from tools.research.inquiry import Inquiry, Question
 from tools.research.model_prose import without_links
@@ -113,9 +113,13 @@ def _judge(inquiry: Inquiry, tokens: int) -> Judgement | None:
     if not shown:
         return None
 
+    origin = origin_of(shown)
+
     def judge(model: ChatModel) -> Judgement:
         room = min(tokens - _REPLY_TOKENS, model.room(_REPLY_TOKENS))
-        messages = prompts.evaluate(inquiry.topic, list(shown.values())[:8], room)
+        messages = prompts.evaluate(inquiry.topic, list(shown.values())[:8], room, origin)
         return model.structured(messages, Judgement, inquiry.control, max_tokens=_REPLY_TOKENS)
 
-    return inquiry.ask_model("evaluate", "the evidence", "The score is measured only", judge)
+    return inquiry.ask_model(
+        "evaluate", "the evidence", "The score is measured only", judge, origin
+    )

@@ -18,10 +18,11 @@ _LONGEST_ABSTRACT = 600  # words
 
 @dataclass(frozen=True)
 class Fetched:
-    """A document, and what failed on the way to it."""
+    """A document, and what failed on the way to it. A `remembered` one was not downloaded."""
 
     document: Document
     failures: tuple[Failure, ...] = ()
+    remembered: bool = False
 
 
 def fetch_address(parts: Parts, address: str, control: Control) -> Fetched:
@@ -31,8 +32,13 @@ def fetch_address(parts: Parts, address: str, control: Control) -> Fetched:
     return fetch_hit(parts, Hit(SourceInfo(url=address, title=""), "", ""), control)
 
 
-def fetch_hit(parts: Parts, hit: Hit, control: Control, whole: bool = True) -> Fetched:
-    """Read a search result. Unless `whole`, a paper's abstract will do. Raises ReadError."""
+def fetch_hit(
+    parts: Parts, hit: Hit, control: Control, whole: bool = True, fresh: bool = False
+) -> Fetched:
+    """Read a search result. Raises ReadError.
+
+    Unless `whole`, a paper's abstract will do. With `fresh`, a page in the cache will not.
+    """
     if hit.info.origin == "local":
         return Fetched(parts.files.read(hit.info.url, control))
     failures: tuple[Failure, ...] = ()
@@ -46,7 +52,7 @@ def fetch_hit(parts: Parts, hit: Hit, control: Control, whole: bool = True) -> F
     if hit.info.kind == "paper":
         paper = _paper(parts, hit, control, whole)
         return Fetched(paper.document, failures + paper.failures)
-    document = parts.searcher.read(hit, control) or parts.reader.read(hit.info.url, control)
+    document = parts.searcher.read(hit, control) or parts.reader.read(hit.info.url, control, fresh)
     return Fetched(_with_details(document, hit.info))
 
 

@@ -7,6 +7,7 @@ from tools.reading.passages import cut
 from tools.records.events import SourceRead
 from tools.records.source import Document, Passage, SourceInfo
 from tools.research.inquiry import Inquiry
+from tools.research.parts import Parts
 from tools.search.papers.identifiers import ids_of
 from tools.search.scope import allows
 from utils.errors import ReadError
@@ -28,30 +29,37 @@ def refuse_unfit(inquiry: Inquiry, document: Document) -> None:
 
 
 def take_in(
-    inquiry: Inquiry, document: Document, provider: str | None, announce: bool = True
+    inquiry: Inquiry,
+    document: Document,
+    provider: str | None,
+    announce: bool = True,
+    remembered: bool = False,
 ) -> bool:
     """Add a document to the library and to memory. False if the library has it already."""
     library, info = inquiry.library, document.info
     if library.twin(document):
         return False
-    if inquiry.profile.trusts(info):
-        document = replace(document, info=info.model_copy(update={"trusted": True}))
-    passages = _passages(inquiry, document)
-    library.add(document, passages, provider)
+    trust = {"trusted": inquiry.profile.trusts(info)}
+    document = replace(document, info=info.model_copy(update=trust))
+    passages = passages_of(inquiry.parts, document)
+    inquiry.journal.workbook.put(document.content_hash, document)
+    library.add(document, passages, provider).round = len(inquiry.journal.log.rounds)
     inquiry.journal.log.sources = library.sources
-    if info.read_as != "snippet" or info.kind == "paper":
+    if remembered:  # Keeping it again would make it look freshly read.
+        inquiry.parts.memory.queue(document, passages)
+    elif info.read_as != "snippet" or info.kind == "paper":
         inquiry.parts.memory.keep(document, passages)
     if info.read_as != "snippet" and announce:
-        inquiry.parts.events.emit(SourceRead(info.url, info.title))
+        inquiry.parts.events.emit(SourceRead(info.url, info.title, remembered))
     if document.truncated:
         inquiry.journal.fail("read", info.url, "Only its start was read, because it is huge.")
     return True
 
 
-def _passages(inquiry: Inquiry, document: Document) -> list[Passage]:
+def passages_of(parts: Parts, document: Document) -> list[Passage]:
     """A document in pieces that the embedder reads whole."""
-    rag = inquiry.parts.config.rag
-    count, window = inquiry.parts.small.piece_counter()
+    rag = parts.config.rag
+    count, window = parts.small.piece_counter()
     scale = min(1.0, 0.8 * window / rag.chunk_size)
     size = int(rag.chunk_size * scale)
     return cut(document, count, size, min(int(rag.chunk_overlap * scale), size // 2))

@@ -3,12 +3,14 @@
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import product
 from pathlib import Path
 
 from tools.records.events import StageStarted, StepFailed
 from tools.records.log import Failure, ResearchLog, Spending, Stage
 from tools.records.log_store import LogStore
 from tools.research.parts import Parts
+from tools.research.workbook import Workbook
 from utils.errors import StoreError
 
 
@@ -17,6 +19,7 @@ class Journal:
 
     def __init__(self, parts: Parts, log: ResearchLog, store: LogStore | None) -> None:
         self.log = log
+        self.workbook = Workbook(store.workbook(log.id) if store else None, parts.warn)
         self.path: Path | None = None
         self._parts = parts
         self._store = store
@@ -39,17 +42,17 @@ class Journal:
         """Announce a step, charge it with its time and tokens, and save the log after it."""
         if detail:
             self._parts.events.emit(StageStarted(stage, detail))
-        spent = self._parts.model.spent if self._parts.model else Spending()
-        before, started = spent.model_copy(), time.monotonic()
+        spent = [(model.spent, model.spent.model_copy()) for model in self._parts.models]
+        started = time.monotonic()
         try:
             yield
         finally:
             own = self.log.usage.stages.setdefault(stage, Spending())
             own.seconds = round(own.seconds + time.monotonic() - started, 2)
-            for total in (own, self.log.usage):
-                total.model_calls += spent.model_calls - before.model_calls
-                total.prompt_tokens += spent.prompt_tokens - before.prompt_tokens
-                total.output_tokens += spent.output_tokens - before.output_tokens
+            for total, (now, before) in product((own, self.log.usage), spent):
+                total.model_calls += now.model_calls - before.model_calls
+                total.prompt_tokens += now.prompt_tokens - before.prompt_tokens
+                total.output_tokens += now.output_tokens - before.output_tokens
             self.save()
 
     def save(self) -> None:

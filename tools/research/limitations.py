@@ -2,9 +2,13 @@
 
 from collections.abc import Iterator
 
+from tools.evidence.names import subject_of
 from tools.records.log import Failure
+from tools.research.asides import heading_for
 from tools.research.citing import Citer, link
+from tools.research.clarify import is_terse
 from tools.research.inquiry import Inquiry
+from tools.research.saturation import explained
 from tools.research.statement import Content
 from utils.language import language_name
 from utils.text import counted, escape_inline, escape_markdown
@@ -18,6 +22,21 @@ def limitations(inquiry: Inquiry, content: Content, citer: Citer) -> Iterator[st
     """The lines of the section, as Markdown."""
     log, topic = inquiry.journal.log, inquiry.topic
     yield escape_markdown(log.stop_reason)
+    if saturation := explained(log.rounds):
+        yield saturation
+    if is_terse(topic) and citer.cited:
+        sense = escape_inline(subject_of(citer.cited[0].title))
+        yield f"{escape_markdown(log.reading)} The report follows the sense of “{sense}”."
+    headings = {section.heading for section in content.sections}
+    wishes = [d.cover for d in log.directions if d.cover and heading_for(d.cover) not in headings]
+    if wishes and inquiry.language == topic.language:
+        yield f"Asked for, but nothing more was found to write from: {_listed(wishes)}."
+    if avoided := [direction.avoid for direction in log.directions if direction.avoid]:
+        yield f"Left out, as asked: {_listed(avoided)}."
+    if log.recalled and (
+        old := {*log.recalled.sources, *log.recalled.reused} & {s.url for s in citer.cited}
+    ):
+        yield f"Sources cited as an earlier run read them: {len(old)} of {len(citer.cited)}."
     unanswered = [q.text for q in inquiry.questions if not q.evidence]
     if unanswered:
         yield f"No evidence was found for: {_listed(unanswered)}."
@@ -57,7 +76,7 @@ def failure_lines(failures: list[Failure]) -> Iterator[str]:
     targets: dict[tuple[str, str], list[str]] = {}
     for failure in failures:
         targets.setdefault((failure.stage, failure.reason), []).append(failure.target)
-    lead_ins = {"search": "Search", "read": "Not used", "save": "Not saved"}
+    lead_ins = {"search": "Search", "read": "Not used", "save": "Not saved", "recall": "Memory"}
     for (stage, reason), where in targets.items():
         lead_in = lead_ins.get(stage, "Fallback")
         yield f"{lead_in} ({_listed(where)}): {escape_markdown(reason.rstrip('.'))}."

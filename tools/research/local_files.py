@@ -58,6 +58,7 @@ class LocalFiles:
         self._is_temporary = False
         self._added: dict[str, Path] = {}
         self._in_use = False
+        self.roots: list[Path] = []  # The files and folders as the user named them.
         self._lock = threading.Lock()
 
     @property
@@ -89,6 +90,8 @@ class LocalFiles:
                 if path not in outcomes and _stamp(path)
             } | {path.as_uri(): path for path in good}
             self._in_use |= bool(good)
+            named = (path.expanduser().absolute() for path in paths)
+            self.roots = list(dict.fromkeys([*self.roots, *named]))
         problems = dict(problem for root in roots for problem in _problems(root, outcomes))
         read = sum(outcomes[path].was_read for path in good)
         return Added(

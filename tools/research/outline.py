@@ -7,6 +7,7 @@ from statistics import fmean
 
 from tools.evidence.headings import heading_of, introduces_page, is_telling
 from tools.evidence.names import names_in, subject_of
+from tools.records.source import Origin
 from tools.research.inquiry import Inquiry
 from tools.research.selection import Pick
 from utils.text import shorten
@@ -21,10 +22,15 @@ Group = list[Pick]
 
 @dataclass(frozen=True)
 class Theme:
-    """A section to be written, with its notes in reading order."""
+    """A section to be written, with its notes in reading order.
+
+    `origin` is the heading's, where that does not come from the notes. `is_fixed` keeps its words.
+    """
 
     heading: str
     picks: tuple[Pick, ...]
+    origin: Origin = "public"
+    is_fixed: bool = False
 
 
 def outline(

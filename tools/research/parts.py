@@ -9,6 +9,7 @@ from tools.models.chat import ChatModel
 from tools.models.small import SmallModels
 from tools.reading.reader import Reader
 from tools.records.events import EventStream, Notice
+from tools.records.log_store import LogStore
 from tools.research.local_files import LocalFiles
 from tools.research.profiles import Profile, load_profiles
 from utils.config import Config
@@ -22,12 +23,19 @@ NOTHING_TO_SEARCH = "--no-web leaves nothing to search. Add files with --docs PA
 
 
 class Parts:
-    """Cheap to build: each part loads what it needs on first use. No `model` is no-model mode."""
+    """Cheap to build: each part loads what it needs on first use.
+
+    `planner` and `writer` take those jobs from `model`. With none, it is no-model mode.
+    """
 
     def __init__(self, config: Config, events: EventStream) -> None:
         self.config = config
         self.events = events
         self.model: ChatModel | None = None
+        self.planner: ChatModel | None = None
+        self.writer: ChatModel | None = None
+        self.wants_model = True  # False if the user chose to do without, rather than had to.
+        self.logs = LogStore(config.home)
         self.small = SmallModels(config.rag.embedding_model)
         self.reader = Reader(config)
         self.files = LocalFiles(config, self.reader, events)
@@ -35,6 +43,11 @@ class Parts:
         self.memory = Memory(config, self.small, self.warn)
         self._announced = False
         self._building = threading.Lock()
+
+    @property
+    def models(self) -> list[ChatModel]:
+        """The chat models in use, each once."""
+        return list({id(m): m for m in (self.writer, self.model, self.planner) if m}.values())
 
     @cached_property
     def searcher(self) -> "Searcher":

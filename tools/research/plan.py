@@ -8,8 +8,9 @@ from pydantic import BaseModel, Field, create_model
 
 from tools.evidence.names import names_in
 from tools.models.chat import ChatModel
+from tools.records.log import QuestionKind
 from tools.research import prompts
-from tools.research.inquiry import Inquiry, Question, QuestionKind
+from tools.research.inquiry import Inquiry, Question
 from tools.research.leads import leads
 from tools.research.model_prose import without_links
 from tools.research.topic import ASKING, anchored, keywords
@@ -38,6 +39,8 @@ _SOURCES: dict[QuestionKind, str] = {
     "angle": "{n} from standard angles",
     "lead": "{n} following what was read",
     "counter": "one for the other side",
+    "memory": "{n} from earlier research",
+    "user": "{n} of yours",
 }
 
 
@@ -45,8 +48,10 @@ class _Queries(BaseModel):
     queries: list[str]
 
 
-def first_round(inquiry: Inquiry, count: int, tokens: int) -> list[Question]:
-    """The question as asked, its sides or parts, and then other ways into it."""
+def first_round(
+    inquiry: Inquiry, count: int, tokens: int, remembered: Sequence[Question] = ()
+) -> list[Question]:
+    """The question as asked, its sides or parts, the user's wishes, and then other ways into it."""
     topic = inquiry.topic
     asked = [Question(topic.query, "topic")]
     asked += [Question(part, "part", topic.query) for part in topic.parts if part != topic.query]
@@ -55,6 +60,8 @@ def first_round(inquiry: Inquiry, count: int, tokens: int) -> list[Question]:
     if len(asked) > count and topic.sides:
         asked.pop(0)  # Every side needs its own evidence more than the whole does.
     asked = list({question.text: question for question in reversed(asked)}.values())[::-1][:count]
+    asked += wished_for(inquiry, asked)
+    asked += _fresh(inquiry, remembered, asked, max(min(count - len(asked), count // 2), 0))
     if len(asked) < count:
         proposed = _proposals(inquiry, count - len(asked), tokens)
         asked += _fresh(inquiry, [*proposed, *_angles(inquiry)], asked, count - len(asked))
@@ -71,6 +78,14 @@ def next_round(inquiry: Inquiry, gaps: Sequence[str], count: int) -> list[Questi
     for pair in zip_longest(leads(inquiry), _from_model(inquiry, gaps)):
         candidates += filter(None, pair)
     return _fresh(inquiry, [*candidates, *_angles(inquiry)], inquiry.questions, count)
+
+
+def wished_for(inquiry: Inquiry, asked: Sequence[Question]) -> list[Question]:
+    """A query for each subject that the user added, unless it is among those `asked`."""
+    topic, texts = inquiry.topic, {question.text for question in asked}
+    subjects = (direction.cover for direction in inquiry.journal.log.directions)
+    queries = dict.fromkeys(anchored(subject, topic.subject) for subject in subjects if subject)
+    return [Question(query, "user", topic.query) for query in queries if query not in texts]
 
 
 def describe(questions: Sequence[Question]) -> str:
@@ -91,7 +106,8 @@ def _proposals(inquiry: Inquiry, count: int, tokens: int) -> list[Question]:
     def propose(model: ChatModel) -> list[str]:
         cap = 40 * (count + 1)
         room = min(tokens - cap, model.room(cap))
-        messages = prompts.plan(inquiry.topic, count + 1, inquiry.profile.covers, room)
+        wishes = [direction.text for direction in inquiry.journal.log.directions]
+        messages = prompts.plan(inquiry.topic, count + 1, inquiry.profile.covers, room, wishes)
         return model.structured(messages, shape, inquiry.control, max_tokens=cap).queries
 
     queries = inquiry.ask_model("plan", "the queries", "Standard angles were used", propose)
@@ -133,7 +149,8 @@ def _fresh(
     for candidate in candidates:
         own = substance(candidate)
         is_repeat = not own or any(len(own & old) / len(own | old) > 0.6 for old in seen)
-        if candidate.text.casefold() not in texts and (candidate.is_core or not is_repeat):
+        is_wanted = candidate.is_core or not (is_repeat or inquiry.avoids(candidate.text))
+        if candidate.text.casefold() not in texts and is_wanted:
             chosen.append(candidate)
             texts.add(candidate.text.casefold())
             seen.append(own)

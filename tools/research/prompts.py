@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from tools.evidence.headings import entry_of
 from tools.evidence.notes import Note, as_prose
 from tools.models.messages import Message, prompt_size
-from tools.records.source import Origin, origin_of
+from tools.records.source import Origin
 from tools.research.labels import label_for
 from tools.research.profiles import Profile
 from tools.research.topic import Topic
@@ -74,9 +74,12 @@ def in_english(topic: Topic, room: int) -> list[Message]:
     return _prompt(IN_ENGLISH, "In English:", topic, [], room)
 
 
-def plan(topic: Topic, count: int, covers: Sequence[str], room: int) -> list[Message]:
-    """Ask for search queries."""
+def plan(
+    topic: Topic, count: int, covers: Sequence[str], room: int, wishes: Sequence[str] = ()
+) -> list[Message]:
+    """Ask for search queries. `wishes` are the user's directions."""
     wanted = f" The report should cover: {', '.join(covers)}." if covers else ""
+    wanted += f" The user says: {clip(' '.join(wishes), room // 4)}" if wishes else ""
     return _prompt(PLAN, f"Write {count} queries.{wanted}", topic, [], room)
 
 
@@ -87,9 +90,11 @@ def translate(texts: Sequence[str], language: str, origin: Origin) -> list[Messa
     return [Message("system", TRANSLATE), Message("user", task, origin=origin)]
 
 
-def evaluate(topic: Topic, findings: Sequence[str], room: int) -> list[Message]:
+def evaluate(topic: Topic, findings: Sequence[str], room: int, origin: Origin) -> list[Message]:
     """Ask for a judgement of the evidence."""
-    return _prompt(EVALUATE, "Notes:", topic, [f"- {finding}" for finding in findings], room)
+    return _prompt(
+        EVALUATE, "Notes:", topic, [f"- {finding}" for finding in findings], room, origin
+    )
 
 
 def retell(topic: Topic, note: Note, room: int) -> list[Message]:
@@ -101,11 +106,13 @@ def retell(topic: Topic, note: Note, room: int) -> list[Message]:
     return messages
 
 
-def section(topic: Topic, heading: str, notes: Sequence[Note], room: int) -> list[Message]:
+def section(
+    topic: Topic, heading: str, notes: Sequence[Note], room: int, origin: Origin
+) -> list[Message]:
     """Ask a capable model for a section, with as much of the notes' surroundings as fits."""
     task = f"{_language(topic, notes)}Section: {heading}\nKey points:"
     lines = [*_key_points(notes), *_surroundings(notes)]
-    return _prompt(SECTION, task, topic, lines, room, _origin(notes))
+    return _prompt(SECTION, task, topic, lines, room, origin)
 
 
 def summary(
@@ -150,7 +157,3 @@ def _language(topic: Topic, notes: Sequence[Note]) -> str:
     """A sentence can be checked only in its source's language. It is translated afterwards."""
     language = detect_language(" ".join(note.text for note in notes))
     return "" if language == topic.language == "en" else f"Write in {language_name(language)}.\n"
-
-
-def _origin(notes: Sequence[Note]) -> Origin:
-    return origin_of(note.passage for note in notes)

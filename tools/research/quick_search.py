@@ -9,7 +9,7 @@ from tools.evidence.rank import RELEVANT
 from tools.records.claim import Claim
 from tools.records.events import AnswerReady
 from tools.records.log import ResearchLog
-from tools.records.source import Passage, Source
+from tools.records.source import Origin, Passage, Source
 from tools.research.citing import Citer
 from tools.research.collect import Collector, Reach
 from tools.research.headlines import corroborated
@@ -58,10 +58,15 @@ class QuickSearch:
         parts.warm_up()
         journal = Journal(parts, ResearchLog(id="", topic=question, timestamp=""), None)
         self.inquiry = Inquiry(parts, read_topic(question), journal, control)
-        self.inquiry.scope = scope
+        self.inquiry.scope, self.inquiry.writer = scope, parts.model
         self.inquiry.profile = by_its_words(parts.profiles, question)
         self.passages: list[Scored] = []
         self._problem = ""
+
+    @property
+    def origin(self) -> Origin:
+        """The origin of what the model is given to read, and of its answer."""
+        return self.inquiry.journal.log.origin
 
     def search(self, args: SearchArgs, budget: int) -> str:
         """Search and read. Returns what the model should read, within `budget` tokens."""

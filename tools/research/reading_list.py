@@ -10,10 +10,12 @@ from tools.research.intake import keys_of
 from tools.search.query import Scope
 from tools.search.scope import allows
 from tools.search.years import within_years
+from utils.urls import site_of
 
 _ALWAYS_READ = 2
 _MOST_OF_A_KIND = 25  # Embedding an abstract takes a moment.
 _WORTH_THE_FULL_TEXT = 0.5
+_SITE_WEIGHT = 0.3
 
 
 class ReadingList:
@@ -63,7 +65,13 @@ class ReadingList:
     def _ranked(self, question: Question, hits: list[Hit]) -> list[tuple[Hit, float]]:
         inquiry = self._inquiry
         hits = sorted(hits, key=lambda hit: not inquiry.profile.trusts(hit.info))
-        return inquiry.ranker.hits(question.text, hits[:_MOST_OF_A_KIND])
+        useful = inquiry.usefulness
+
+        def weight(hit: Hit) -> float:
+            # Gentle, since a site's record says less than how well this page fits the query.
+            return 1 + _SITE_WEIGHT * (useful.site(site_of(hit.info.url)) - 0.5)
+
+        return inquiry.ranker.hits(question.text, hits[:_MOST_OF_A_KIND], weight)
 
 
 def _in_turns(lists: Sequence[Sequence[Hit]]) -> list[Hit]:

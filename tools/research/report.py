@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from tools.evidence.headings import entry_of, heading_of
-from tools.records.claim import Conflict, KeyFinding
+from tools.records.claim import Claim, Conflict, KeyFinding
 from tools.records.log import Counts, ResearchLog
+from tools.records.report_text import ReportText
 from tools.research.citing import Citer, run_in, table_row
 from tools.research.inquiry import Inquiry
 from tools.research.limitations import limitations
@@ -34,19 +35,23 @@ def finish_report(inquiry: Inquiry, content: Content) -> None:
         frame.disagreements: "\n".join(_disagreements(inquiry, content, citer, log)),
         frame.papers: "\n".join(paper_table(inquiry, content, citer)),
     }
-    log.claims, log.sources = citer.claims, citer.sources()
-    numbers = citer.renumbering()
-    for finding in log.findings:
-        finding.sources = [numbers[n] for n in finding.sources]
-    verdicts = Counter(claim.verdict for claim in log.claims)
-    log.counts = Counts.model_validate({**verdicts, "removed": len(log.removed)})
+    enter_claims(log, citer, citer.claims)
     body[frame.limitations] = "\n".join(f"- {x}" for x in limitations(inquiry, content, citer))
     body[frame.references] = citer.references()
     body[frame.methods] = "\n".join(methods(inquiry, citer.cited)) if log.papers else ""
     inquiry.journal.save()  # Brings the time up to date for the footer.
-    blocks = [f"## {heading}\n\n{text}" for heading, text in body.items() if text]
-    title = f"# {escape_markdown(shorten(log.topic, 200))}"
-    log.report = "\n\n".join([title, *blocks, "---", _footer(log, len(citer.cited))]) + "\n"
+    title = escape_markdown(shorten(inquiry.topic.text, 200))
+    log.report = ReportText(frame, title, body, footer(log, len(citer.cited))).markdown
+
+
+def enter_claims(log: ResearchLog, citer: Citer, claims: list[Claim]) -> None:
+    """Put a report's claims into the log, and give the sources their final numbers."""
+    log.claims, log.sources = claims, citer.sources()
+    numbers = citer.renumbering()
+    for finding in log.findings:
+        finding.sources = [numbers[n] for n in finding.sources]
+    verdicts = Counter(claim.verdict for claim in claims)
+    log.counts = Counts.model_validate({**verdicts, "removed": len(log.removed)})
 
 
 def _key_findings(content: Content, citer: Citer, log: ResearchLog) -> Iterator[str]:
@@ -99,10 +104,11 @@ def _disagreements(
         yield table_row([escape_markdown(about), *cells])
 
 
-def _footer(log: ResearchLog, cited: int) -> str:
+def footer(log: ResearchLog, cited: int) -> str:
+    """The lines under a report: what became of its sentences, and what the run took."""
     counts, model = log.counts, log.settings["model"]
     minutes, seconds = divmod(round(log.usage.seconds), 60)
-    fallbacks = sum(f.stage not in ("search", "read", "save") for f in log.failures)
+    fallbacks = sum(f.stage not in ("recall", "search", "read", "save") for f in log.failures)
     run = [
         f"Model: {escape_markdown(model)}" if model else "No-model mode: the sources are quoted",
         counted(len(log.rounds), "round"),

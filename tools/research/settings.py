@@ -1,17 +1,23 @@
 """The limits of one run, from its arguments, its mode and the config."""
 
-from dataclasses import dataclass
+from datetime import date
+
+from pydantic import BaseModel, ConfigDict, ValidationError
 
 from tools.definitions import Length, Mode, ResearchArgs
+from tools.records.log import ResearchLog
+from tools.search.query import Scope
 from utils.config import ResearchSettings
+from utils.errors import StoreError
 
 MODE_ROUNDS: dict[Mode, int] = {"speed": 2, "balanced": 6, "quality": 25}
 PAGES_PER_QUERY = 3
 
 
-@dataclass(frozen=True)
-class RunSettings:
-    """`depth` is the most rounds that the run may take."""
+class RunSettings(BaseModel):
+    """What a log's `settings` say of the limits. `depth` is the most rounds that it may take."""
+
+    model_config = ConfigDict(frozen=True)
 
     depth: int
     breadth: int
@@ -23,6 +29,16 @@ class RunSettings:
     max_sources: int
     round_tokens: int
     round_seconds: float
+    review_plan: bool = False
+    sites: tuple[str, ...] = ()
+    exclude_sites: tuple[str, ...] = ()
+    since: date | None = None
+    language: str | None = None
+
+    @property
+    def scope(self) -> Scope:
+        """The sites and dates, as searches take them."""
+        return Scope(self.sites, self.exclude_sites, self.since)
 
 
 def settle(args: ResearchArgs, config: ResearchSettings) -> RunSettings:
@@ -47,4 +63,20 @@ def settle(args: ResearchArgs, config: ResearchSettings) -> RunSettings:
         max_sources=sources,
         round_tokens=config.max_tokens_per_iteration,
         round_seconds=config.timeout_per_iteration,
+        review_plan=config.review_plan if args.review_plan is None else args.review_plan,
+        sites=args.scope.sites,
+        exclude_sites=args.scope.excluded_sites,
+        since=args.since,
+        language=args.language,
     )
+
+
+def recorded(log: ResearchLog, config: ResearchSettings) -> RunSettings:
+    """The limits that a run was started with. Raises StoreError."""
+    # The first release wrote a log before its settings, so a killed run may have none.
+    usual = settle(ResearchArgs(topic=log.topic), config).model_dump()
+    try:
+        return RunSettings.model_validate(usual | log.settings)
+    except ValidationError as error:
+        name = error.errors()[0]["loc"][0]
+        raise StoreError(f"The log of {log.id} is damaged: its setting {name} is wrong.") from error

@@ -1,15 +1,14 @@
 """When a run has searched enough."""
 
-from collections.abc import Sequence
-
 from tools.research.evaluate import has_evidence
 from tools.research.inquiry import Inquiry
 from tools.research.settings import RunSettings
 from utils.text import counted
 
 
-def stop_reason(inquiry: Inquiry, settings: RunSettings, gains: Sequence[int]) -> str | None:
-    """Why the run stops now, if it does. `gains` counts each round's new relevant sources."""
+def stop_reason(inquiry: Inquiry, settings: RunSettings) -> str | None:
+    """Why the run stops after its latest round, if it does."""
+    gains = [record.new_relevant_sources for record in inquiry.journal.log.rounds]
     done = len(gains)
     after = f"after {counted(done, 'round')}"
     score = inquiry.journal.log.rounds[-1].quality_score

@@ -1,13 +1,13 @@
 """From a library of evidence to a finished report."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from tools.definitions import Length
 from tools.evidence.conflicts import Disagreement, find_disagreements
-from tools.evidence.notes import excerpts_in, notes_in
+from tools.evidence.notes import Note, excerpts_in, notes_in
+from tools.research.asides import ASIDE_WORDS, heading_for, notes_on
 from tools.research.comparison import comparison_rows
 from tools.research.headlines import take_headline
-from tools.research.hops import MOST_PAGES
 from tools.research.inquiry import Inquiry
 from tools.research.labels import labelled, under_its_heading
 from tools.research.outline import Theme, outline
@@ -23,30 +23,12 @@ from tools.research.selection import (
     stands_alone,
 )
 from tools.research.settings import RunSettings
+from tools.research.sizes import Size, size_for
 from tools.research.statement import Content, Section, Statement
 from tools.research.translate import translate
 from tools.research.write import Writer
 
-
-@dataclass(frozen=True)
-class Size:
-    """The words of evidence for the summary and the body, and the sections and sources aimed at."""
-
-    summary: int
-    body: int
-    sections: int
-    sources: int
-
-
-SIZES: dict[Length, Size] = {
-    "brief": Size(80, 240, 3, 0),
-    "standard": Size(110, 820, 6, 10),
-    "long": Size(150, 1700, 11, 20),
-}
-_ONE_ROUND = Size(80, 400, 4, 7)
-_ONE_FACT = Size(60, 120, 2, MOST_PAGES)
 _MOST_RELATED = 8
-_FAST, _SLOW = 30, 4  # tokens a second
 
 
 @dataclass(frozen=True)
@@ -60,10 +42,15 @@ class _Material:
     disagreements: list[Disagreement]
 
 
-def synthesize(inquiry: Inquiry, settings: RunSettings) -> bool:
-    """Write the report into the log. False if nothing that was read is fit to write from."""
+def synthesize(inquiry: Inquiry, settings: RunSettings, was_directed: Callable[[], bool]) -> bool:
+    """Write the report into the log. False if nothing that was read is fit to write from.
+
+    `was_directed` searches for what the user has added meanwhile, and tells if there was any.
+    """
+    size, directions = size_for(inquiry, settings), inquiry.journal.log.directions
+    heeded = len(directions)
     with inquiry.journal.stage("rank", "Choosing the evidence"):
-        material = _gather(inquiry, _size(inquiry, settings))
+        material = _gather(inquiry, size)
     if material is None:
         return False
     writer = Writer(inquiry)
@@ -72,17 +59,17 @@ def synthesize(inquiry: Inquiry, settings: RunSettings) -> bool:
         cells = tuple(Statement.quoting(pick.note) for pick in row.picks)
         content.table.append(Section(row.heading, cells))
     for theme in material.themes:
-        section = writer.write(theme)
-        with inquiry.journal.stage("check"):
-            headline, section = take_headline(inquiry, section, theme)
-        content.headlines += [headline] if headline else []
-        if statements := labelled(section.statements, section.heading):
-            content.sections.append(replace(section, statements=statements))
+        _write_theme(inquiry, writer, theme, content)
     findings = [headline.statement for headline in content.headlines]
     summary = writer.write(material.answer, findings)
     content.summary = list(labelled(summary.statements, None))
     quoted = writer.verifier.quote([pick.note for pick in material.related])
     content.related = [under_its_heading(statement) for statement in quoted]
+    while was_directed():
+        said = [Note(s.passage, s.quote, 0) for each in content.statements for s in each.supports]
+        for theme in _asides(inquiry, size, said, heeded):
+            _write_theme(inquiry, writer, theme, content)
+        heeded = len(directions)
     content.paper_results = paper_results(inquiry, content)
     translate(inquiry, content)
     inquiry.note_missing_models()
@@ -90,10 +77,35 @@ def synthesize(inquiry: Inquiry, settings: RunSettings) -> bool:
     return True
 
 
+def _write_theme(inquiry: Inquiry, writer: Writer, theme: Theme, content: Content) -> None:
+    section = writer.write(theme)
+    if not theme.is_fixed:  # What the user asked for stays together, under its own heading.
+        with inquiry.journal.stage("check"):
+            headline, section = take_headline(inquiry, section, theme)
+        content.headlines += [headline] if headline else []
+    if statements := labelled(section.statements, section.heading):
+        content.sections.append(replace(section, statements=statements))
+
+
+def _asides(inquiry: Inquiry, size: Size, taken: list[Note], start: int = 0) -> list[Theme]:
+    """A section for each subject that the user added. Their notes join those `taken`."""
+    themes = []
+    for subject in dict.fromkeys(
+        d.cover for d in inquiry.journal.log.directions[start:] if d.cover
+    ):
+        picks = notes_on(inquiry, subject, min(ASIDE_WORDS, size.body // 3), taken)
+        taken += [pick.note for pick in picks]
+        themes += [Theme(heading_for(subject), tuple(picks), is_fixed=True)] if picks else []
+    return themes
+
+
 def _gather(inquiry: Inquiry, size: Size) -> _Material | None:
     topic = inquiry.topic
     passages = best_passages(inquiry, limit=max(30, size.body // 20))
     picks = candidates(inquiry, passages, notes_in if topic.is_lookup else excerpts_in)
+    picks = [
+        p for p in picks if not inquiry.avoids(f"{p.note.passage.context} {p.note.text}")
+    ] or picks
     if not picks:
         return None
     disagreements = find_disagreements(
@@ -113,7 +125,9 @@ def _gather(inquiry: Inquiry, size: Size) -> _Material | None:
     picks = [pick for pick in picks if not any(pick.note.overlaps(cell.note) for cell in cells)]
     answer = answering(inquiry, picks, size.summary)
     taken += [pick.note for pick in (*answer, *cells)]
-    body = choose(inquiry, picks, size.body - sum(pick.size for pick in cells) // 2, taken)
+    asides = _asides(inquiry, size, taken)
+    spent = sum(pick.size for pick in (*cells, *(p for theme in asides for p in theme.picks)))
+    body = choose(inquiry, picks, size.body - spent // 2, taken)
     themes, strays = outline(inquiry, body, size.sections)
     taken += [pick.note for theme in themes for pick in theme.picks]
     main = {pick.note.passage.url for theme in themes for pick in theme.picks}
@@ -123,21 +137,7 @@ def _gather(inquiry: Inquiry, size: Size) -> _Material | None:
     return _Material(
         answer=Theme("Executive summary", tuple(answer)),
         rows=rows,
-        themes=themes,
+        themes=[*themes, *asides],
         related=[*strays, *from_other_pages(inquiry, picks, taken, max(wanted, 0))],
         disagreements=disagreements,
     )
-
-
-def _size(inquiry: Inquiry, settings: RunSettings) -> Size:
-    """The length asked for, else what suits the question and the model's window and speed."""
-    model = inquiry.model
-    if settings.length:
-        return SIZES[settings.length]
-    if inquiry.topic.is_lookup:
-        return _ONE_FACT
-    speed = model.speed if model and model.speed else None
-    is_fast = bool(model and speed and speed >= _FAST and model.window >= 8192)
-    if settings.depth == 1 or settings.mode == "speed" or (speed and speed < _SLOW):
-        return SIZES["standard"] if is_fast or model is None else _ONE_ROUND
-    return SIZES["long" if is_fast else "standard"]

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from datetime import date
 
 from tools.evidence.names import names_in
 from utils.language import detect_language
@@ -46,6 +47,12 @@ _CONTESTED = re.compile(rf"{_DISPUTED.pattern}|^(?:does|do|is|are|can) .*\?$", r
 _REQUEST = re.compile(r"(?:please )?(?:explain|compare|describe|list|summari[sz]e|tell me)\b", re.I)
 _POINTS_BACK = re.compile(r"\b(?:it|this|that|them|they|these|those|one|instead)\b", re.I)
 _FIRST_PERSON = re.compile(r"\b(?:I|[Mm]y|[Ww]e|[Oo]ur)\b")
+_TIMELY = re.compile(
+    r"\b(?:latest|newest|recent(?:ly)?|current(?:ly)?|today|tonight|yesterday|now|nowadays|news"
+    r"|upcoming|so far|still|up[ -]to[ -]date|(?:this|last|next) (?:week|month|quarter|year)"
+    r"|prices?|pricing|outages?|recalls|forecasts?|polls?)\b|最新|最近|目前|现在|今天|今年",
+    re.I,
+)
 _LONGEST_QUERY = 25  # words
 
 
@@ -61,6 +68,12 @@ class Topic:
     parts: tuple[str, ...] = ()
     is_lookup: bool = False
     is_contested: bool = False
+
+    @property
+    def is_timely(self) -> bool:
+        """Whether the answer may have changed since yesterday."""
+        years = (int(year) for year in re.findall(r"\b20\d\d\b", self.text))
+        return bool(_TIMELY.search(self.text)) or any(y >= date.today().year for y in years)
 
 
 def read_topic(text: str) -> Topic:

@@ -11,7 +11,7 @@ from dataclasses import replace
 from pydantic import BaseModel
 
 from tools.models.chat import ChatModel
-from tools.records.source import Origin, origin_of
+from tools.records.source import Origin
 from tools.research import prompts
 from tools.research.inquiry import Inquiry
 from tools.research.model_prose import without_links
@@ -32,7 +32,9 @@ def translate(inquiry: Inquiry, content: Content) -> None:
     # A line of names and code looks foreign in any language.
     if len(foreign) <= len(content.statements) / 10:
         return
-    if inquiry.model is None or inquiry.model.is_small:
+    origin = inquiry.journal.log.origin
+    model = inquiry.model_for("write", origin)
+    if model is None or model.is_small:
         reason = f"Translating into {language_name(inquiry.language)} takes a model of 3B or more."
         inquiry.journal.fail("write", "the language", f"{reason} {_INSTEAD}.")
         return
@@ -43,7 +45,6 @@ def translate(inquiry: Inquiry, content: Content) -> None:
         *(section.heading for section in sections),
         *(headline.theme for headline in content.headlines),
     ]
-    origin = origin_of(support.passage for s in content.statements for support in s.supports)
     with inquiry.journal.stage("write", f"Translating into {language_name(inquiry.language)}"):
         done = _translations(inquiry, list(dict.fromkeys(texts)), origin)
 
@@ -68,8 +69,8 @@ def translate(inquiry: Inquiry, content: Content) -> None:
 
 def _translations(inquiry: Inquiry, texts: list[str], origin: Origin) -> dict[str, str]:
     done: dict[str, str] = {}
-    while texts and inquiry.model:
-        batch = fitting(texts, min(inquiry.model.window // 6, 500))
+    while texts and (model := inquiry.model_for("write", origin)):
+        batch = fitting(texts, min(model.window // 6, 500))
         batch, texts = texts[: len(batch) or 1], texts[len(batch) or 1 :]
         lines = _ask(inquiry, batch, origin)
         if lines is None:
@@ -90,7 +91,7 @@ def _ask(inquiry: Inquiry, texts: Sequence[str], origin: Origin) -> list[str] | 
         reply = model.structured(messages, _Lines, inquiry.control, max_tokens=cap)
         return [without_links(line) for line in reply.lines]
 
-    return inquiry.ask_model("write", "the translation", _INSTEAD, ask)
+    return inquiry.ask_model("write", "the translation", _INSTEAD, ask, origin)
 
 
 def _figures(text: str) -> set[str]:

@@ -23,7 +23,7 @@ class Verifier:
 
     def __init__(self, inquiry: Inquiry) -> None:
         self._inquiry = inquiry
-        self._strict = bool(inquiry.model and inquiry.model.is_small)
+        self.strict = bool(inquiry.model and inquiry.model.is_small)
         self._said: list[Statement] = []
 
     def quote(self, notes: Sequence[Note]) -> list[Statement]:
@@ -102,7 +102,7 @@ class Verifier:
     def _is_in_doubt(self, heading: str, checks: Sequence[Check]) -> bool:
         wrong = sum(check.verdict in ("contradicted", "baseless") for check in checks)
         unsure = sum(check.verdict == "unconfirmed" for check in checks)
-        if self._strict:
+        if self.strict:
             in_doubt = wrong + unsure > len(checks) / 4
         else:
             # The checker rejects many true sentences, so doubt alone weighs less than a fault.
@@ -116,7 +116,7 @@ class Verifier:
     ) -> Statement | None:
         """The sentence as the report will have it. If it will not, the log says why."""
         verdict = check.verdict
-        if verdict == "inference" and self._strict:
+        if verdict == "inference" and self.strict:
             verdict = "unconfirmed"  # A small model's conclusions are mostly made up.
         if verdict == "contradicted" or verdict == "baseless":
             reason = check.reason

@@ -12,6 +12,7 @@ DESCRIPTION = (
     "Without a command, Footnote chats; with input piped in, each line is one turn."
 )
 EXIT_CODES = "Exit codes: 0 done, 1 failed or no evidence, 2 bad usage or config, 130 interrupted."
+_ID = "a run's id or its end, a log's path, or last"
 # Options that stand before or after the command. A default in a command's own parser would
 # overwrite what was given before it, so they have theirs here.
 SHARED = {
@@ -22,6 +23,7 @@ SHARED = {
     "json": False,
     "docs": (),
     "no_web": False,
+    "carry_on": False,
 }
 
 
@@ -46,6 +48,7 @@ def build_parser() -> ArgumentParser:
     _add_shared(parser)
     _add_model(parser)
     _add_files(parser)
+    _add_continue(parser)
     commands = parser.add_subparsers(dest="command", title="commands", metavar="COMMAND")
 
     def command(name: str, about: str) -> ArgumentParser:
@@ -57,6 +60,7 @@ def build_parser() -> ArgumentParser:
     chat = command("chat", "talk with the model, which can search and research (the default)")
     _add_model(chat)
     _add_files(chat)
+    _add_continue(chat)
 
     research = command("research", "research a topic and print a cited report")
     research.add_argument("topic", nargs="+", metavar="TOPIC", help="a question or a subject")
@@ -68,8 +72,9 @@ def build_parser() -> ArgumentParser:
     research.add_argument(
         "--mode", choices=("speed", "balanced", "quality"), help="how long to keep searching"
     )
+    _add_length(research)
     research.add_argument(
-        "--length", choices=("brief", "standard", "long"), help="how much to write"
+        "--review-plan", action="store_true", default=None, help="show the plan before searching"
     )
     research.add_argument(
         "--profile", metavar="NAME", help="general, academic, medical, regulatory or competitive"
@@ -89,7 +94,31 @@ def build_parser() -> ArgumentParser:
     research.add_argument("--language", metavar="NAME", help="of the report (the question's)")
     _add_files(research)
     _add_model(research)
-    research.add_argument("--json", action="store_true", help="print the log, not the report")
+    _add_json(research)
+
+    history = command("history", "list the saved runs, or search them")
+    history.add_argument("words", nargs="*", metavar="WORD", help="in the topic or the report")
+    history.add_argument("--json", action="store_true", help="print the list as JSON")
+
+    show = command("show", "print a saved run's report")
+    show.add_argument("id", metavar="ID", help=_ID)
+    _add_json(show)
+
+    resume = command("resume", "carry an unfinished run on from its last finished step")
+    resume.add_argument(
+        "id", nargs="?", default="", metavar="ID", help=f"{_ID} (the latest unfinished)"
+    )
+    _add_model(resume)
+    _add_json(resume)
+
+    revise = command("revise", "follow a report up, or write it again, from the stored evidence")
+    revise.add_argument("id", metavar="ID", help=_ID)
+    revise.add_argument(
+        "request", nargs="*", metavar="REQUEST", help='such as "what about X?" (a rewrite)'
+    )
+    _add_length(revise)
+    _add_model(revise)
+    _add_json(revise)
 
     check = command("check", "check a Markdown draft against the sources it cites")
     check.add_argument("file", type=Path, metavar="FILE", help="the draft")
@@ -108,6 +137,8 @@ def parse(parser: ArgumentParser, argv: Sequence[str] | None) -> Namespace:
         parser.error("--model and --no-model cannot be used together")
     if (arguments.docs or arguments.no_web) and arguments.command not in ("chat", "research"):
         parser.error(f"--docs and --no-web do not apply to {arguments.command}")
+    if arguments.carry_on and arguments.command != "chat":
+        parser.error(f"--continue does not apply to {arguments.command}")
     return arguments
 
 
@@ -134,7 +165,7 @@ def _add_shared(parser: ArgumentParser) -> None:
 
 def _add_model(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--model", type=_name, metavar="NAME", default=SUPPRESS, help="the Ollama model to use"
+        "--model", type=_name, metavar="NAME", default=SUPPRESS, help="the model to use"
     )
     parser.add_argument(
         "--no-model",
@@ -156,6 +187,24 @@ def _add_files(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--no-web", action="store_true", default=SUPPRESS, help="search only your own files"
     )
+
+
+def _add_continue(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--continue",
+        dest="carry_on",
+        action="store_true",
+        default=SUPPRESS,
+        help="go on with the latest conversation",
+    )
+
+
+def _add_length(parser: ArgumentParser) -> None:
+    parser.add_argument("--length", choices=("brief", "standard", "long"), help="how much to write")
+
+
+def _add_json(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print the log, not the report")
 
 
 def _name(text: str) -> str:

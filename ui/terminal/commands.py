@@ -1,15 +1,21 @@
 """The commands that work with the parts. Each imports its own code when it runs."""
 
+import json
 from argparse import Namespace
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from tools.models.catalog import open_model
+
+from tools.records.log import ResearchLog
 from tools.research.parts import Parts
 from ui.terminal.failures import INTERRUPTED
 from ui.terminal.files import add_files
 from ui.terminal.first_run import choose_model
 from ui.terminal.screen import Screen, as_typed
 from ui.terminal.worker import Worker
+from utils.control import Control
+from utils.errors import ModelError
 
 
 @dataclass(frozen=True)
@@ -27,7 +33,10 @@ def _chat(context: Context) -> int:
 
     _open_model(context)
     _add_files(context)
-    return Session(context.parts, context.screen, context.worker, context.arguments.debug).run()
+    session = Session(context.parts, context.screen, context.worker, context.arguments.debug)
+    if context.arguments.carry_on:
+        session.carry_on(None)
+    return session.run()
 
 
 def _research(context: Context) -> int:
@@ -41,7 +50,57 @@ def _research(context: Context) -> int:
 
     from tools.research.run import research
 
-    log = context.worker.run(lambda control: research(context.parts, args, control), "Starting")
+    return _run(context, lambda control: research(context.parts, args, control))
+
+
+def _resume(context: Context) -> int:
+    from tools.research.run import resume
+    from ui.terminal.runs import to_resume
+
+    log = to_resume(context.parts.logs, context.arguments.id)
+    if log.is_unfinished:
+        _open_model(context, log)
+    return _run(context, lambda control: resume(context.parts, log, control))
+
+
+def _revise(context: Context) -> int:
+    from tools.definitions import ReviseArgs, parse_arguments
+    from tools.research.run import revise
+
+    request = as_typed(" ".join(context.arguments.request)) or "Rewrite it"
+    args = parse_arguments(ReviseArgs, {"request": request, "length": context.arguments.length})
+    log = context.parts.logs.find(context.arguments.id, with_report=True)
+    _open_model(context, log)
+    return _run(context, lambda control: revise(context.parts, log, args, control, whole=True))
+
+
+def _history(context: Context) -> int:
+    from tools.research.history import history
+    from ui.terminal.runs import show_history
+
+    words = as_typed(" ".join(context.arguments.words))
+    entries = list(history(context.parts.logs, words, context.screen.warn))
+    if context.arguments.json:
+        listed = [entry.model_dump() for entry in entries]
+        context.screen.out.write_json(json.dumps(listed, ensure_ascii=False, indent=2))
+    else:
+        show_history(context.screen, entries, words)
+    return 0
+
+
+def _show(context: Context) -> int:
+    from ui.terminal.runs import show_run
+
+    log = context.parts.logs.find(context.arguments.id)
+    if context.arguments.json:
+        context.screen.out.write_json(log.model_dump_json(indent=2))
+    else:
+        show_run(context.screen, log)
+    return 0
+
+
+def _run(context: Context, job: Callable[[Control], ResearchLog]) -> int:
+    log = context.worker.run(job, "Starting")
     if context.arguments.json:
         context.screen.out.write_json(log.model_dump_json(indent=2))
     return {"complete": 0, "stopped": INTERRUPTED}.get(log.status, 1)
@@ -75,16 +134,32 @@ def _add_files(context: Context) -> None:
         add_files(context.parts, context.screen, context.worker, context.arguments.docs)
 
 
-def _open_model(context: Context) -> None:
-    if not context.arguments.no_model:
-        config = context.parts.config
-        required = context.arguments.model is not None
-        context.parts.model = choose_model(config.model, config, context.screen, required)
+def _open_model(context: Context, earlier: ResearchLog | None = None) -> None:
+    """`--model` takes every job. A run that was made with --no-model goes on without one."""
+    parts, config, screen = context.parts, context.parts.config, context.screen
+    required = context.arguments.model is not None
+    had_none = earlier is not None and earlier.settings.get("no_model")
+    parts.wants_model = not context.arguments.no_model and (required or not had_none)
+    if not parts.wants_model:
+        return
+    parts.model = choose_model(config.model, config, screen, required)
+    opened = {config.model: parts.model}
+    for name in () if required else filter(None, (config.planning_model, config.writing_model)):
+        try:
+            opened[name] = opened.get(name) or open_model(name, config)
+        except ModelError as error:
+            screen.warn(f"{error} Its job goes to {config.model if parts.model else 'no model'}.")
+    parts.planner = opened.get(config.planning_model or "")
+    parts.writer = opened.get(config.writing_model or "")
 
 
 COMMANDS: dict[str, Callable[[Context], int]] = {
     "chat": _chat,
     "research": _research,
+    "resume": _resume,
+    "revise": _revise,
+    "history": _history,
+    "show": _show,
     "check": _check,
     "doctor": _doctor,
 }

@@ -56,6 +56,13 @@ class PlainView:
     def stopping(self) -> None:
         """The work was cancelled. The line that says so follows when it has stopped."""
 
+    def make_way(self) -> None:
+        """Let a question start on a line of its own."""
+        self.close()
+
+    def come_back(self) -> None:
+        """Nothing was taken away."""
+
     def close(self) -> None:
         """End the open lines."""
         self._thinking.end()

@@ -73,6 +73,9 @@ class Progress:
                     f"{key}={value!r}" for key, value in arguments.items() if value is not None
                 )
                 yield Line(_dim(shorten(f"Tool: {name}({', '.join(given)})", 240)), 0)
+            case events.RunStarted(_, _, _, revision) if revision:
+                self._rounds, self.sources = 0, 0
+                yield Line(labelled("Following up:", "bold", shorten(revision.request, 200)), 0)
             case events.RunStarted(_, topic, rounds):
                 self._rounds, self.sources = rounds, 0
                 yield Line(labelled("Researching:", "bold", shorten(topic, 200)), 0)
@@ -86,18 +89,33 @@ class Progress:
                 self.stage = f"{bar} {done:,} of {total:,} files: {one_line(name)}"
                 if self._limit is None and filled != _BAR * (done - 1) // max(total, 1):
                     yield Line(_dim(self.stage))
+            case events.Recalled(recall):
+                for run in recall.runs:
+                    yield Line(
+                        labelled("Recalled:", "magenta", f"{shorten(run.topic, 120)} ({run.id})"), 0
+                    )
+                yield from (
+                    Line(labelled("Memory:", "magenta", shorten(c, 400)), 0) for c in recall.changes
+                )
+            case events.PlanProposed(queries, sources):
+                yield Line(
+                    labelled("Plan:", "bold cyan", f"ask {', '.join(sources) or 'nobody'} for"), 0
+                )
+                for number, query in enumerate(queries, 1):
+                    yield Line(labelled(f"{number}.", "cyan", shorten(query, 200)))
             case events.RoundPlanned(number, plan, queries):
                 self._planned = queries
-                most = f" of at most {self._rounds}" if self._rounds > 1 else ""
+                most = f" of at most {self._rounds}" if self._rounds >= max(number, 2) else ""
                 yield Line(labelled(f"Round {number}{most}:", "bold cyan", shorten(plan, 300)), 0)
                 yield from (Line(labelled("?", "cyan", shorten(q, 200))) for q in queries)
             case events.QuerySearched(query, hits):
                 if self._limit is None or not hits or query not in self._planned:
                     yield Line(_dim(f"Searched: {shorten(query, 200)} ({counted(hits, 'hit')})"))
-            case events.SourceRead(url, title):
+            case events.SourceRead(url, title, remembered):
                 self.sources += 1
                 if self._has_room("read"):
-                    yield Line(_dim(f"Read: {shorten(title or url, 80)} ({site(url)})"))
+                    verb = "From memory" if remembered else "Read"
+                    yield Line(_dim(f"{verb}: {shorten(title or url, 80)} ({site(url)})"))
             case events.StepFailed(failure):
                 if failure.stage != "read" or self._has_room("unread"):
                     what = shorten(f"{shorten(failure.target, 100)}: {failure.reason}", 400)
@@ -107,20 +125,27 @@ class Progress:
                 yield from self._unnamed()
                 found = labelled("Found:", "green", f'"{shorten(text, 240)}" ')
                 yield Line(found + _dim(f"({shorten(source, 60)})"))
-            case events.RoundEvaluated(_, score, threshold, new_sources, gaps):
+            case events.RoundEvaluated(number, score, threshold, new_sources, gaps, saturation):
                 yield from self._unnamed()
                 rest = f"(target {threshold:.2f}), {counted(new_sources, 'new source')}"
                 yield Line(labelled(f"Score {score:.2f}", "bold", rest))
+                if saturation and number > 1:
+                    yield Line(_dim(f"Saturation: new were {saturation.in_words}"))
                 if gaps:
                     yield Line(_dim(shorten(f"Still open: {'; '.join(gaps)}", 240)))
-            case events.SectionChecked(heading, kept, removed):
+            case events.SectionChecked(heading, kept, removed, text):
                 counts = f"{counted(kept, 'sentence')} kept, {removed} removed"
                 yield Line(_dim(f"Checked: {shorten(heading, 80)} ({counts})"))
-            case events.RunEnded(status, reason, log_path):
+                if text and self._limit is not None:
+                    yield Line(Text(shorten(text, 1500)), 4)
+            case events.RunEnded(status, reason, log_path, can_resume):
                 yield from self._unnamed()
                 yield Line(labelled(*ENDINGS.get(status, ("Ended.", "")), one_line(reason)), 0)
                 if log_path:
                     yield Line(_dim(f"Log: {log_path}"), 0, whole=True)
+                if log_path and can_resume:
+                    aim = "To have the model write it" if status == "complete" else "To carry on"
+                    yield Line(_dim(f"{aim}: resume {log_path.stem}"), 0)
 
     def _has_room(self, kind: str) -> bool:
         self._pages[kind] += 1

@@ -1,6 +1,7 @@
 """The line editor of the chat."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
@@ -15,9 +16,13 @@ from prompt_toolkit.output import create_output
 
 from ui.terminal.blocks import block_is_open
 from ui.terminal.screen import Screen
+from utils.config import Config
+from utils.errors import StoreError
+from utils.home import write_atomically
 from utils.text import printable
 
 Suggest = Callable[[str], Iterable[tuple[str, str]]]
+HISTORY_FILE = "prompt_history"
 
 
 class Prompt:
@@ -78,6 +83,20 @@ class Prompt:
             self._problems.append(_not_saved(file, error))
             return InMemoryHistory()
         return _PrivateHistory(file, self._problems.append)
+
+
+def forget_prompts(config: Config, is_meant: Callable[[str], bool]) -> None:
+    """Take messages out of the prompt history on disk. Raises StoreError."""
+    file = config.path(HISTORY_FILE)
+    try:
+        # Each entry is a line with its time, and its own lines after a "+" each.
+        entries = re.split(r"(?m)^(?=# )", file.read_text("utf-8", "replace"))
+    except FileNotFoundError:
+        return
+    except OSError as error:
+        raise StoreError(f"Cannot read {file}: {error.strerror}.") from error
+    kept = (e for e in entries if not is_meant("\n".join(re.findall(r"(?m)^\+(.*)", e))))
+    write_atomically(file, "".join(kept))
 
 
 class _PrivateHistory(FileHistory):

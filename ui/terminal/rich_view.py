@@ -53,6 +53,17 @@ class RichView:
         """Say at once that the work is being cancelled."""
         self._stopping = True
 
+    def make_way(self) -> None:
+        """Take the live part away, for a question."""
+        with self._lock:
+            self._end_streams()
+            self._stop_live()
+
+    def come_back(self) -> None:
+        """Show the live part again."""
+        with self._lock:
+            self._start_live()
+
     def close(self) -> None:
         """Keep what was shown, and take the live part away."""
         self._closed.set()

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from chat import Chat
+from tools.research.history import waiting
 from tools.research.parts import Parts
 from ui.terminal import slash
 from ui.terminal.blocks import block_is_open, unquoted
@@ -12,7 +13,7 @@ from ui.terminal.failures import INTERRUPTED, explain
 from ui.terminal.screen import Screen, read_line
 from ui.terminal.signals import Terminated
 from ui.terminal.worker import Worker
-from utils.text import printable
+from utils.text import counted, printable, shorten
 
 
 class Session:
@@ -30,6 +31,16 @@ class Session:
     def run(self) -> int:
         """Chat until the user leaves or the input ends, and return the exit code."""
         return self._at_keyboard() if self.screen.interactive else self._from_pipe()
+
+    def carry_on(self, name: str | None) -> None:
+        """Go on with a saved conversation, or the latest, and recall where it stood."""
+        state = self.chat.state
+        state.adopt(state.saved.open(name))
+        turns = state.history.turns
+        self.screen.note(f"Continuing {state.saved.name}, after {counted(len(turns), 'turn')}.")
+        for turn in filter(None, turns[-2:]):
+            self.screen.note(f">>> {shorten(turn[0].content, 200)}")
+            self.screen.note(shorten(turn[-1].content, 400))
 
     def model_changed(self) -> None:
         """Load the new model while the user types."""
@@ -49,6 +60,8 @@ class Session:
     def _at_keyboard(self) -> int:
         model = self.parts.model.name if self.parts.model else "no model"
         self.screen.note(f"Footnote with {model}. Type /? for help.")
+        if log := waiting(self.parts.logs):
+            self.screen.note(f"Unfinished: “{shorten(log.topic, 80)}”. /resume carries it on.")
         read = self._editor() if self.screen.err.fancy else self._read_plainly
         while not (self.leaving or self.screen.out.error):
             try:
@@ -85,10 +98,10 @@ class Session:
         return 0
 
     def _editor(self) -> Callable[[], str | None]:
-        from ui.terminal.prompt import Prompt
+        from ui.terminal.prompt import HISTORY_FILE, Prompt
 
         config = self.parts.config
-        history = config.path("prompt_history") if config.save_prompt_history else None
+        history = config.path(HISTORY_FILE) if config.save_prompt_history else None
         prompt = Prompt(self.screen, history, partial(slash.suggest, self), self.chat.expect)
         return partial(prompt.read, self._warm_up)
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from rich.table import Column, Table
@@ -28,6 +29,8 @@ KEYS = (
     ("Ctrl-C", "Stop the reply, or clear the line"),
     ("Ctrl-D", "Leave"),
 )
+# Scripts may use any prefix that once was unique, so a later command never takes one from these.
+_FIRST_CLAIM = ("/help", "/model", "/research", "/sources", "/bye")
 NOTHING_CITED = "Nothing has been cited yet. Ask a question, or try /research TOPIC."
 
 
@@ -80,7 +83,8 @@ def suggest(session: "Session", typed: str) -> Iterator[tuple[str, str]]:
 def _matching(word: str) -> list[Command]:
     if exact := _BY_NAME.get("/help" if word == "/" else word):
         return [exact]
-    return [c for c in COMMANDS if any(name.startswith(word) for name in (c.name, *c.aliases))]
+    found = [c for c in COMMANDS if any(name.startswith(word) for name in (c.name, *c.aliases))]
+    return [command for command in found if command.name in _FIRST_CLAIM] or found
 
 
 def _help(session: "Session", _: str) -> None:
@@ -100,12 +104,16 @@ def _model(session: "Session", name: str) -> None:
     parts = session.parts
     if name:
         parts.model = choose_model(name, parts.config, session.screen, required=True)
+        parts.planner = parts.writer = None
         session.model_changed()
     out, model = session.screen.out, parts.model
     if model:
         out.say(f"Model: {describe_model(model)}")
     else:
         out.say("No model: answers and reports quote their sources.")
+    for job, other in (("Planning", parts.planner), ("Writing", parts.writer)):
+        if other:
+            out.say(f"{job}: {describe_model(other)}")
     if not name:
         names = [m.name for m in chat_models(Ollama(parts.config.ollama_host), parts.config)]
         out.say(f"Installed: {', '.join(names) or 'none'}. Switch with /model NAME.")
@@ -141,6 +149,27 @@ def _research(session: "Session", text: str) -> None:
     session.worker.run(lambda control: session.chat.research(text, control), "Starting")
 
 
+def _plan(session: "Session", text: str) -> None:
+    if not text:
+        raise UsageError("Say what to plan, as in /plan PostgreSQL index types")
+    if not session.screen.interactive:
+        raise UsageError("/plan needs a keyboard to review the plan at. Use /research in a script.")
+    session.worker.run(lambda control: session.chat.research(text, control, True), "Starting")
+
+
+def _later(module: str, name: str) -> Callable[["Session", str], None]:
+    """A command whose code is loaded when it is first used, so that the prompt need not wait."""
+    return lambda *given: getattr(import_module(f"ui.terminal.{module}"), name)(*given)
+
+
+def _runs(session: "Session") -> list[str]:
+    return ["last", *session.parts.logs.ids()[:20]]
+
+
+def _conversations(session: "Session") -> list[str]:
+    return session.chat.state.saved.names()[:20]
+
+
 def _add(session: "Session", text: str) -> None:
     if not text:
         raise UsageError("Name a file or a folder, as in /add ~/papers")
@@ -150,9 +179,9 @@ def _add(session: "Session", text: str) -> None:
 def _sources(session: "Session", _: str) -> None:
     from ui.terminal.evidence import show_sources
 
-    if not session.chat.sources:
+    if not session.chat.state.sources:
         session.screen.note(NOTHING_CITED)
-    show_sources(session.screen.out, session.chat.sources, session.chat.claims)
+    show_sources(session.screen.out, session.chat.state.sources, session.chat.state.claims)
 
 
 def _why(session: "Session", argument: str) -> None:
@@ -162,20 +191,22 @@ def _why(session: "Session", argument: str) -> None:
     if not cited:
         raise UsageError(NOTHING_CITED)
     number = argument.strip("[] ")
-    source = next((s for s in session.chat.sources if str(s.n) == number), None)
+    source = next((s for s in session.chat.state.sources if str(s.n) == number), None)
     if not source or number not in cited:
         raise UsageError(f"/why takes the number of a citation: {', '.join(cited)}.")
-    show_why(session.screen.out, source, session.chat.claims)
+    show_why(session.screen.out, source, session.chat.state.claims)
 
 
 def _cited(session: "Session") -> list[str]:
-    numbers = {citation.source for claim in session.chat.claims for citation in claim.citations}
+    numbers = {
+        citation.source for claim in session.chat.state.claims for citation in claim.citations
+    }
     return [str(number) for number in sorted(numbers)]
 
 
 def _clear(session: "Session", _: str) -> None:
-    session.chat.clear()
-    session.screen.note("The conversation is cleared.")
+    session.chat.state.clear()
+    session.screen.note("The conversation is cleared. /load lists the saved ones.")
 
 
 def _bye(session: "Session", _: str) -> None:
@@ -198,10 +229,47 @@ COMMANDS = (
     Command(
         "/research", "TOPIC", "Research a topic and write a report", _research, many_lines=True
     ),
+    Command("/plan", "TOPIC", "The same, once you have reviewed the plan", _plan),
+    Command(
+        "/resume",
+        "[ID]",
+        "Finish an interrupted run",
+        _later("runs", "resume_command"),
+        choices=_runs,
+    ),
+    Command("/history", "[WORDS]", "List or search saved runs", _later("runs", "history_command")),
+    Command(
+        "/show",
+        "[ID]",
+        "Open a saved run, to follow it up",
+        _later("runs", "show_command"),
+        choices=_runs,
+    ),
     Command("/add", "PATH", "Search this file or folder too", _add),
     Command("/sources", "", "List the sources of the latest answer", _sources),
     Command("/why", "N", "Show the passages behind citation N", _why, choices=_cited),
-    Command("/clear", "", "Forget the conversation", _clear),
+    Command("/save", "[NAME]", "Name the conversation", _later("remembering", "save_command")),
+    Command(
+        "/load",
+        "[NAME]",
+        "List saved conversations, or go on with one",
+        _later("remembering", "load_command"),
+        choices=_conversations,
+    ),
+    Command(
+        "/memory",
+        "[rebuild]",
+        "Show what is remembered, or rebuild its index",
+        _later("remembering", "memory_command"),
+    ),
+    Command(
+        "/forget",
+        "WHAT",
+        "Delete a run, conversation, site, file or all",
+        _later("remembering", "forget_command"),
+        choices=_runs,
+    ),
+    Command("/clear", "", "Begin a new conversation", _clear),
     Command("/bye", "", "Leave", _bye, aliases=("/exit", "/quit")),
 )
 _BY_NAME = {name: command for command in COMMANDS for name in (command.name, *command.aliases)}

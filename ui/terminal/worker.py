@@ -1,19 +1,20 @@
-"""Run the engine on a thread of its own, so that Ctrl-C cancels it instead of breaking into it."""
+"""Run the engine on a thread of its own, so that Ctrl-C steers it instead of breaking into it."""
 
-import os
-import sys
+import queue
 import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Protocol, TypeVar
 
-from tools.records.events import AnswerReady, Event, Notice, TextDelta
+from tools.records.events import AnswerReady, Event, Notice, RunEnded, RunStarted, TextDelta
+from ui.terminal.keyboard import keys_held_back, offer_choices
 from ui.terminal.plain_view import PlainView
 from ui.terminal.screen import Screen
 from ui.terminal.signals import Terminated
 from utils.control import Control
+from utils.text import printable
 
 T = TypeVar("T")
 
@@ -29,6 +30,12 @@ class View(Protocol):
 
     def stopping(self) -> None:
         """The work was cancelled and is winding down."""
+
+    def make_way(self) -> None:
+        """Leave the screen to a question, until `come_back`."""
+
+    def come_back(self) -> None:
+        """The question is answered."""
 
     def close(self) -> None:
         """The work is over."""
@@ -47,13 +54,21 @@ class Worker:
         self._view: View | None = None
         self._control = Control()
         self._held: list[Notice] = []
+        self._in_run = False
+        self._waiting: list[Event] | None = None  # What comes while the user is being asked.
+        self._questions: queue.SimpleQueue[tuple[str, Future[str | None]]] = queue.SimpleQueue()
+        self._keys = ExitStack()
 
     def listen(self, event: Event) -> None:
         """Show an event. A notice between jobs waits, so as not to break into the prompt."""
         if isinstance(event, AnswerReady) and not self._show_answers:
             return
         with self._lock:
-            if self._view:
+            if isinstance(event, RunStarted | RunEnded):
+                self._in_run = isinstance(event, RunStarted)
+            if self._waiting is not None:
+                self._waiting.append(event)
+            elif self._view:
                 self._view.show(event)
             elif isinstance(event, Notice):
                 self._held.append(event)
@@ -76,7 +91,7 @@ class Worker:
         """
         self.show_held()
         self.interrupted = False
-        control = self._control = Control()
+        control = self._control = Control(self._ask if self._screen.interactive else None)
         outcome: Future[T] = Future()
         finished = threading.Event()
 
@@ -88,7 +103,8 @@ class Worker:
             finally:
                 finished.set()
 
-        with _keys_held_back(self._screen):
+        with self._keys:
+            self._keys.enter_context(keys_held_back(self._screen))
             view = self._view = self._open_view(waiting)
             try:
                 self._wait(threading.Thread(target=work, name="job", daemon=True), finished, view)
@@ -100,7 +116,7 @@ class Worker:
 
     def _wait(self, thread: threading.Thread, finished: threading.Event, view: View) -> None:
         cancelled_at = 0.0
-        started = False
+        started = wants_a_say = False
         while not finished.is_set():
             try:
                 if not started:
@@ -109,14 +125,65 @@ class Worker:
                 if self.interrupted and not self._control.cancelled:
                     view.stopping()
                     self._control.cancel()
+                if wants_a_say and not self.interrupted:
+                    with self._asking(view), self._control.pausing():
+                        self.interrupted = not offer_choices(self._screen, self._control)
+                        if self.interrupted:
+                            self._control.cancel()
+                    wants_a_say, cancelled_at = False, time.monotonic()
+                self._answer(view)
                 finished.wait(0.1)
             except KeyboardInterrupt as interrupt:
                 self.terminated |= isinstance(interrupt, Terminated)
-                if not self.interrupted:
+                can_steer = self._in_run and self._screen.interactive and not self.terminated
+                if can_steer and not (wants_a_say or self.interrupted or self._control.cancelled):
+                    wants_a_say = True
+                elif not self.interrupted:
                     self.interrupted, cancelled_at = True, time.monotonic()
                 elif time.monotonic() - cancelled_at > PATIENCE_SECONDS:
                     self.abandoned = True
                     raise
+
+    def _ask(self, question: str) -> str | None:
+        """Called on the job's thread. Only the main one may read, since it gets the signals."""
+        answer: Future[str | None] = Future()
+        self._questions.put((question, answer))
+        return answer.result()
+
+    def _answer(self, view: View) -> None:
+        with suppress(queue.Empty):
+            question, answer = self._questions.get_nowait()
+            text = None
+            try:
+                if not self.interrupted:
+                    with self._asking(view):
+                        self._screen.err.say(question, "bold")
+                        text = self._screen.ask("> ")
+            except KeyboardInterrupt:
+                self._control.cancel()
+                raise
+            finally:
+                answer.set_result(text and printable(text))
+
+    @contextmanager
+    def _asking(self, view: View) -> Iterator[None]:
+        """Give the screen and the keyboard to the user. The work's events wait meanwhile."""
+        with self._lock:
+            self._waiting = []
+            view.make_way()
+        self._keys.close()
+        try:
+            yield
+        except KeyboardInterrupt:
+            self._screen.err.say()
+            raise
+        finally:
+            self._keys.enter_context(keys_held_back(self._screen))
+            with self._lock:
+                waiting, self._waiting = self._waiting or [], None
+                view.come_back()
+                for event in waiting:
+                    view.show(event)
 
     def _open_view(self, waiting: str) -> View:
         if not (self._screen.out.fancy or self._screen.err.fancy):
@@ -124,34 +191,3 @@ class Worker:
         from ui.terminal.rich_view import RichView
 
         return RichView(self._screen, waiting)
-
-
-@contextmanager
-def _keys_held_back(screen: Screen) -> Iterator[None]:
-    """Keep what is typed or pasted during a job for the next prompt, unechoed and unchanged."""
-    if sys.platform == "win32" or not (screen.keyboard and screen.out.fancy and _in_foreground()):
-        yield
-        return
-    import termios
-
-    before = termios.tcgetattr(sys.stdin)
-    quiet = termios.tcgetattr(sys.stdin)
-    quiet[0] &= ~termios.ICRNL  # Or Enter would reach the prompt as Ctrl-J.
-    quiet[3] &= ~(termios.ECHO | termios.ICANON)
-    termios.tcsetattr(sys.stdin, termios.TCSANOW, quiet)
-    screen.out.write("\x1b[?2004h")  # Bracketed paste.
-    try:
-        yield
-    finally:
-        screen.out.write("\x1b[?2004l")
-        if _in_foreground():
-            with suppress(termios.error):
-                termios.tcsetattr(sys.stdin, termios.TCSANOW, before)
-
-
-def _in_foreground() -> bool:
-    """A background job that touches the terminal's settings is stopped by the system."""
-    try:
-        return os.tcgetpgrp(sys.stdin.fileno()) == os.getpgrp()
-    except OSError:
-        return False

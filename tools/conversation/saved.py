@@ -1,0 +1,131 @@
+"""Conversations on disk, one JSON file each."""
+
+import json
+import re
+import secrets
+from collections.abc import Callable, Set
+from datetime import datetime
+from pathlib import Path
+
+from pydantic import BaseModel, Field
+
+from tools.models.messages import Message
+from tools.records.claim import Claim
+from tools.records.source import Source
+from utils.errors import StoreError, UsageError
+from utils.home import write_atomically
+from utils.text import shorten
+from utils.versioned import parse_versioned
+
+CONVERSATION_FORMAT = 1
+_NAME = re.compile(r"\w[\w .-]{0,59}")
+
+
+class Conversation(BaseModel):
+    """`run` is the id of its latest report. `sources` and `claims` are the latest answer's."""
+
+    format_version: int = CONVERSATION_FORMAT
+    turns: list[list[Message]] = []
+    run: str | None = Field(None, pattern=r"^\w[\w.-]*$")
+    sources: list[Source] = []
+    claims: list[Claim] = []
+
+    @property
+    def opening(self) -> str:
+        """The user's first message."""
+        return next((message.content for turn in self.turns for message in turn), "")
+
+    def without(self, runs: Set[str]) -> "Conversation":
+        """The conversation without the turns in which these runs were shown."""
+        kept = [t for t in self.turns if not any(f"({i})" in m.content for m in t for i in runs)]
+        if self.run in runs:
+            return Conversation(turns=kept)
+        return self.model_copy(update={"turns": kept})
+
+
+class Conversations:
+    """`name` is the one that is open. Failures of the disk are StoreErrors."""
+
+    def __init__(self, home: Path, warn: Callable[[str], None]) -> None:
+        self.folder = home / "conversations"
+        self.name: str | None = None
+        self._warn = warn
+        self._seen = b""
+
+    def names(self) -> list[str]:
+        """The saved conversations, the latest first."""
+        paths = sorted(self.folder.glob("*.json"), key=_changed, reverse=True)
+        return [path.stem for path in paths]
+
+    def read(self, name: str) -> Conversation:
+        """A conversation, without opening it. Raises UsageError if there is none of that name."""
+        return self._parse(name, self._bytes(name))
+
+    def open(self, name: str | None) -> Conversation:
+        """A conversation, or the latest, to be saved to from now on."""
+        name = name or next(iter(self.names()), None)
+        if name is None:
+            raise UsageError("No conversation has been saved yet.")
+        raw = self._bytes(name)
+        conversation = self._parse(name, raw)
+        self.name, self._seen = name, raw
+        return conversation
+
+    def save(self, conversation: Conversation) -> None:
+        """Write the open conversation, or a new one. What another terminal wrote is kept."""
+        if self.name and self._is_changed(self.name):
+            self._warn(f"{self.name} was changed elsewhere, so this chat goes on under a new name.")
+            self.name = None
+        self.name = self.name or f"chat_{datetime.now():%Y%m%d_%H%M%S}_{secrets.token_hex(2)}"
+        self.write(self.name, conversation)
+
+    def save_as(self, name: str, conversation: Conversation) -> None:
+        """Give the open conversation a name. Raises UsageError if that is taken or unfit."""
+        if not _NAME.fullmatch(name):
+            raise UsageError("A name has up to 60 letters, digits, spaces, dots and dashes.")
+        if name != self.name and self._path(name).exists():
+            raise UsageError(f"{name} is taken. Choose another name, or /forget {name} first.")
+        old = self.name if self.name != name else None
+        is_ours = old and old.startswith("chat_") and not self._is_changed(old)
+        self.name = name
+        self.write(name, conversation)
+        if old and is_ours:
+            self.remove(old)
+
+    def write(self, name: str, conversation: Conversation) -> None:
+        """Replace a conversation's file."""
+        text = json.dumps(conversation.model_dump(), ensure_ascii=False, indent=1) + "\n"
+        write_atomically(self._path(name), text)
+        if name == self.name:
+            self._seen = text.encode(errors="replace")
+
+    def remove(self, name: str) -> None:
+        """Delete a conversation."""
+        try:
+            self._path(name).unlink(missing_ok=True)
+        except OSError as error:
+            raise StoreError(f"Cannot delete {self._path(name)}: {error.strerror}.") from error
+
+    def _path(self, name: str) -> Path:
+        return self.folder / f"{name}.json"
+
+    def _bytes(self, name: str) -> bytes:
+        if name not in self.names():
+            raise UsageError(f"There is no conversation {shorten(name, 60)!r}. /load lists them.")
+        try:
+            return self._path(name).read_bytes()
+        except OSError as error:
+            raise StoreError(f"Cannot read {self._path(name)}: {error.strerror}.") from error
+
+    def _is_changed(self, name: str) -> bool:
+        return name in self.names() and self._bytes(name) != self._seen
+
+    def _parse(self, name: str, raw: bytes) -> Conversation:
+        return parse_versioned(raw, Conversation, CONVERSATION_FORMAT, self._path(name))
+
+
+def _changed(path: Path) -> int:
+    try:
+        return path.stat().st_mtime_ns
+    except OSError:  # Deleted meanwhile.
+        return 0

@@ -1,0 +1,95 @@
+"""What a chat knows: its turns, its latest report and its latest citations, kept on disk."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from tools.conversation.history import History
+from tools.conversation.saved import Conversation, Conversations
+from tools.models.messages import Message
+from tools.records.claim import Claim
+from tools.records.log import ResearchLog
+from tools.records.log_store import LogStore, read_log
+from tools.records.source import Origin, Source
+from utils.config import Config
+from utils.errors import StoreError
+from utils.text import shorten
+
+
+class ChatState:
+    """`sources` and `claims` are those of the latest report or cited answer."""
+
+    def __init__(self, config: Config, warn: Callable[[str], None]) -> None:
+        self.saved = Conversations(config.home, warn)
+        self.history = History()
+        self.report: ResearchLog | None = None
+        self.sources: list[Source] = []
+        self.claims: list[Claim] = []
+        self._logs = LogStore(config.home)
+        self._warn = warn
+        self._saves = config.save_prompt_history
+        self._has_failed = False
+
+    @property
+    def is_about_report(self) -> bool:
+        """Whether the report is the latest thing cited, so that "it" means the report."""
+        return self.report is not None and self.claims == self.report.claims
+
+    @property
+    def conversation(self) -> Conversation:
+        """All of this, as it is saved."""
+        run = self.report.id if self.report else None
+        return Conversation(
+            turns=self.history.turns, run=run, sources=self.sources, claims=self.claims
+        )
+
+    def adopt(self, conversation: Conversation) -> None:
+        """Go on from a saved conversation."""
+        self.history, self.report = History(conversation.turns), None
+        self.sources, self.claims = conversation.sources, conversation.claims
+        if conversation.run:
+            try:
+                self.report = read_log(self._logs.path(conversation.run))
+            except StoreError as error:
+                self._warn(f"The conversation's report cannot be followed up. {error}")
+
+    def clear(self) -> None:
+        """Begin a new conversation. The old one stays on disk."""
+        self.adopt(Conversation())
+        self.saved.name = None
+
+    def cite(self, sources: list[Source], claims: list[Claim], log: ResearchLog | None) -> None:
+        """Note what a turn has shown, if it has shown any evidence."""
+        if claims:
+            self.sources, self.claims = sources, claims
+        if log and log.report:
+            self.report = log
+
+    def reopen(self, log: ResearchLog) -> None:
+        """Make an earlier report the conversation's latest."""
+        if log.report and not (self.is_about_report and log == self.report):
+            self.cite(log.sources, log.claims, log)
+            asked = Message("user", f"Show the report on {shorten(log.topic, 200)}")
+            self.add([asked, Message("assistant", digest_of(log))], log.origin)
+
+    def add(self, turn: Sequence[Message], origin: Origin) -> None:
+        """Keep a finished turn. `origin` is that of all that the user did not write."""
+        self.history.add([m if m.role == "user" else replace(m, origin=origin) for m in turn])
+        if self._saves:
+            try:
+                self.saved.save(self.conversation)
+            except StoreError as error:
+                if not self._has_failed:
+                    self._warn(f"The conversation is not being saved. {error}")
+                self._has_failed = True
+
+
+def digest_of(log: ResearchLog) -> str:
+    """What the conversation keeps of a run."""
+    if not log.report:
+        return f"The research on “{shorten(log.topic, 200)}” ({log.id}) gave no report. {log.stop_reason}"
+    opening = shorten(" ".join(claim.text for claim in log.claims[:3]), 500)
+    themes = "; ".join(finding.theme for finding in log.key_findings)
+    return (
+        f"I showed you a report on “{shorten(log.topic, 200)}” ({log.id}). It begins: {opening}"
+        + (f" Its themes: {shorten(themes, 300)}." if themes else "")
+    )

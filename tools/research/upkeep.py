@@ -1,0 +1,47 @@
+"""Keep memory in step with the runs: learn from each, and rebuild the index."""
+
+from functools import partial
+
+from tools.records.events import StageStarted
+from tools.records.log import ResearchLog
+from tools.records.report_text import ReportText
+from tools.research.intake import passages_of
+from tools.research.parts import Parts
+from tools.research.supply import MEMORY
+from utils.control import Control
+from utils.urls import site_of
+
+
+def learn_from(parts: Parts, log: ResearchLog) -> list[str]:
+    """Index a finished run, and note what proved useful. Returns the problems."""
+    if log.report and not log.revision:  # A follow-up would count the same sources again.
+        parts.memory.keep_report(log.id, log.topic, _sections(log))
+        cited = {citation.source for claim in log.claims for citation in claim.citations}
+        public = [source for source in log.sources if source.origin == "public"]
+        providers = {s.provider: False for s in public if s.provider and s.provider != MEMORY}
+        sites = {site_of(source.url): False for source in public}
+        for source in (source for source in public if source.n in cited):
+            sites[site_of(source.url)] = True
+            if source.provider in providers:
+                providers[source.provider] = True
+        parts.memory.experience.record(str(log.settings["profile"]), providers, sites)
+    return parts.memory.flush()
+
+
+def rebuild_index(parts: Parts, control: Control) -> int:
+    """Make the index again from the documents and the logs, and return its size."""
+
+    def progress(done: int, total: int) -> None:
+        parts.events.emit(StageStarted("recall", f"Rebuilding the index: {done:,} of {total:,}"))
+
+    logs = (log for log in parts.logs.all(parts.warn) if log.report and not log.revision)
+    reports = ((log.id, log.topic, _sections(log)) for log in logs)
+    return parts.memory.rebuild(partial(passages_of, parts), reports, control, progress)
+
+
+def _sections(log: ResearchLog) -> list[str]:
+    text = ReportText.of(log)
+    frame = text.frame
+    named = (frame.summary, frame.findings, frame.comparison, frame.related)
+    blocks = {name: text.parts[name] for name in named if name in text.parts} | text.sections
+    return [f"{heading}\n{body}" for heading, body in blocks.items()]
