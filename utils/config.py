@@ -184,6 +184,7 @@ class OpenAiSettings(Section):
 
     base_url: WebAddress | None = None
     api_key: ApiKey | None = None
+    hosted: bool = False
 
 
 class Config(Section):

@@ -1,7 +1,6 @@
 """The model client against Ollama's wire protocol."""
 
 import json
-import threading
 
 import pytest
 from pydantic import BaseModel
@@ -13,7 +12,7 @@ from tools.models.messages import Message, ToolCall
 from tools.models.ollama import Ollama
 from utils.config import Config
 from utils.control import Control
-from utils.errors import Cancelled, ModelError, ModelMissing, ModelUnreachable, PromptTooLong
+from utils.errors import ModelError, ModelMissing, ModelUnreachable, PromptTooLong
 
 ASK = [Message("user", "Name a colour.")]
 RED = '{"colours": ["red"]}'
@@ -39,13 +38,6 @@ def model(ollama):
         return Ollama(ollama.url, silence).open("qwen3", Config(**settings))
 
     return open_model
-
-
-@pytest.fixture
-def release():
-    event = threading.Event()
-    yield event
-    event.set()
 
 
 @pytest.mark.parametrize(
@@ -103,71 +95,15 @@ def test_calls_are_gathered_from_every_chunk(model):
 
 
 @pytest.mark.parametrize(
-    "script",
-    [
-        [f"Sure [1], here {{it}} is:\n```json\n{RED}\n```\nAnything else?"],
-        [Says(thinking=RED)],
-        [f'<think>{{"colours": ["blue"]}}</think>{RED}'],
-        ["Red, I would say.", RED],
-        [Says('{"colours": ["blue", "gr', done_reason="length"), RED],
-        ['{"colours": "blue"}', RED],
-        [Says("{    ", done_reason=None), RED],
-        [Says("{", error="the runner stopped"), RED],
-        ['{"colours": [' + '"blue", ' * 3000, RED],
-    ],
-)
-def test_a_structured_reply_is_found_or_asked_for_again(model, ollama, script):
-    assert model(*script).structured(ASK, Colours, Control(), max_tokens=50).colours == ["red"]
-    assert len({body["options"]["temperature"] for body in ollama.chats}) == len(script)
-
-
-@pytest.mark.parametrize(
     ("says", "cause"),
     [
-        ("Red, I would say.", "not the JSON asked for"),
-        (Says('{"colours": ["re', done_reason="length"), "cut short"),
-        (Says(RED, done_reason=None), "broke off"),
-        (Says(RED, error="out of \x1b[2Jmemory"), "out of memory"),
-        (Reply({"error": "server busy"}, 503), "server busy"),
         (Reply("<h1>Bad gateway</h1>", 502), "does not answer like Ollama.*502"),
-        (Reply(b"{", headers={"Content-Length": "99"}), "Ollama"),
+        (Reply(b"{", headers={"Content-Length": "99"}), "malformed"),
     ],
 )
-def test_a_lasting_fault_names_its_cause(model, says, cause):
+def test_a_reply_that_is_not_ollamas(model, says, cause):
     with pytest.raises(ModelError, match=cause):
-        model(says, says).structured(ASK, Colours, Control(), max_tokens=50)
-
-
-def test_an_empty_text_is_a_failure(model):
-    with pytest.raises(ModelError, match="empty reply twice"):
-        model(" \n", Says(thinking="Hm.")).write(ASK, Control(), max_tokens=50)
-
-
-@pytest.mark.parametrize("cancels", [True, False])
-def test_the_stream_is_closed_on_a_cancel_or_endless_repetition(model, release, cancels):
-    hung_up, control = threading.Event(), Control()
-
-    def endless():
-        try:
-            while not release.is_set():
-                yield line(content="and red ")
-        finally:
-            hung_up.set()
-
-    opened = model(lambda _: Reply(endless()))
-    if cancels:
-        with pytest.raises(Cancelled):
-            opened.chat(ASK, control, max_tokens=50, listener=lambda *_: control.cancel())
-    else:
-        assert opened.chat(ASK, control, max_tokens=50).cut_short
-    assert hung_up.wait(30)
-
-
-def test_a_cancel_does_not_wait_for_the_first_token(model, release):
-    control = Control()
-    opened = model(lambda _: (control.cancel(), release.wait(600), "Red.")[2], silence=600)
-    with pytest.raises(Cancelled):
-        opened.chat(ASK, control, max_tokens=50)
+        model(says).chat(ASK, Control(), max_tokens=50)
 
 
 def test_only_silence_times_out(model, release):
@@ -195,6 +131,9 @@ def test_models_that_cannot_be_used(ollama):
     with pytest.raises(ModelError, match="privacy_mode"):
         server.open("qwen3", Config())
     assert server.open("qwen3", Config(privacy_mode="cloud_allowed")).name == "qwen3"
+    ollama.shown = {"model_info": [1]}
+    with pytest.raises(ModelError, match="does not answer like Ollama"):
+        server.open("qwen3", Config())
     ollama.shown = {"capabilities": ["embedding"]}
     with pytest.raises(ModelError, match="not a chat model"):
         server.open("qwen3", Config())

@@ -16,8 +16,10 @@ from tools.models.messages import (
     Schema,
     Server,
     ToolCall,
+    ToolsRefused,
     prompt_size,
 )
+from tools.models.privacy import Mode, admit
 from tools.models.reply_text import ThinkSplitter, is_looping, json_values
 from tools.records.log import Spending
 from utils.control import Control
@@ -30,6 +32,8 @@ Listener = Callable[[str, str], None]
 THINKING_ALLOWANCE = 4096
 # Below this size a model retells one note well, but blends several and invents when it explains.
 SMALL_MODEL_BILLIONS = 3
+# No text averages this many characters a token, so a longer reply has ignored its cap.
+_LONGEST_TOKENS = 8
 
 
 @dataclass
@@ -44,6 +48,7 @@ class ChatModel:
     billions: float | None = None
     speed: float | None = None
     is_hosted: bool = False
+    privacy_mode: Mode = "local_only"
     spent: Spending = field(default_factory=Spending)
     _always_thinks: bool = False
     _thinks_untagged: bool = False
@@ -69,7 +74,11 @@ class ChatModel:
         schema: Schema | None = None,
         listener: Listener | None = None,
     ) -> Reply:
-        """One reply. `listener` hears its text and thinking as they come."""
+        """One reply. `listener` hears its text and thinking as they come.
+
+        Every prompt passes here, so this is where the privacy mode is enforced.
+        """
+        admit(self.name, "it is hosted" if self.is_hosted else "", self.privacy_mode, messages)
         size = prompt_size(messages, tools)
         if size + max_tokens > self.window:
             raise PromptTooLong(
@@ -86,8 +95,12 @@ class ChatModel:
             tools=tools,
             schema=schema,
         )
-        reply = self._gather(request, control, listener)
-        if reply.thinking and not think:
+        try:
+            reply = self._gather(request, control, listener)
+        except ToolsRefused:
+            self.can_call_tools = False
+            raise
+        if reply.thinking and not request.think:
             self._always_thinks = True
         return reply
 
@@ -140,9 +153,11 @@ class ChatModel:
                     self.spent.output_tokens += chunk.output_tokens
                     if chunk.output_seconds and chunk.output_tokens >= 10:
                         self.speed = chunk.output_tokens / chunk.output_seconds
+                    self._always_thinks |= chunk.has_thought and not request.think
                     cut_short = chunk.done_reason == "length"
                     break
-                if is_looping(text.content) or is_looping(text.thinking):
+                is_endless = len(text.content) + len(text.thinking) > _LONGEST_TOKENS * self.window
+                if is_endless or is_looping(text.content) or is_looping(text.thinking):
                     self.spent.output_tokens += count
                     cut_short = True
                     break

@@ -22,19 +22,29 @@ class UnreadableCall(BrokenReply):
     """The server could not parse the tool call that the model wrote."""
 
 
+class ToolsRefused(BrokenReply):
+    """The server turns out to take no tools for this model. Asking without them may help."""
+
+
 @dataclass(frozen=True)
 class ToolCall:
-    """A tool by name, with arguments that nobody has checked yet."""
+    """A tool by name, with arguments that nobody has checked yet. Some servers give an `id`."""
 
     name: str
     arguments: dict[str, Any] = field(default_factory=dict)
+    id: str = field(default="", compare=False)
 
     @classmethod
-    def read(cls, name: object, arguments: object) -> "ToolCall":
+    def read(cls, name: object, arguments: object, id: str = "") -> "ToolCall":
         """A call from whatever a model sent. Arguments may come as an object or as its JSON."""
         if isinstance(arguments, str):
             arguments = next(json_values(arguments), None)
-        return cls(str(name or ""), arguments if isinstance(arguments, dict) else {})
+        return cls(str(name or ""), arguments if isinstance(arguments, dict) else {}, id)
+
+    @property
+    def function(self) -> dict[str, Any]:
+        """The call as a model writes it."""
+        return {"name": self.name, "arguments": self.arguments}
 
 
 @dataclass(frozen=True)
@@ -51,7 +61,7 @@ class Message:
     @property
     def tokens(self) -> int:
         """An upper estimate of this message's size."""
-        calls = "".join(json.dumps(vars(call), ensure_ascii=False) for call in self.tool_calls)
+        calls = "".join(json.dumps(call.function, ensure_ascii=False) for call in self.tool_calls)
         return estimate_tokens(self.content + self.thinking + calls) + MESSAGE_OVERHEAD
 
 
@@ -71,7 +81,10 @@ class Request:
 
 @dataclass(frozen=True)
 class Chunk:
-    """A piece of a streamed reply. The last one has a `done_reason` and the counts."""
+    """A piece of a streamed reply. The last one has a `done_reason` and the counts.
+
+    `has_thought` tells of thinking that the server counted, whether or not it was shown.
+    """
 
     content: str = ""
     thinking: str = ""
@@ -80,6 +93,7 @@ class Chunk:
     prompt_tokens: int = 0
     output_tokens: int = 0
     output_seconds: float = 0.0
+    has_thought: bool = False
 
 
 @dataclass(frozen=True)

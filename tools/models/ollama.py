@@ -5,41 +5,38 @@ neither `truncate` nor `shift`, drops the field that marks a cloud model, and ca
 while it waits for the first token.
 """
 
-import base64
 import json
-import re
-import socket
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnection
 from typing import TYPE_CHECKING, Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import urlsplit
+
+from pydantic import ValidationError
 
 from tools.models.chat import ChatModel
-from tools.models.messages import (
-    BrokenReply,
-    Chunk,
-    Message,
-    Request,
-    ToolCall,
-    UnreadableCall,
-    prompt_size,
+from tools.models.messages import BrokenReply, Chunk, Request
+from tools.models.ollama_format import Shown, chat_body, failure, read_chunk
+from tools.models.privacy import IN_OLLAMAS_CLOUD, admit, why_cloud, why_outside
+from tools.models.wire import (
+    ASK_SECONDS,
+    CONNECT_SECONDS,
+    LARGEST_DEFAULT_WINDOW,
+    LARGEST_REPLY,
+    SAFE_WINDOW,
+    SILENCE_SECONDS,
+    hang_up,
+    patience,
+    split_login,
 )
 from utils.config import Config
 from utils.control import Control
-from utils.errors import ModelError, ModelMissing, ModelUnreachable, PromptTooLong
+from utils.errors import ModelError, ModelMissing, ModelUnreachable
 from utils.text import shorten
 
 if TYPE_CHECKING:
     import ollama
-
-LARGEST_DEFAULT_WINDOW = 16_384
-CONNECT_SECONDS = 5
-# A server says nothing while it loads a model, serves someone else or reads the prompt.
-SILENCE_SECONDS = 600
-SLOWEST_READING = 10  # tokens a second
-KEEP_ALIVE = "30m"
 
 
 @dataclass(frozen=True)
@@ -55,11 +52,7 @@ class Ollama:
     """One server, by its address."""
 
     def __init__(self, host: str, silence: float = SILENCE_SECONDS) -> None:
-        url = urlsplit(host)
-        login, _, place = url.netloc.rpartition("@")
-        self.host = url._replace(netloc=place).geturl()  # Messages and logs name this.
-        encoded = base64.b64encode(unquote(login).encode()).decode()
-        self._login = {"Authorization": f"Basic {encoded}"} if login else {}
+        self.host, self._login = split_login(host)
         self._silence = silence
 
     def version(self) -> str:
@@ -68,7 +61,7 @@ class Ollama:
 
     def installed(self) -> list[str]:
         """The names of the models on the server."""
-        with self._client(timeout=30) as client:
+        with self._client(timeout=ASK_SECONDS) as client:
             return [model.model for model in client.list().models if model.model]
 
     def pull(self, name: str) -> Iterator[PullProgress]:
@@ -79,50 +72,51 @@ class Ollama:
 
     def open(self, name: str, config: Config) -> ChatModel:
         """A model by name, with what it can do and the window that every call will use."""
-        local_only = config.privacy_mode == "local_only"
-        named_cloud = re.search(r"[:-]cloud$", name, re.IGNORECASE) and ":" in name
-        shown = {} if named_cloud and local_only else self._ask("/api/show", {"model": name})
-        if local_only and (named_cloud or shown.get("remote_host")):
-            raise ModelError(
-                f"{name} runs in Ollama's cloud, and privacy_mode is local_only. "
-                "Choose a local model, or set privacy_mode to cloud_allowed."
-            )
-        abilities = shown.get("capabilities") or ["completion"]
-        if "completion" not in abilities:
+        hosted = why_cloud(name) or why_outside(self.host)
+        admit(name, hosted, config.privacy_mode)
+        try:
+            shown = Shown.model_validate(self._ask("/api/show", {"model": name}))
+        except ValidationError as error:
+            raise self._stranger() from error
+        if shown.remote_host:  # A renamed copy of a cloud model shows no other sign.
+            hosted = IN_OLLAMAS_CLOUD
+            admit(name, hosted, config.privacy_mode)
+        if not shown.can("completion"):
             raise ModelError(f"{name} is not a chat model. Choose another with --model or /model.")
-        facts = shown.get("model_info") or {}
-        trained = next((v for k, v in facts.items() if k.endswith(".context_length")), None)
-        window = config.num_ctx or (LARGEST_DEFAULT_WINDOW if trained else 4096)
-        parameters = facts.get("general.parameter_count")
+        trained = shown.trained_window
+        window = config.num_ctx or (LARGEST_DEFAULT_WINDOW if trained else SAFE_WINDOW)
         return ChatModel(
             server=self,
             name=name,
             window=min(window, trained or window),
-            can_think="thinking" in abilities,
-            can_call_tools="tools" in abilities,
-            billions=parameters / 1e9 if parameters else None,
+            can_think=shown.can("thinking"),
+            can_call_tools=shown.can("tools"),
+            billions=shown.billions,
+            is_hosted=bool(hosted),
+            privacy_mode=config.privacy_mode,
         )
 
     def stream(self, request: Request, control: Control) -> Iterator[Chunk]:
         """The reply as it is written."""
-        silence = self._silence * (
-            1 + prompt_size(request.messages) / SLOWEST_READING / SILENCE_SECONDS
-        )
-        with self._call("/api/chat", _chat_body(request), control, silence) as response:
-            for line in response:
+        silence, room = patience(request, self._silence), LARGEST_REPLY
+        with self._call("/api/chat", chat_body(request), control, silence) as response:
+            while line := response.readline(room + 1):
                 control.check()
+                if (room := room - len(line)) < 0:
+                    raise BrokenReply(
+                        f"The reply of {request.model} grew past {LARGEST_REPLY:,} bytes."
+                    )
                 if line.strip():
-                    yield _chunk(self._object(line), request.model)
+                    yield read_chunk(_parsed(line), request.model)
         control.check()
 
     def _ask(self, path: str, body: dict[str, Any] | None = None) -> dict[str, Any]:
-        with self._call(path, body, Control(), silence=30) as response:
-            return self._object(response.read())
+        with self._call(path, body, Control(), ASK_SECONDS) as response:
+            return self._object(response.read(LARGEST_REPLY))
 
     def _object(self, raw: bytes) -> dict[str, Any]:
-        with suppress(ValueError):
-            if isinstance(value := json.loads(raw), dict):
-                return value
+        if isinstance(value := _parsed(raw), dict):
+            return value
         raise self._stranger()
 
     @contextmanager
@@ -139,7 +133,7 @@ class Ollama:
             sock = connection.sock
             sock.settimeout(silence)
             try:
-                with control.closing(lambda: _hang_up(sock)):
+                with control.closing(lambda: hang_up(sock)):
                     data = json.dumps(body).encode() if body else None
                     headers = {"Content-Type": "application/json", **self._login}
                     connection.request("POST" if body else "GET", url.path + path, data, headers)
@@ -164,7 +158,7 @@ class Ollama:
             return ModelUnreachable(f"{error} It sent HTTP status {response.status}.")
         if response.status == 404 and model:
             return ModelMissing(f"Ollama does not have {model}. Get it with `ollama pull {model}`.")
-        return _failure(reason, model or "the model")
+        return failure(reason, model or "the model")
 
     def _stranger(self) -> ModelUnreachable:
         return ModelUnreachable(f"The server at {self.host} does not answer like Ollama.")
@@ -189,59 +183,7 @@ class Ollama:
             raise self._stranger() from error
 
 
-def _hang_up(sock: socket.socket) -> None:
-    with suppress(OSError):
-        sock.shutdown(socket.SHUT_RDWR)
-
-
-def _failure(reason: str, model: str, kind: type[ModelError] = ModelError) -> ModelError:
-    if re.search(r"(exceeds|longer than).*context", reason):
-        return PromptTooLong(f"The prompt does not fit the window of {model}.")
-    if re.search(r"pars.*tool.?call|tool.?call.*pars", reason):
-        kind = UnreadableCall
-    return kind(f"Ollama could not run {model}: {shorten(reason, 300)}")
-
-
-def _chat_body(request: Request) -> dict[str, Any]:
-    optional = {"think": request.think, "tools": request.tools or None, "format": request.schema}
-    return {
-        "model": request.model,
-        "messages": [_message(message) for message in request.messages],
-        "stream": True,
-        # Left on, these two make the server drop the start of a long prompt without a word.
-        "truncate": False,
-        "shift": False,
-        "keep_alive": KEEP_ALIVE,
-        "options": {
-            "num_ctx": request.window,
-            "num_predict": request.max_tokens,
-            "temperature": request.temperature,
-        },
-        **{key: value for key, value in optional.items() if value is not None},
-    }
-
-
-def _message(message: Message) -> dict[str, Any]:
-    optional = {
-        "thinking": message.thinking,
-        "tool_name": message.tool_name,
-        "tool_calls": [{"function": vars(call)} for call in message.tool_calls],
-    }
-    fields = {key: value for key, value in optional.items() if value}
-    return {"role": message.role, "content": message.content, **fields}
-
-
-def _chunk(line: dict[str, Any], model: str) -> Chunk:
-    if "error" in line:
-        raise _failure(str(line["error"]), model, BrokenReply)
-    message = line.get("message") or {}
-    functions = [call.get("function") or {} for call in message.get("tool_calls") or []]
-    return Chunk(
-        content=message.get("content") or "",
-        thinking=message.get("thinking") or "",
-        tool_calls=tuple(ToolCall.read(f.get("name"), f.get("arguments")) for f in functions),
-        done_reason=(line.get("done_reason") or "stop") if line.get("done") else None,
-        prompt_tokens=line.get("prompt_eval_count") or 0,
-        output_tokens=line.get("eval_count") or 0,
-        output_seconds=(line.get("eval_duration") or 0) / 1e9,
-    )
+def _parsed(raw: bytes) -> object:
+    with suppress(ValueError, RecursionError):
+        return json.loads(raw)
+    return None

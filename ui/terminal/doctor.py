@@ -10,14 +10,16 @@ from typing import Literal
 
 from rich.text import Text
 
-from tools.models.ollama import Ollama
+from tools.models.catalog import is_ollamas, ollama_server, open_model
+from tools.models.messages import Message
 from tools.reading.browser import what_is_missing
 from tools.research.parts import Parts
 from ui.terminal.first_run import describe_model, explain_unreachable
 from ui.terminal.screen import Screen
 from ui.terminal.worker import Worker
+from utils.config import Config
 from utils.control import Control
-from utils.errors import FootnoteError, ModelMissing, ModelUnreachable
+from utils.errors import FootnoteError, ModelError, ModelMissing, ModelUnreachable
 from utils.text import counted, one_line
 
 LITTLE_SPACE = 500_000_000
@@ -97,22 +99,40 @@ def _home(parts: Parts, _: Control) -> Iterator[Result]:
         yield Result("ok", "Home", str(home))
 
 
-def _model(parts: Parts, _: Control) -> Iterator[Result]:
+def _model(parts: Parts, control: Control) -> Iterator[Result]:
     config = parts.config
-    ollama = Ollama(config.ollama_host)
+    keys = ("model", "planning_model", "writing_model")
+    names = {key: name for key in keys if (name := getattr(config, key))}
+    if any(map(is_ollamas, names.values())):
+        yield (server := _ollama(config))
+        if server.state == "FAIL":
+            names = {key: name for key, name in names.items() if not is_ollamas(name)}
+    for key, name in names.items():
+        yield _one_model(key, name, config, control)
+
+
+def _ollama(config: Config) -> Result:
     try:
-        yield Result("ok", "Ollama", f"Version {ollama.version()} at {ollama.host}")
+        ollama = ollama_server(config)
+        return Result("ok", "Ollama", f"Version {ollama.version()} at {ollama.host}")
     except ModelUnreachable as error:
-        yield Result("FAIL", "Ollama", explain_unreachable(error, ollama.host))
-        return
+        return Result("FAIL", "Ollama", explain_unreachable(error, config.ollama_host))
+    except ModelError as error:
+        return Result("FAIL", "Ollama", str(error))
+
+
+def _one_model(key: str, name: str, config: Config, control: Control) -> Result:
+    part = key.replace("_", " ").capitalize()
     try:
-        model = ollama.open(config.model, config)
-    except ModelMissing as error:
-        others = ", ".join(ollama.installed())
-        instead = f' Or set "model" to one that is installed: {others}.' if others else ""
-        yield Result("FAIL", "Model", f"{error}{instead}")
-        return
-    yield Result("ok", "Model", describe_model(model))
+        model = open_model(name, config)
+        if not is_ollamas(name):  # Only a reply shows that the name and the key are right.
+            model.chat([Message("user", "Hi")], control, max_tokens=16)
+    except ModelError as error:
+        has_others = isinstance(error, ModelMissing) and is_ollamas(name)
+        others = ", ".join(ollama_server(config).installed()) if has_others else ""
+        instead = f' Or set "{key}" to one that is installed: {others}.' if others else ""
+        return Result("FAIL", part, f"{error}{instead}")
+    return Result("ok", part, describe_model(model))
 
 
 def _search(parts: Parts, control: Control) -> Iterator[Result]:

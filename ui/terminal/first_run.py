@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from tools.models.catalog import is_ollamas, open_model
 from tools.models.chat import ChatModel
 from tools.models.ollama import Ollama
 from ui.terminal.screen import Screen
@@ -23,18 +24,8 @@ START_SECONDS = 30
 
 def choose_model(name: str, config: Config, screen: Screen, required: bool) -> ChatModel | None:
     """The model, or one that the user prefers. If there is none, and none is required, None."""
-    ollama = Ollama(config.ollama_host)
     try:
-        try:
-            return _open_or_pull(ollama, name, config, screen)
-        except ModelUnreachable as error:
-            program = shutil.which("ollama")
-            if not (program and screen.interactive and is_local(ollama.host)):
-                raise ModelUnreachable(explain_unreachable(error, ollama.host)) from error
-            if not _agrees(screen, "Ollama is installed but not running. Start it? [Y/n] "):
-                raise
-            _start(program, ollama, config, screen)
-            return _open_or_pull(ollama, name, config, screen)
+        return _on_ollama(name, config, screen) if is_ollamas(name) else open_model(name, config)
     except ModelError as error:
         if required:
             raise
@@ -61,19 +52,37 @@ def is_local(host: str) -> bool:
 
 
 def chat_models(ollama: Ollama, config: Config) -> list[ChatModel]:
-    """The installed models that can chat and that the privacy mode allows."""
+    """Ollama's installed models that can chat and that the privacy mode allows."""
     usable = []
     for name in ollama.installed():
         with suppress(ModelError):
-            usable.append(ollama.open(name, config))
+            usable.append(open_model(name, config))
     return usable
 
 
 def describe_model(model: ChatModel) -> str:
     """A model's name, with its window and what it can do."""
-    abilities = {"thinking": model.can_think, "native tool calls": model.can_call_tools}
+    abilities = {
+        "thinking": model.can_think,
+        "native tool calls": model.can_call_tools,
+        "hosted": model.is_hosted,
+    }
     facts = [f"window of {model.window:,} tokens", *(k for k, has in abilities.items() if has)]
     return f"{model.name} ({', '.join(facts)})"
+
+
+def _on_ollama(name: str, config: Config, screen: Screen) -> ChatModel:
+    ollama = Ollama(config.ollama_host)
+    try:
+        return _open_or_pull(ollama, name, config, screen)
+    except ModelUnreachable as error:
+        program = shutil.which("ollama")
+        if not (program and screen.interactive and is_local(ollama.host)):
+            raise ModelUnreachable(explain_unreachable(error, ollama.host)) from error
+        if not _agrees(screen, "Ollama is installed but not running. Start it? [Y/n] "):
+            raise
+        _start(program, ollama, config, screen)
+        return _open_or_pull(ollama, name, config, screen)
 
 
 def _agrees(screen: Screen, question: str) -> bool:
@@ -108,7 +117,7 @@ def _start(program: str, ollama: Ollama, config: Config, screen: Screen) -> None
 
 def _open_or_pull(ollama: Ollama, name: str, config: Config, screen: Screen) -> ChatModel:
     try:
-        return ollama.open(name, config)
+        return open_model(name, config)
     except ModelMissing:
         if not screen.interactive:
             raise
@@ -120,7 +129,7 @@ def _open_or_pull(ollama: Ollama, name: str, config: Config, screen: Screen) -> 
         screen.note(f'To keep it, set "model": "{others[choice].name}" in {_file(config)}')
         return others[choice]
     _pull(ollama, name, screen)
-    return ollama.open(name, config)
+    return open_model(name, config)
 
 
 def _file(config: Config) -> Path:

@@ -1,0 +1,151 @@
+"""Open a model on an OpenAI-compatible server: where it really runs, its window and its size.
+
+The API has no standard way to tell these, so each kind of server is read in its own way.
+"""
+
+import re
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from pydantic import ValidationError
+
+from tools.models.chat import ChatModel
+from tools.models.ollama_format import Shown
+from tools.models.privacy import IN_OLLAMAS_CLOUD, admit, why_cloud, why_outside
+from tools.models.wire import LARGEST_DEFAULT_WINDOW, SAFE_WINDOW
+from utils.config import Config
+from utils.errors import ModelError, ModelMissing
+from utils.extras import MissingExtra, require
+
+if TYPE_CHECKING:
+    from tools.models.openai_endpoint import Endpoint
+
+_WINDOW_KEYS = ("max_model_len", "context_length", "context_window", "max_input_tokens")
+_SIZE = re.compile(r"(?<![a-z\d.])(?:(\d{1,4}(?:\.\d+)?)b|(\d{3})m)(?![a-z\d])", re.IGNORECASE)
+
+
+@dataclass
+class _Facts:
+    """What a server tells of a model. `no_thinking` is empty unless it is known to think."""
+
+    window: int | None = None
+    billions: float | None = None
+    can_call_tools: bool = True
+    no_thinking: dict[str, Any] = field(default_factory=dict)
+    hosted_because: str = ""
+
+
+def open_served(name: str, served: str, config: Config) -> ChatModel:
+    """The model that the user calls `name` and the server `served`."""
+    settings = config.openai
+    if not served:
+        raise ModelError(f"{name} lacks a name. Write it as openai:NAME.")
+    if not settings.base_url:
+        raise ModelError(f"{name} needs openai.base_url, such as http://localhost:8000/v1.")
+    outside = why_outside(settings.base_url)
+    hosted = ("openai.hosted is true" if settings.hosted else "") or why_cloud(served) or outside
+    admit(name, hosted, config.privacy_mode)
+    try:
+        require("openai", "openai")
+    except MissingExtra as error:
+        raise ModelError(f"{name} cannot be used. {error}") from error
+    from tools.models.openai_endpoint import Endpoint, Refused
+    from tools.models.openai_server import OpenAiServer, failure
+
+    key = settings.api_key.get_secret_value() if settings.api_key else ""
+    endpoint = Endpoint(settings.base_url, key, use_proxy=bool(outside))
+    try:
+        facts = _find_out(endpoint, served, is_own=not outside)
+    except Refused as error:
+        raise failure(error, name, endpoint) from None
+    hosted = hosted or facts.hosted_because
+    admit(name, hosted, config.privacy_mode)
+    window = config.num_ctx or (LARGEST_DEFAULT_WINDOW if facts.window or hosted else SAFE_WINDOW)
+    return ChatModel(
+        server=OpenAiServer(endpoint, served, facts.no_thinking),
+        name=name,
+        window=min(window, facts.window or window),
+        can_think=bool(facts.no_thinking),
+        can_call_tools=facts.can_call_tools,
+        billions=facts.billions or _size_in(served),
+        is_hosted=bool(hosted),
+        privacy_mode=config.privacy_mode,
+    )
+
+
+def _find_out(endpoint: "Endpoint", served: str, is_own: bool) -> _Facts:
+    listed = _at(_optional(endpoint, "/models"), "data")
+    entries = listed if isinstance(listed, list) else []
+    named = [entry for entry in entries if _at(entry, "id") in (served, f"{served}:latest")]
+    root = endpoint.url.removesuffix("/v1")
+    if is_own and _at(_optional(endpoint, f"{root}/api/version"), "version"):
+        if shown := _optional(endpoint, f"{root}/api/show", {"model": served}):
+            return _on_ollama(shown, served)
+        # Were it pulled later, nobody would have checked where it runs.
+        if not named:
+            raise ModelMissing(f"The server at {endpoint.url} does not have {served}.")
+    # Aliases go unlisted, and llama.cpp serves its one model under any name.
+    entry = named[0] if named else entries[0] if is_own and len(entries) == 1 else None
+    props = _optional(endpoint, f"{root}/props") if _at(entry, "owned_by") == "llamacpp" else None
+    windows = [_at(props, "default_generation_settings", "n_ctx")]
+    windows += [_at(entry, key) for key in _WINDOW_KEYS]
+    thinks = "enable_thinking" in str(_at(props, "chat_template")) or "qwen3" in served.lower()
+    switch = {"chat_template_kwargs": {"enable_thinking": False}}
+    return _Facts(
+        window=next(filter(None, map(_count, windows)), None),
+        billions=_count(_at(entry, "meta", "n_params")) / 1e9,
+        no_thinking=switch if thinks and is_own else {},
+    )
+
+
+def _on_ollama(reply: object, served: str) -> _Facts:
+    try:
+        shown = Shown.model_validate(reply)
+    except ValidationError as error:
+        raise ModelError(f"Ollama's description of {served} is malformed.") from error
+    if not shown.can("completion"):
+        raise ModelError(f"{served} is not a chat model. Choose another with --model or /model.")
+    # Its /v1 takes no window and cuts a longer prompt silently, so only two figures are safe: the
+    # model's own num_ctx, and Ollama's least default. /api/ps may tell of another client's window.
+    own = re.search(r"(?m)^num_ctx\s+([1-9][0-9]{0,8})", shown.parameters or "")
+    window = int(own[1]) if own else SAFE_WINDOW
+    trained = shown.trained_window
+    return _Facts(
+        window=trained if shown.remote_host else min(window, trained or window),
+        billions=shown.billions,
+        can_call_tools=shown.can("tools"),
+        no_thinking={"reasoning_effort": "none"} if shown.can("thinking") else {},
+        hosted_because=IN_OLLAMAS_CLOUD if shown.remote_host else "",
+    )
+
+
+def _optional(endpoint: "Endpoint", url: str, body: dict[str, Any] | None = None) -> object:
+    """A reply, or None where the server has no such page or keeps it from this key."""
+    from tools.models.openai_endpoint import Refused
+
+    try:
+        return endpoint.ask(url, body)
+    except Refused as error:
+        is_list = url == "/models"
+        lacks_key = error.status == 401 and not endpoint.has_key
+        # A server in trouble may be an Ollama that would have named a cloud model.
+        is_troubled = error.status == 429 or (error.status >= 500 and error.status != 501)
+        if (lacks_key or error.status < 400) if is_list else is_troubled:
+            raise
+        return None
+
+
+def _at(value: object, *keys: str) -> object:
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def _count(value: object) -> int:
+    return value if isinstance(value, int) and 1 < value < 10**15 else 0
+
+
+def _size_in(name: str) -> float | None:
+    """The billions of parameters in a name such as qwen3-1.7b or smollm2-360m."""
+    found = _SIZE.search(name)
+    return (float(found[1]) if found[1] else int(found[2]) / 1000) if found else None
