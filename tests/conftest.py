@@ -83,7 +83,8 @@ def models():
 
 @pytest.fixture(scope="session")
 def shared_reader():
-    with closing(Reader(Config(search={"allow_private_hosts": True}))) as reader:
+    config = Config(search={"allow_private_hosts": True}, cache={"ttl": 0})
+    with closing(Reader(config)) as reader:
         yield reader
 
 

@@ -1,33 +1,34 @@
-"""Keep the replies of outside services for a while. Nothing is lost if the cache is."""
+"""Keep pages and the replies of outside services for a while. Nothing is lost if the cache is."""
 
-import sqlite3
 import threading
 import time
 from collections.abc import Callable
-from contextlib import closing
+from functools import lru_cache
 from pathlib import Path
 from typing import Protocol
 
+from pydantic import SecretStr
+
+from utils.config import Config
+from utils.database import Damaged, Database
 from utils.errors import StoreError
 
+CACHE_FILE = "cache.sqlite3"
 CACHE_FORMAT = 1
-_BUSY_SECONDS = 2
-_SCHEMA = f"""
-PRAGMA auto_vacuum = FULL;
-BEGIN IMMEDIATE;
+_SCHEMA = """
 CREATE TABLE IF NOT EXISTS entries (
     key TEXT PRIMARY KEY,
     stored_at REAL NOT NULL,
     value BLOB NOT NULL
 );
 CREATE INDEX IF NOT EXISTS entries_by_age ON entries (stored_at);
-PRAGMA user_version = {CACHE_FORMAT};
-COMMIT;
 """
+
+_Statement = tuple[str, tuple[object, ...]]
 
 
 class Cache(Protocol):
-    """Safe across threads. Neither method raises."""
+    """Safe across threads. Only `clear` raises."""
 
     def get(self, key: str) -> bytes | None:
         """The value under this key, unless it has expired."""
@@ -35,12 +36,34 @@ class Cache(Protocol):
     def put(self, key: str, value: bytes) -> None:
         """Keep a value."""
 
+    def clear(self) -> None:
+        """Remove every value, even while the cache is switched off. Raises StoreError."""
+
+
+def open_cache(config: Config, warn: Callable[[str], None]) -> Cache:
+    """The cache that the settings name. Nothing is opened until it is used."""
+    return _shared(config.path(CACHE_FILE), config.cache.ttl, config.cache.redis_url, warn)
+
+
+# Parts that warn in the same place get the same cache, so that one failure is one warning.
+@lru_cache(maxsize=4)
+def _shared(path: Path, ttl: float, url: SecretStr | None, warn: Callable[[str], None]) -> Cache:
+    file = SqliteCache(path, ttl, warn)
+    if not url:
+        return file
+    from utils.redis_cache import RedisCache
+
+    return RedisCache(url.get_secret_value(), ttl, warn, file)
+
 
 class SqliteCache:
-    """A file that processes can share. After a failure it warns once, and is left alone."""
+    """A file that processes can share.
+
+    A damaged one is replaced. After any other failure it warns once, and is left alone.
+    """
 
     def __init__(self, path: Path, ttl: float, warn: Callable[[str], None]) -> None:
-        self._path = path
+        self._database = Database(path, CACHE_FORMAT, _SCHEMA, disposable=True)
         self._ttl = ttl
         self._warn = warn
         self._in_use = ttl > 0
@@ -62,29 +85,26 @@ class SqliteCache:
             ("REPLACE INTO entries VALUES (?, ?, ?)", (key, now, value)),
         )
 
-    def _run(self, *statements: tuple[str, tuple[object, ...]]) -> list[tuple[bytes]]:
-        """The rows from one transaction. No connection is kept, so the file can be deleted."""
+    def clear(self) -> None:
+        """Remove every value, even while the cache is switched off. Raises StoreError."""
+        self._database.erase_all("DELETE FROM entries")
+
+    def _run(self, *statements: _Statement) -> list[tuple[bytes]]:
         with self._lock:
             if not self._in_use:
                 return []
             try:
-                self._path.parent.mkdir(parents=True, exist_ok=True)
-                with closing(sqlite3.connect(self._path, _BUSY_SECONDS)) as database, database:
-                    _prepare(database)
-                    return [row for statement in statements for row in database.execute(*statement)]
-            except (sqlite3.Error, OSError, StoreError) as error:
+                try:
+                    return self._rows(statements)
+                except Damaged:
+                    self._database.discard()
+                    return self._rows(statements)
+            except StoreError as error:
                 self._in_use = False
-                cause = getattr(error, "strerror", None) or error
-        self._warn(
-            f"Searching without the cache, because {self._path} cannot be used: {cause}. Delete "
-            "that file, check the folder's permissions and free space, or set cache.ttl to 0."
-        )
+                problem = f"Going on without the cache. {error}"
+        self._warn(problem)
         return []
 
-
-def _prepare(database: sqlite3.Connection) -> None:
-    version = database.execute("PRAGMA user_version").fetchone()[0]
-    if version > CACHE_FORMAT:
-        raise StoreError(f"it has format {version}, from a newer Footnote")
-    if version < CACHE_FORMAT:
-        database.executescript(_SCHEMA)
+    def _rows(self, statements: tuple[_Statement, ...]) -> list[tuple[bytes]]:
+        with self._database.transaction() as database:
+            return [row for statement in statements for row in database.execute(*statement)]

@@ -1,72 +1,19 @@
 import sqlite3
-import subprocess
-import sys
-import zlib
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
-from pathlib import Path
+from datetime import UTC, datetime
 
-import numpy as np
 import pytest
 
-from tools.memory.documents import DocumentStore
-from tools.memory.index import Entry, VectorIndex
-from tools.memory.memory import DOCUMENTS_FILE, Memory
-from tools.records.source import Block, Document, Passage, SourceInfo
+from tests.fakes.server import Reply
+from tests.memory.samples import Embedder, learn, recalled, source, vector
+from tools.memory.documents import DOCUMENTS_FILE, DocumentStore
+from tools.memory.index import VectorIndex
+from tools.memory.recollection import Recollection
+from tools.records.source import SourceInfo
 from utils.config import Config
 from utils.errors import StoreError
-
-MODEL = Config().rag.embedding_model
-
-
-def vector(text):
-    return np.random.default_rng(zlib.crc32(text.encode())).normal(size=8).astype(np.float32)
-
-
-class Embedder:
-    """Stands in for the downloaded network: each text has a vector of its own."""
-
-    def __init__(self, available=True):
-        self.available = available
-        self.seen = {}
-
-    def embed(self, texts):
-        if not self.available:
-            return None
-        return np.stack([self.seen.setdefault(text, vector(text)) for text in texts])
-
-    def cached_vector(self, text):
-        return self.seen.get(text)
-
-
-def source(name="reef"):
-    info = SourceInfo(url=f"http://site.test/{name}", title="Phare 灯台", year=2020, authors=["Al"])
-    blocks = tuple(Block(f"Fact {n} of {name}.", headings=("H",), page=n) for n in range(6))
-    passages = [Passage(info.url, info.title, b.text, position=n) for n, b in enumerate(blocks)]
-    return Document(info, blocks, truncated=True), passages
-
-
-def index_in(home, model=MODEL):
-    return VectorIndex(home / "chroma_db", "rag_documents", model)
-
-
-@pytest.fixture
-def warnings():
-    return []
-
-
-@pytest.fixture
-def remember(warnings):
-    opened = []
-
-    def start(models=None, **settings):
-        opened.append(Memory(Config(**settings), models or Embedder(), warnings.append))
-        return opened[-1]
-
-    yield start
-    for memory in opened:
-        memory.close()
 
 
 def test_a_document_is_kept_once_with_all_its_addresses(home):
@@ -79,7 +26,7 @@ def test_a_document_is_kept_once_with_all_its_addresses(home):
         assert store.get(document.content_hash) == document
         assert store.get("unknown") is None
         assert store.count() == 1
-        urls = [reading.url for reading in store.readings(document.content_hash)]
+        urls = [reading.url for reading in store.held()]
     assert urls == [document.info.url, reprint.info.url]
 
 
@@ -103,14 +50,15 @@ def test_flush_indexes_the_opening_and_what_is_embedded_already(remember, home, 
     models.embed([passages[4].with_context])
     memory.keep_report("run", "Reefs", ["A section.", " "])
     assert memory.flush() == []
-    found = index_in(home).nearest(3 * vector(passages[4].with_context), "source", 10)
+    index = VectorIndex(Config())
+    found = index.nearest(3 * vector(passages[4].with_context), "source", 10)
     assert sorted(entry.fields["position"] for entry, _ in found) == [0, 1, 4]
     best, similarity = found[0]
     assert (best.text, best.fields["year"]) == (passages[4].text, 2020)
     assert similarity == pytest.approx(1, abs=1e-4)
     with closing(DocumentStore(home / DOCUMENTS_FILE)) as store:
         assert store.get(best.fields["content_hash"]) == document
-    [(report, _)] = index_in(home).nearest(vector("x"), "report", 10)
+    [(report, _)] = index.nearest(vector("x"), "report", 10)
     assert (report.text, report.fields["run_id"]) == ("A section.", "run")
     memory.keep(document, passages)
     assert memory.flush() == warnings == []
@@ -121,6 +69,8 @@ def test_nothing_is_kept_when_memory_is_off(remember, home):
     memory = remember(search={"web_search_rag_enabled": False})
     memory.keep(*source())
     memory.keep_report("run", "Reefs", ["A section."])
+    memory.experience.record("general", {"exa": True}, {})
+    memory.experience.note_failure("http://site.test/", "Gone.", lasting=True)
     assert memory.flush() == []
     assert list(home.iterdir()) == []
 
@@ -129,28 +79,8 @@ def test_documents_are_kept_without_an_embedder(remember):
     memory = remember(Embedder(available=False))
     memory.keep(*source())
     assert "embedding model" in memory.flush()[0]
+    assert not memory.needs_rebuild()
     assert memory.describe() == "1 document, 0 indexed passages"
-
-
-def test_vectors_of_two_models_never_mix(home):
-    entry = Entry("a", "source", "text", {})
-    index_in(home).add([entry], [vector("a")])
-    with pytest.raises(StoreError, match=r"all-MiniLM-L6-v2.*other-model"):
-        index_in(home, "other-model").add([replace(entry, id="b")], [vector("b")])
-    assert index_in(home, "all-MiniLM-L6-v2").count() == 1
-
-
-@pytest.mark.parametrize(
-    ("metadata", "cause"), [({"format_version": 99}, "format 99"), (None, "another program")]
-)
-def test_a_collection_of_another_kind_is_refused(home, metadata, cause):
-    import chromadb
-
-    settings = chromadb.Settings(anonymized_telemetry=False)
-    with chromadb.PersistentClient(home / "chroma_db", settings) as client:
-        client.create_collection("rag_documents", metadata=metadata, embedding_function=None)
-    with pytest.raises(StoreError, match=cause):
-        index_in(home).count()
 
 
 def test_a_damaged_document_store_is_one_warning(remember, home, warnings):
@@ -158,6 +88,7 @@ def test_a_damaged_document_store_is_one_warning(remember, home, warnings):
     memory = remember()
     with ThreadPoolExecutor(4) as threads:
         list(threads.map(lambda name: memory.keep(*source(name)), "abcd"))
+    assert memory.document_at("http://site.test/a") is None
     assert memory.flush() == []
     assert len(warnings) == 1
     assert "damaged" in warnings[0]
@@ -174,32 +105,90 @@ def test_a_home_that_cannot_be_written_is_one_warning(remember, home, warnings):
     assert "FOOTNOTE_HOME" in warnings[0]
 
 
-def test_a_damaged_index_is_one_problem_and_the_cure_works(remember, home):
-    (home / "chroma_db").mkdir()
-    (home / "chroma_db" / "chroma.sqlite3").write_bytes(b"not a database" * 100)
+def test_a_full_disk_is_one_warning_that_says_so(remember, warnings):
     memory = remember()
     memory.keep(*source("a"))
-    [problem] = memory.flush()
-    assert "move that folder away" in problem
-    memory.keep(*source("b"))
-    assert memory.flush() == []
-    (home / "chroma_db").rename(home / "damaged")
-    memory.keep(*source("c"))
-    assert memory.flush() == []
-    assert memory.describe() == "3 documents, 2 indexed passages"
+    with memory._documents._database.transaction() as database:
+        database.execute("PRAGMA max_page_count = 1")
+    for name in "bc":
+        memory.keep(*source(name * 5000))
+    [warning] = warnings
+    assert "disk is full" in warning
+    assert memory.document_at("http://site.test/a")
 
 
-def test_processes_share_a_home(remember, home):
-    script = """
-import sys
-from tests.memory.test_memory import Config, Embedder, Memory, source
-memory = Memory(Config(), Embedder(), sys.exit)
-for n in range(4):
-    memory.keep(*source(sys.argv[1] + str(n)))
-    assert memory.flush() == []
-"""
-    root = Path(__file__).parents[2]
-    writers = [subprocess.Popen([sys.executable, "-c", script, name], cwd=root) for name in "ab"]
-    assert [writer.wait() for writer in writers] == [0, 0]
-    assert remember().describe() == "8 documents, 16 indexed passages"
-    assert len(index_in(home).nearest(vector("x"), "source", 50)) == 16
+def test_an_address_leads_to_its_latest_public_reading(remember):
+    memory, started = remember(), datetime.now(UTC)
+    old, new = (source(name, url="http://www.Site.test/a/?utm_source=x")[0] for name in "ab")
+    reprint = replace(old, info=SourceInfo(url="http://copy.test/", title="Copy"))
+    own = source("diary", url="file:///diary", origin="local")[0]
+    for document in (old, new, reprint, own):
+        memory.keep(document, [])
+    found = memory.document_at("https://site.test/a#top")
+    assert found.document == new and started <= found.read_at <= datetime.now(UTC)
+    memory.queue(new, [])
+    assert memory.document_at(new.info.url) == found
+    assert memory.document_at("http://copy.test").document == reprint
+    assert memory.document_at("http://site.test/") is memory.document_at(own.info.url) is None
+    for document in (old, new, reprint, own):
+        assert memory.document_with(document.content_hash, document.info.url) == document
+    assert memory.document_with(new.content_hash, reprint.info.url) is None
+
+
+def test_recall_has_public_passages_and_each_run_once(remember):
+    memory = remember()
+    learn(memory, "reef", "rock")
+    for n in range(40):  # So many that they crowd the public ones out of a plain search.
+        memory.keep(*source(f"own{n}", url=f"file:///{n}", origin="local", read_as="abstract"))
+    memory.flush()
+    document, passages = source("rock")
+    best = memory.recall(passages[1].with_context, 1).passages[0]
+    assert (best.url, best.content_hash) == (document.info.url, document.content_hash)
+    assert best.text == "Phare 灯台 > H\nFact 1 of rock."
+    found = memory.recall("About rock\nMore on rock.", 4)
+    assert [p.url[:5] for p in found.passages] == ["http:"] * 4
+    assert [(run.id, run.topic) for run in found.runs] == [
+        (n, f"About {n}") for n in ("rock", "reef")
+    ]
+    assert (best.similarity, found.runs[0].similarity) == pytest.approx((1, 1), abs=1e-4)
+    assert memory.recall("x", 0) == Recollection()
+    off = remember(search={"web_search_rag_enabled": False})
+    assert (off.recall("x", 5), off.document_at(best.url)) == (Recollection(), None)
+
+
+def test_chroma_is_opened_anew_only_after_another_has_written(remember):
+    one, other = remember(), remember()
+    learn(one, "a")
+    folder = one._index._access.folder
+    opened = folder._system
+    assert recalled(other) == recalled(one) == ({"a"}, {"a"})
+    learn(one, "b")
+    assert recalled(one) == ({"a", "b"}, {"a", "b"}) and folder._system is opened
+    learn(other, "c")
+    assert recalled(one) == (set("abc"), set("abc")) and folder._system is not opened
+
+
+def test_a_dead_server_is_one_warning_without_its_password(remember, serve, warnings):
+    server = serve()
+    server.close()
+    memory = remember(rag={"chroma_url": server.url.replace("//", "//me:hunter2@")})
+    memory.keep(*source())
+    assert not memory.needs_rebuild()
+    assert (memory.recall("x", 5), memory.flush()) == (Recollection(), [])
+    [warning] = warnings
+    assert f"{server.url} could not be reached" in warning and "hunter2" not in warning
+    with pytest.raises(StoreError, match="could not be reached"):
+        memory.forget(memory.urls(), [])
+    assert memory.document_at("http://site.test/reef")
+
+
+def test_a_server_is_asked_past_any_proxy(remember, serve, warnings, monkeypatch):
+    proxy, server = serve(), serve({"*": Reply("<h1>Not Chroma</h1>")})
+    for name in ("NO_PROXY", "no_proxy"):
+        monkeypatch.delenv(name, raising=False)
+    for name in ("HTTP_PROXY", "http_proxy"):
+        monkeypatch.setenv(name, proxy.url)
+    memory = remember(rag={"chroma_url": server.url.replace("//", "//me:pw@")})
+    assert memory.recall("x", 5) == Recollection()
+    assert "no usable answer" in warnings[0] and not proxy.requests
+    assert server.requests[0].headers["Authorization"] == "Basic bWU6cHc="

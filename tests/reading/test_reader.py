@@ -14,8 +14,11 @@ import pytest
 from tests.fakes.server import Reply
 from tests.reading.samples import simple_pdf
 from tools.reading.limits import Limits
+from tools.reading.page_cache import LARGEST_BYTES, PageCache
 from tools.reading.pool import ParserPool
 from tools.reading.reader import Reader
+from tools.records.source import Block, Document, SourceInfo
+from utils.cache import open_cache
 from utils.config import Config
 from utils.control import Control
 from utils.errors import Cancelled, ReadError
@@ -27,7 +30,7 @@ SLOW = b"<html>" + b"<div><p>Some words of a paragraph that is long enough.</p><
 
 @pytest.fixture(scope="module")
 def reader():
-    config = Config(search={"allow_private_hosts": True})
+    config = Config(search={"allow_private_hosts": True}, cache={"ttl": 0})
     with closing(Reader(config, Limits(page_bytes=20_000, document_bytes=200_000))) as reader:
         reader.warm_up()
         yield reader
@@ -71,6 +74,36 @@ def test_private_hosts_are_refused_by_default(serve):
     with closing(Reader(Config())) as reader, pytest.raises(ReadError, match="private address"):
         reader.read(server.url, Control())
     assert server.requests == []
+
+
+def test_a_page_is_cached_for_those_who_read_by_the_same_rules(serve, home):
+    server = serve({"/": Reply(PAGE), "/gone": Reply("", 503)})
+    config = Config(search={"allow_private_hosts": True, "web_search_rag_enabled": False})
+    with closing(Reader(config, warn=pytest.fail)) as first, closing(Reader(config)) as later:
+        document = first.read(server.url + "/", Control())
+        server.routes["/"] = Reply(PAGE.replace("reef", "rock"))
+        assert later.read(server.url + "/#top", Control()) == document
+        assert len(server.asked("/")) == 1
+        assert "rock" in first.read(server.url + "/", Control(), fresh=True).text
+        assert "rock" in later.read(server.url + "/", Control()).text
+        with pytest.raises(ReadError):
+            first.read(server.url + "/gone", Control())
+        server.routes["/gone"] = Reply(PAGE)
+        assert first.read(server.url + "/gone", Control()).text == document.text
+        (home / "own.txt").write_text("The keeper's diary is private.")
+        assert "diary" in first.read_file(home / "own.txt", Control()).text
+    assert b"diary" not in (home / "cache.sqlite3").read_bytes()
+    with closing(Reader(Config())) as strict, pytest.raises(ReadError, match="private address"):
+        strict.read(server.url + "/", Control())
+
+
+def test_a_huge_page_is_not_cached_and_ends_its_earlier_reading():
+    pages = PageCache(open_cache(Config(), pytest.fail), False, Limits())
+    info = SourceInfo(url="http://site.test/", title="Reef")
+    pages.put(info.url, Document(info, (Block("Short."),)))
+    assert pages.get(info.url).text == "Short."
+    pages.put(info.url, Document(info, (Block("x" * LARGEST_BYTES),)))
+    assert pages.get(info.url) is None
 
 
 def test_a_slow_parse_is_ended():

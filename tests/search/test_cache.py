@@ -13,8 +13,10 @@ from tests.fakes import providers, searxng
 from tests.search.world import KEYS, LABELS
 from tools.search.query import Query
 from utils import cache
-from utils.cache import CACHE_FORMAT, SqliteCache
+from utils.cache import CACHE_FORMAT, SqliteCache, open_cache
+from utils.config import Config
 from utils.control import Control
+from utils.errors import StoreError
 
 WRITER = """
 import sys
@@ -127,7 +129,6 @@ def test_the_file_may_be_deleted_at_any_time(file):
 @pytest.mark.parametrize(
     ("spoil", "cause"),
     [
-        (lambda file: file.write_bytes(b"no database" * 99), "not a database"),
         (Path.mkdir, "unable to open"),
         (lambda file: sql(file, "PRAGMA user_version = 99"), "format 99"),
     ],
@@ -144,12 +145,63 @@ def test_a_file_that_can_only_be_read_is_one_warning(everyone, file, monkeypatch
     everyone(ttl=600).search()
     connect = sqlite3.connect  # File permissions would not stop a test that runs as root.
     monkeypatch.setattr(
-        cache.sqlite3, "connect", lambda path, _: connect(f"{path.as_uri()}?mode=ro", uri=True)
+        sqlite3, "connect", lambda path, *_, **__: connect(f"{path.as_uri()}?mode=ro", uri=True)
     )
     world = everyone(ttl=600)
     assert world.search(text="voles").hits and world.search(text="mice").hits
     [warning] = world.warnings
     assert "readonly" in warning
+
+
+@pytest.mark.parametrize("kept", [0, 4096])
+def test_a_damaged_file_heals(file, kept):
+    store = SqliteCache(file, 60, pytest.fail)
+    store.put("a", b"1")
+    file.write_bytes(file.read_bytes()[:kept] + b"no database" * 2000)
+    assert store.get("a") is None
+    store.put("b", b"2")
+    assert store.get("b") == b"2"
+
+
+def test_the_file_is_private_even_if_it_was_not(file):
+    store = SqliteCache(file, 60, pytest.fail)
+    store.put("a", b"1")
+    assert file.stat().st_mode & 0o777 == 0o600
+    file.chmod(0o644)
+    assert store.get("a") == b"1"
+    assert file.stat().st_mode & 0o777 == 0o600
+
+
+def test_clearing_leaves_no_trace_even_with_the_cache_off(file):
+    SqliteCache(file, 60, pytest.fail).put("a", b"lighthouse" * 1000)
+    open_cache(Config(cache={"ttl": 0}), pytest.fail).clear()
+    assert b"lighthouse" not in file.read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("url", "installed", "cause"),
+    [
+        ("redis://:hunter2@{}", True, "could not be reached"),
+        ("redis://localhost:hunter2/x@{}", True, "needs an address"),
+        ("hunter2@{}", True, "needs an address"),
+        ("redis://:hunter2@{}", False, "not installed"),
+    ],
+)
+def test_without_redis_the_file_takes_over_after_one_warning(
+    closed_url, file, monkeypatch, url, installed, cause
+):
+    if not installed:
+        monkeypatch.setitem(sys.modules, "redis", None)
+    config, warnings = Config(cache={"redis_url": url.format(closed_url[7:])}), []
+    with ThreadPoolExecutor(4) as pool:
+        stores = [open_cache(config, warnings.append) for _ in range(4)]
+        list(pool.map(lambda store: store.put("a", b"kept"), stores))
+    assert stores[0].get("a") == SqliteCache(file, 60, pytest.fail).get("a") == b"kept"
+    [warning] = warnings
+    assert cause in warning and "hunter2" not in warning
+    with pytest.raises(StoreError, match=cause):
+        stores[0].clear()
+    assert stores[0].get("a") is None
 
 
 def test_threads_and_processes_share_one_file(file):

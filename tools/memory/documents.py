@@ -1,14 +1,20 @@
 """The documents that were read, kept in SQLite by the hash of their content."""
 
+import json
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import lru_cache
 from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from tools.memory.database import Database
+from tools.memory.recollection import Remembered
 from tools.records.source import Block, Document, SourceInfo
+from utils.database import Database
+from utils.urls import canonical_url, site_of
 
+DOCUMENTS_FILE = "documents.sqlite3"
 DOCUMENTS_FORMAT = 1
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS documents (
@@ -25,15 +31,22 @@ CREATE TABLE IF NOT EXISTS readings (
 );
 CREATE INDEX IF NOT EXISTS readings_by_url ON readings (url, read_at);
 """
+_LATEST = """
+SELECT content_hash, url FROM readings WHERE url IN (SELECT value FROM json_each(?))
+AND iif(? IS NULL, json_extract(info, '$.origin') = 'public', content_hash = ?)
+ORDER BY read_at DESC LIMIT 1
+"""
 _BLOCKS = TypeAdapter(tuple[Block, ...])
+_canonical = lru_cache(maxsize=50_000)(canonical_url)
 
 
 @dataclass(frozen=True)
-class Reading:
-    """An address that a document was found at, and when it was last read there."""
+class Held:
+    """An address that a document was read at."""
 
     url: str
-    read_at: datetime
+    content_hash: str
+    is_local: bool
 
 
 class DocumentStore:
@@ -57,31 +70,59 @@ class DocumentStore:
             )
 
     def get(self, content_hash: str) -> Document | None:
-        """The document with this hash, under the address that it was first read at."""
-        with self._database.transaction() as database:
-            row = database.execute(
-                "SELECT info, blocks, truncated FROM documents JOIN readings USING (content_hash) "
-                "WHERE content_hash = ? ORDER BY readings.rowid",
-                (content_hash,),
-            ).fetchone()
-            if row is None:
-                return None
-            info = SourceInfo.model_validate_json(row[0])
-            return Document(info, _BLOCKS.validate_json(row[1]), bool(row[2]))
+        """The document with this hash, under the first public address that it was read at."""
+        readings = self._database.rows(
+            "SELECT url FROM readings WHERE content_hash = ? "
+            "ORDER BY json_extract(info, '$.origin') = 'local', rowid",
+            content_hash,
+        )
+        found = self._read(content_hash, readings[0][0]) if readings else None
+        return found.document if found else None
 
-    def readings(self, content_hash: str) -> list[Reading]:
-        """Where and when the document with this hash was read."""
-        with self._database.transaction() as database:
-            rows = database.execute(
-                "SELECT url, read_at FROM readings WHERE content_hash = ? ORDER BY rowid",
-                (content_hash,),
-            )
-            return [Reading(url, datetime.fromisoformat(read_at)) for url, read_at in rows]
+    def latest_at(self, url: str, content_hash: str | None = None) -> Remembered | None:
+        """The last reading at any spelling of an address: of one document, or else a public one."""
+        if content_hash is None:
+            # A column of canonical addresses would be a new format, and lock older Footnotes out.
+            select = "SELECT DISTINCT url FROM readings WHERE instr(lower(url), lower(?))"
+            near = self._database.rows(select, site_of(url))
+        else:
+            select = "SELECT url FROM readings WHERE content_hash = ?"
+            near = self._database.rows(select, content_hash)
+        spellings = [each for (each,) in near if _canonical(each) == _canonical(url)]
+        if content_hash is not None and url in spellings:
+            spellings = [url]
+        latest = self._database.rows(_LATEST, json.dumps(spellings), content_hash, content_hash)
+        return self._read(*latest[0]) if latest else None
+
+    def held(self) -> list[Held]:
+        """Every reading."""
+        select = "SELECT url, content_hash, json_extract(info, '$.origin') FROM readings"
+        return [Held(url, key, kind == "local") for url, key, kind in self._database.rows(select)]
+
+    def among(self, hashes: Collection[str]) -> set[str]:
+        """Those of these documents that are kept."""
+        select = (
+            "SELECT content_hash FROM documents "
+            "WHERE content_hash IN (SELECT value FROM json_each(?))"
+        )
+        return {key for (key,) in self._database.rows(select, json.dumps([*hashes]))}
 
     def count(self) -> int:
         """How many documents there are."""
-        with self._database.transaction() as database:
-            return int(database.execute("SELECT count(*) FROM documents").fetchone()[0])
+        return sum(n for (n,) in self._database.rows("SELECT count(*) FROM documents"))
+
+    def erase(self, hashes: Collection[str]) -> None:
+        """Remove documents with all their readings, and leave no trace in the file."""
+        delete = "DELETE FROM documents WHERE content_hash IN (SELECT value FROM json_each(?))"
+        self._database.erase((delete, [json.dumps([*hashes])]))
+
+    def erase_all(self) -> None:
+        """Remove everything, and leave no trace in the file."""
+        self._database.erase_all("DELETE FROM documents")
+
+    def size(self) -> int:
+        """The bytes that it takes on disk."""
+        return self._database.size()
 
     def check_writable(self) -> None:
         """Raise StoreError if `put` would, without changing what is kept."""
@@ -90,3 +131,16 @@ class DocumentStore:
     def close(self) -> None:
         """Close the file. A later call opens it again."""
         self._database.close()
+
+    def _read(self, content_hash: str, url: str) -> Remembered | None:
+        with self._database.transaction() as database:
+            row = database.execute(
+                "SELECT info, blocks, truncated, read_at FROM documents "
+                "JOIN readings USING (content_hash) WHERE content_hash = ? AND url = ?",
+                (content_hash, url),
+            ).fetchone()
+            if row is None:
+                return None
+            info = SourceInfo.model_validate_json(row[0])
+            document = Document(info, _BLOCKS.validate_json(row[1]), bool(row[2]))
+            return Remembered(document, datetime.fromisoformat(row[3]))

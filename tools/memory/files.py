@@ -9,8 +9,8 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from tools.memory.database import Database
 from tools.records.source import Block, Document, Passage, SourceInfo
+from utils.database import Database
 from utils.words import CJK, terms
 
 FILES_FILE = "files.sqlite3"
@@ -47,6 +47,14 @@ FROM (
 ) AS best JOIN stretches USING (id) JOIN files USING (url)
 ORDER BY score, url
 """
+_ERASE = (
+    "DELETE FROM words WHERE rowid IN "
+    "(SELECT id FROM stretches WHERE url IN (SELECT value FROM json_each(?)))",
+    "DELETE FROM stretches WHERE url IN (SELECT value FROM json_each(?))",
+    "DELETE FROM files WHERE url IN (SELECT value FROM json_each(?))",
+)
+# Until then, FTS5 only notes that a row is deleted, and keeps its words.
+_DROP_DELETED_WORDS = "INSERT INTO words (words) VALUES ('rebuild')"
 _MOST_TERMS = 100
 _BLOCKS = TypeAdapter(tuple[Block, ...])
 
@@ -71,10 +79,10 @@ class FileStore:
             row = database.execute("SELECT stamp, problem FROM files WHERE url = ?", (url,))
             return next((Known(*columns) for columns in row), None)
 
-    def urls(self) -> list[str]:
-        """Every file that is known."""
-        with self._database.transaction() as database:
-            return [url for (url,) in database.execute("SELECT url FROM files")]
+    def urls(self, read: bool = False) -> list[str]:
+        """Every file that is known, or only those that could be `read`."""
+        select = "SELECT url FROM files WHERE problem IS NULL OR NOT ?"
+        return [url for (url,) in self._database.rows(select, read)]
 
     def put(self, document: Document, stamp: str, stretches: Sequence[Passage], name: str) -> None:
         """Keep a file's text. A search finds it by any one stretch together with `name`."""
@@ -107,6 +115,22 @@ class FileStore:
         """Remove all that is kept of a file."""
         with self._database.transaction() as database:
             _delete(database, url)
+
+    def erase(self, urls: Collection[str]) -> None:
+        """Forget files, and leave no trace of them in the store's file."""
+        if local := [url for url in urls if url.startswith("file:")]:
+            deletions = [(statement, [json.dumps(local)]) for statement in _ERASE]
+            self._database.erase(*deletions, (_DROP_DELETED_WORDS, ()))
+
+    def erase_all(self) -> None:
+        """Forget all files, and leave no trace of them."""
+        self._database.erase_all(
+            "DELETE FROM words", "DELETE FROM stretches", "DELETE FROM files", _DROP_DELETED_WORDS
+        )
+
+    def size(self) -> int:
+        """The bytes that it takes on disk."""
+        return self._database.size()
 
     def get(self, url: str) -> Document | None:
         """A file's text."""
@@ -141,8 +165,5 @@ def _phrase(term: str) -> str:
 
 
 def _delete(database: sqlite3.Connection, url: str) -> None:
-    database.execute(
-        "DELETE FROM words WHERE rowid IN (SELECT id FROM stretches WHERE url = ?)", (url,)
-    )
-    database.execute("DELETE FROM stretches WHERE url = ?", (url,))
-    database.execute("DELETE FROM files WHERE url = ?", (url,))
+    for statement in _ERASE:
+        database.execute(statement, [json.dumps([url])])

@@ -2,55 +2,48 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import AbstractContextManager, suppress
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
-from utils.errors import StoreError
-from utils.text import shorten
+from tools.memory.chroma_folder import ChromaFolder
+from tools.memory.chroma_server import ChromaServer
+from tools.memory.collection import Access, Foreign, OtherModel
+from tools.memory.entries import Entry, EntryKind
+from utils.config import Config
+from utils.database import Damaged
 
 if TYPE_CHECKING:
     import numpy as np
-    from chromadb import Collection
+    from chromadb import Collection as Chroma
     from numpy.typing import NDArray
 
-INDEX_FORMAT = 1
-_LOCK_SECONDS = 60
+T = TypeVar("T")
+
 _BATCH = 1000
+_PAGE = 20_000
+_SPARE_MATCHES = 30
 
-EntryKind = Literal["source", "report"]
-
-
-@dataclass(frozen=True)
-class Entry:
-    """One indexed text. Only the kind "source" may ever count as evidence."""
-
-    id: str
-    kind: EntryKind
-    text: str
-    fields: Mapping[str, str | int]
+# "unfinished" is searched as it is. "unfit" is damaged, or made with another embedding model.
+State = Literal["empty", "whole", "unfinished", "unfit"]
 
 
 class VectorIndex:
-    """Every failure is a StoreError.
+    """Safe across threads and processes. Every failure is a StoreError."""
 
-    Chroma keeps part of an open store in memory and is not safe across processes. So each call
-    takes a file lock, opens the store, and closes it again before it lets go.
-    """
+    def __init__(self, config: Config) -> None:
+        self._access = Access(config)
+        self.remote = config.rag.chroma_url is not None
 
-    def __init__(self, folder: Path, collection: str, embedding_model: str) -> None:
-        self._folder = folder
-        self._name = collection
-        self._model = embedding_model
+    def locked(self) -> AbstractContextManager[None]:
+        """Keep others out of the index for several calls."""
+        return self._access.locked()
 
     def add(self, entries: Sequence[Entry], vectors: Sequence[NDArray[np.float32]]) -> None:
         """Store entries with their vectors. An entry replaces an earlier one with its id."""
         rows = list({e.id: (e, v) for e, v in zip(entries, vectors, strict=True)}.values())
-        with self._opened() as collection:
-            for start in range(0, len(rows), _BATCH):
-                batch = rows[start : start + _BATCH]
+        with self._access.created() as collection:
+            for batch in batches(rows, _BATCH):
                 collection.upsert(
                     ids=[entry.id for entry, _ in batch],
                     embeddings=[vector.tolist() for _, vector in batch],
@@ -61,84 +54,148 @@ class VectorIndex:
     def nearest(
         self, vector: NDArray[np.float32], kind: EntryKind, limit: int
     ) -> list[tuple[Entry, float]]:
-        """The closest entries of one kind, best first, each with its cosine similarity."""
-        with self._opened() as collection:
-            found: Any = collection.query(vector, n_results=limit, where={"kind": kind})
-        texts, metadatas, distances = (found[k][0] for k in ("documents", "metadatas", "distances"))
-        matches = []
-        for row, entry_id in enumerate(found["ids"][0]):
-            fields = {key: value for key, value in metadatas[row].items() if key != "kind"}
-            matches.append((Entry(entry_id, kind, texts[row], fields), 1 - distances[row]))
-        return matches
+        """The closest reports or public passages, best first, each with its cosine similarity."""
+        with self._access.existing() as collection:
+            if collection is None:
+                return []
+            if kind == "report":
+                return _query(collection, vector, limit, {"kind": kind})
+            # A filter costs time for each entry that passes it, and nearly all would pass this.
+            asked = 2 * limit + _SPARE_MATCHES
+            found = _query(collection, vector, asked, None)
+            public = [(e, s) for e, s in found if e.kind == kind and e.fields["origin"] == "public"]
+            if len(public) >= limit or len(found) < asked:
+                return public[:limit]
+            return _query(collection, vector, limit, {"origin": "public"})
 
     def count(self) -> int:
         """How many entries there are."""
-        with self._opened() as collection:
-            return collection.count()
+        with self._access.existing(any_model=True) as collection:
+            return collection.count() if collection else 0
 
-    @contextmanager
-    def _opened(self) -> Iterator[Collection]:
-        from chromadb.api.client import Client
-        from chromadb.config import Settings
-        from filelock import FileLock, Timeout
-
-        try:
-            self._folder.mkdir(parents=True, exist_ok=True)
-            # Without _env_file, Chroma would take settings from a .env in the current folder.
-            settings = Settings(  # type: ignore[call-arg]
-                is_persistent=True,
-                persist_directory=str(self._folder.resolve()),
-                anonymized_telemetry=False,
-                _env_file=None,
-            )
-            with (
-                FileLock(self._folder / "footnote.lock", timeout=_LOCK_SECONDS),
-                Client(settings=settings) as client,
-            ):
-                collection = client.get_or_create_collection(
-                    self._name,
-                    configuration={"hnsw": {"space": "cosine"}},
-                    metadata={"format_version": INDEX_FORMAT, "embedding_model": self._model},
-                    embedding_function=None,
+    def ids(self, kind: EntryKind) -> list[str]:
+        """The ids of all entries of one kind."""
+        ids: list[str] = []
+        with self._access.existing(any_model=True) as collection:
+            while collection and len(ids) % _PAGE == 0:
+                page = collection.get(
+                    where={"kind": kind}, limit=_PAGE, offset=len(ids), include=[]
                 )
-                self._check(collection.metadata or {})
-                yield collection
-        except (StoreError, KeyboardInterrupt, SystemExit):
-            raise
-        except Timeout as error:
-            raise StoreError(
-                f"Another Footnote has held the index in {self._folder} for over "
-                f"{_LOCK_SECONDS} seconds. Wait for it, or close it."
-            ) from error
-        except OSError as error:
-            raise StoreError(
-                f"Cannot write the index in {self._folder}: {error.strerror or error}. "
-                "Check its permissions and the free space, or set rag.chroma_db_path."
-            ) from error
-        except BaseException as error:  # A panic in Chroma's Rust core is not an Exception.
-            Client.clear_system_cache()  # Or the half-opened store would be handed out again.
-            raise StoreError(
-                f"The index in {self._folder} cannot be used ({shorten(str(error), 120)}). "
-                "If the disk is not full or read-only, move that folder away to start a new index."
-            ) from error
+                if not page["ids"]:
+                    break
+                ids += page["ids"]
+        return ids
 
-    def _check(self, recorded: Mapping[str, object]) -> None:
-        version, model = recorded.get("format_version"), recorded.get("embedding_model")
-        where = f'The collection "{self._name}" in {self._folder}'
-        elsewhere = "give rag.collection a new name."
-        if not isinstance(version, int):
-            raise StoreError(f"{where} was made by another program. To keep both, {elsewhere}")
-        if version > INDEX_FORMAT:
-            raise StoreError(
-                f"{where} has format {version}, and this Footnote reads format {INDEX_FORMAT}. "
-                f"Update Footnote, or {elsewhere}"
-            )
-        if _short_name(str(model)) != _short_name(self._model):
-            raise StoreError(
-                f"{where} holds vectors of {model}, which cannot be mixed with those of "
-                f"{self._model}. Set rag.embedding_model back, or {elsewhere}"
-            )
+    def is_empty(self) -> bool:
+        """Whether there is nothing to search."""
+        with self._access.existing() as collection:
+            return collection is None or not collection.get(limit=1, include=[])["ids"]
+
+    def state(self) -> State:
+        """Whether the index can be relied on. Finding that out loads its vectors."""
+        try:
+            with self._access.existing() as collection:
+                first: Any = collection.get(limit=1, include=["embeddings"]) if collection else {}
+                if collection is None or not first["ids"]:
+                    return "empty"
+                if not len(first["embeddings"]):
+                    return "unfit"
+                collection.query(first["embeddings"], n_results=1, include=[])
+                return "unfinished" if collection.metadata.get("unfinished") else "whole"
+        except (OtherModel, Damaged):
+            return "unfit"
+
+    def mark(self, unfinished: bool) -> str:
+        """Record whether entries are missing, and return the collection's `identity`."""
+        with self._access.created() as collection:
+            collection.modify(metadata={**collection.metadata, "unfinished": unfinished})
+            return str(collection.id)
+
+    def identity(self) -> str | None:
+        """Differs once the index has been dropped."""
+        with self._access.api() as api:
+            collection = self._access.find(api, self._access.name)
+            return str(collection.id) if collection else None
+
+    def remove(self, ids: Sequence[str]) -> None:
+        """Take entries out of searches."""
+        with self._access.existing() as collection:
+            for batch in batches(ids, _BATCH) if collection else ():
+                collection.delete(list(batch))  # type: ignore[union-attr]
+
+    def drop(self) -> None:
+        """Delete the collection, however damaged, if it is one that this Footnote made."""
+        self._erase(self._access.place, None, every_collection=False)
+
+    def forget(self, wanted: dict[str, Collection[str]] | None) -> None:
+        """Erase the entries that have one of these values in a field, or with None all of them.
+
+        That includes what earlier settings have left in the home folder.
+        """
+        access = self._access
+        for place in dict.fromkeys((access.place, access.folder)):
+            if place is not access.folder or not access.folder.is_absent():
+                self._erase(place, wanted, place is access.folder and access.folder.in_home)
+
+    def size(self) -> int:
+        """The bytes that it takes on this machine."""
+        return self._access.folder.size()
+
+    def close(self) -> None:
+        """Let go of Chroma. A later call opens it again."""
+        self._access.close()
+
+    def _erase(
+        self,
+        place: ChromaFolder | ChromaServer,
+        wanted: dict[str, Collection[str]] | None,
+        every_collection: bool,
+    ) -> None:
+        access = self._access
+        with access.locked():
+            try:
+                with access.api(place) as api:
+                    others = api.list_collections() if every_collection else []
+                    for name in {access.name, *(other.name for other in others)}:
+                        with suppress(Foreign):
+                            collection = access.find(api, name)
+                            if collection and wanted is None:
+                                api.delete_collection(name)
+                            elif collection and wanted:
+                                _delete(collection, wanted)
+                if place is access.folder:
+                    with access.locked():
+                        access.folder.scrub()
+            except Damaged:
+                if access.folder.discard_if_unreadable():
+                    return
+                if wanted is None:
+                    raise
+                # What cannot be taken out of a damaged index goes with the whole of it.
+                self._erase(place, None, every_collection)
 
 
-def _short_name(model: str) -> str:
-    return model.removeprefix("sentence-transformers/")
+def batches(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
+    """The items, `size` at a time."""
+    return (items[start : start + size] for start in range(0, len(items), size))
+
+
+def _delete(collection: Chroma, wanted: dict[str, Collection[str]]) -> None:
+    for field, values in wanted.items():
+        for some in batches(list(values), _BATCH):
+            where: Any = {field: {"$in": some}}
+            while ids := collection.get(where=where, limit=_BATCH, include=[])["ids"]:
+                collection.delete(ids)
+
+
+def _query(
+    collection: Chroma, vector: NDArray[np.float32], limit: int, where: Any
+) -> list[tuple[Entry, float]]:
+    found: Any = collection.query(vector, n_results=limit, where=where)
+    columns = (found[key][0] for key in ("ids", "documents", "metadatas", "distances"))
+    # An entry that a server is deleting at this moment comes without its fields.
+    return [
+        (Entry(entry_id, fields.pop("kind"), text, fields), 1 - distance)
+        for entry_id, text, fields, distance in zip(*columns, strict=True)
+        if fields
+    ]

@@ -1,81 +1,74 @@
 """What Footnote keeps from one run to the next."""
 
-import hashlib
 import threading
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
 
-from tools.memory.documents import DocumentStore
-from tools.memory.index import Entry, VectorIndex
+from tools.memory import entries
+from tools.memory.entries import Candidate
+from tools.memory.indexing import NO_EMBEDDER, Indexer, Report
+from tools.memory.problems import Problems
+from tools.memory.recollection import (
+    Holdings,
+    RecalledPassage,
+    Recollection,
+    Remembered,
+    SimilarRun,
+)
+from tools.memory.stores import Stores
 from tools.models.small import SmallModels
 from tools.records.source import Document, Passage
 from utils.config import Config
+from utils.control import Control
 from utils.errors import StoreError
 from utils.text import counted
+from utils.urls import canonical_url
 
-DOCUMENTS_FILE = "documents.sqlite3"
-# So many passages of each document are embedded for the index alone, so that it can be found.
-_OPENING_PASSAGES = 2
-
-
-@dataclass(frozen=True)
-class _Pending:
-    entry: Entry
-    embedded_as: str
-    required: bool
+_NOT_RECALLED = "Earlier research is not being recalled."
+_REPORT_SECTIONS = 60
 
 
 class Memory:
-    """Thread-safe. A store that fails is reported once and never stops a run."""
+    """Thread-safe. A store that fails is reported once and never stops a run.
+
+    Only what a user asks for by name raises StoreError: to rebuild, list, forget or describe.
+    """
 
     def __init__(self, config: Config, models: SmallModels, warn: Callable[[str], None]) -> None:
-        rag = config.rag
-        self._documents = DocumentStore(config.path(DOCUMENTS_FILE))
-        self._index = VectorIndex(
-            config.path(rag.chroma_db_path), rag.collection, rag.embedding_model
-        )
+        self._problems = Problems(warn)
+        self._stores = stores = Stores(config, self._problems)
+        self._documents, self._index = stores.documents, stores.index
+        self.experience = stores.experience
+        self._indexer = Indexer(stores.documents, stores.index, models)
         self._enabled = config.search.web_search_rag_enabled
         self._models = models
-        self._warn = warn
         self._lock = threading.Lock()
-        self._pending: dict[str, _Pending] = {}
-        self._reported: set[str] = set()
+        self._pending: dict[str, Candidate] = {}
+
+    def warm_up(self) -> None:
+        """Open the index in the background. A failure is left for the first real use to report."""
+
+        def load() -> None:
+            with suppress(StoreError):
+                self._index.state()
+
+        if self._enabled:
+            threading.Thread(target=load, name="memory", daemon=True).start()
 
     def keep(self, document: Document, passages: Sequence[Passage]) -> None:
-        """Store a document now, and queue its passages for `flush`."""
-        if not self._enabled:
-            return
-        try:
-            self._documents.put(document)
-        except StoreError as error:
-            for problem in self._if_new(f"What is read is not being remembered. {error}"):
-                self._warn(problem)
-            return
-        prose_first = sorted(passages, key=lambda passage: passage.kind == "code")
-        opening = len(passages) if document.info.read_as == "abstract" else _OPENING_PASSAGES
-        self._queue(
-            [
-                _Pending(_entry(document, passage), passage.with_context, rank < opening)
-                for rank, passage in enumerate(prose_first)
-            ]
-        )
+        """Store a document as read now, and queue its passages."""
+        if self._enabled:
+            with self._problems.warned("What is read is not being remembered."):
+                self._documents.put(document)
+                self.queue(document, passages)
+
+    def queue(self, document: Document, passages: Sequence[Passage]) -> None:
+        """Queue the passages of a stored document for `flush`."""
+        self._queue(entries.of_document(document, passages, self._index.remote))
 
     def keep_report(self, run_id: str, topic: str, sections: Sequence[str]) -> None:
         """Queue a report's sections for `flush`. They are never stored as source text."""
-        if not self._enabled:
-            return
-        fields = {"run_id": run_id, "topic": topic}
-        self._queue(
-            [
-                _Pending(
-                    Entry(f"report:{run_id}:{n}", "report", text, {**fields, "position": n}),
-                    f"{topic}\n{text}",
-                    required=True,
-                )
-                for n, text in enumerate(sections)
-                if text.strip()
-            ]
-        )
+        self._queue(entries.of_report(run_id, topic, sections, self._index.remote))
 
     def flush(self) -> list[str]:
         """Index what is queued, and return the problems that have not been reported before.
@@ -84,67 +77,113 @@ class Memory:
         abstract, or has been embedded for ranking. The rest is reached through the document.
         """
         with self._lock:
-            pending, self._pending = list(self._pending.values()), {}
-        cached = self._models.cached_vector
-        chosen = [item for item in pending if item.required or cached(item.embedded_as) is not None]
-        if not chosen:
-            return []
-        vectors = self._models.embed([item.embedded_as for item in chosen])
-        if vectors is None:
-            return self._if_new("Nothing was indexed, because the embedding model did not load.")
+            pending, self._pending = self._pending.values(), {}
         try:
-            self._index.add([item.entry for item in chosen], list(vectors))
+            self._indexer.add(pending)
         except StoreError as error:
-            return self._if_new(f"Nothing was indexed. {error}")
+            return self._problems.if_new("Nothing was indexed.", error)
         return []
 
+    def document_at(self, url: str) -> Remembered | None:
+        """The latest public reading at any spelling of this address."""
+        with self._problems.warned(_NOT_RECALLED):
+            return self._documents.latest_at(url) if self._enabled else None
+        return None
+
+    def document_with(self, content_hash: str, url: str) -> Document | None:
+        """The document with this hash as it was read at this address, public or local."""
+        with self._problems.warned(_NOT_RECALLED):
+            found = self._documents.latest_at(url, content_hash)
+            return found.document if found else None
+        return None
+
+    def recall(self, query: str, limit: int) -> Recollection:
+        """At most `limit` public passages and as many runs that lie nearest to a query."""
+        with self._problems.warned(_NOT_RECALLED):
+            if self._enabled and limit > 0 and not self._index.is_empty():
+                return self._nearest(query, limit)
+        return Recollection()
+
+    def needs_rebuild(self) -> bool:
+        """Whether the index is missing, unfinished, damaged or another model's, and can be made."""
+        with self._problems.warned(_NOT_RECALLED):
+            return self._enabled and self._indexer.needs_rebuild()
+        return False
+
+    def rebuild(
+        self,
+        passages_of: Callable[[Document], list[Passage]],
+        reports: Iterable[Report],
+        control: Control,
+        progress: Callable[[int, int], None],
+    ) -> int:
+        """Index all documents and `reports` anew, and return the number of entries.
+
+        `progress` gets how many of them are done, and of how many. Raises StoreError or Cancelled.
+        """
+        if not self._enabled:
+            raise StoreError("Nothing is indexed while search.web_search_rag_enabled is false.")
+        return self._indexer.rebuild(passages_of, reports, control, progress)
+
+    def holdings(self) -> Holdings:
+        """What is kept, in numbers. Raises StoreError."""
+        return self._stores.holdings()
+
+    def urls(self) -> list[str]:
+        """Every address of a document, a file or a failure on record. Raises StoreError."""
+        return self._stores.urls()
+
+    def forget(self, urls: Collection[str], run_ids: Collection[str]) -> int:
+        """Erase the text read at these addresses, with its copies elsewhere, and these reports.
+
+        Returns the number of documents. Raises StoreError, and can then be called again.
+        """
+        pages = {canonical_url(url) for url in urls}
+        with self._lock:
+            self._pending = {
+                key: each
+                for key, each in self._pending.items()
+                if each.entry.fields.get("run_id") not in run_ids
+                and canonical_url(str(each.entry.fields.get("url"))) not in pages
+            }
+        return self._stores.forget(urls, run_ids)
+
+    def forget_all(self) -> None:
+        """Erase everything. Raises StoreError, and can then be called again."""
+        with self._lock:
+            self._pending = {}
+        self._stores.forget_all()
+
     def describe(self) -> str:
-        """Open both stores and say what they hold. Raises StoreError with the cure."""
+        """Open the documents and the index, and say what they hold. Raises StoreError."""
         self._documents.check_writable()
         documents = counted(self._documents.count(), "document")
-        passages = counted(self._index.count(), "indexed passage")
+        with self._index.locked():
+            passages = counted(self._index.count(), "indexed passage")
         off = "" if self._enabled else "; nothing is added while web_search_rag_enabled is false"
         return f"{documents}, {passages}{off}"
 
     def close(self) -> None:
         """Close the stores. This does not flush, so that quitting never waits for the embedder."""
-        self._documents.close()
+        self._stores.close()
 
-    def _queue(self, items: Sequence[_Pending]) -> None:
+    def _queue(self, candidates: Sequence[Candidate]) -> None:
         with self._lock:
-            for item in items:
-                self._pending.setdefault(item.entry.id, item)
+            for each in candidates if self._enabled else ():
+                self._pending.setdefault(each.entry.id, each)
 
-    def _if_new(self, problem: str) -> list[str]:
-        with self._lock:
-            new = problem not in self._reported
-            self._reported.add(problem)
-        return [problem] if new else []
-
-
-def _entry(document: Document, passage: Passage) -> Entry:
-    """The id comes from the text, since positions shift when the passage size is changed."""
-    info = document.info
-    fields: dict[str, str | int | None] = {
-        "content_hash": document.content_hash,
-        "url": passage.url,
-        "title": passage.title,
-        "headings": " > ".join(passage.headings),
-        "position": passage.position,
-        "page": passage.page,
-        "origin": passage.origin,
-        "source_kind": info.kind,
-        "authors": "; ".join(info.authors),
-        "year": info.year,
-        "venue": info.venue,
-        "doi": info.doi,
-        "pmid": info.pmid,
-        "arxiv_id": info.arxiv_id,
-        "pdf_url": info.pdf_url,
-        "citation_count": info.citation_count,
-        "read_as": info.read_as,
-        "retracted": info.retracted,
-    }
-    digest = hashlib.sha256(passage.text.encode(errors="replace")).hexdigest()
-    known = {key: value for key, value in fields.items() if value is not None and value != ""}
-    return Entry(f"{document.content_hash[:32]}:{digest[:16]}", "source", passage.text, known)
+    def _nearest(self, query: str, limit: int) -> Recollection:
+        vectors = self._models.embed([query])
+        if vectors is None:
+            raise StoreError(NO_EMBEDDER)
+        passages = [
+            RecalledPassage(
+                str(entry.fields["url"]), entry.content_hash, entries.with_context(entry), closeness
+            )
+            for entry, closeness in self._index.nearest(vectors[0], "source", limit)
+        ]
+        runs: dict[str, SimilarRun] = {}
+        for entry, closeness in self._index.nearest(vectors[0], "report", _REPORT_SECTIONS):
+            run_id = str(entry.fields["run_id"])
+            runs.setdefault(run_id, SimilarRun(run_id, str(entry.fields["topic"]), closeness))
+        return Recollection(passages, list(runs.values())[:limit])

@@ -2,6 +2,8 @@
 
 import stat
 import threading
+import warnings
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,9 +11,11 @@ from typing import TYPE_CHECKING
 from tools.reading.addresses import is_public
 from tools.reading.formats import SNIFFED_BYTES, is_document, is_pdf
 from tools.reading.limits import Limits
+from tools.reading.page_cache import PageCache
 from tools.reading.pool import ParserPool
 from tools.reading.walls import NeedsBrowser
 from tools.records.source import Document
+from utils.cache import open_cache
 from utils.config import Config
 from utils.control import Control
 from utils.errors import ReadError
@@ -24,9 +28,16 @@ if TYPE_CHECKING:
 class Reader:
     """Downloads pages and has them parsed in worker processes. Thread-safe."""
 
-    def __init__(self, config: Config, limits: Limits | None = None) -> None:
+    def __init__(
+        self,
+        config: Config,
+        limits: Limits | None = None,
+        warn: Callable[[str], None] = warnings.warn,
+    ) -> None:
         self._limits = limits or Limits()
-        self._rule = None if config.search.allow_private_hosts else is_public
+        private = config.search.allow_private_hosts
+        self._rule = None if private else is_public
+        self._pages = PageCache(open_cache(config, warn), private, self._limits)
         self._pool = ParserPool(self._limits.parse_seconds)
         self._downloader: Downloader | None = None
         self._lock = threading.Lock()
@@ -35,22 +46,17 @@ class Reader:
         """Start the worker processes, without waiting for them."""
         self._pool.warm_up()
 
-    def read(self, url: str, control: Control) -> Document:
+    def read(self, url: str, control: Control, fresh: bool = False) -> Document:
         """Read a page, PDF or Word file. The document's address is where the redirects ended.
 
-        Raises ReadError with the cause, or Cancelled.
+        It comes from the cache unless `fresh`. Raises ReadError with the cause, or Cancelled.
         """
-        page = self._downloads().get(url.strip(), control)
-        try:
-            return self._parse(page, control)
-        except NeedsBrowser:
-            from tools.reading.browser import render
-
-        page = render(page, self._downloads(), self._limits, control)
-        try:
-            return self._parse(page, control)
-        except NeedsBrowser as error:
-            raise ReadError("The page has no readable text, even after its scripts ran.") from error
+        control.check()
+        document = None if fresh else self._pages.get(url)
+        if document is None:
+            document = self._download(url, control)
+            self._pages.put(url, document)
+        return document
 
     def read_file(self, path: Path, control: Control) -> Document:
         """Read one of the user's files. Raises ReadError, OSError or Cancelled.
@@ -72,6 +78,19 @@ class Reader:
     def close(self) -> None:
         """End the worker processes."""
         self._pool.close()
+
+    def _download(self, url: str, control: Control) -> Document:
+        page = self._downloads().get(url.strip(), control)
+        try:
+            return self._parse(page, control)
+        except NeedsBrowser:
+            from tools.reading.browser import render
+
+        page = render(page, self._downloads(), self._limits, control)
+        try:
+            return self._parse(page, control)
+        except NeedsBrowser as error:
+            raise ReadError("The page has no readable text, even after its scripts ran.") from error
 
     def _parse(self, page: "Download", control: Control) -> Document:
         limits, url = self._limits, clean_url(page.url)

@@ -13,15 +13,13 @@ from tools.search.query import Query, Results
 from tools.search.ranking import fuse
 from tools.search.routes import EVERYTHING, SOURCES, Route, chain_of
 from tools.search.scope import parse_site
-from utils.cache import SqliteCache
+from utils.cache import open_cache
 from utils.config import Config
 from utils.control import Control
 from utils.errors import ReadError, UsageError
 from utils.http import Limits, ServiceFault
 from utils.service_client import ServiceClient
 from utils.text import one_line, shorten
-
-CACHE_FILE = "cache.sqlite3"
 
 
 class Searcher:
@@ -32,8 +30,7 @@ class Searcher:
     ) -> None:
         self._config = config
         self._limits = limits
-        cache = SqliteCache(config.path(CACHE_FILE), config.cache.ttl, warn)
-        self.client = ServiceClient(config.search, limits, cache)
+        self.client = ServiceClient(config.search, limits, open_cache(config, warn))
         self._catalog = Catalog(config, self.client)
         self._warn = warn
         self._warned: set[tuple[str, str]] = set()

@@ -1,0 +1,76 @@
+from contextlib import closing
+from dataclasses import replace
+
+import pytest
+
+from tests.memory.samples import files_with, learn, recalled, source
+from tools.memory.files import FILES_FILE, FileStore
+from tools.memory.recollection import Holdings
+
+# Three characters, so that Chroma's index of trigrams would show it too.
+SECRET = "щюя"
+PAGE, FILE = f"http://{SECRET}.test/{SECRET}", f"file:///{SECRET}"
+
+
+@pytest.fixture
+def memory(remember, home):
+    """The secret lies in every store, and a second Footnote has them all open."""
+    learn(remember(rag={"collection": "earlier"}), SECRET, url=PAGE)
+    memory = remember()
+    learn(memory, "kept")
+    for _ in range(2):
+        learn(memory, SECRET, url=PAGE)
+    memory.keep(*source(SECRET, url="http://copy.test/copy"))
+    memory.keep_report(SECRET, SECRET, ["", "", "Still queued."])
+    memory.experience.record("general", {"exa": True}, {f"{SECRET}.test": True, "site.test": True})
+    memory.experience.note_failure(PAGE, "Gone.", lasting=True)
+    other = remember()
+    assert SECRET in recalled(other)[0] and other.urls()
+    with closing(FileStore(home / FILES_FILE)) as files:
+        for name, url in [(f"{SECRET} diary", FILE), ("notes", "file:///notes")]:
+            document, passages = source(name, url=url, origin="local")
+            files.put(document, "stamp", passages, name)
+        assert len({name.partition(".")[0] for name in files_with(SECRET, home)}) == 4
+        yield memory
+
+
+def test_what_is_forgotten_is_in_no_file_and_the_rest_stays(memory, remember, home):
+    held = memory.holdings()
+    assert (held.documents, held.local_documents, held.passages, held.reports) == (4, 2, 4, 2)
+    assert held.sites == [("copy.test", 1), ("site.test", 1), (f"{SECRET}.test", 1)]
+    assert held.bytes > 100_000
+    assert memory.forget([PAGE + "/#top", FILE], [SECRET]) == 2
+    assert memory.flush() == []
+    assert files_with(SECRET, home) == []
+    assert memory.urls() == ["file:///notes", "http://site.test/kept"]
+    assert [row.name for row in memory.experience.table()] == ["exa", "site.test"]
+    with closing(FileStore(home / FILES_FILE)) as files:
+        assert files.search("notes", ["file:///notes"], 1)
+    learn(memory, "new")
+    assert recalled(remember()) == ({"kept", "new"}, {"kept", "new"})
+
+
+def test_forgetting_all_leaves_working_stores(memory, remember, home):
+    memory.forget_all()
+    assert memory.flush() == memory.urls() == memory.experience.table() == []
+    assert files_with(SECRET, home) == files_with("kept", home) == []
+    assert not list(home.glob("chroma_db/*/*.bin"))
+    assert replace(memory.holdings(), bytes=0) == Holdings(0, 0, 0, 0, [], 0)
+    assert not memory.needs_rebuild()
+    learn(memory, "new")
+    assert recalled(remember()) == ({"new"}, {"new"})
+
+
+def test_another_footnote_s_queue_does_not_bring_a_page_back(remember, home):
+    other = remember()
+    other.keep(*source(SECRET))
+    assert remember().forget([f"http://site.test/{SECRET}"], []) == 1
+    assert other.flush() == files_with(SECRET, home) == []
+
+
+def test_damaged_stores_are_forgotten_too(remember, home):
+    (home / "chroma_db").mkdir()
+    for name in ("documents", "files", "experience", "chroma_db/chroma"):
+        (home / f"{name}.sqlite3").write_text(SECRET * 100)
+    remember().forget_all()
+    assert files_with(SECRET, home) == []

@@ -1,0 +1,89 @@
+import subprocess
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+
+from tests.memory.samples import learn, rebuild, recalled
+
+START = """
+import itertools, os, resource, signal, sys
+from tests.memory.samples import *
+from tools.memory.memory import Memory
+from utils.config import Config
+memory = Memory(Config(), Embedder(), sys.exit)
+"""
+WRITER = """
+for n in {numbers}:
+    name = f"{name}{{n}}"
+    learn(memory, name)
+    memory.experience.record("general", {{"exa": True}}, {{}})
+    print(name, flush=True)
+"""
+
+
+@pytest.fixture
+def start():
+    with ExitStack() as stack:
+
+        def start(script):
+            command = [sys.executable, "-c", START + script]
+            root = Path(__file__).parents[2]
+            process = subprocess.Popen(command, cwd=root, stdout=subprocess.PIPE, text=True)
+            stack.enter_context(process)
+            stack.callback(process.kill)
+            return process
+
+        yield start
+
+
+def test_four_writers_and_a_reader_lose_nothing(start, remember, warnings):
+    writers = [start(WRITER.format(name=name, numbers="range(3)")) for name in "abcd"]
+    reader, written = remember(), set()
+    for writer in writers * 3:
+        written.add(writer.stdout.readline().strip())
+        assert all(written <= names for names in recalled(reader))
+    assert [writer.wait() for writer in writers] == [0] * 4
+    assert len(written) == 12 and recalled(reader) == (written, written)
+    assert reader.experience.table()[0].runs == 12 and not warnings
+
+
+def test_a_kill_in_mid_write_loses_nothing_that_was_written(start, remember, home, warnings):
+    writer = start(WRITER.format(name="a", numbers="itertools.count()"))
+    written = {writer.stdout.readline().strip() for _ in range(2)}
+    while not (home / "chroma_db" / "chroma.sqlite3-journal").exists():
+        assert writer.poll() is None
+    writer.kill()
+    writer.wait()
+    memory = remember()
+    learn(memory, "later")
+    assert all({*written, "later"} <= names for names in recalled(memory))
+    assert not memory.needs_rebuild() and not warnings
+    assert rebuild(memory) >= 12
+
+
+def test_an_empty_index_costs_no_import(start, remember):
+    script = """
+memory.warm_up()
+print(memory.recall("x", 5).passages, memory.needs_rebuild(), memory.holdings().passages)
+print("chromadb" in sys.modules)
+"""
+    assert start(script).stdout.read() == "[] False 0\nFalse\n"
+    memory = remember()
+    rebuild(memory)
+    assert start(script).stdout.read() == "[] False 0\nFalse\n"
+
+
+def test_an_index_that_cannot_grow_is_a_problem_and_not_damage(start, remember):
+    memory = remember()
+    learn(memory, "a")
+    script = """
+memory.recall("x", 1)
+signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))
+memory.keep_report("big", "Big", ["word " * 100_000])
+print(memory.flush())
+"""
+    assert "Cannot write the index" in start(script).stdout.read()
+    assert recalled(memory) == ({"a"}, {"a"})
