@@ -25,7 +25,7 @@ WITHOUT_A_MODEL = (
 
 
 class Chat:
-    """Takes turns. `found_nothing` says that the latest one searched and has no evidence to show."""
+    """Takes turns. `found_nothing` says that the latest one searched and found no evidence."""
 
     def __init__(self, parts: Parts) -> None:
         self.parts = parts
@@ -57,7 +57,7 @@ class Chat:
                 speaker.warm(control, self.tools_enabled)
 
         self._is_cold = False
-        if self.parts.model:
+        if self.parts.model and not self.parts.model.is_hosted:  # That would only cost money.
             self._warming = Control()
             arguments = (self._speaker(self.parts.model), self._warming)
             threading.Thread(target=work, args=arguments, daemon=True).start()

@@ -204,7 +204,6 @@ class Config(Section):
     num_ctx: Annotated[int, Field(ge=2048)] | None = None
     privacy_mode: Literal["local_only", "hybrid", "cloud_allowed"] = "local_only"
     save_prompt_history: bool = True
-    save_conversations: bool = True
     openai: OpenAiSettings = OpenAiSettings()
     deep_research: ResearchSettings = ResearchSettings()
     search: SearchSettings = SearchSettings()

@@ -85,11 +85,11 @@ class ChatState:
 
 def digest_of(log: ResearchLog) -> str:
     """What the conversation keeps of a run."""
+    named = f"“{shorten(log.topic, 200)}” ({log.id})"
     if not log.report:
-        return f"The research on “{shorten(log.topic, 200)}” ({log.id}) gave no report. {log.stop_reason}"
+        return f"The research on {named} gave no report. {log.stop_reason}"
     opening = shorten(" ".join(claim.text for claim in log.claims[:3]), 500)
     themes = "; ".join(finding.theme for finding in log.key_findings)
-    return (
-        f"I showed you a report on “{shorten(log.topic, 200)}” ({log.id}). It begins: {opening}"
-        + (f" Its themes: {shorten(themes, 300)}." if themes else "")
+    return f"I showed you a report on {named}. It begins: {opening}" + (
+        f" Its themes: {shorten(themes, 300)}." if themes else ""
     )

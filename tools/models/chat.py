@@ -19,9 +19,10 @@ from tools.models.messages import (
     ToolsRefused,
     prompt_size,
 )
-from tools.models.privacy import Mode, admit
+from tools.models.privacy import Mode, admit, allows
 from tools.models.reply_text import ThinkSplitter, is_looping, json_values
 from tools.records.log import Spending
+from tools.records.source import Origin
 from utils.control import Control
 from utils.errors import ModelError, PromptTooLong
 
@@ -57,6 +58,10 @@ class ChatModel:
     def is_small(self) -> bool:
         """Whether the model has to be kept close to its notes and its tools."""
         return self.billions is not None and self.billions < SMALL_MODEL_BILLIONS
+
+    def may_see(self, origin: Origin) -> bool:
+        """Whether the gate would let text of this origin through, for choosing among models."""
+        return allows(self.is_hosted, self.privacy_mode, origin)
 
     def room(self, max_tokens: int, think: bool = False) -> int:
         """How large a prompt may be, given the size of the reply."""

@@ -9,6 +9,7 @@ from typing import Literal
 from urllib.parse import urlsplit
 
 from tools.models.messages import Message
+from tools.records.source import Origin
 from utils.errors import Withheld
 
 Mode = Literal["local_only", "hybrid", "cloud_allowed"]
@@ -27,20 +28,24 @@ OWN_NETWORKS = tuple(
 IN_OLLAMAS_CLOUD = "it runs in Ollama's cloud"
 
 
+def allows(is_hosted: bool, mode: Mode, origin: Origin) -> bool:
+    """Whether a model may see text of this origin."""
+    return not is_hosted or mode == "cloud_allowed" or (mode == "hybrid" and origin == "public")
+
+
 def admit(name: str, hosted_because: str, mode: Mode, messages: Sequence[Message] = ()) -> None:
     """Raise Withheld unless this may be sent. `hosted_because` is empty for a local model.
 
     Without messages, it tells whether the model's server may be contacted at all.
     """
-    if not hosted_because or mode == "cloud_allowed":
-        return
-    if mode != "hybrid":
+    is_hosted = bool(hosted_because)
+    if not allows(is_hosted, mode, "public"):
         raise Withheld(
             f"{name} is not used: {hosted_because}, and privacy_mode is local_only. Choose a "
             "model on your own network, or set privacy_mode to hybrid (it never sees your files) "
             "or cloud_allowed."
         )
-    if any(message.origin != "public" for message in messages):
+    if not all(allows(is_hosted, mode, message.origin) for message in messages):
         raise Withheld(
             f"{name} is hosted, and privacy_mode is hybrid, so text from your files was not sent "
             "to it. Choose a local model, or set privacy_mode to cloud_allowed."

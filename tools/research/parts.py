@@ -37,7 +37,7 @@ class Parts:
         self.wants_model = True  # False if the user chose to do without, rather than had to.
         self.logs = LogStore(config.home)
         self.small = SmallModels(config.rag.embedding_model)
-        self.reader = Reader(config)
+        self.reader = Reader(config, warn=self.warn)
         self.files = LocalFiles(config, self.reader, events)
         self.use_web = True
         self.memory = Memory(config, self.small, self.warn)
@@ -87,6 +87,7 @@ class Parts:
             )
             self.events.emit(Notice(notice, "info"))
         self.small.warm_up()
+        self.memory.warm_up()
 
     def close(self) -> None:
         """Finish indexing and stop the workers."""

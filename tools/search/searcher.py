@@ -63,6 +63,11 @@ class Searcher:
         searched = tuple((o.provider.service.label, len(o.hits)) for o in outcomes if not o.fault)
         return Results(hits, tuple(self._failures(outcomes)), bool(searched), searched)
 
+    def first_asked(self, route: Route) -> list[str]:
+        """The services that a search on this route would go to, unless they fail."""
+        plan = self._plan(route, Query("")) or self._plan(EVERYTHING, Query(""))
+        return list(dict.fromkeys(p.service.label for _, steps in plan for p in steps[0]))
+
     def read(self, hit: Hit, control: Control) -> Document | None:
         """A hit's text from its provider's API. None means: download the page as usual.
 

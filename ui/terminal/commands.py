@@ -6,7 +6,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from tools.models.catalog import open_model
-
 from tools.records.log import ResearchLog
 from tools.research.parts import Parts
 from ui.terminal.failures import INTERRUPTED

@@ -12,7 +12,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from tools.definitions import TOOLS
-from tools.models.ollama import Ollama
+from tools.models.catalog import is_ollamas, ollama_server
 from ui.terminal.files import add_files, typed_paths
 from ui.terminal.first_run import chat_models, choose_model, describe_model
 from utils.errors import ModelError, UsageError
@@ -115,7 +115,13 @@ def _model(session: "Session", name: str) -> None:
         if other:
             out.say(f"{job}: {describe_model(other)}")
     if not name:
-        names = [m.name for m in chat_models(Ollama(parts.config.ollama_host), parts.config)]
+        try:
+            names = [m.name for m in chat_models(ollama_server(parts.config), parts.config)]
+        except ModelError as error:
+            if model is None or is_ollamas(model.name):
+                raise
+            session.screen.note(str(error))
+            return
         out.say(f"Installed: {', '.join(names) or 'none'}. Switch with /model NAME.")
 
 
@@ -214,7 +220,7 @@ def _bye(session: "Session", _: str) -> None:
 
 
 def _installed(session: "Session") -> list[str]:
-    return Ollama(session.parts.config.ollama_host).installed()
+    return ollama_server(session.parts.config).installed()
 
 
 def _on_off(_: "Session") -> tuple[str, str]:
