@@ -41,11 +41,11 @@ def passages_of(document):
     ]
 
 
-def learn(memory, *names, **info):
+def learn(memory, *names, run=None, **info):
     """Keep and index a document and a report under each name."""
     for name in names:
         memory.keep(*source(name, **info))
-        memory.keep_report(name, f"About {name}", [f"Report on {name}.", f"More on {name}."])
+        memory.keep_report(run or name, f"About {name}", [f"Report on {name}.", f"More on {name}."])
     assert memory.flush() == []
 
 

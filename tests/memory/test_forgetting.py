@@ -15,13 +15,13 @@ PAGE, FILE = f"http://{SECRET}.test/{SECRET}", f"file:///{SECRET}"
 @pytest.fixture
 def memory(remember, home):
     """The secret lies in every store, and a second Footnote has them all open."""
-    learn(remember(rag={"collection": "earlier"}), SECRET, url=PAGE)
+    learn(remember(rag={"collection": "earlier"}), SECRET, run="run", url=PAGE)
     memory = remember()
     learn(memory, "kept")
     for _ in range(2):
-        learn(memory, SECRET, url=PAGE)
+        learn(memory, SECRET, run="run", url=PAGE)
     memory.keep(*source(SECRET, url="http://copy.test/copy"))
-    memory.keep_report(SECRET, SECRET, ["", "", "Still queued."])
+    memory.keep_report("run", SECRET, ["", "", "Still queued."])
     memory.experience.record("general", {"exa": True}, {f"{SECRET}.test": True, "site.test": True})
     memory.experience.note_failure(PAGE, "Gone.", lasting=True)
     other = remember()
@@ -39,7 +39,7 @@ def test_what_is_forgotten_is_in_no_file_and_the_rest_stays(memory, remember, ho
     assert (held.documents, held.local_documents, held.passages, held.reports) == (4, 2, 4, 2)
     assert held.sites == [("copy.test", 1), ("site.test", 1), (f"{SECRET}.test", 1)]
     assert held.bytes > 100_000
-    assert memory.forget([PAGE + "/#top", FILE], [SECRET]) == 2
+    assert memory.forget([PAGE + "/#top", FILE, "\udc80"], ["run"]) == 2
     assert memory.flush() == []
     assert files_with(SECRET, home) == []
     assert memory.urls() == ["file:///notes", "http://site.test/kept"]
@@ -66,6 +66,18 @@ def test_another_footnote_s_queue_does_not_bring_a_page_back(remember, home):
     other.keep(*source(SECRET))
     assert remember().forget([f"http://site.test/{SECRET}"], []) == 1
     assert other.flush() == files_with(SECRET, home) == []
+
+
+def test_new_vector_files_hold_no_stray_memory_and_still_take_vectors(remember, home):
+    memory = remember()
+    learn(memory, "a")
+    files = [*home.glob("chroma_db/*/length.bin"), *home.glob("chroma_db/*/data_level0.bin")]
+    assert [set(file.read_bytes()) for file in files] == [{0}, {0}]
+    memory.keep_report("long", "Long", [str(n) for n in range(1001)])
+    assert memory.flush() == []
+    memory.forget([], ["long"])
+    [best] = remember().recall(source("a")[1][0].with_context, 1).passages
+    assert best.similarity == pytest.approx(1, abs=1e-4)
 
 
 def test_damaged_stores_are_forgotten_too(remember, home):

@@ -30,6 +30,7 @@ SELECT collections.id FROM collections JOIN collection_metadata ON collection_id
 WHERE key = 'format_version' AND int_value <= :format
 AND collections.id IN (SELECT collection_id FROM collection_metadata WHERE key = 'embedding_model')
 """
+_OUR_SEGMENTS = f"SELECT id FROM segments WHERE collection IN ({_OURS})"  # noqa: S608
 # The queue holds each write whole until the vectors are next saved. An entry's last write is
 # all that is needed to replay it, and for a deleted entry that is the deletion.
 _DROP_OVERTAKEN_WRITES = """
@@ -88,7 +89,10 @@ class ChromaFolder:
             system.start()
             self._system = system
         self._seen = None
-        yield self._system.instance(ServerAPI)  # type: ignore[type-abstract]
+        try:
+            yield self._system.instance(ServerAPI)  # type: ignore[type-abstract]
+        finally:
+            self._blank_unused_vectors()
         self._seen = self._generation()
 
     def scrub(self) -> None:
@@ -159,6 +163,23 @@ class ChromaFolder:
     def _holds_others(self, file: sqlite3.Connection) -> bool:
         ours = file.execute(_OURS, self._format).fetchall()
         return len(file.execute("SELECT id FROM collections").fetchall()) > len(ours)
+
+    def _blank_unused_vectors(self) -> None:
+        """Chroma fills new vector files with stray memory of this process, which can be any text.
+
+        It does not use them before it first saves vectors, and then writes the pickle too.
+        """
+        new = [f for f in self._vector_folders() if not (f / "index_metadata.pickle").exists()]
+        if not new:
+            return
+        with suppress(sqlite3.Error), self._file() as file:
+            ours = file.execute(_OUR_SEGMENTS, self._format).fetchall()
+            for folder in (folder for folder in new if (folder.name,) in ours):
+                for path in (*folder.glob("length.bin"), *folder.glob("data_level0.bin")):
+                    with path.open("r+b") as vectors:
+                        if (content := vectors.read()).strip(b"\0"):
+                            vectors.seek(0)
+                            vectors.write(bytes(len(content)))
 
     def _vector_folders(self) -> list[Path]:
         return [file.parent for file in self._folder.glob("*-*-*-*-*/header.bin")]

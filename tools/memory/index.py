@@ -182,7 +182,8 @@ def batches(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
 
 def _delete(collection: Chroma, wanted: dict[str, Collection[str]]) -> None:
     for field, values in wanted.items():
-        for some in batches(list(values), _BATCH):
+        # Chroma rejects half a surrogate pair, and that must not be taken for damage.
+        for some in batches([v.encode(errors="replace").decode() for v in values], _BATCH):
             where: Any = {field: {"$in": some}}
             while ids := collection.get(where=where, limit=_BATCH, include=[])["ids"]:
                 collection.delete(ids)
