@@ -58,8 +58,10 @@ class ChromaFolder:
         """Whether nothing was ever stored. This needs no lock."""
         return not size_of(self._folder / _FILE)
 
-    def is_blank(self) -> bool:
-        """Whether there is no collection but empty ones of Footnote. Chroma is not imported."""
+    def is_not_worth_opening(self) -> bool:
+        """Whether it is closed, and has no collection but empty ones of Footnote."""
+        if self._system:
+            return False
         with suppress(sqlite3.Error), self._file() as file:
             entries = "SELECT 1 FROM embeddings UNION ALL SELECT 1 FROM embeddings_queue LIMIT 1"
             return not file.execute(entries).fetchone() and not self._holds_others(file)

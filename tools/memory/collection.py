@@ -147,7 +147,7 @@ class Access:
         if self.folder.is_absent():
             return True
         with self.locked():
-            return self.folder.is_blank()
+            return self.folder.is_not_worth_opening()
 
     def _is_same_model(self, collection: Collection) -> bool:
         names = (str(collection.metadata["embedding_model"]), self._model)

@@ -22,7 +22,7 @@ T = TypeVar("T")
 
 _BATCH = 1000
 _PAGE = 20_000
-_SPARE_MATCHES = 30
+_SPARE_MATCHES = 16
 
 # "unfinished" is searched as it is. "unfit" is damaged, or made with another embedding model.
 State = Literal["empty", "whole", "unfinished", "unfit"]
@@ -61,11 +61,11 @@ class VectorIndex:
             if kind == "report":
                 return _query(collection, vector, limit, {"kind": kind})
             # A filter costs time for each entry that passes it, and nearly all would pass this.
-            asked = 2 * limit + _SPARE_MATCHES
-            found = _query(collection, vector, asked, None)
-            public = [(e, s) for e, s in found if e.kind == kind and e.fields["origin"] == "public"]
-            if len(public) >= limit or len(found) < asked:
-                return public[:limit]
+            for asked in (limit + _SPARE_MATCHES, 4 * (limit + _SPARE_MATCHES)):
+                found = _query(collection, vector, asked, None)
+                public = [match for match in found if match[0].fields.get("origin") == "public"]
+                if len(public) >= limit or len(found) < asked:
+                    return public[:limit]
             return _query(collection, vector, limit, {"origin": "public"})
 
     def count(self) -> int:

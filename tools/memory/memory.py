@@ -25,7 +25,7 @@ from utils.text import counted
 from utils.urls import canonical_url
 
 _NOT_RECALLED = "Earlier research is not being recalled."
-_REPORT_SECTIONS = 60
+_REPORT_SECTIONS = 40
 
 
 class Memory:
