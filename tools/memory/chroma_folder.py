@@ -30,6 +30,7 @@ SELECT collections.id FROM collections JOIN collection_metadata ON collection_id
 WHERE key = 'format_version' AND int_value <= :format
 AND collections.id IN (SELECT collection_id FROM collection_metadata WHERE key = 'embedding_model')
 """
+_OUR_SEGMENTS = f"SELECT id FROM segments WHERE collection IN ({_OURS})"  # noqa: S608
 # The queue holds each write whole until the vectors are next saved. An entry's last write is
 # all that is needed to replay it, and for a deleted entry that is the deletion.
 _DROP_OVERTAKEN_WRITES = """
@@ -57,8 +58,10 @@ class ChromaFolder:
         """Whether nothing was ever stored. This needs no lock."""
         return not size_of(self._folder / _FILE)
 
-    def is_blank(self) -> bool:
-        """Whether there is no collection but empty ones of Footnote. Chroma is not imported."""
+    def is_not_worth_opening(self) -> bool:
+        """Whether it is closed, and has no collection but empty ones of Footnote."""
+        if self._system:
+            return False
         with suppress(sqlite3.Error), self._file() as file:
             entries = "SELECT 1 FROM embeddings UNION ALL SELECT 1 FROM embeddings_queue LIMIT 1"
             return not file.execute(entries).fetchone() and not self._holds_others(file)
@@ -88,7 +91,10 @@ class ChromaFolder:
             system.start()
             self._system = system
         self._seen = None
-        yield self._system.instance(ServerAPI)  # type: ignore[type-abstract]
+        try:
+            yield self._system.instance(ServerAPI)  # type: ignore[type-abstract]
+        finally:
+            self._blank_unused_vectors()
         self._seen = self._generation()
 
     def scrub(self) -> None:
@@ -159,6 +165,23 @@ class ChromaFolder:
     def _holds_others(self, file: sqlite3.Connection) -> bool:
         ours = file.execute(_OURS, self._format).fetchall()
         return len(file.execute("SELECT id FROM collections").fetchall()) > len(ours)
+
+    def _blank_unused_vectors(self) -> None:
+        """Chroma fills new vector files with stray memory of this process, which can be any text.
+
+        It does not use them before it first saves vectors, and then writes the pickle too.
+        """
+        new = [f for f in self._vector_folders() if not (f / "index_metadata.pickle").exists()]
+        if not new:
+            return
+        with suppress(sqlite3.Error), self._file() as file:
+            ours = file.execute(_OUR_SEGMENTS, self._format).fetchall()
+            for folder in (folder for folder in new if (folder.name,) in ours):
+                for path in (*folder.glob("length.bin"), *folder.glob("data_level0.bin")):
+                    with path.open("r+b") as vectors:
+                        if (content := vectors.read()).strip(b"\0"):
+                            vectors.seek(0)
+                            vectors.write(bytes(len(content)))
 
     def _vector_folders(self) -> list[Path]:
         return [file.parent for file in self._folder.glob("*-*-*-*-*/header.bin")]

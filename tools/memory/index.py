@@ -22,7 +22,7 @@ T = TypeVar("T")
 
 _BATCH = 1000
 _PAGE = 20_000
-_SPARE_MATCHES = 30
+_SPARE_MATCHES = 16
 
 # "unfinished" is searched as it is. "unfit" is damaged, or made with another embedding model.
 State = Literal["empty", "whole", "unfinished", "unfit"]
@@ -61,11 +61,11 @@ class VectorIndex:
             if kind == "report":
                 return _query(collection, vector, limit, {"kind": kind})
             # A filter costs time for each entry that passes it, and nearly all would pass this.
-            asked = 2 * limit + _SPARE_MATCHES
-            found = _query(collection, vector, asked, None)
-            public = [(e, s) for e, s in found if e.kind == kind and e.fields["origin"] == "public"]
-            if len(public) >= limit or len(found) < asked:
-                return public[:limit]
+            for asked in (limit + _SPARE_MATCHES, 4 * (limit + _SPARE_MATCHES)):
+                found = _query(collection, vector, asked, None)
+                public = [match for match in found if match[0].fields.get("origin") == "public"]
+                if len(public) >= limit or len(found) < asked:
+                    return public[:limit]
             return _query(collection, vector, limit, {"origin": "public"})
 
     def count(self) -> int:
@@ -182,7 +182,8 @@ def batches(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
 
 def _delete(collection: Chroma, wanted: dict[str, Collection[str]]) -> None:
     for field, values in wanted.items():
-        for some in batches(list(values), _BATCH):
+        # Chroma rejects half a surrogate pair, and that must not be taken for damage.
+        for some in batches([v.encode(errors="replace").decode() for v in values], _BATCH):
             where: Any = {field: {"$in": some}}
             while ids := collection.get(where=where, limit=_BATCH, include=[])["ids"]:
                 collection.delete(ids)
