@@ -8,7 +8,7 @@ from tools.reading.charset import decode_body
 from tools.reading.download import Download, Downloader
 from tools.reading.limits import Limits
 from utils.control import Control
-from utils.errors import ReadError
+from utils.errors import LastingReadError, ReadError
 
 if TYPE_CHECKING:
     from playwright.sync_api import Page, Route
@@ -59,7 +59,9 @@ class Traffic:
         if isinstance(page, str):
             self._moves += 1
             if self._moves > self._limits.redirects:
-                raise ReadError(f"The address redirects more than {self._limits.redirects} times.")
+                raise LastingReadError(
+                    f"The address redirects more than {self._limits.redirects} times."
+                )
             self._visited.add(page)
             page = self._downloader.get(page, self._control)
         if page:

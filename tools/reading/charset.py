@@ -3,7 +3,7 @@
 import codecs
 import re
 
-from utils.errors import ReadError
+from utils.errors import LastingReadError
 from utils.text import decode
 
 _BOMS = (
@@ -31,10 +31,10 @@ _CONTROL = re.compile("[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 
 
 def decode_body(body: bytes, content_type: str) -> str:
-    """The text, with plain line ends. Raises ReadError if the body is not text."""
+    """The text, with plain line ends. Raises LastingReadError if the body is not text."""
     text = _decode(body, content_type)
     if text is None or len(_CONTROL.findall(text, 0, 4096)) > max(4, len(text[:4096]) / 20):
-        raise ReadError("It holds binary data, not text.")
+        raise LastingReadError("It holds binary data, not text.")
     return text.replace("\x00", "").replace("\r\n", "\n").replace("\r", "\n")
 
 

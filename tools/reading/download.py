@@ -17,14 +17,18 @@ from tools.reading.addresses import AddressRule
 from tools.reading.connection import Connection
 from tools.reading.formats import SNIFFED_BYTES, is_document
 from tools.reading.limits import Limits
+from tools.reading.walls import ROBOT_CHECK
 from utils.control import Control
-from utils.errors import ReadError
+from utils.errors import LastingReadError, ReadError
 from utils.text import shorten
 from utils.urls import is_web_url
 
 ROBOT_NAME = "Footnote"
 _ROBOTS_BYTES = 500 * 1024
 _ROBOTS_SECONDS = 3600
+_LASTING_STATUSES = (401, 402, 403, 404, 410, 451)
+# With these headers, Cloudflare and AWS mark a reply as a check for robots, whatever its status.
+_CHALLENGES = {"cf-mitigated": ("challenge",), "x-amzn-waf-action": ("challenge", "captcha")}
 # How many bytes a body may have, given its first ones.
 _Room = Callable[[bytes], int]
 _CAUSES: tuple[tuple[type[Exception], str], ...] = (
@@ -50,9 +54,10 @@ class Download:
     body: bytes
     truncated: bool
     readable_by: str
+    challenged: bool = False
 
 
-class _RedirectLoop(ReadError):
+class _RedirectLoop(LastingReadError):
     """The redirects do not end."""
 
 
@@ -110,8 +115,11 @@ class Downloader:
 
     def _page(self, url: str, connection: Connection, room: _Room) -> Download:
         page = self._follow(url, connection, room, lambda hop: self._obey_robots(hop, connection))
+        if page.challenged:
+            raise ReadError(ROBOT_CHECK)
         if not 200 <= page.status < 300:
-            raise ReadError(f"The site answered {_status(page.status)}.")
+            kind = LastingReadError if page.status in _LASTING_STATUSES else ReadError
+            raise kind(f"The site answered {_status(page.status)}.")
         return page
 
     def _follow(
@@ -119,9 +127,9 @@ class Downloader:
     ) -> Download:
         for _ in range(self._limits.redirects + 1):
             if not is_web_url(url):
-                raise ReadError(f'"{shorten(url, 80)}" is not an http or https address.')
+                raise LastingReadError(f'"{shorten(url, 80)}" is not an http or https address.')
             if "@" in urlsplit(url).netloc or "\\" in urlsplit(url).netloc:
-                raise ReadError("Addresses with a user name or password are not read.")
+                raise LastingReadError("Addresses with a user name or password are not read.")
             check(url)
             with connection.get(url, self._limits.download_seconds + 1) as response:
                 if not response.is_redirect:
@@ -140,7 +148,7 @@ class Downloader:
                 site.robots = Protego.parse(self._robots_text(address, connection))
                 site.expires = time.monotonic() + _ROBOTS_SECONDS
             if not site.robots.can_fetch(url, ROBOT_NAME):
-                raise ReadError("The site's robots.txt does not allow reading this page.")
+                raise LastingReadError("The site's robots.txt does not allow reading this page.")
 
     def _robots_text(self, address: str, connection: Connection) -> str:
         """As in RFC 9309, a missing file allows everything and a failing server nothing."""
@@ -170,6 +178,7 @@ def _receive(url: str, response: requests.Response, room: _Room) -> Download:
         bytes(body[:limit]),
         truncated=len(body) > limit,
         readable_by=response.headers.get("Access-Control-Allow-Origin", ""),
+        challenged=any(response.headers.get(name) in said for name, said in _CHALLENGES.items()),
     )
 
 

@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 from lxml import etree, html
 
-from utils.errors import ReadError
+from utils.errors import LastingReadError, ReadError
 from utils.text import printable
 
 Element: TypeAlias = Any  # lxml ships no types.
@@ -56,7 +56,7 @@ def load(text: str) -> tuple[Element, bool]:
     _open_body(root)
     stopped = any("depth" in entry.message for entry in parser.error_log)
     if stopped and len(root.text_content().strip()) < 200:
-        raise ReadError("The page's tags are nested too deeply to read.")
+        raise LastingReadError("The page's tags are nested too deeply to read.")
     depth = 0
     has_references = "&#" in source
     too_deep = []

@@ -12,7 +12,7 @@ from tools.reading.plain_text import parse_markdown, parse_text
 from tools.reading.titles import is_real_title
 from tools.reading.walls import refuse_walls
 from tools.records.source import Document, SourceInfo
-from utils.errors import ReadError
+from utils.errors import LastingReadError, ReadError
 from utils.text import one_line
 
 _SIGNATURES = {
@@ -62,7 +62,7 @@ def _parse(body: bytes, content_type: str, info: SourceInfo) -> Document:
         return parse_word(body, info)
     for signature, what in _SIGNATURES.items():
         if body.startswith(signature):
-            raise ReadError(f"It is {what}, which Footnote does not read.")
+            raise LastingReadError(f"It is {what}, which Footnote does not read.")
     path = urlsplit(info.url).path.lower()
     if local and path.endswith((".pdf", ".docx", ".doc")):
         raise ReadError("The file is broken, or is not what its name says.")
@@ -79,7 +79,7 @@ def _parse_text(text: str, content_type: str, path: str, info: SourceInfo) -> Do
     if _is_html(text, declared, markdown):
         return parse_html(text, info)
     if re.match(r'\s*(?:\{\s*"|\[\s*\{|<\?xml|<svg)', text):
-        raise ReadError("It is JSON or XML data, not a page of text.")
+        raise LastingReadError("It is JSON or XML data, not a page of text.")
     reader = parse_markdown if markdown or _MARKDOWN_HEADING.search(text) else parse_text
     document = reader(text, info)
     refuse_walls("", document.text, text)

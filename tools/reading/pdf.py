@@ -16,11 +16,12 @@ from tools.reading.pdf_pages import Page, read_page
 from tools.reading.pdf_paragraphs import Joiner, paragraphs_of
 from tools.reading.pdf_sections import Bookmark, blocks_of, squash
 from tools.records.source import Document, SourceInfo
-from utils.errors import ReadError
+from utils.errors import LastingReadError, ReadError
 
 MOST_PAGES = 2000
 _MOST_BOOKMARKS = 5000
 _BROKEN = "The PDF is broken or incomplete."
+_ENCRYPTED = "The PDF is encrypted. Save a copy without the password."
 _SCANNED = "The PDF is scanned: its pages are pictures without text. Run it through OCR first."
 # A scan's page may still carry a stamp or a page number of this many characters.
 _STAMP = 200
@@ -34,7 +35,7 @@ def parse_pdf(body: bytes, info: SourceInfo) -> Document:
             fields, outline, truncated = _fields(pdf), _outline(pdf), len(pdf) > MOST_PAGES
     except pypdfium2.PdfiumError as error:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
-            raise ReadError("The PDF is encrypted. Save a copy without the password.") from error
+            raise LastingReadError(_ENCRYPTED) from error
         raise ReadError(_BROKEN) from error
     for page in pages:
         remove_line_numbers(page)
@@ -50,7 +51,7 @@ def parse_pdf(body: bytes, info: SourceInfo) -> Document:
     rest = [p for p in paragraphs if p.page > paragraphs[0].page or squash(p.text) != title]
     blocks = blocks_of(rest or paragraphs, outline, body_size, joiner)
     if not blocks:
-        raise ReadError("The PDF has no text apart from a bibliography.")
+        raise LastingReadError("The PDF has no text apart from a bibliography.")
     return Document(info, blocks, truncated)
 
 
@@ -82,12 +83,14 @@ def _refuse_without_text(pages: list[Page], pictures: set[int]) -> None:
         for page, text in zip(pages, texts, strict=True)
     )
     if scans > 0.8 * len(pages) or (scans and not any(texts)):
-        raise ReadError(_SCANNED)
+        raise LastingReadError(_SCANNED)
     text = "".join("".join(texts).split())
     if not text:
-        raise ReadError("The PDF has no text: its pages are empty, or hold only drawings.")
+        raise LastingReadError("The PDF has no text: its pages are empty, or hold only drawings.")
     if sum(map(str.isalnum, text)) < 0.3 * len(text.replace(".", "")):
-        raise ReadError("The PDF's fonts do not say which letters they show. Run it through OCR.")
+        raise LastingReadError(
+            "The PDF's fonts do not say which letters they show. Run it through OCR."
+        )
 
 
 def _body_size(pages: list[Page]) -> float:

@@ -15,10 +15,11 @@ from pydantic import TypeAdapter
 from tools.reading.walls import NeedsBrowser
 from tools.records.source import Document
 from utils.control import Control
-from utils.errors import ReadError
+from utils.errors import LastingReadError, ReadError
 
 WORKERS = 2
 _ROOT = Path(__file__).resolve().parents[2]
+_ERRORS = {kind.__name__: kind for kind in (NeedsBrowser, LastingReadError)}
 _START = (
     "import sys; sys.path.insert(0, sys.argv[1]); "
     "from tools.reading.worker import serve; serve(int(sys.argv[2]))"
@@ -115,7 +116,7 @@ class ParserPool:
             raise ParserFailure("The parser stopped while reading it.")
         answer = json.loads(reply)
         if "error" in answer:
-            raise (NeedsBrowser if answer.get("needs_browser") else ReadError)(answer["error"])
+            raise _ERRORS.get(answer.get("kind"), ReadError)(answer["error"])
         return _document_type().validate_python(answer["document"])
 
     def close(self) -> None:

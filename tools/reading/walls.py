@@ -2,13 +2,14 @@
 
 import re
 
-from utils.errors import ReadError
+from utils.errors import LastingReadError, ReadError
 
 # A longer text that holds one of the phrases is taken to be about it.
 _SHORT = 700
 _TEASER = 2000
 _PAYWALL = "The page is behind a paywall or a login."
-_ROBOT_CHECK = "The site answered with a check for robots."
+ROBOT_CHECK = "The site answered with a check for robots."
+_ERROR = "The site answered with an error page."
 _SCRIPTED = "The page needs JavaScript to show its content."
 # The makers' marks in checks for robots that are all script, and so show no telling words.
 _CHALLENGE = re.compile(
@@ -27,6 +28,7 @@ _ERROR_TITLE = re.compile(
     r"|page introuvable|página no encontrada)\W*|(?:error )?40[34](?: error)?|error",
     re.IGNORECASE,
 )
+_MISSING = re.compile(r"404|410|not found|nicht gefunden|introuvable|no encontrada", re.IGNORECASE)
 _COOKIE_NOTICE = re.compile(
     r"\b(?:we(?: and our partners)?|this (?:web)?site) uses? cookies|accept all cookies"
     r"|(?:please|you must|you need to) (?:accept|enable|allow) (?:our |all )?cookies"
@@ -36,7 +38,7 @@ _COOKIE_NOTICE = re.compile(
 _CONSENT_WORD = re.compile(r"cookie|consent|privacy|personali[sz]ed|accept|reject", re.IGNORECASE)
 _WALLS = (
     (
-        _ROBOT_CHECK,
+        ROBOT_CHECK,
         _SHORT,
         r"checking (?:your browser|if the site connection)|^just a moment\W*$"
         r"|(?:verify(?:ing)?|confirm|prove|make sure|making sure) (?:that )?you(?: are|['’]re) "
@@ -61,7 +63,7 @@ _WALLS = (
         r"|javascript is (?:required|disabled|not available)|(?:site|page|app) requires javascript",
     ),
     (
-        "The site answered with an error page.",
+        _ERROR,
         _SHORT,
         r"(?:page|article) (?:that )?you(?: are| were|['’]re)? (?:looking for|requested)"
         r".{0,30}(?:not|n['’]t|no longer|moved|removed)|requested (?:url|page).{0,80} not "
@@ -84,7 +86,7 @@ def is_cookie_notice(paragraph: str) -> bool:
 def refuse_walls(
     title: str, content: str, whole_page: str, paid: bool = False, markup: str = ""
 ) -> None:
-    """Raise ReadError unless `content` is worth reading.
+    """Raise ReadError unless `content` is worth reading, LastingReadError if that will stay so.
 
     `whole_page` includes what extraction left out; `paid` is the page's own word that it is;
     `markup` is its HTML.
@@ -92,10 +94,10 @@ def refuse_walls(
     if len(content) > _TEASER:
         return
     if paid:
-        raise ReadError(_PAYWALL)
+        raise LastingReadError(_PAYWALL)
     labels = [*re.split(r" [|·–—-] ", title), content] if len(content) <= _SHORT else []
-    if any(_ERROR_TITLE.fullmatch(label.strip()) for label in labels):
-        raise ReadError("The site answered with an error page.")
+    if errors := [label for label in labels if _ERROR_TITLE.fullmatch(label.strip())]:
+        raise (LastingReadError if _MISSING.search(" ".join(errors)) else ReadError)(_ERROR)
     # A banner beside a real paragraph is no wall, but a paywall's notice follows its teaser.
     bare = len(content) < 80
     scripted = False
@@ -104,19 +106,21 @@ def refuse_walls(
         searched = f"{title}\n{' '.join(text[:50_000].split())}"
         if len(content) <= longest and re.search(phrases, searched, re.IGNORECASE | re.MULTILINE):
             if cause != _SCRIPTED:
-                raise ReadError(cause)
+                # Sites turn robots away for a while with "you don't have permission", too.
+                passing = cause == ROBOT_CHECK or (cause == _ERROR and "permission" in searched)
+                raise (ReadError if passing else LastingReadError)(cause)
             scripted = True
     empty = not any(character.isalnum() for character in content)
     hollow = (empty or bool(_LOADING.fullmatch(content))) and bool(_SCRIPT.search(markup))
     if (scripted or hollow) and _CHALLENGE.search(markup):
-        raise ReadError(_ROBOT_CHECK)
+        raise ReadError(ROBOT_CHECK)
     if scripted:
         raise (NeedsBrowser if markup else ReadError)(_SCRIPTED)
     about_consent = len(_CONSENT_WORD.findall(content)) > len(content) / 200
     if (bare or about_consent) and _COOKIE_NOTICE.search(whole_page):
-        raise ReadError("The page shows only a cookie notice.")
+        raise LastingReadError("The page shows only a cookie notice.")
     # A page of many links has shown what it has.
     if hollow and len("".join(whole_page.split())) < _SHORT:
         raise NeedsBrowser(_SCRIPTED)
     if empty:
-        raise ReadError("The page has no readable text, only links, pictures or scripts.")
+        raise LastingReadError("The page has no readable text, only links, pictures or scripts.")

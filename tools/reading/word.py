@@ -16,7 +16,7 @@ from tools.reading.html_tree import Element
 from tools.reading.titles import is_real_title, is_section_name
 from tools.reading.word_text import Styles, children, is_bold, table_rows, text_of
 from tools.records.source import Block, BlockKind, Document, SourceInfo
-from utils.errors import ReadError
+from utils.errors import LastingReadError, ReadError
 from utils.text import one_line, shorten
 
 # A tree takes about ten times the memory of its XML.
@@ -31,13 +31,15 @@ def parse_word(body: bytes, info: SourceInfo) -> Document:
     """The text of a Word file. `info` holds what is known without it. Raises ReadError."""
     if body.startswith(OLD_OFFICE):
         if "EncryptedPackage".encode("utf-16-le") in body:
-            raise ReadError("The Office file is encrypted. Save a copy without the password.")
-        raise ReadError("It is an old Office file, such as .doc. Save it as .docx or PDF.")
+            raise LastingReadError(
+                "The Office file is encrypted. Save a copy without the password."
+            )
+        raise LastingReadError("It is an old Office file, such as .doc. Save it as .docx or PDF.")
     try:
         package = Package.open(_without_media(body))
         main = package.main_document_part
         if not hasattr(main, "styles"):
-            raise ReadError("It is an Office file of another kind than .docx.")
+            raise LastingReadError("It is an Office file of another kind than .docx.")
         writer = _Writer(Styles(main.styles.element))
         writer.add_all(main.element.find(qn("w:body")))
         for part in package.iter_parts():
@@ -52,7 +54,7 @@ def parse_word(body: bytes, info: SourceInfo) -> Document:
     title = writer.title or (stated if is_real_title(stated) else writer.opening) or info.title
     blocks = writer.finish()
     if not blocks:
-        raise ReadError("The Word file has no text.")
+        raise LastingReadError("The Word file has no text.")
     return Document(info.model_copy(update={"title": shorten(title, 300)}), blocks)
 
 
@@ -62,12 +64,16 @@ def _without_media(body: bytes) -> BytesIO:
     with zipfile.ZipFile(BytesIO(body)) as source, zipfile.ZipFile(copy, "w") as target:
         parts = {part.filename: part for part in source.infolist()}
         if "[Content_Types].xml" not in parts:
-            raise ReadError("It is a ZIP archive, or an office file of another kind than .docx.")
+            raise LastingReadError(
+                "It is a ZIP archive, or an office file of another kind than .docx."
+            )
         if any(part.flag_bits & 1 for part in parts.values()):
-            raise ReadError("The file is encrypted. Save a copy without the password.")
+            raise LastingReadError("The file is encrypted. Save a copy without the password.")
         wanted = {name for name in parts if name.endswith((".xml", ".rels"))}
         if len(parts) > _MOST_PARTS or sum(parts[n].file_size for n in wanted) > MOST_XML_BYTES:
-            raise ReadError(f"The file unpacks to more than {MOST_XML_BYTES / 1e6:g} MB of text.")
+            raise LastingReadError(
+                f"The file unpacks to more than {MOST_XML_BYTES / 1e6:g} MB of text."
+            )
         for name, part in parts.items():
             if name not in wanted:
                 target.writestr(name, b"")

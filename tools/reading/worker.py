@@ -11,7 +11,6 @@ import time
 from pydantic import TypeAdapter
 
 from tools.reading.parse import parse
-from tools.reading.walls import NeedsBrowser
 from tools.records.source import Document
 from utils.errors import ReadError
 from utils.text import shorten
@@ -40,7 +39,7 @@ def _answer(body: bytes, content_type: str, url: str) -> dict[str, object]:
     try:
         return {"document": _DOCUMENT.dump_python(parse(body, content_type, url), mode="json")}
     except ReadError as error:
-        return {"error": str(error), "needs_browser": isinstance(error, NeedsBrowser)}
+        return {"error": str(error), "kind": type(error).__name__}
     except Exception as error:
         return {"error": f"It could not be parsed: {shorten(repr(error), 160)}"}
 
