@@ -2,22 +2,40 @@
 
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from utils.control import Control
 from utils.http import Limits, ServiceFault
 
 
 class Gate:
-    """Lets calls to one service through `gap` seconds apart, and none while it rests."""
+    """Lets calls to one service through `gap` seconds apart, and none while it rests.
 
-    def __init__(self, gap: float, limits: Limits) -> None:
+    With `alone`, a `turn` also waits until the one before it is over.
+    """
+
+    def __init__(self, gap: float, limits: Limits, alone: bool = False) -> None:
         self._gap = gap
         self._limits = limits
         self._lock = threading.Lock()
+        self._in_call = threading.Lock() if alone else None
         self._next_call = 0.0
         self._failures = 0
         self._rest_until = 0.0
         self._rest_fault: ServiceFault | None = None
+
+    @contextmanager
+    def turn(self, control: Control) -> Iterator[None]:
+        """`enter`, for a call that lasts as long as the block."""
+        while self._in_call and not self._in_call.acquire(timeout=0.05):
+            control.check()
+        try:
+            self.enter(control)
+            yield
+        finally:
+            if self._in_call:
+                self._in_call.release()
 
     def enter(self, control: Control) -> None:
         """Wait for a turn. While the service rests, raise the fault that sent it to rest."""
