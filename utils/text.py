@@ -13,6 +13,13 @@ _UNPRINTABLE = re.compile(
 _MARKUP = re.compile(r"[\\`*\[\]<|~]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
 _BLOCK_START = re.compile(r"^(?:[#>+=-]|\d+(?=[.)](?: |$)))")
 
+# A source's text may gain only white space, or quotes from it would not be verbatim. So it is a
+# space of its own kind, which NFC text never holds, that says "the next number is raised".
+RAISED = "\u2000"
+_WHOLE_NUMBER = "[-−+]?[0-9]+"
+_RAISED_NUMBER = re.compile(f"(?<=[0-9.,]){RAISED}({_WHOLE_NUMBER})")
+_SUPERSCRIPTS = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
+
 
 def printable(text: str) -> str:
     """Remove terminal escapes and control characters. Newlines and tabs stay."""
@@ -20,8 +27,22 @@ def printable(text: str) -> str:
 
 
 def one_line(text: str) -> str:
-    """Printable text with every run of white space as one space."""
-    return " ".join(printable(text.replace("\r", " ")).split())
+    """Printable text with every run of white space as one space, and raised numbers shown so."""
+    shown = _RAISED_NUMBER.sub(lambda number: number[1].translate(_SUPERSCRIPTS), text)
+    return " ".join(printable(shown.replace("\r", " ")).split())
+
+
+def single_spaced(text: str) -> str:
+    """As `one_line`, for a source's own text: RAISED stays as it is."""
+    text = printable(text.replace("\r", " "))
+    if RAISED not in text:
+        return " ".join(text.split())
+    return re.sub(r"\s+", lambda gap: RAISED if gap[0] == RAISED else " ", text.strip())
+
+
+def gap_before_raised(raised: str) -> str:
+    """What sets raised text off from a number before it. Only whole numbers can be shown raised."""
+    return RAISED if re.fullmatch(_WHOLE_NUMBER, raised.rstrip()) else " "
 
 
 def shorten(text: str, limit: int) -> str:

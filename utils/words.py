@@ -10,6 +10,7 @@ import snowballstemmer
 CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
 _WORD = re.compile(rf"[{CJK}]+|\d+(?:[.,]\d+)+|[^\W_{CJK}]+")
 _CJK_START = re.compile(f"[{CJK}]")
+_JOINS_A_NUMBER = re.compile(r"(?:(?<=\d)|(?<=\d[.,]))(?=[⁰¹²³⁴-⁻¼-¾⅐-⅞])")
 
 STOP_WORDS = frozenset(
     """a about above after again against all also am an and any are as at be because been before
@@ -26,10 +27,17 @@ _stemmer = snowballstemmer.stemmer("english")
 _stemmer_lock = threading.Lock()
 
 
+def plain_forms(text: str) -> str:
+    """Wide, raised and joined characters as ordinary ones. 10⁶ becomes "10 6", never "106"."""
+    if text.isascii():
+        return text
+    return unicodedata.normalize("NFKC", _JOINS_A_NUMBER.sub(" ", text))
+
+
 def words(text: str) -> list[str]:
     """Lower-case words in order. Scripts without spaces give overlapping character pairs."""
     found: list[str] = []
-    for word in _WORD.findall(unicodedata.normalize("NFKC", text).casefold()):
+    for word in _WORD.findall(plain_forms(text).casefold()):
         if len(word) > 2 and _CJK_START.match(word):
             found.extend(word[i : i + 2] for i in range(len(word) - 1))
         else:

@@ -134,7 +134,7 @@ def test_ligatures_are_resolved_and_a_power_is_set_off():
     text.setRise(0)
     text.textOut(" candles.")
     pdf.canvas.drawText(text)
-    assert read(pdf.page()).text == "The first flame gave 10 6 candles."
+    assert read(pdf.page()).text == "The first flame gave 10\u20006 candles."
 
 
 def test_japanese_lines_are_joined_without_a_space():

@@ -73,10 +73,10 @@ def test_the_text_is_what_word_shows_with_all_changes_accepted():
         f"{run('It ')}<w:del><w:r><w:delText>never </w:delText></w:r></w:del>"
         f"<w:moveFrom>{run('gave ')}</w:moveFrom><w:ins>{run('once ')}</w:ins>"
         f"<w:moveTo>{run('gave ')}</w:moveTo>{run('secret ', '<w:vanish/>')}"
-        f"<w:sdt><w:sdtContent>{run('10')}{raised}</w:sdtContent></w:sdt>"
+        f"<w:sdt><w:sdtContent>{run('10')}{raised * 2}</w:sdtContent></w:sdt>"
         f"<w:r><w:instrText>PAGE</w:instrText></w:r><w:hyperlink>{run(' candles.')}</w:hyperlink>"
     )
-    assert read(document).text == "It once gave 10 6 candles."
+    assert read(document).text == "It once gave 10\u200066 candles."
 
 
 def test_text_boxes_and_footnotes_are_read_once():

@@ -18,7 +18,7 @@ from tools.reading.html_text import (
 )
 from tools.reading.html_tree import HEADING_TAGS, Element, names_of
 from tools.records.source import Block, BlockKind
-from utils.text import printable, shorten
+from utils.text import printable, shorten, single_spaced
 
 # A heading inside one of these holds only to its end.
 _BOX_TAGS = frozenset({"aside", "blockquote", "details", "figure", "li"})
@@ -221,7 +221,7 @@ class _Walker:
     def _end_line(self) -> None:
         if not self._run:
             return
-        line, linked = " ".join("".join(self._run).split()), self._linked
+        line, linked = single_spaced("".join(self._run)), self._linked
         self._run, self._linked = [], 0
         last = self.pieces[-1] if self.pieces else None
         if self._list is None:

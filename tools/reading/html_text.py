@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from tools.reading.html_tree import Element
+from utils.text import gap_before_raised, single_spaced
 
 BLOCK_TAGS = frozenset(
     "address article aside blockquote body caption center dd details dir div dl dt fieldset "  # noqa: SIM905
@@ -25,13 +26,14 @@ def texts_of(element: Element, gap: str) -> Iterator[str]:
 
 def line_of(element: Element) -> str:
     """An element's text as one line."""
-    return " ".join("".join(texts_of(element, " ")).split())
+    return single_spaced("".join(texts_of(element, " ")))
 
 
 def gap_before(element: Element) -> str:
     """A space where a raised number would otherwise run into the one before it: 10⁶ is not 106."""
     if element.tag != "sup" or not re.match(r"[-−+]?\d", element.text_content()):
         return ""
+    gap = gap_before_raised(element.text_content())
     while element.getprevious() is None and not element.getparent().text:
         element = element.getparent()
         if element.tag in BLOCK_TAGS:
@@ -41,7 +43,7 @@ def gap_before(element: Element) -> str:
         before = element.getparent().text
     else:
         before = previous.tail or previous.text_content()
-    return " " if before and before[-1].isdigit() else ""
+    return gap if re.search(r"\d[.,]?$", (before or "")[-2:]) else ""
 
 
 def is_link(element: Element) -> bool:

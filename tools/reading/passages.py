@@ -8,7 +8,7 @@ from itertools import groupby
 
 from tools.records.source import Block, BlockKind, Document, Passage
 from utils.sentences import sentence_spans
-from utils.text import shorten
+from utils.text import shorten, single_spaced
 
 Count = Callable[[str], int]
 
@@ -61,7 +61,7 @@ class _Cutter:
     def add(self, block: Block) -> None:
         if not block.text.strip():
             return
-        text = " ".join(block.text.split()) if block.kind == "paragraph" else block.text
+        text = single_spaced(block.text) if block.kind == "paragraph" else block.text
         whole = _Part(text, self._count(text), kind=block.kind)
         previous, self._previous = self._previous, whole
         if block.kind == "paragraph":

@@ -9,6 +9,7 @@ from typing import Any
 import pypdfium2
 import pypdfium2.raw as raw
 
+from tools.reading.omissions import scanned_page
 from tools.reading.pdf_columns import lines_of
 from tools.reading.pdf_margins import remove_heads_and_feet, remove_line_numbers
 from tools.reading.pdf_metadata import describe, imprint
@@ -42,7 +43,8 @@ def parse_pdf(body: bytes, info: SourceInfo) -> Document:
     body_size = _body_size(pages)
     info = info.model_copy(update=imprint(pages[0], fields))
     remove_heads_and_feet(pages, body_size)
-    _refuse_without_text(pages, pictures)
+    scans = _scans(pages, pictures)
+    _refuse_without_text(pages, len(scans))
     lines = [line for page in pages for line in lines_of(page)]
     joiner = Joiner(lines)
     paragraphs = paragraphs_of(lines, body_size, joiner)
@@ -52,7 +54,7 @@ def parse_pdf(body: bytes, info: SourceInfo) -> Document:
     blocks = blocks_of(rest or paragraphs, outline, body_size, joiner)
     if not blocks:
         raise LastingReadError("The PDF has no text apart from a bibliography.")
-    return Document(info, blocks, truncated)
+    return Document(info, (*blocks, *map(scanned_page, scans)), truncated)
 
 
 def _pages(pdf: Any) -> tuple[list[Page], set[int]]:
@@ -74,17 +76,21 @@ def _is_picture(source: Any, page: Page) -> bool:
     return bool(boxes) and (not page.spans or bool(area > 0.6 * width * height))
 
 
-def _refuse_without_text(pages: list[Page], pictures: set[int]) -> None:
+def _scans(pages: list[Page], pictures: set[int]) -> list[int]:
     # Text that recurs on a scan's pages is a stamp. Any other is its OCR, or a slide's.
     texts = [" ".join(span.text for span in page.spans) for page in pages]
     uses = Counter(re.sub(r"\d+", "", text) for text in texts)
-    scans = sum(
-        page.number in pictures and (len(text) < 40 or uses[re.sub(r"\d+", "", text)] > 1)
+    return [
+        page.number
         for page, text in zip(pages, texts, strict=True)
-    )
-    if scans > 0.8 * len(pages) or (scans and not any(texts)):
+        if page.number in pictures and (len(text) < 40 or uses[re.sub(r"\d+", "", text)] > 1)
+    ]
+
+
+def _refuse_without_text(pages: list[Page], scans: int) -> None:
+    text = "".join(word for page in pages for span in page.spans for word in span.text.split())
+    if scans > 0.8 * len(pages) or (scans and not text):
         raise LastingReadError(_SCANNED)
-    text = "".join("".join(texts).split())
     if not text:
         raise LastingReadError("The PDF has no text: its pages are empty, or hold only drawings.")
     if sum(map(str.isalnum, text)) < 0.3 * len(text.replace(".", "")):

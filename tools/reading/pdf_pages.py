@@ -14,7 +14,7 @@ from typing import Any, Literal, NamedTuple
 
 import pypdfium2.raw as raw
 
-from utils.text import printable
+from utils.text import RAISED, gap_before_raised, printable
 
 Face = Literal["plain", "bold", "italic", "mono"]
 
@@ -201,8 +201,8 @@ def _runs(words: list[_Word]) -> Iterator[list[_Word]]:
 
 
 def _span(run: list[_Word], order: int) -> Span | None:
-    rest = (word.text if _is_glued(last, word) else f" {word.text}" for last, word in pairwise(run))
-    text = _clean(run[0].text + "".join(rest))
+    rest = "".join(_gap(last, word) + word.text for last, word in pairwise(run))
+    text = RAISED.join(map(_clean, (run[0].text + rest).split(RAISED)))
     if not text:
         return None
     if _LETTER_SPACED.fullmatch(text):
@@ -216,6 +216,15 @@ def _span(run: list[_Word], order: int) -> Span | None:
     face = shared_face(faces or {run[0].face})
     left, right = min(word.left for word in run), max(word.right for word in run)
     return Span(text, left, right, base, size, face, order)
+
+
+def _gap(last: _Word, word: _Word) -> str:
+    if _is_glued(last, word):
+        return ""
+    raised = last.base - word.base > 1.5 and abs(word.left - last.right) < 0.2 * last.size
+    if raised and last.text.rstrip(".,")[-1:].isdigit():
+        return gap_before_raised(word.text.rstrip(".,;:)"))
+    return " "
 
 
 def _is_glued(last: _Word, word: _Word) -> bool:

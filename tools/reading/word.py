@@ -17,7 +17,7 @@ from tools.reading.titles import is_real_title, is_section_name
 from tools.reading.word_text import Styles, children, is_bold, table_rows, text_of
 from tools.records.source import Block, BlockKind, Document, SourceInfo
 from utils.errors import LastingReadError, ReadError
-from utils.text import one_line, shorten
+from utils.text import one_line, shorten, single_spaced
 
 # A tree takes about ten times the memory of its XML.
 MOST_XML_BYTES = 50_000_000
@@ -112,7 +112,7 @@ class _Writer:
 
     def add_notes(self, notes: Element) -> None:
         for note in notes:
-            if text := one_line(" ".join(map(text_of, children(note, "w:p")))):
+            if text := single_spaced(" ".join(map(text_of, children(note, "w:p")))):
                 self._close_sections(0)
                 self._blocks.append(Block(text, "paragraph", ("Notes",)))
 
@@ -121,7 +121,7 @@ class _Writer:
         return tuple(self._blocks or ([Block(self.title)] if self.title else []))
 
     def _add_paragraph(self, paragraph: Element) -> None:
-        text = one_line(text_of(paragraph))
+        text = single_spaced(text_of(paragraph))
         style = self._styles.of(paragraph)
         if not text or re.fullmatch(r"toc (?:\d|heading)|table of figures", style.name):
             return

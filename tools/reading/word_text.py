@@ -5,12 +5,13 @@ python-docx's own `text` leaves out tracked insertions and content controls, so 
 
 import re
 from collections.abc import Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 from docx.oxml.ns import qn
 
 from tools.reading.html_tree import Element
-from utils.text import one_line
+from utils.text import gap_before_raised, single_spaced
 
 _WRAPPERS = frozenset(
     map(qn, ("w:sdt", "w:sdtContent", "w:customXml", "w:ins", "w:moveTo", "w:smartTag"))
@@ -68,18 +69,21 @@ def children(element: Element, *names: str) -> Iterator[Element]:
 def text_of(paragraph: Element) -> str:
     """A paragraph's visible text. A raised number after a digit is set off: 10⁶ is not 106."""
     text = ""
-    for run in _runs(paragraph):
-        if run.tag == qn("m:oMath"):
-            text += " ".join(part.text or "" for part in run.iter(qn("m:t")))
-        elif not _is_on(run, "w:vanish"):
-            piece = "".join(
-                child.text or "" if child.tag == qn("w:t") else _MARKS.get(child.tag, "")
-                for child in run
-            )
-            raised = _value(run, "w:rPr/w:vertAlign") == "superscript"
-            apart = raised and re.search(r"\d[.,]?$", text[-2:]) and re.match(r"[-−+]?\d", piece)
-            text += f" {piece}" if apart else piece
+    shown = (run for run in _runs(paragraph) if not _is_on(run, "w:vanish"))
+    # Word may split one raised number over several runs.
+    for raised, runs in groupby(shown, lambda r: _value(r, "w:rPr/w:vertAlign") == "superscript"):
+        piece = "".join(map(_run_text, runs))
+        apart = raised and re.search(r"\d[.,]?$", text[-2:]) and re.match(r"[-−+]?\d", piece)
+        text += gap_before_raised(piece) + piece if apart else piece
     return text
+
+
+def _run_text(run: Element) -> str:
+    if run.tag == qn("m:oMath"):
+        return " ".join(part.text or "" for part in run.iter(qn("m:t")))
+    return "".join(
+        child.text or "" if child.tag == qn("w:t") else _MARKS.get(child.tag, "") for child in run
+    )
 
 
 def is_bold(paragraph: Element) -> bool:
@@ -100,7 +104,7 @@ def table_rows(table: Element) -> list[str]:
             )
             span = _value(cell, "w:tcPr/w:gridSpan") or ""
             gaps = int(span) - 1 if re.fullmatch("[0-9]{1,2}", span) else 0
-            cells += [one_line(" ".join(parts)), *[""] * gaps]
+            cells += [single_spaced(" ".join(parts)), *[""] * gaps]
         if any(cells):
             rows.append("\t".join(cells).rstrip("\t"))
     return rows

@@ -1,0 +1,23 @@
+"""What a document lacks of its source, so that nobody takes it for the whole."""
+
+from tools.records.source import Block, Document
+
+_MOST_NAMED = 8
+
+
+def scanned_page(number: int) -> Block:
+    """The mark of a page that is only a picture. Stores keep it, and it makes no passage."""
+    return Block("", page=number)
+
+
+def omissions(document: Document) -> list[str]:
+    """A sentence for each kind of thing that was not read."""
+    found = ["Only its start was read, because it is huge."] if document.truncated else []
+    pages = [str(block.page) for block in document.blocks if block.page and not block.text]
+    if len(pages) == 1:
+        found.append(f"Page {pages[0]} is a picture or a scan, and was not read.")
+    elif pages:
+        more = f" and {len(pages) - _MOST_NAMED} more" if len(pages) > _MOST_NAMED else ""
+        named = ", ".join(pages[:_MOST_NAMED]) + more
+        found.append(f"Pages {named} are pictures or scans, and were not read.")
+    return found
