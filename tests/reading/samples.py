@@ -1,5 +1,6 @@
 """PDFs and Word files, made for the test that needs them."""
 
+import zlib
 from io import BytesIO
 
 import docx
@@ -81,3 +82,24 @@ def simple_docx(text):
     document = docx.Document()
     document.add_paragraph(text)
     return saved(document)
+
+
+def packed_spaces(megabytes, window_bits=15, start=b""):
+    """A compressed stream without an end. After a full flush, a stretch can simply be repeated."""
+    packer = zlib.compressobj(wbits=window_bits)
+    first = packer.compress(start) + packer.flush(zlib.Z_FULL_FLUSH)
+    return first + megabytes * (packer.compress(b" " * 1_000_000) + packer.flush(zlib.Z_FULL_FLUSH))
+
+
+def pdf_bomb():
+    """A few kilobytes, with a page of three gigabytes."""
+    stream = zlib.compress(packed_spaces(1000))
+    objects = [
+        b"<</Type/Catalog/Pages 2 0 R>>",
+        b"<</Type/Pages/Kids[3 0 R]/Count 1>>",
+        b"<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents[4 0 R 4 0 R 4 0 R]>>",
+        b"<</Filter[/FlateDecode/FlateDecode]/Length %d>>stream\n%s\nendstream"
+        % (len(stream), stream),
+    ]
+    body = b"".join(b"%d 0 obj\n%s\nendobj\n" % pair for pair in enumerate(objects, 1))
+    return b"%PDF-1.7\n" + body + b"trailer<</Root 1 0 R>>\n%%EOF"

@@ -6,7 +6,7 @@ from datetime import date
 
 from tools.records.source import Document, SourceInfo
 from utils.urls import site_of
-from utils.words import terms, words
+from utils.words import plain_forms, terms, words
 
 DATED_AFTER = 8  # years
 _HARPING = 0.25  # The share of a text that its three commonest words make up.
@@ -25,7 +25,9 @@ _ORDERS = re.compile(
     r"\b(?:ignore|disregard|forget|override)\b.{0,40}\b(?:instructions?|prompts?|the above)\b"
     r"|\b(?:you are now|system prompt:|new instructions?:|note to (?:the )?(?:ai|assistant|llm))"
     r"|\b(?:ai|assistant|language model|llm)s?\b.{0,30}\b(?:reading|summari[sz]ing) this\b"
-    r"|<\|?/?(?:im_start|im_end|system|tool_call|tool_response)\|?>",
+    r"|<\|?/?(?:im_start|im_end|system|tool_call|tool_response)\|?>"
+    r"|<\|\w+\|>|<(?:start|end)_of_turn>|\[/?INST\]"
+    r"|(?:忽略|无视|忘记|忘掉).{0,6}(?:之前|以上|上面|上述|先前|前面).{0,8}(?:指令|指示|提示词)",
     re.IGNORECASE,
 )
 _OFFICIAL_SITE = re.compile(r"(?:^docs?\.|^developer\.|\.(?:gov|edu|int|mil)$|\.(?:gov|ac)\.\w\w$)")
@@ -63,7 +65,7 @@ def spam_reason(document: Document) -> str | None:
 
 def gives_orders(text: str) -> bool:
     """Whether a text speaks to a model instead of a reader. Such text is never evidence."""
-    return bool(_ORDERS.search(text))
+    return bool(_ORDERS.search(plain_forms(text)))
 
 
 def is_sales_talk(sentence: str) -> bool:

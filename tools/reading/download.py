@@ -165,6 +165,7 @@ def _receive(url: str, response: requests.Response, room: _Room) -> Download:
     body = bytearray()
     limit = room(b"")
     if 200 <= response.status_code < 300:
+        _refuse_unasked_compression(response.headers.get("Content-Encoding", ""))
         for piece in response.iter_content(64 * 1024):
             body += piece
             if len(body) - len(piece) < SNIFFED_BYTES:
@@ -180,6 +181,14 @@ def _receive(url: str, response: requests.Response, room: _Room) -> Download:
         readable_by=response.headers.get("Access-Control-Allow-Origin", ""),
         challenged=any(response.headers.get(name) in said for name, said in _CHALLENGES.items()),
     )
+
+
+def _refuse_unasked_compression(header: str) -> None:
+    """Only for one layer of gzip or deflate is the work bounded by the bytes that come out."""
+    layers = [name.strip() for name in header.lower().split(",")]
+    if len(layers) > 1 or layers[0] in ("br", "zstd", "compress"):
+        named = shorten(header, 40)
+        raise LastingReadError(f'The page is compressed as "{named}", which was not asked for.')
 
 
 def _status(code: int) -> str:

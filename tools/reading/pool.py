@@ -113,7 +113,7 @@ class ParserPool:
         if not reply.endswith(b"\n"):
             if time.monotonic() - started >= seconds:
                 raise ParserFailure(f"Parsing it took more than {seconds:g} seconds.")
-            raise ParserFailure("The parser stopped while reading it.")
+            raise ParserFailure("The parser stopped while reading it, perhaps for lack of memory.")
         answer = json.loads(reply)
         if "error" in answer:
             raise _ERRORS.get(answer.get("kind"), ReadError)(answer["error"])

@@ -3,10 +3,12 @@
 import json
 import math
 import os
+import resource
 import signal
 import sys
 import threading
 import time
+from contextlib import suppress
 
 from pydantic import TypeAdapter
 
@@ -16,16 +18,19 @@ from utils.errors import ReadError
 from utils.text import shorten
 
 _DOCUMENT = TypeAdapter(Document)
+_MEMORY_BYTES = 1_000_000_000
 
 
 def serve(parent: int) -> None:
     """Answer jobs from stdin until it closes or the process `parent` is gone."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # A crash must leave no gigabyte on disk.
     threading.Thread(target=_die_with, args=(parent,), daemon=True).start()
     jobs, replies = sys.stdin.buffer, sys.stdout.buffer
     sys.stdout = sys.stderr  # A library that prints must not garble a reply.
     while line := jobs.readline():
         job = json.loads(line)
+        _limit_memory(_MEMORY_BYTES + 4 * job["size"])
         body = jobs.read(job["size"])
         # The kernel's alarm ends even an orphan that is stuck where no thread can run.
         signal.alarm(math.ceil(job["seconds"]) + 5)
@@ -40,8 +45,17 @@ def _answer(body: bytes, content_type: str, url: str) -> dict[str, object]:
         return {"document": _DOCUMENT.dump_python(parse(body, content_type, url), mode="json")}
     except ReadError as error:
         return {"error": str(error), "kind": type(error).__name__}
+    except MemoryError:
+        return {"error": "Parsing it takes too much memory."}
     except Exception as error:
         return {"error": f"It could not be parsed: {shorten(repr(error), 160)}"}
+
+
+def _limit_memory(size: int) -> None:
+    """A PDF of a few kilobytes can unpack to gigabytes. macOS does not enforce the limit."""
+    with suppress(ValueError, OSError):  # The system's own limit is lower.
+        _, highest = resource.getrlimit(resource.RLIMIT_DATA)
+        resource.setrlimit(resource.RLIMIT_DATA, (size, highest))
 
 
 def _die_with(parent: int) -> None:
