@@ -14,7 +14,7 @@ from pydantic import ValidationError
 from utils.config import CONFIG_FORMAT, Config, Section
 from utils.errors import ConfigError
 from utils.home import find_home
-from utils.text import decode, shorten
+from utils.text import decode, one_line, shorten
 
 _STRING = r'"(?:[^"\\\n]|\\.)*"'
 _COMMENT = re.compile(rf"({_STRING})|(?:#|//)[^\n]*|/\*[\s\S]*?\*/")
@@ -137,7 +137,7 @@ def _hint(key: str, known: list[str]) -> str:
 
 
 def _describe(problem: Any, origins: dict[str, str], path: Path) -> str:
-    key = ".".join(str(part) for part in problem["loc"] if part != "[key]")
+    key = one_line(".".join(str(part) for part in problem["loc"] if part != "[key]"))
     reason = re.sub(r"^(Value error, |Input |String )", "", problem["msg"])
     given = problem["input"]
     has_login = isinstance(given, str) and "@" in given

@@ -33,7 +33,9 @@ def clean_url(url: str) -> str:
         for pair in query.split("&")
         if pair and not _TRACKING.fullmatch(pair.partition("=")[0])
     ]
-    return f"{base}?{'&'.join(kept)}" if kept else base
+    cleaned = f"{base}?{'&'.join(kept)}" if kept else base
+    # A space that is now at the end would be stripped by the next reader, and name another page.
+    return cleaned[:-1] + "%20" if cleaned.endswith(" ") else cleaned
 
 
 def canonical_url(url: str) -> str:
