@@ -9,6 +9,7 @@ from utils.urls import site_of
 from utils.words import plain_forms, terms, words
 
 DATED_AFTER = 8  # years
+_SAMPLE = 200_000  # Characters. An endless page is no different further on.
 _HARPING = 0.25  # The share of a text that its three commonest words make up.
 _SALES_TALK = re.compile(
     r"\b(?:buy now|order (?:now|today)|click here|act (?:now|fast)|limited[- ]time"
@@ -42,6 +43,7 @@ def spam_reason(document: Document) -> str | None:
     if document.info.kind != "web":
         return None
     prose = " ".join(block.text for block in document.blocks if block.kind == "paragraph")
+    prose = prose[:_SAMPLE]
     size = len(words(prose))
     if size < 30:
         return None
