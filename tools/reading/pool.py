@@ -15,10 +15,11 @@ from pydantic import TypeAdapter
 from tools.reading.walls import NeedsBrowser
 from tools.records.source import Document
 from utils.control import Control
-from utils.errors import ReadError
+from utils.errors import LastingReadError, ReadError
 
 WORKERS = 2
 _ROOT = Path(__file__).resolve().parents[2]
+_ERRORS = {kind.__name__: kind for kind in (NeedsBrowser, LastingReadError)}
 _START = (
     "import sys; sys.path.insert(0, sys.argv[1]); "
     "from tools.reading.worker import serve; serve(int(sys.argv[2]))"
@@ -112,10 +113,10 @@ class ParserPool:
         if not reply.endswith(b"\n"):
             if time.monotonic() - started >= seconds:
                 raise ParserFailure(f"Parsing it took more than {seconds:g} seconds.")
-            raise ParserFailure("The parser stopped while reading it.")
+            raise ParserFailure("The parser stopped while reading it, perhaps for lack of memory.")
         answer = json.loads(reply)
         if "error" in answer:
-            raise (NeedsBrowser if answer.get("needs_browser") else ReadError)(answer["error"])
+            raise _ERRORS.get(answer.get("kind"), ReadError)(answer["error"])
         return _document_type().validate_python(answer["document"])
 
     def close(self) -> None:
