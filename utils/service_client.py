@@ -22,6 +22,7 @@ from utils.urls import site_of
 T = TypeVar("T")
 
 _WORTH_RETRYING = ("rate_limited", "server_error", "dropped")
+_ONE_AT_A_TIME = ("arxiv", "semantic_scholar", "crossref")  # As their terms ask.
 _LONGEST_RETRY_AFTER = 3600.0
 _OUT_OF_CREDIT = (402, 432, 433)  # The last two are Tavily's own.
 
@@ -102,8 +103,8 @@ class ServiceClient:
         )
         try:
             for attempt in retrying:
-                gate.enter(control)  # Outside the attempt: a resting service is not retried.
-                with attempt:
+                # The turn is outside the attempt: a resting service is not retried.
+                with gate.turn(control), attempt:
                     reply = self._successful_reply(service, request, gate, control)
                     value = read(reply)
         except ServiceFault as fault:
@@ -125,8 +126,9 @@ class ServiceClient:
     def _gate(self, service: Service) -> Gate:
         pace = self._settings.pace_seconds
         gap = service.gap if pace and service.gap is not None else pace
+        alone = bool(pace) and service.name in _ONE_AT_A_TIME
         with self._lock:
-            return self._gates.setdefault(service.name, Gate(gap, self._limits))
+            return self._gates.setdefault(service.name, Gate(gap, self._limits, alone))
 
     def _worth_retrying(self, error: BaseException) -> bool:
         return (

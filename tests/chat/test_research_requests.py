@@ -104,7 +104,7 @@ def test_the_report_goes_to_the_user_and_only_a_digest_to_the_model(talk, ollama
     chat.say("thanks")
     kept = json.dumps(ollama.chats[-1]["messages"][1:])
     assert "I showed you a report" in kept and "## " not in kept and "http" not in kept
-    assert chat.chat.claims
+    assert chat.chat.state.claims
 
 
 @pytest.mark.parametrize(

@@ -27,7 +27,7 @@ def test_an_answer_from_the_web_is_checked_and_cites_two_sources(talk, ollama, s
     assert BUILT in result["content"] and BUILDER in result["content"]
     assert f"<{site.url}/tower>" in chat.answer and f"<{site.url}/history>" in chat.answer
     assert not any(text in chat.answer for text in ("Napoleon", "[7]", "Only one"))
-    assert {claim.verdict for claim in chat.chat.claims} == {"supported"}
+    assert {claim.verdict for claim in chat.chat.state.claims} == {"supported"}
 
 
 def test_a_single_source_is_said_to_be_the_only_one(talk, search, site):

@@ -1,5 +1,6 @@
 import pytest
 
+from tools.evidence.checker.tokens import keys
 from tools.evidence.notes import as_prose
 from tools.reading.parse import parse
 from tools.reading.passages import cut
@@ -25,6 +26,7 @@ def test_a_power_is_shown_raised_while_the_quote_stays_verbatim(frame, source, s
     plain = source.replace("<sup>", "").replace("</sup>", "").replace("&thinsp;", "")
     assert plain.replace(" ", "") in "".join(passage.text.split())
     assert words(as_prose(passage.text)) == words(passage.text)
+    assert keys(as_prose(passage.text)) == keys(passage.text)
 
 
 def test_a_raised_number_or_a_fraction_does_not_run_into_the_one_before():

@@ -26,7 +26,7 @@ class Conversation(BaseModel):
 
     format_version: int = CONVERSATION_FORMAT
     turns: list[list[Message]] = []
-    run: str | None = Field(None, pattern=r"^\w[\w.-]*$")
+    run: str | None = Field(default=None, pattern=r"^\w[\w.-]*$")
     sources: list[Source] = []
     claims: list[Claim] = []
 

@@ -66,7 +66,7 @@ class Library:
             content_hash=document.content_hash,
             provider=provider,
         )
-        usable = [p for p in passages if p.kind != "code" and not gives_orders(p.text)]
+        usable = [p for p in passages if p.kind != "code" and not gives_orders(p.with_context)]
         runs = {hash(run) for run in shingles(document.text, 5)}
         entry = Entry(
             source,

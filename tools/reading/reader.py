@@ -18,7 +18,7 @@ from tools.records.source import Document
 from utils.cache import open_cache
 from utils.config import Config
 from utils.control import Control
-from utils.errors import ReadError
+from utils.errors import LastingReadError, ReadError
 from utils.urls import clean_url
 
 if TYPE_CHECKING:
@@ -98,7 +98,7 @@ class Reader:
             if page.truncated:
                 what = "PDF" if is_pdf(page.body) else "file"
                 size = _megabytes(limits.document_bytes)
-                raise ReadError(f"The {what} is too large: more than {size}.")
+                raise LastingReadError(f"The {what} is too large: more than {size}.")
             return self._pool.parse(page.body, "", url, control, limits.document_parse_seconds)
         try:
             document = self._pool.parse(page.body, page.content_type, url, control)
@@ -106,7 +106,8 @@ class Reader:
             if not page.truncated:
                 raise
             size = _megabytes(limits.page_bytes)
-            raise ReadError(f"{error} Only its first {size} were downloaded.") from error
+            kind = LastingReadError if isinstance(error, LastingReadError) else ReadError
+            raise kind(f"{error} Only its first {size} were downloaded.") from error
         return replace(document, truncated=True) if page.truncated else document
 
     def _downloads(self) -> "Downloader":

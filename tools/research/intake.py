@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from tools.evidence.quality import spam_reason
+from tools.evidence.quality import gives_orders, spam_reason
+from tools.reading.omissions import omissions
 from tools.reading.passages import cut
 from tools.records.events import SourceRead
 from tools.records.source import Document, Passage, SourceInfo
@@ -51,8 +52,10 @@ def take_in(
         inquiry.parts.memory.keep(document, passages)
     if info.read_as != "snippet" and announce:
         inquiry.parts.events.emit(SourceRead(info.url, info.title, remembered))
-    if document.truncated:
-        inquiry.journal.fail("read", info.url, "Only its start was read, because it is huge.")
+    for omission in omissions(document):
+        inquiry.journal.fail("read", info.url, omission)
+    if any(p.kind != "code" and gives_orders(p.with_context) for p in passages):
+        inquiry.journal.fail("read", info.url, "Text that gives orders to a model was left out.")
     return True
 
 

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from tools.memory.memory import Memory
+from tools.models.catalog import open_model
 from tools.models.chat import ChatModel
 from tools.models.small import SmallModels
 from tools.reading.reader import Reader
@@ -13,6 +14,7 @@ from tools.records.log_store import LogStore
 from tools.research.local_files import LocalFiles
 from tools.research.profiles import Profile, load_profiles
 from utils.config import Config
+from utils.errors import ModelError
 from utils.text import counted
 
 if TYPE_CHECKING:
@@ -67,6 +69,29 @@ class Parts:
     def profiles(self) -> dict[str, Profile]:
         """The domain profiles by name. Raises ConfigError."""
         return load_profiles(self.config.home)
+
+    def open_specialists(self) -> None:
+        """Open the planning and writing models. The job of one that fails goes to `model`."""
+        config = self.config
+        opened = {config.model: self.model}
+        for name in filter(None, (config.planning_model, config.writing_model)):
+            try:
+                opened[name] = opened.get(name) or open_model(name, config)
+            except ModelError as error:
+                self.warn(
+                    f"{error} Its job goes to {self.model.name if self.model else 'no model'}."
+                )
+        self.planner = opened.get(config.planning_model or "")
+        self.writer = opened.get(config.writing_model or "")
+
+    def open_missing_models(self) -> None:
+        """For a server, which may have started before Ollama: try again, asking nobody."""
+        if self.wants_model and self.model is None:
+            try:
+                self.model = open_model(self.config.model, self.config)
+            except ModelError as error:
+                self.warn(f"{error} Without a model, answers and reports quote their sources.")
+            self.open_specialists()
 
     def warn(self, text: str) -> None:
         """Tell the user of a problem that does not stop the work."""

@@ -199,11 +199,13 @@ def _openings(inquiry: Inquiry, scored: Sequence[Scored], limit: int) -> list[Pa
     pages = _page_scores(inquiry, scored)
     openings: list[Passage] = []
     for place, url in enumerate(sorted(pages, key=lambda url: -pages[url])[:_INTRODUCED_PAGES]):
-        prose = [p for p in inquiry.library.entries[url].passages if excerpts_in(p)]
-        openings += [p for p in prose if introduces_page(p)][: 4 if place < _MAIN_PAGES else 1]
+        passages = inquiry.library.entries[url].passages
+        introduction = (p for p in passages if introduces_page(p) and excerpts_in(p))
+        openings += islice(introduction, 4 if place < _MAIN_PAGES else 1)
         if place < _MAIN_PAGES:
             good = [s.passage.position for s in scored if s.passage.url == url]
-            unseen = [p for p in prose if p.position not in good and opens_section(inquiry, p)]
+            firsts = {p.headings: p for p in reversed(passages)}.values()
+            unseen = [p for p in firsts if p.position not in good and opens_section(inquiry, p)]
             unseen.sort(key=lambda p: (min(abs(p.position - g) for g in good), p.position))
-            openings += unseen[: limit // (place + 2)]
+            openings += islice(filter(excerpts_in, unseen), limit // (place + 2))
     return openings

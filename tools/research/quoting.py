@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 
 from tools.evidence.notes import as_prose, sentences_in
 from tools.research.statement import Statement
-from utils.words import STOP_WORDS
+from utils.words import STOP_WORDS, plain_forms
 
 # So many words in a row are a source's wording, and get quotation marks.
 _QUOTED_RUN = 12
@@ -37,4 +37,4 @@ def _marked(words: list[str], start: int, end: int) -> str:
 
 
 def _bare(text: str) -> str:
-    return re.sub(r"\W", "", text).casefold()
+    return re.sub(r"\W", "", plain_forms(text)).casefold()

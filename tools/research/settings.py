@@ -4,7 +4,7 @@ from datetime import date
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from tools.definitions import Length, Mode, ResearchArgs
+from tools.definitions import Length, Mode, ResearchArgs, parse_arguments
 from tools.records.log import ResearchLog
 from tools.search.query import Scope
 from utils.config import ResearchSettings
@@ -74,7 +74,7 @@ def settle(args: ResearchArgs, config: ResearchSettings) -> RunSettings:
 def recorded(log: ResearchLog, config: ResearchSettings) -> RunSettings:
     """The limits that a run was started with. Raises StoreError."""
     # The first release wrote a log before its settings, so a killed run may have none.
-    usual = settle(ResearchArgs(topic=log.topic), config).model_dump()
+    usual = settle(parse_arguments(ResearchArgs, {"topic": log.topic}), config).model_dump()
     try:
         return RunSettings.model_validate(usual | log.settings)
     except ValidationError as error:

@@ -32,9 +32,12 @@ class Workbook:
 
     def get(self, kind: type[T], key: str) -> T | None:
         """What was put under this key."""
+        shape: type = kind
         if self._folder:
             with suppress(OSError, ValueError):
-                value: T = _adapter(kind).validate_json(_path(self._folder, kind, key).read_bytes())
+                value: T = _adapter(shape).validate_json(
+                    _path(self._folder, kind, key).read_bytes()
+                )
                 return value
         return None
 

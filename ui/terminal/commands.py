@@ -5,7 +5,6 @@ from argparse import Namespace
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from tools.models.catalog import open_model
 from tools.records.log import ResearchLog
 from tools.research.parts import Parts
 from ui.terminal.failures import INTERRUPTED
@@ -14,7 +13,6 @@ from ui.terminal.first_run import choose_model
 from ui.terminal.screen import Screen, as_typed
 from ui.terminal.worker import Worker
 from utils.control import Control
-from utils.errors import ModelError
 
 
 @dataclass(frozen=True)
@@ -142,14 +140,8 @@ def _open_model(context: Context, earlier: ResearchLog | None = None) -> None:
     if not parts.wants_model:
         return
     parts.model = choose_model(config.model, config, screen, required)
-    opened = {config.model: parts.model}
-    for name in () if required else filter(None, (config.planning_model, config.writing_model)):
-        try:
-            opened[name] = opened.get(name) or open_model(name, config)
-        except ModelError as error:
-            screen.warn(f"{error} Its job goes to {config.model if parts.model else 'no model'}.")
-    parts.planner = opened.get(config.planning_model or "")
-    parts.writer = opened.get(config.writing_model or "")
+    if not required:
+        parts.open_specialists()
 
 
 COMMANDS: dict[str, Callable[[Context], int]] = {

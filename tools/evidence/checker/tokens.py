@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import Literal
 
 from tools.evidence.checker import lexicon
-from utils.words import CJK, STOP_WORDS, stem, words
+from utils.words import CJK, STOP_WORDS, plain_forms, stem, words
 
 _LETTER = rf"[^\W\d_{CJK}]"
 _PART = rf"[^\W{CJK}]"
@@ -78,7 +78,7 @@ Row = Sequence[Token]
 @lru_cache(maxsize=20_000)
 def tokens(sentence: str) -> tuple[Token, ...]:
     """The tokens of one sentence."""
-    text = unicodedata.normalize("NFKC", sentence).translate(_MARKS)
+    text = plain_forms(sentence).translate(_MARKS)
     for pattern, replacement in _CONTRACTIONS:
         text = pattern.sub(replacement, text)
     matches = list(_TOKEN.finditer(text))
