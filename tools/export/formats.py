@@ -1,0 +1,88 @@
+"""Every format that a run can be exported to, and the one way to render and write it."""
+
+import importlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from tools.export.files import AlreadyExists, save
+from tools.export.rendered import Rendered
+from tools.records.log import ResearchLog
+from utils.errors import UsageError
+from utils.text import shorten
+
+__all__ = ["FORMATS", "AlreadyExists", "Format", "format_named", "render", "write"]
+
+_OFFICE = "application/vnd.openxmlformats-officedocument"
+
+
+@dataclass(frozen=True)
+class Format:
+    """`renderer` is a function in this package, whose module is imported when it is first used."""
+
+    name: str
+    label: str
+    media_type: str
+    renderer: str
+    aliases: tuple[str, ...] = ()
+    needs_report: bool = True
+
+    @property
+    def suffix(self) -> str:
+        """The end of a file's name, with its dot."""
+        return f".{self.name}"
+
+
+FORMATS: dict[str, Format] = {
+    each.name: each
+    for each in (
+        Format("md", "Markdown", "text/markdown", "as_saved.render_markdown", ("markdown",)),
+        Format("json", "JSON log", "application/json", "as_saved.render_json", needs_report=False),
+        Format("html", "Web page", "text/html", "html.render", ("htm",)),
+        Format("pdf", "PDF", "application/pdf", "pdf.render"),
+        Format("docx", "Word", f"{_OFFICE}.wordprocessingml.document", "docx.render", ("word",)),
+        Format(
+            "pptx",
+            "PowerPoint",
+            f"{_OFFICE}.presentationml.presentation",
+            "pptx.render",
+            ("powerpoint", "slides"),
+        ),
+        Format("xlsx", "Excel", f"{_OFFICE}.spreadsheetml.sheet", "xlsx.render", ("excel",)),
+        Format("bib", "BibTeX", "application/x-bibtex", "bibtex.render", ("bibtex",)),
+        Format("ris", "RIS", "application/x-research-info-systems", "ris.render"),
+        Format("png", "Graph (PNG)", "image/png", "graph_picture.render_png", ("graph",), False),
+        Format("svg", "Graph (SVG)", "image/svg+xml", "graph_picture.render_svg", (), False),
+    )
+}
+
+
+def format_named(text: str) -> Format:
+    """The format that people mean by "PDF", ".pdf" or "word". Raises UsageError."""
+    name = text.strip().lower().removeprefix(".")
+    for each in FORMATS.values():
+        if name in (each.name, *each.aliases):
+            return each
+    raise UsageError(f"There is no format “{shorten(text, 40)}”. Choose from {', '.join(FORMATS)}.")
+
+
+def render(log: ResearchLog, format: Format) -> Rendered:
+    """A run in one format. Raises UsageError if the run has no report and the format needs one."""
+    if format.needs_report and not log.report.strip():
+        possible = ", ".join(name for name, each in FORMATS.items() if not each.needs_report)
+        raise UsageError(
+            f"The run {shorten(log.id, 60)} has no report (its status is {log.status}), "
+            f"so it exports only as {possible}."
+        )
+    module, _, function = format.renderer.partition(".")
+    rendered: Rendered = getattr(importlib.import_module(f".{module}", __package__), function)(log)
+    return rendered
+
+
+def write(log: ResearchLog, format: Format, path: Path, overwrite: bool) -> tuple[str, ...]:
+    """Write the whole file or nothing, and return the warnings for its reader.
+
+    Raises AlreadyExists unless `overwrite` is set, and StoreError for the disk.
+    """
+    rendered = render(log, format)
+    save(path, rendered.content, overwrite)
+    return rendered.warnings
