@@ -1,0 +1,13 @@
+"""The colours that the graph, the slides and the workbook share."""
+
+WHITE = "#FFFFFF"
+INK = "#1B2430"
+MUTED = "#5A6572"
+ACCENT = "#1F4E79"
+LINK = "#1A5FB4"
+RULE = "#C5CDD6"
+WASH = "#F3F6F9"
+GOOD, GOOD_WASH = "#1E6B45", "#E2F2E9"
+CAUTION, CAUTION_WASH = "#8A5A00", "#FDF1D6"
+ALERT, ALERT_WASH = "#A8322A", "#FBE5E2"
+CITATION = "#7A4BA8"

@@ -1,0 +1,141 @@
+"""A run as a workbook: its findings, claims, sources and queries, to be sorted and filtered."""
+
+import io
+from collections import Counter
+from collections.abc import Iterator
+
+from openpyxl import Workbook
+
+from tools.export.document import document_of
+from tools.export.graph import ending, graph_of, unfinished
+from tools.export.office import whereabouts
+from tools.export.plain import clean_line, place_of, readable
+from tools.export.rendered import Rendered
+from tools.export.tree import Bullets, Document, Paragraph, text_of
+from tools.export.xlsx_sheet import Link, Rated, Value, add_sheet
+from tools.records.claim import Citation
+from tools.records.log import ResearchLog
+from tools.records.source import Source
+from utils.text import shorten
+
+Rows = Iterator[list[Value]]
+
+# Each sheet's headings, with their widths in characters.
+_OVERVIEW = {"Item": 22, "Detail": 120}
+_FINDINGS = {
+    **{"No.": 7, "Theme": 30, "Finding": 70, "Confidence": 14, "Basis": 30},
+    **{"Sources": 12, "Independent sources": 23},
+}
+_QUOTE = {"Source": 10, "Quote": 60, "Title": 30, "Place": 30}
+_CLAIMS = {"No.": 7, "Claim": 55, "Verdict": 14, **_QUOTE, "Quoted": 10, "Before translation": 30}
+_DISAGREEMENTS = {"About": 30, **_QUOTE}
+_SOURCES = {
+    **{"No.": 7, "Title": 50, "Cited": 9, "Claims": 10, "Address": 45, "Authors": 28, "Year": 8},
+    **{"Venue": 22, "DOI": 24, "Kind": 14, "Read as": 11, "Notes": 20, "Found by": 14},
+}
+_QUERIES = {
+    **{"Round": 10, "Query": 42, "Follows from": 32, "Hits": 18, "Sources": 16},
+    "What it found": 80,
+}
+
+
+def render(log: ResearchLog) -> Rendered:
+    """The workbook. Sources have the numbers that the report cites them by."""
+    book = Workbook()
+    book.remove(book.active)
+    sources = {source.n: source for source in log.sources}
+    add_sheet(book, "Overview", _OVERVIEW, _overview(log, document_of(log)))
+    add_sheet(book, "Findings", _FINDINGS, _findings(log))
+    add_sheet(book, "Claims", _CLAIMS, _claims(log, sources))
+    if log.conflicts:
+        sides = ([c.about, *_quote(side, sources)] for c in log.conflicts for side in c.sides)
+        add_sheet(book, "Disagreements", _DISAGREEMENTS, sides)
+    add_sheet(book, "Sources", _SOURCES, _sources(log))
+    add_sheet(book, "Queries", _QUERIES, _queries(log))
+    book.properties.title, book.properties.creator = shorten(clean_line(log.topic), 250), "Footnote"
+    file = io.BytesIO()
+    book.save(file)
+    return Rendered(file.getvalue())
+
+
+def _overview(log: ResearchLog, document: Document) -> Rows:
+    yield ["Topic", log.topic]
+    yield from (["Summary", line] for line in _lines(document, document.frame.summary))
+    yield ["Status", log.status.replace("_", " ")]
+    yield ["Why it ended", ending(log)]
+    limitations = _lines(document, document.frame.limitations)
+    yield from (["Limitation", line] for line in limitations if line != ending(log))
+    yield ["Size", graph_of(log).totals]
+    yield ["Sentences", ", ".join(f"{verdict}: {count}" for verdict, count in log.counts)]
+    if log.rounds:
+        yield ["Quality score", round(log.rounds[-1].quality_score, 2)]
+    yield ["Model", str(log.settings.get("model") or "none")]
+    yield ["Started", log.timestamp]
+    yield ["Run", log.id]
+
+
+def _lines(document: Document, heading: str) -> Iterator[str]:
+    for block in document.part(heading):
+        if isinstance(block, Paragraph):
+            yield text_of(block.line)
+        elif isinstance(block, Bullets):
+            yield from map(text_of, block.items)
+
+
+def _findings(log: ResearchLog) -> Rows:
+    for number, finding in enumerate(log.key_findings, 1):
+        yield [
+            *(number, finding.theme, finding.text, Rated(finding.confidence), finding.basis),
+            *(_marks(finding.sources), finding.independent_sources),
+        ]
+
+
+def _claims(log: ResearchLog, sources: dict[int, Source]) -> Rows:
+    """A row for each quote behind a claim, or one row if there is none."""
+    for number, claim in enumerate(log.claims, 1):
+        quotes = [_quote(citation, sources) for citation in claim.citations]
+        for quote in quotes or [[None] * len(_QUOTE)]:
+            verdict = Rated(claim.verdict)
+            yield [number, claim.text, verdict, *quote, _yes(claim.quoted), claim.original]
+
+
+def _quote(citation: Citation, sources: dict[int, Source]) -> list[Value]:
+    source = sources.get(citation.source)
+    title = source and Link(source.title or source.url, place_of(source, citation))
+    return [citation.source, citation.quote, title, whereabouts(citation)]
+
+
+def _sources(log: ResearchLog) -> Rows:
+    uses = Counter(n for claim in log.claims for n in {c.source for c in claim.citations})
+    for leaf in sorted(graph_of(log).leaves, key=lambda leaf: leaf.source.n):
+        source = leaf.source
+        notes = (
+            "retracted" * source.retracted,
+            "preprint" * source.preprint,
+            "trusted site" * source.trusted,
+            f"repeats [{source.reprint_of}]" if source.reprint_of else "",
+            f"cites {_marks(list(leaf.cites))}" if leaf.cites else "",
+        )
+        yield [
+            *(source.n, source.title, _yes(leaf.cited), uses[source.n]),
+            Link(readable(source.url), source.url),
+            *("; ".join(source.authors), source.year, source.venue, source.doi),
+            *(source.kind, source.read_as, "; ".join(filter(None, notes)), source.provider),
+        ]
+
+
+def _queries(log: ResearchLog) -> Rows:
+    for finding in (*log.findings, *unfinished(log)):
+        hits = (f"{s.service}: {s.hits}" for s in log.searches if s.query == finding.query)
+        yield [
+            *(finding.depth + 1, finding.query, finding.parent, "\n".join(hits)),
+            *(_marks(sorted(finding.sources)), finding.content),
+        ]
+
+
+def _marks(numbers: list[int]) -> str:
+    return " ".join(f"[{n}]" for n in numbers)
+
+
+def _yes(fact: bool) -> str:
+    return "yes" if fact else "no"
