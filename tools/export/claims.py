@@ -64,16 +64,20 @@ class ClaimFinder:
         citations = self._claims[index].citations
         for inline in ending:
             if isinstance(inline, Mark):
-                own = (cleaned(c) for c in citations if c.source == inline.source.n)
+                own = (_cleaned(c) for c in citations if c.source == inline.source.n)
                 yield replace(inline, citations=tuple(own), claim=index)
             else:
                 yield replace(inline, claim=index)
 
 
-def cleaned(citation: Citation) -> Citation:
-    """A citation whose texts are fit for any file."""
+def _cleaned(citation: Citation) -> Citation:
     texts = {"quote": clean(citation.quote), "context": clean(citation.context)}
     return citation.model_copy(update=texts)
+
+
+def same_words(one: str, other: str) -> bool:
+    """Whether two texts differ only in spacing, quotation marks and footnote marks."""
+    return _words(one) == _words(other)
 
 
 def _is_plain(inline: Inline) -> bool:

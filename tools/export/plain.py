@@ -73,6 +73,8 @@ def _text_fragment(text: str) -> str:
         ends = [" ".join(blocks[0][:_FRAGMENT_WORDS]), " ".join(blocks[-1][-_FRAGMENT_WORDS:])]
     if len(ends[0]) > _FRAGMENT_CHARACTERS:
         # Scripts without spaces have long "words". Browsers match whole words, so cut at clauses.
-        clauses = [clause for clause in re.split("[，。；！？、]", " ".join(ends)) if clause.strip()]
+        clauses = [
+            clause for clause in re.split("[，。；！？、]", " ".join(ends)) if clause.strip()
+        ]
         ends = [clauses[0].strip(), clauses[-1].strip()] if len(clauses) > 1 else ends
     return ",".join(quote(end, safe="").replace("-", "%2D") for end in ends)

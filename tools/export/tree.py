@@ -114,3 +114,17 @@ class Document:
 def text_of(line: Sequence[Inline]) -> str:
     """A line without its styles."""
     return "".join(inline.text for inline in line)
+
+
+def lines_of(block: Block) -> list[Line]:
+    """All lines of a block in reading order. A heading has none."""
+    match block:
+        case Paragraph():
+            return [block.line]
+        case Bullets():
+            return list(block.items)
+        case Table():
+            return [cell for row in (block.header, *block.rows) for cell in row]
+        case References():
+            return [line for _, line in block.entries]
+    return []

@@ -1,0 +1,120 @@
+"""A Word file with real headings, tables, links and page numbers."""
+
+import io
+from datetime import UTC, datetime
+from importlib.util import find_spec
+
+import docx
+from docx.document import Document as File
+from docx.shared import Emu
+from docx.text.paragraph import Paragraph as FileParagraph
+
+from tools.export.appendix import Appendix, appendix_of
+from tools.export.document import document_of
+from tools.export.docx_styles import TABLE_STYLE, TEXT_WIDTH, element, set_up
+from tools.export.docx_text import add_field, bookmark, write_line
+from tools.export.fonts import font_warnings, installed_fonts
+from tools.export.layout import byline, column_shares
+from tools.export.rendered import Rendered
+from tools.export.tree import (
+    Block,
+    Bullets,
+    Document,
+    Heading,
+    Line,
+    Paragraph,
+    References,
+    Run,
+    Table,
+)
+from tools.records.log import ResearchLog
+from utils.text import shorten
+
+
+def render(log: ResearchLog) -> Rendered:
+    """The report and its appendix of passages."""
+    document = document_of(log)
+    file = docx.Document()
+    set_up(file, document.language)
+    _describe(file, document)
+    _add(file, "Title", (Run(document.title),))
+    _add(file, "Subtitle", (Run(byline(log, document)),))
+    for block in document.blocks:
+        _block(file, block)
+    for line in document.footer:
+        _add(file, "Run Details", line)
+    _appendix(file, appendix_of(log, document))
+    content = io.BytesIO()
+    file.save(content)
+    # A Word file holds no fonts, so it can be written without Typst, which looks for them.
+    text = "".join(file.element.xpath("//w:t/text()"))
+    warnings = font_warnings(text, installed_fonts()) if find_spec("typst") else ()
+    return Rendered(content.getvalue(), warnings)
+
+
+def _describe(file: File, document: Document) -> None:
+    properties = file.core_properties
+    properties.title, properties.language = shorten(document.title, 250), document.language
+    properties.author = properties.comments = ""
+    properties.created = properties.modified = datetime.now(UTC)
+    footer = file.sections[0].footer.paragraphs[0]
+    footer.add_run(f"{shorten(document.title, 80)}\t")
+    add_field(footer, "PAGE")
+    footer.add_run(" / ")
+    add_field(footer, "NUMPAGES")
+
+
+def _add(file: File, style: str, line: Line) -> FileParagraph:
+    paragraph = file.add_paragraph()
+    _fill(paragraph, style, line)
+    return paragraph
+
+
+def _fill(paragraph: FileParagraph, style: str, line: Line) -> None:
+    paragraph._p.style = style.replace(" ", "")
+    write_line(paragraph, line)
+
+
+def _block(file: File, block: Block) -> None:
+    match block:
+        case Heading():
+            _add(file, f"Heading {block.level}", (Run(block.text),))
+        case Paragraph():
+            _add(file, "Normal", block.line)
+        case Bullets():
+            for item in block.items:
+                _add(file, "List Bullet", item)
+        case Table():
+            _table(file, block)
+        case References():
+            for source, line in block.entries:
+                bookmark(_add(file, "Bibliography", (Run(f"[{source.n}]\t"), *line)), source.n)
+
+
+def _table(file: File, content: Table) -> None:
+    table = file.add_table(rows=0, cols=len(content.header), style=TABLE_STYLE)
+    table.autofit = False
+    for column, share in zip(table.columns, column_shares(content), strict=True):
+        column.width = Emu(round(TEXT_WIDTH * share))
+    for lines in (content.header, *content.rows):
+        row = table.add_row()
+        row._tr.get_or_add_trPr().append(element("cantSplit"))
+        for cell, line in zip(row.cells, lines, strict=True):
+            _fill(cell.paragraphs[0], "Table Text", line)
+    table.rows[0]._tr.get_or_add_trPr().append(element("tblHeader"))
+    for cell in table.rows[0].cells:
+        cell.paragraphs[0].paragraph_format.keep_with_next = True
+
+
+def _appendix(file: File, appendix: Appendix) -> None:
+    if appendix.sections:
+        _add(file, "Heading 1", (Run(appendix.heading),)).paragraph_format.page_break_before = True
+    for heading, entries in appendix.sections:
+        _add(file, "Heading 2", (Run(heading),))
+        for entry in entries:
+            sentence = _add(file, "Sentence", (Run(f"{entry.number}.\t"), *entry.sentence))
+            sentence.paragraph_format.keep_with_next = bool(entry.excerpts)
+            for excerpt in entry.excerpts:
+                if excerpt.quote:
+                    _add(file, "Quote", (Run(excerpt.quote),))
+                _add(file, "Quote Origin", excerpt.origin)

@@ -1,0 +1,119 @@
+"""The page and the named styles of a Word file, so that its reader can restyle it in one place."""
+
+from typing import Any
+
+from docx.document import Document
+from docx.enum.style import WD_STYLE_TYPE
+from docx.enum.text import WD_TAB_ALIGNMENT
+from docx.oxml import OxmlElement, parse_xml
+from docx.oxml.ns import nsdecls, qn
+from docx.shared import Cm, Pt, RGBColor
+
+TEXT_WIDTH = Cm(16)
+TABLE_STYLE = "Report Table"
+RATING_STYLES = {
+    "high": "High Confidence",
+    "medium": "Medium Confidence",
+    "low": "Low Confidence",
+    "unconfirmed": "Not Confirmed",
+}
+
+_INK, _SOFT, _ACCENT, _RULE = "1D232B", "59626E", "1F4E8C", "D9DEE5"
+_RATING_COLOURS = {"high": "1B6B3A", "medium": "855A00", "low": "A8341F", "unconfirmed": "A8341F"}
+_EAST_ASIAN = {"ja": ("ja-JP", "Yu Gothic"), "ko": ("ko-KR", "Malgun Gothic")}
+_HANGING = Cm(0.9)
+# Name: size, colour, and the space before and after, in points.
+_PARAGRAPHS = {
+    "Normal": (10.5, _INK, 0, 8),
+    "Title": (22, _INK, 0, 6),
+    "Subtitle": (9.5, _SOFT, 0, 12),
+    "Heading 1": (15, _ACCENT, 18, 6),
+    "Heading 2": (11.5, _INK, 12, 4),
+    "List Bullet": (10.5, _INK, 0, 6),
+    "Table Text": (9, _INK, 3, 3),
+    "Bibliography": (9.5, _INK, 0, 5),
+    "Run Details": (8.5, _SOFT, 6, 0),
+    "Sentence": (9.5, _INK, 8, 3),
+    "Quote": (9.5, _SOFT, 0, 3),
+    "Quote Origin": (8.5, _SOFT, 0, 3),
+    "Footer": (8.5, _SOFT, 0, 0),
+}
+_TABLE = f"""<w:style {nsdecls("w")} w:type="table" w:customStyle="1" w:styleId="ReportTable">
+  <w:name w:val="{TABLE_STYLE}"/><w:basedOn w:val="TableNormal"/>
+  <w:tblPr><w:tblBorders>
+    <w:bottom w:val="single" w:sz="4" w:color="{_RULE}"/>
+    <w:insideH w:val="single" w:sz="4" w:color="{_RULE}"/>
+  </w:tblBorders></w:tblPr>
+  <w:tblStylePr w:type="firstRow"><w:rPr><w:b/><w:bCs/></w:rPr><w:tcPr>
+    <w:tcBorders><w:bottom w:val="single" w:sz="6" w:color="{_ACCENT}"/></w:tcBorders>
+    <w:shd w:val="clear" w:color="auto" w:fill="F3F6FA"/>
+  </w:tcPr></w:tblStylePr>
+</w:style>"""
+
+
+def element(tag: str, **attributes: object) -> Any:
+    """An element of Word's own namespace, for what python-docx has no call."""
+    return OxmlElement(f"w:{tag}", {qn(f"w:{k}"): str(v) for k, v in attributes.items()})
+
+
+def set_up(file: Document, language: str) -> None:
+    """Give a new file its A4 page, its language and its styles."""
+    page = file.sections[0]
+    page.page_width, page.page_height = Cm(21), Cm(29.7)
+    page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Cm(2.5)
+    _set_defaults(file, language)
+    for name, values in _PARAGRAPHS.items():
+        _paragraph_style(file, name, *values)
+    _refine(file)
+    colours = {RATING_STYLES[rating]: colour for rating, colour in _RATING_COLOURS.items()}
+    for name, colour in {"Hyperlink": _ACCENT, "Citation": _ACCENT, **colours}.items():
+        style = file.styles.add_style(name, WD_STYLE_TYPE.CHARACTER, builtin=name == "Hyperlink")
+        style.font.color.rgb = RGBColor.from_string(colour)
+    file.styles.element.append(parse_xml(_TABLE))
+
+
+def _set_defaults(file: Document, language: str) -> None:
+    asian, asian_font = _EAST_ASIAN.get(language, ("zh-CN", "Microsoft YaHei"))
+    defaults = file.styles.element.xpath("w:docDefaults/w:rPrDefault/w:rPr")[0]
+    defaults[:] = [
+        element("rFonts", ascii="Calibri", hAnsi="Calibri", eastAsia=asian_font, cs="Arial"),
+        element("lang", val="en" if language in ("zh", *_EAST_ASIAN) else language, eastAsia=asian),
+    ]
+    # python-docx's template would open in Word's compatibility mode.
+    for setting in file.settings.element.xpath("//w:compatSetting[@w:name='compatibilityMode']"):
+        setting.set(qn("w:val"), "15")
+
+
+def _paragraph_style(
+    file: Document, name: str, size: float, colour: str, before: int, after: int
+) -> None:
+    if name not in file.styles:
+        added = file.styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH, name == "Bibliography")
+        added.base_style = file.styles["Normal"]
+    style = file.styles[name]
+    for inherited in style.element.xpath("w:rPr | .//w:pBdr | .//w:contextualSpacing | .//w:tabs"):
+        inherited.getparent().remove(inherited)
+    style.font.size, style.font.color.rgb = Pt(size), RGBColor.from_string(colour)
+    style.element.rPr.append(element("szCs", val=round(2 * size)))
+    if name.startswith(("Title", "Heading")):
+        style.font.bold = style.font.cs_bold = True
+    style.paragraph_format.space_before = Pt(before)
+    style.paragraph_format.space_after = Pt(after)
+
+
+def _refine(file: Document) -> None:
+    formats = {name: file.styles[name].paragraph_format for name in _PARAGRAPHS}
+    formats["Normal"].line_spacing, formats["Normal"].widow_control = 1.12, True
+    for name in ("Bibliography", "Sentence"):
+        formats[name].left_indent, formats[name].first_line_indent = _HANGING, -_HANGING
+    formats["Quote"].left_indent, formats["Quote"].keep_with_next = Cm(1.25), True
+    formats["Quote Origin"].left_indent = _HANGING
+    formats["Footer"].tab_stops.add_tab_stop(TEXT_WIDTH, WD_TAB_ALIGNMENT.RIGHT)
+    for name, side, size, colour in (
+        ("Subtitle", "bottom", 10, _ACCENT),
+        ("Quote", "left", 16, _RULE),
+        ("Run Details", "top", 4, _RULE),
+    ):
+        borders = element("pBdr")
+        borders.append(element(side, val="single", sz=size, space=8, color=colour))
+        file.styles[name].element.pPr.spacing.addprevious(borders)

@@ -1,0 +1,108 @@
+"""PDF, typeset by Typst. The report reaches report.typ as JSON, so no text is ever markup."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from tools.export.appendix import Entry, appendix_of
+from tools.export.document import document_of
+from tools.export.fonts import font_warnings, installed_fonts
+from tools.export.layout import byline, column_shares, glued, right_to_left
+from tools.export.rendered import Rendered
+from tools.export.tree import (
+    Block,
+    Bullets,
+    Heading,
+    Inline,
+    Line,
+    Mark,
+    Paragraph,
+    References,
+    Run,
+    Table,
+    text_of,
+)
+from tools.records.log import ResearchLog
+from utils.errors import FootnoteError
+from utils.extras import require
+from utils.text import shorten
+
+_LONGEST_ADDRESS = 8000  # Typst refuses a longer link.
+
+
+def render(log: ResearchLog) -> Rendered:
+    """The report and its appendix of passages, with a warning for each font that is missing."""
+    require("export", "typst")
+    import typst
+
+    data = json.dumps(_data(log), ensure_ascii=False)
+    template = Path(__file__).with_name("report.typ").read_bytes()
+    fonts = installed_fonts()
+    try:
+        content = typst.compile(template, font_paths=fonts, sys_inputs={"report": data})
+    except typst.TypstError as error:
+        raise FootnoteError(f"The PDF could not be typeset: {error.message}.") from error
+    return Rendered(content, font_warnings(data, fonts))
+
+
+def _data(log: ResearchLog) -> dict[str, Any]:
+    document = document_of(log)
+    appendix = appendix_of(log, document)
+    return {
+        "title": document.title,
+        "heading": _text(document.title),
+        "short_title": shorten(document.title, 80),
+        "byline": byline(log, document),
+        "language": document.language,
+        "cited": [source.n for source in document.cited],
+        "blocks": [_block(block) for block in document.blocks],
+        "footer": [_line(line) for line in document.footer],
+        "appendix": appendix.heading,
+        "sections": [
+            {"heading": _text(heading), "entries": [_entry(entry) for entry in entries]}
+            for heading, entries in appendix.sections
+        ],
+    }
+
+
+def _block(block: Block) -> dict[str, Any]:
+    match block:
+        case Heading():
+            return {"kind": "heading", "level": block.level, "line": _text(block.text)}
+        case Paragraph():
+            return {"kind": "paragraph", "line": _line(block.line)}
+        case Bullets():
+            return {"kind": "bullets", "items": [_line(item) for item in block.items]}
+        case Table():
+            return {
+                "kind": "table",
+                "shares": column_shares(block),
+                "header": [_line(cell) for cell in block.header],
+                "cells": [_line(cell) for row in block.rows for cell in row],
+            }
+        case References():
+            entries = [{"n": source.n, "line": _line(line)} for source, line in block.entries]
+            return {"kind": "references", "entries": entries}
+
+
+def _entry(entry: Entry) -> dict[str, Any]:
+    excerpts = [
+        {"quote": _text(each.quote) if each.quote else None, "origin": _line(each.origin)}
+        for each in entry.excerpts
+    ]
+    return {"number": entry.number, "sentence": _line(entry.sentence), "excerpts": excerpts}
+
+
+def _text(text: str) -> dict[str, Any]:
+    return _line((Run(text),))
+
+
+def _line(line: Line) -> dict[str, Any]:
+    return {"rtl": right_to_left(text_of(line)), "runs": [_inline(each) for each in glued(line)]}
+
+
+def _inline(inline: Inline) -> dict[str, Any]:
+    if isinstance(inline, Mark):
+        return {"text": inline.text, "source": inline.source.n}
+    fits = len((inline.url or "").encode()) <= _LONGEST_ADDRESS
+    return vars(inline) | {"url": inline.url if fits else None}

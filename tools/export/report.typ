@@ -1,0 +1,140 @@
+// The layout of a PDF. All text comes from pdf.py as strings, which Typst never evaluates.
+#let report = json(bytes(sys.inputs.report))
+
+#let accent = rgb("1f4e8c")
+#let soft = rgb("59626e")
+#let rule = rgb("d9dee5")
+#let ratings = (
+  high: rgb("1b6b3a"), medium: rgb("855a00"), low: rgb("a8341f"), unconfirmed: rgb("a8341f"),
+)
+
+// The first family comes with Typst. Any installed font serves for what these lack.
+#let han = (
+  ja: ("Noto Serif CJK JP", "Hiragino Mincho ProN", "Yu Mincho"),
+  ko: ("Noto Serif CJK KR", "AppleMyungjo", "Batang"),
+).at(report.language, default: ("Noto Serif CJK SC", "Songti SC", "SimSun"))
+#let emoji = ("Noto Color Emoji", "Apple Color Emoji", "Segoe UI Emoji")
+
+#set document(title: report.title)
+#set text(
+  font: ("Libertinus Serif", "Noto Naskh Arabic", ..emoji, ..han),
+  size: 11pt, fill: rgb("1d232b"), lang: report.language, dir: ltr, hyphenate: false,
+)
+#set par(leading: 0.68em, spacing: 1.1em)
+#set page(
+  paper: "a4",
+  margin: (x: 2.5cm, top: 2.4cm, bottom: 2.6cm),
+  footer: context {
+    set text(size: 8.5pt, fill: soft)
+    grid(
+      columns: (1fr, auto), column-gutter: 2em,
+      report.short_title, counter(page).display("1 / 1", both: true),
+    )
+  },
+)
+#set list(marker: text(fill: accent, sym.bullet), spacing: 1em, body-indent: 0.7em)
+#show heading.where(level: 1): set text(size: 14.5pt, fill: accent)
+#show heading.where(level: 1): set block(above: 1.7em, below: 0.85em)
+#show heading.where(level: 2): set text(size: 11.5pt)
+#show heading.where(level: 2): set block(above: 1.5em, below: 0.85em)
+#show title: set text(size: 22pt)
+#show title: set par(leading: 0.5em)
+#show quote: it => block(
+  width: 100%, inset: (x: 0.9em, y: 0.2em), stroke: (left: 2pt + rule), above: 0.8em, below: 0.8em,
+  text(fill: soft, it.body),
+)
+
+#let anchor(n) = label("source-" + str(n))
+
+// A word longer than `longest` may break anywhere, or it would run out of its column.
+#let breakable(words, longest) = {
+  show regex("[!-~\p{Latin}\p{Cyrillic}\p{Greek}]{" + str(longest) + ",}"): word => {
+    word.text.clusters().map(box).join()
+  }
+  words
+}
+
+#let styled(run, longest, links) = {
+  if "source" in run {
+    let mark = text(fill: accent, size: 0.9em, run.text)
+    return if run.source in report.cited { link(anchor(run.source), mark) } else { mark }
+  }
+  if run.rating != none { return text(fill: ratings.at(run.rating), size: 0.9em, emph(run.text)) }
+  // Typst knows where to break an address.
+  let is-address = run.url != none and run.text.starts-with("http")
+  let body = if is-address { run.text } else { breakable(run.text, longest) }
+  if run.code { body = text(font: "DejaVu Sans Mono", size: 0.85em, body) }
+  if run.italic { body = emph(body) }
+  if run.bold { body = strong(body) }
+  if run.url != none { link(run.url, text(fill: links, body)) } else { body }
+}
+
+#let inline(line, longest: 40, links: accent) = {
+  line.runs.map(run => styled(run, longest, links)).sum(default: [])
+}
+#let directed(line, body) = if line.rtl { block(width: 100%, text(dir: rtl, body)) } else { body }
+#let paragraph(line, ..options) = directed(line, par(inline(line, ..options)))
+#let numbered(number, body) = grid(columns: (2.4em, 1fr), text(fill: soft, number), body)
+
+#let tabular(part) = {
+  let crowded = part.shares.len() > 5
+  let cell(line) = directed(line, inline(line, longest: if crowded { 11 } else { 20 }))
+  set text(size: if crowded { 8pt } else { 9.5pt })
+  set par(leading: 0.55em)
+  table(
+    columns: part.shares.map(share => share * 1fr),
+    inset: (x: 0.6em, y: 0.65em),
+    stroke: (_, y) => (bottom: if y == 0 { 0.7pt + accent } else { 0.5pt + rule }),
+    fill: (_, y) => if y == 0 { rgb("f3f6fa") },
+    table.header(..part.header.map(line => strong(cell(line)))),
+    ..part.cells.map(cell),
+  )
+}
+
+#directed(report.heading, title(inline(report.heading, longest: 30)))
+#block(above: 1.2em, below: 0.9em, text(size: 9.5pt, fill: soft, report.byline))
+#line(length: 100%, stroke: 1.2pt + accent)
+
+#for part in report.blocks {
+  if part.kind == "heading" {
+    set text(dir: rtl) if part.line.rtl
+    heading(level: part.level, inline(part.line))
+  } else if part.kind == "paragraph" {
+    paragraph(part.line)
+  } else if part.kind == "bullets" {
+    for item in part.items { directed(item, list(inline(item))) }
+  } else if part.kind == "table" {
+    tabular(part)
+  } else {
+    set text(size: 10pt)
+    for entry in part.entries {
+      [#numbered("[" + str(entry.n) + "]", inline(entry.line))#anchor(entry.n)]
+    }
+  }
+}
+
+#block(width: 100%, above: 2em, inset: (top: 1em), stroke: (top: 0.5pt + rule), breakable: false, {
+  set text(size: 9pt, fill: soft)
+  report.footer.map(paragraph).join()
+})
+
+#if report.sections.len() > 0 {
+  pagebreak()
+  heading(level: 1, report.appendix)
+  set text(size: 10pt)
+  set par(leading: 0.58em, spacing: 0.8em)
+  for section in report.sections {
+    heading(level: 2, bookmarked: false, inline(section.heading))
+    for entry in section.entries {
+      block(below: 1.4em, numbered(str(entry.number) + ".", {
+        block(sticky: entry.excerpts.len() > 0, paragraph(entry.sentence))
+        for excerpt in entry.excerpts {
+          if excerpt.quote != none {
+            block(sticky: true, quote(block: true, paragraph(excerpt.quote)))
+          }
+          text(size: 8.5pt, fill: soft, paragraph(excerpt.origin, links: soft))
+        }
+      }))
+    }
+  }
+}
