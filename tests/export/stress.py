@@ -1,111 +1,87 @@
-"""Logs that strain a layout: very large, in many scripts, or full of hostile strings."""
+"""Logs that strain a layout: very large, very wordy, or full of formulas."""
 
 import random
 
-from tools.records.claim import Citation, Claim, Conflict, KeyFinding
-from tools.records.log import CitationEdge, Finding, ResearchLog, Round, Search
-from tools.records.source import Source
-from tools.research.citing import reference, run_in, table_row
-from utils.text import escape_markdown
+from tests.export.reports import ARABIC, CHINESE, HOSTILE, Writer, on, table
+from tools.records.claim import Conflict, KeyFinding
+from tools.records.log import CitationEdge, Finding, Round, Search
+from tools.research.citing import run_in
 
-STOP = "The quality score 0.81 reached the threshold 0.75 after 3 rounds."
-LIMITATION = "All cited sources have one publisher."
-WORDS = (
+VOCABULARY = (
     "statin therapy cohort dementia risk randomized trial cognitive decline older adults "
     "cholesterol outcomes of the in and with follow-up cardiovascular prevention"
-).split()  # fmt: skip  # noqa: SIM905
-CHINESE = "预写式日志在修改数据文件之前，先把变更写入WAL日志，因此崩溃之后可以恢复。"
-HOSTILE = (
-    '=HYPERLINK("http://127.0.0.1/","x")',
-    "+1+1",
-    "-2+3",
-    "@SUM(A1)",
-    " \t=1+1",
-    "#N/A",
-    "_x003D_1+1",
-    r"$\frac{1}{$ costs $5 and $6",
-    "<script>alert(1)</script> --> ]]> &amp;",
-    "nul\x00 bell\x07 \x1b[31mred \ufffe\u202eend",
 )
+FORMULAS = ['=HYPERLINK("http://127.0.0.1/","x")', "+1+1", "-2+3", "@SUM(A1)", " \t=1+1", "＝1+1"]
+LONG = [
+    " ".join(f"Sentence {n} of a very long finding goes on." for n in range(50)),
+    CHINESE * 30,
+    "W" * 700,
+    "Широкомасштабные исследования подтверждают эффективность. " * 22 + "Да.",
+    f"{ARABIC} " * 20 + ARABIC,
+    "மருந்துகள் நோயின் அபாயத்தைக் குறைக்கின்றன. " * 20 + "ஆம்.",
+]
 
 
 def words(count, seed=0):
-    return " ".join(random.Random(seed).choices(WORDS, k=count)).capitalize()
+    return " ".join(random.Random(seed).choices(VOCABULARY.split(), k=count)).capitalize()
 
 
-def log_of(texts, topic="Do statins change the risk of dementia?", quote=None, cited=None):
+def log_of(texts, topic="Do statins change the risk of dementia?", cited=None):
     """A finished run in which each text is a query, a source's title and a key finding."""
-    log = ResearchLog(id="research_1", topic=topic, timestamp="2026-01-02T03:04:05")
-    log.status, log.stop_reason = "complete", STOP
-    log.rounds = [Round(plan="Survey", queries=list(texts), quality_score=0.81)]
-    findings, sentences = [], []
-    for n, text in enumerate(texts, 1):
-        log.sources.append(Source(n=n, url=f"https://example.org/{n}", title=text[:300]))
-        log.findings.append(Finding(query=text, depth=0, content=text, sources=[n]))
-        log.searches.append(Search(query=text, service="SearXNG", hits=7))
-    for n, text in enumerate(texts[:cited], 1):
-        citation = Citation(source=n, quote=quote or f"{text} (passage {n})", context="Results")
-        log.claims.append(Claim(text=text, verdict="supported", citations=[citation]))
+    w = Writer()
+    sources = [w.source(f"https://example.org/{n}", t[:300]) for n, t in enumerate(texts, 1)]
+    said = [(t, on(s, f"{t} (in the source)")) for t, s in zip(texts, sources, strict=True)][:cited]
+    findings, lines = [], []
+    for n, (text, support) in enumerate(said, 1):
         level, theme = ("high", "medium", "low")[(n - 1) % 3], text[:60]
         rating = {"confidence": level, "basis": "one source", "independent_sources": 1}
-        log.key_findings.append(KeyFinding(theme=theme, text=text, sources=[n], **rating))
-        sentences.append(f"{escape_markdown(text)} [{n}]")
-        findings.append(f"- {run_in(theme)} {sentences[-1]} *Confidence: {level} (one source).*")
-    log.claims.append(Claim(text="Nobody knows why.", verdict="unconfirmed"))
-    log.conflicts = [Conflict(about="Dose", sides=[log.claims[0].citations[0]] * 2)]
-    rows = (["On", "One source", "Another"], ["---"] * 3, ["Dose", sentences[0], sentences[-1]])
+        findings.append(KeyFinding(theme=theme, text=text, sources=[n], **rating))
+        lines.append(f"- {run_in(theme)} {w.say(text, support)} *Confidence: {level} (one).*")
+    sides = [w.say(*said[0]), w.say(*said[-1])]
     parts = {
-        "Executive summary": "Nobody knows why. *(not confirmed)*",
-        "Key findings": "\n".join(findings),
-        "Detailed analysis": f"### Background\n\n{' '.join(sentences)}",
-        "Where sources disagree": "\n".join(map(table_row, rows)),
-        "Limitations and open questions": f"- {STOP}\n- {LIMITATION}",
-        "References": "\n".join(f"- [{s.n}] {reference(s)}" for s in log.sources[:cited]),
+        "Executive summary": w.say("Nobody knows why.", verdict="unconfirmed"),
+        "Key findings": "\n".join(lines),
+        "Where sources disagree": table(["On", "One source", "Another"], ["Dose", *sides]),
     }
-    body = "\n\n".join(f"## {heading}\n\n{text}" for heading, text in parts.items())
-    log.report = f"# {escape_markdown(topic[:200])}\n\n{body}\n\n---\n\nModel: qwen3\n"
+    log = w.log(topic, parts, findings)
+    log.conflicts = [Conflict(about="Dose", sides=[c.citations[0] for c in log.claims[-3:-1]])]
+    log.rounds = [Round(plan="Survey", queries=list(texts), quality_score=0.81)]
+    for n, text in enumerate(texts, 1):
+        log.findings.append(Finding(query=text, depth=0, content=text, sources=[n]))
+        log.searches.append(Search(query=text, service="SearXNG", hits=7))
     return log
 
 
-def hostile():
-    log = log_of([*HOSTILE, CHINESE], topic="=预写式日志 $x^$ <b>WAL</b>\x00")
+def formulas():
+    log = log_of([*FORMULAS, "#N/A", "_x003D_1+1", r"$\frac{1}{$ or $5", *HOSTILE], "=1+1 $x^$")
     log.sources[0].url = "javascript:alert(1)"
-    log.sources[1].url = "file:///home/notes.md"
-    log.sources[2].url = 'https://example.org/a b"><script>'
+    log.sources[1].url = "file:///home/keeper/notes.md"
+    log.sources[2].url = "https://example.org/" + "x" * 3000
     return log
 
 
 def wordy():
     """Findings that are each longer than a slide, in scripts of different widths."""
-    texts = [
-        words(330),
-        CHINESE * 30,
-        "W" * 700,
-        "Широкомасштабные исследования подтверждают эффективность. " * 22,
-        "تشير الدراسات إلى أن العلاج يقلل من خطر الإصابة. " * 25,
-        "மருந்துகள் நோயின் அபாயத்தைக் குறைக்கின்றன. " * 20,
-    ]
-    return log_of([text.strip() for text in texts], topic=CHINESE * 5)
+    return log_of(LONG, topic=CHINESE * 6)
 
 
-def large(questions=30, sources=100):
-    """Three rounds with follow-ups, and papers that cite each other."""
+def large():
+    """30 questions in three rounds, and 100 papers of which some cite others."""
     chance = random.Random(1)
-    log = log_of([words(chance.randint(5, 20), n) for n in range(sources)], cited=sources // 4)
-    queries = [f"{words(chance.randint(4, 12), -n)} {n}?" for n in range(questions)]
-    size = questions // 3
-    log.rounds = [Round(plan="", queries=queries[i * size :][:size]) for i in range(3)]
+    log = log_of([words(chance.randint(5, 20), n) for n in range(100)], cited=25)
+    queries = [f"{words(chance.randint(4, 12), -n)} {n}?" for n in range(30)]
+    log.rounds = [Round(plan="", queries=queries[i : i + 10]) for i in (0, 10, 20)]
     log.findings = [
         Finding(
             query=query,
-            depth=i // size,
+            depth=i // 10,
             content="Found.",
-            parent=chance.choice(queries[: i // size * size]) if i >= size and i % 4 else None,
-            sources=chance.sample(range(1, sources + 1), 7),
+            parent=chance.choice(queries[:i]) if i % 4 else None,
+            sources=chance.sample(range(1, 101), 7),
         )
         for i, query in enumerate(queries)
     ]
-    pairs = (chance.sample(log.sources, 2) for _ in range(sources // 3))
+    pairs = (chance.sample(log.sources, 2) for _ in range(33))
     log.citation_edges = [CitationEdge(citing=a.url, cited=b.url) for a, b in pairs]
     log.sources[-1].retracted = True
     return log

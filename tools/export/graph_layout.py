@@ -82,6 +82,12 @@ class Layout:
         last = (sources, self._sources_left, _SOURCE_WIDTH)
         return [("Topic", MARGIN, _TOPIC_WIDTH), *self.rounds, last]
 
+    @property
+    def rounds_end(self) -> float:
+        """Where the columns of the rounds end: above the sources that belong to no round."""
+        others = (box.y - _BETWEEN_BANDS for box in self.network if box.kind == "others")
+        return next(others, self.bottom)
+
     def _add_question(self, parent: Box, question: Question) -> None:
         column = self._lefts[question.round]
         # One that follows from a question of its own round is set in.

@@ -1,6 +1,7 @@
 """The research graph as a PNG or SVG picture."""
 
 import io
+import logging
 import math
 import threading
 
@@ -46,6 +47,7 @@ def render_svg(log: ResearchLog) -> Rendered:
 
 
 def _render(log: ResearchLog, form: str) -> Rendered:
+    logging.getLogger("matplotlib.font_manager").addFilter(_is_worth_saying)
     file = io.BytesIO()
     with _DRAWING:
         picture = Picture(log)
@@ -56,6 +58,11 @@ def _render(log: ResearchLog, form: str) -> Rendered:
     if form == "png" and dpi < _DPI / 2:
         warnings += ("The graph is too large for a sharp PNG. Export it as SVG.",)
     return Rendered(file.getvalue(), warnings)
+
+
+def _is_worth_saying(record: logging.LogRecord) -> bool:
+    """That a fallback font is a little bolder than was asked for would go to standard error."""
+    return "Failed to find font weight" not in str(record.msg)
 
 
 class Picture:
@@ -70,14 +77,14 @@ class Picture:
         edges = list(layout.network.edges(data="kind"))
         arcs = max((_bulge(a, b) for a, b, kind in edges if kind == "cites"), default=0)
         width, height = layout.right + arcs + MARGIN, layout.bottom + PADDING + MARGIN
-        self.figure = Figure(figsize=(width / 72, height / 72), layout="none")
+        self.figure = Figure(figsize=(width / 72, height / 72))
         downwards = Affine2D().scale(1 / width, -1 / height).translate(0, 1)
         self._points = downwards + self.figure.transFigure
 
         self._write(heading, MARGIN, MARGIN)
         for name, left, breadth in layout.columns:
             if (name, left, breadth) in layout.rounds:
-                tall = layout.bottom - top + 8
+                tall = layout.rounds_end - top + 8
                 self._panel((left - 8, top, breadth + 16, tall), (palette.WASH, "none", 0), layer=0)
             label = self.setter.lines(name, breadth, 10, palette.ACCENT, 1, bold=True)
             self._write(label, left + PADDING, top + 8)

@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from matplotlib import font_manager
@@ -61,7 +62,7 @@ class Typesetter:
         # No glyph is so narrow that more than this could be shown.
         shown = "".join(map(self._drawable, text[: int(5 * most * width / size)]))
         needed = [name for name, has in self._families.items() if not has.isdisjoint(shown)]
-        # Many fallback fonts have no bold face, and matplotlib would complain on standard error.
+        # A fallback font may have no bold face, or one with fewer characters.
         weight = "bold" if bold and self._bold.issuperset(shown) else "normal"
         font = _font(list(dict.fromkeys([_FAMILY, *needed])), weight, size)
         spans = line_spans(shown, width, lambda start, end: _width(shown[start:end], font))
@@ -128,5 +129,6 @@ def _characters(family: str, weight: str) -> set[str]:
     return set(map(chr, font_manager.get_font(path).get_charmap()))
 
 
+@lru_cache(4096)
 def _width(text: str, font: FontProperties) -> float:
     return _SLACK * text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]

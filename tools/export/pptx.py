@@ -4,11 +4,12 @@ import io
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
-from itertools import zip_longest
 
+from tools.export.appendix import quote_of, whereabouts
+from tools.export.claims import same_words
 from tools.export.document import document_of
-from tools.export.graph import ending, graph_of
-from tools.export.office import whereabouts
+from tools.export.graph import ending
+from tools.export.layout import byline, glued
 from tools.export.plain import clean_line, readable
 from tools.export.pptx_deck import Deck
 from tools.export.pptx_text import Text
@@ -25,7 +26,6 @@ from tools.export.tree import (
     References,
     Run,
     Table,
-    text_of,
 )
 from tools.records.claim import KeyFinding
 from tools.records.log import ResearchLog
@@ -37,20 +37,22 @@ def render(log: ResearchLog) -> Rendered:
     document = document_of(log)
     frame = document.frame
     deck = Deck(document.title, document.language)
-    facts = f"{clean_line(log.timestamp[:10])} · {graph_of(log).totals}"
     deck.cover(
         [
-            Text((Run("Research report", bold=True), Run(f" · {facts}")), 18),
+            Text((Run(byline(log, document)),), 20),
             Text((Run(f"Why the research ended: {ending(log)}"),), 16, muted=True),
         ]
     )
     _add_part(deck, frame.summary, document.part(frame.summary), 22)
     lists = (block for block in document.part(frame.findings) if isinstance(block, Bullets))
     lines = [line for block in lists for line in block.items]
-    for finding, line in zip(log.key_findings, lines, strict=False):
-        _add_finding(deck, document, finding, line)
+    if len(lines) == len(log.key_findings):
+        for finding, line in zip(log.key_findings, lines, strict=True):
+            _add_finding(deck, document, finding, line)
+    else:  # The log was edited, and the report is the one to believe.
+        _add_part(deck, frame.findings, document.part(frame.findings), 18)
     _add_part(deck, frame.comparison, document.part(frame.comparison), 18)
-    if not log.key_findings:  # The analysis is then all that the report has to say.
+    if not lines:  # The analysis is then all that the report has to say.
         _add_part(deck, frame.analysis, document.part(frame.analysis), 18)
     for heading in (frame.disagreements, frame.papers, frame.limitations):
         _add_part(deck, heading, document.part(heading), 18)
@@ -80,7 +82,7 @@ def _texts(blocks: Sequence[Block], size: int) -> Iterator[Text]:
             case Heading(text=text):
                 yield Text((Run(text, bold=True),), size + 2, before=20, heading=True)
             case Paragraph(line):
-                yield Text(_glued(line), size, before=14)
+                yield Text(glued(line), size, before=14)
             case Bullets(items):
                 yield from (Text(item, size, bullet=True, indent=22) for item in items)
             case References(entries):
@@ -95,45 +97,34 @@ def _add_finding(deck: Deck, document: Document, finding: KeyFinding, line: Line
     sentence = [each for each in line[bool(label) :] if not _is_confidence(each)]
     sentence[0] = replace(sentence[0], text=sentence[0].text.lstrip())
     statement = [
-        Text(_glued(sentence), 24),
-        Text((Run(f"Basis: {clean_line(finding.basis)}."),), 14, before=16, muted=True),
+        Text((Run(f"Basis: {clean_line(finding.basis)}"),), 14, muted=True),
+        Text(glued(tuple(sentence)), 24, before=16),
     ]
+    evidence = list(_evidence(document, finding, [m for m in line if isinstance(m, Mark)]))
     title = label.removesuffix(":") or document.frame.findings
-    deck.finding(title, finding.confidence, statement, list(_evidence(document, tuple(sentence))))
+    deck.finding(title, finding.confidence, statement, evidence)
 
 
 def _is_confidence(inline: Inline) -> bool:
     return isinstance(inline, Run) and inline.rating in ("high", "medium", "low")
 
 
-def _evidence(document: Document, sentence: Line) -> Iterator[Text]:
+def _evidence(document: Document, finding: KeyFinding, marks: Sequence[Mark]) -> Iterator[Text]:
     """Each source with its passages. One that the finding quotes whole is not said again."""
     lists = (block for block in document.blocks if isinstance(block, References))
     entries = {source.n: line for block in lists for source, line in block.entries}
-    marks = [inline for inline in sentence if isinstance(inline, Mark)]
     if not marks:
         yield Text((Run("No passage was found that says so."),), 16, muted=True)
     for mark in marks:
         source = mark.source
         yield Text((Run("Passage", bold=True),), 16, before=20, heading=True)
         for citation in mark.citations:
-            quote = clean_line(citation.quote)
-            if quote in text_of(sentence):
-                yield Text((Run("The finding quotes it word for word."),), 16, before=6)
-            else:
-                yield Text((Run(f"“{quote}”"),), 16, before=6)
-            below_title = citation.context.removeprefix(source.title).removeprefix(" > ")
-            if place := whereabouts(citation.model_copy(update={"context": below_title})):
+            quote = f"“{clean_line(quote_of(citation))}”"
+            if same_words(finding.text, citation.quote):
+                quote = "The finding quotes it word for word."
+            yield Text((Run(quote),), 16, before=6)
+            title = clean_line(source.title)  # The entry below has it.
+            if place := whereabouts(source, citation).removeprefix(title).lstrip(" ,›"):
                 yield Text((Run(f"From: {place}"),), 14, before=4, muted=True)
         yield Text((Run(f"Source [{source.n}]", bold=True),), 16, before=14, heading=True)
         yield Text(entries.get(source.n, (Run(readable(source.url)),)), 14, before=6)
-
-
-def _glued(line: Sequence[Inline]) -> Line:
-    """With a no-break space before each citation mark, so that none starts a line."""
-    return tuple(
-        replace(each, text=each.text[:-1] + "\u00a0")
-        if isinstance(after, Mark) and each.text.endswith(" ")
-        else each
-        for each, after in zip_longest(line, line[1:])
-    )

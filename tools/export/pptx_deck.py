@@ -10,7 +10,7 @@ from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
 from pptx.util import Pt
 
 from tools.export import pptx_theme as theme
-from tools.export.office import whereabouts
+from tools.export.appendix import whereabouts
 from tools.export.plain import clean_line
 from tools.export.pptx_table import add_table, table_pages
 from tools.export.pptx_text import Text, fitted, take
@@ -128,7 +128,7 @@ def _add_notes(slide: Any, texts: Iterable[Text]) -> None:
     """The speaker's notes have the passage behind each citation mark."""
     marks = (inline for text in texts for inline in text.line if isinstance(inline, Mark))
     passages = dict.fromkeys(
-        f"[{citation.source}] “{clean_line(citation.quote)}” {whereabouts(citation)}".strip()
+        f"[{citation.source}] “{clean_line(citation.quote)}” {whereabouts(mark.source, citation)}"
         for mark in marks
         for citation in mark.citations
     )

@@ -1,21 +1,23 @@
 """A report's table over as many slides as it needs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 from pptx.util import Pt
 
+from tools.export.layout import column_shares, glued
 from tools.export.pptx_text import Text, height_of, take
 from tools.export.pptx_theme import BODY
 from tools.export.pptx_writing import write
-from tools.export.tree import Line, Run, Table, text_of
+from tools.export.tree import Line, Run, Table
 
 Row = list[list[Text]]
 
 _SIZE = 14
 _MARGIN = 8
 _MOST_COLUMNS = 4
+_NARROWEST = 70
 _STYLE = "{69012ECD-51FC-41F1-AA8D-1B2483CD663E}"  # "Light Style 2": a filled header, and rules.
 
 
@@ -24,8 +26,9 @@ def table_pages(table: Table) -> Iterator[tuple[list[float], list[Row]]]:
     others = range(1, len(table.header))
     for start in range(0, len(others) or 1, _MOST_COLUMNS - 1):
         columns = [0, *others[start : start + _MOST_COLUMNS - 1]]
-        lines = [[row[i] for i in columns] for row in (table.header, *table.rows)]
-        widths = _widths(lines)
+        lines = tuple(tuple(row[i] for i in columns) for row in (table.header, *table.rows))
+        spare = BODY.width - _NARROWEST * len(columns)
+        widths = [_NARROWEST + spare * share for share in column_shares(Table(lines[0], lines[1:]))]
         header, *rows = (
             [[_cell(line, bold=not y or not x)] for x, line in enumerate(row)]
             for y, row in enumerate(lines)
@@ -71,14 +74,7 @@ def _pages(header: Row, rows: list[Row], widths: list[float]) -> Iterator[list[R
 def _cell(line: Line, bold: bool) -> Text:
     if bold:
         line = tuple(replace(each, bold=True) if isinstance(each, Run) else each for each in line)
-    return Text(line, _SIZE)
-
-
-def _widths(rows: Sequence[Sequence[Line]]) -> list[float]:
-    """More room for the columns with more text, but enough for each."""
-    longest = (max(len(text_of(cell)) for cell in column) for column in zip(*rows, strict=True))
-    weights = [min(max(length, 25), 200) ** 0.5 for length in longest]
-    return [BODY.width * weight / sum(weights) for weight in weights]
+    return Text(glued(line), _SIZE)
 
 
 def _height(row: Row, widths: list[float]) -> float:

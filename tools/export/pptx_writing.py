@@ -1,6 +1,5 @@
 """Write measured paragraphs into a shape or a table's cell."""
 
-import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,7 +7,8 @@ from pptx.enum.dml import MSO_THEME_COLOR
 from pptx.oxml.xmlchemy import OxmlElement
 from pptx.util import Pt
 
-from tools.export.office import link_to
+from tools.export.layout import right_to_left
+from tools.export.office_links import link_to
 from tools.export.plain import place_of
 from tools.export.pptx_text import Text
 from tools.export.tree import Inline, Mark, text_of
@@ -25,7 +25,7 @@ def write(frame: Any, texts: Sequence[Text], language: str) -> None:
         properties.set("indent", str(-Pt(text.indent) if text.bullet or text.hangs else 0))
         if not text.bullet:
             properties.append(OxmlElement("a:buNone"))
-        if _runs_leftwards(text_of(text.line)):
+        if right_to_left(text_of(text.line)):
             properties.attrib.update({"rtl": "1", "algn": "r"})
         for inline in text.line:
             _add_run(paragraph, inline, text, language)
@@ -49,9 +49,4 @@ def _add_run(paragraph: Any, inline: Inline, text: Text, language: str) -> None:
             run.font.name = "Courier New"
     if link := link_to(address):
         run.hyperlink.address = link
-
-
-def _runs_leftwards(text: str) -> bool:
-    """Whether most letters are of a script such as Arabic or Hebrew."""
-    directions = [unicodedata.bidirectional(character) for character in text]
-    return directions.count("R") + directions.count("AL") > directions.count("L")
+        run.font.color.theme_color = MSO_THEME_COLOR.HYPERLINK

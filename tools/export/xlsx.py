@@ -2,13 +2,14 @@
 
 import io
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from openpyxl import Workbook
 
+from tools.export.appendix import whereabouts
 from tools.export.document import document_of
 from tools.export.graph import ending, graph_of, unfinished
-from tools.export.office import whereabouts
+from tools.export.office_links import link_to
 from tools.export.plain import clean_line, place_of, readable
 from tools.export.rendered import Rendered
 from tools.export.tree import Bullets, Document, Paragraph, text_of
@@ -18,7 +19,7 @@ from tools.records.log import ResearchLog
 from tools.records.source import Source
 from utils.text import shorten
 
-Rows = Iterator[list[Value]]
+Rows = Iterator[Sequence[Value]]
 
 # Each sheet's headings, with their widths in characters.
 _OVERVIEW = {"Item": 22, "Detail": 120}
@@ -26,7 +27,7 @@ _FINDINGS = {
     **{"No.": 7, "Theme": 30, "Finding": 70, "Confidence": 14, "Basis": 30},
     **{"Sources": 12, "Independent sources": 23},
 }
-_QUOTE = {"Source": 10, "Quote": 60, "Title": 30, "Place": 30}
+_QUOTE = {"Source": 10, "Quote": 60, "From": 36, "Link": 8}
 _CLAIMS = {"No.": 7, "Claim": 55, "Verdict": 14, **_QUOTE, "Quoted": 10, "Before translation": 30}
 _DISAGREEMENTS = {"About": 30, **_QUOTE}
 _SOURCES = {
@@ -101,8 +102,12 @@ def _claims(log: ResearchLog, sources: dict[int, Source]) -> Rows:
 
 def _quote(citation: Citation, sources: dict[int, Source]) -> list[Value]:
     source = sources.get(citation.source)
-    title = source and Link(source.title or source.url, place_of(source, citation))
-    return [citation.source, citation.quote, title, whereabouts(citation)]
+    if source is None:
+        return [citation.source, citation.quote, citation.context, None]
+    # The link has a column of its own, since LibreOffice does not wrap a linked cell.
+    address = link_to(place_of(source, citation))
+    link = Link("open", address) if address else None
+    return [citation.source, citation.quote, whereabouts(source, citation), link]
 
 
 def _sources(log: ResearchLog) -> Rows:

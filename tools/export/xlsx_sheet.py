@@ -10,7 +10,7 @@ from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 from openpyxl.utils import get_column_letter
 
 from tools.export import palette
-from tools.export.office import link_to
+from tools.export.office_links import link_to
 from tools.export.office_measure import spans_of
 from tools.export.plain import clean
 from tools.export.tree import Run
@@ -25,7 +25,7 @@ _GOOD = (palette.GOOD, palette.GOOD_WASH)
 _CAUTION = (palette.CAUTION, palette.CAUTION_WASH)
 _ALERT = (palette.ALERT, palette.ALERT_WASH)
 _TINTS = {"high": _GOOD, "supported": _GOOD, "medium": _CAUTION, "inference": _CAUTION}
-_WRAPPED = Alignment(horizontal="left", vertical="top", wrap_text=True)
+_WRAPPED = Alignment(horizontal="left", vertical="top", wrap_text=True, indent=1)
 _RULED = Border(bottom=Side("thin", palette.RULE[1:]))
 
 
@@ -55,8 +55,8 @@ def add_sheet(
     for x, (heading, width) in enumerate(widths.items(), 1):
         cell = sheet.cell(1, x, heading)
         cell.font, cell.fill = _font(palette.WHITE, bold=True), _fill(palette.ACCENT)
-        cell.alignment = Alignment(vertical="center")
-        sheet.column_dimensions[get_column_letter(x)].width = width
+        cell.alignment = Alignment(horizontal="left", vertical="center", indent=1)
+        sheet.column_dimensions[get_column_letter(x)].width = width + 2  # With the indent.
     sheet.row_dimensions[1].height = 24
     y = 2
     for row in rows:
@@ -108,6 +108,7 @@ def _write(cell: Any, content: str | float | None, value: Value) -> None:
         # The prefix keeps it text when it is edited. CSV has no prefix but is saved as shown,
         # so the format shows an apostrophe, and the value itself stays word for word.
         cell.quotePrefix, cell.number_format = True, "\\'@"
+        return  # It gets no link, as LibreOffice drops the format of a linked cell.
     if isinstance(value, Rated):
         ink, wash = _TINTS.get(content, _ALERT)
         cell.font, cell.fill = _font(ink, bold=True), _fill(wash)
