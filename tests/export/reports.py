@@ -134,7 +134,8 @@ def hostile():
         for url, text in zip(addresses, HOSTILE, strict=True)
     ]
     sections = [
-        f"### {escape_markdown(s.title)}\n\n{w.say(s.title, on(s, f'So: {s.title}'), label=s.title)}"
+        f"### {escape_markdown(s.title)}\n\n"
+        + w.say(s.title, on(s, f"So: {s.title}"), label=s.title)
         for s in cited
     ]
     rows = [[escape_markdown(s.title), w.say(s.title, on(s, s.title), quoted=True)] for s in cited]

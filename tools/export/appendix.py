@@ -50,10 +50,11 @@ class Appendix:
 def appendix_of(log: ResearchLog, document: Document) -> Appendix:
     """Every claim of the log, with its passages."""
     sources = {source.n: source for source in log.sources}
-    headings = _headings(document)
+    shown = _as_shown(document)
     sections: list[tuple[str, list[Entry]]] = []
     for index, claim in enumerate(log.claims):
-        heading = headings.get(index, sections[-1][0] if sections else document.title)
+        # Only an edited log has claims that its report lacks.
+        heading, text = shown.get(index, (document.title, clean_line(claim.text)))
         if not sections or sections[-1][0] != heading:
             sections.append((heading, []))
         excerpts = (
@@ -61,7 +62,8 @@ def appendix_of(log: ResearchLog, document: Document) -> Appendix:
             for citation in claim.citations
             if citation.source in sources
         )
-        sections[-1][1].append(Entry(index + 1, _sentence(claim, document.frame), tuple(excerpts)))
+        sentence = _sentence(text, claim, document.frame)
+        sections[-1][1].append(Entry(index + 1, sentence, tuple(excerpts)))
     return Appendix(_HEADINGS.get(document.language, _HEADINGS["en"]), tuple(sections))
 
 
@@ -77,18 +79,20 @@ def quote_of(citation: Citation) -> str:
     return "\n".join(filter(None, lines))
 
 
-def _headings(document: Document) -> dict[int, str]:
-    headings, current = {}, ""
+def _as_shown(document: Document) -> dict[int, tuple[str, str]]:
+    """The heading over each claim, and its wording in the report."""
+    shown: dict[int, tuple[str, str]] = {}
+    heading = ""
     for block in document.blocks:
-        current = block.text if isinstance(block, Heading) else current
-        for line in lines_of(block):
-            headings |= {each.claim: current for each in line if each.claim is not None}
-    return headings
+        heading = block.text if isinstance(block, Heading) else heading
+        for inline in (inline for line in lines_of(block) for inline in line):
+            if inline.claim is not None:
+                shown.setdefault(inline.claim, (heading, inline.text.strip()))
+    return shown
 
 
-def _sentence(claim: Claim, frame: Frame) -> Line:
-    text = clean_line(claim.text)
-    line = [Run(f"“{text}”" if claim.quoted else text)]
+def _sentence(text: str, claim: Claim, frame: Frame) -> Line:
+    line = [Run(text)]
     if claim.verdict == "unconfirmed":
         line += [Run(" "), Run(f"({frame.unconfirmed})", italic=True, rating="unconfirmed")]
     elif claim.verdict == "inference":

@@ -69,7 +69,7 @@ def works_of(log: ResearchLog, document: Document) -> list[Work]:
     """The sources of the report's references, under keys that differ."""
     works: dict[str, Work] = {}
     for source in document.cited:
-        authors = [_name(name) for name in map(clean_line, source.authors) if name.strip(" ,")]
+        authors = [_name(name) for name in map(clean_line, source.authors) if name]
         key = _key(source, authors)
         key = f"{key}-{source.n}" if key in works else key
         kind = _kind(source)

@@ -39,10 +39,9 @@ def document_of(log: ResearchLog) -> Document:
     """The report of a run, with each citation mark tied to its claim, source and quotes."""
     report = ReportText.of(log)
     reader = _Reader(log, report.frame)
-    blocks: list[Block] = []
-    for heading, text in report.parts.items():
-        blocks += reader.blocks(f"## {heading}\n\n{text}")
-    title = reader.blocks(f"# {report.title}")[0]
+    # Not `report.parts`, which would lose whatever stands above the first heading.
+    blocks = reader.blocks(log.report.rstrip("\n").removesuffix(report.footer))
+    title = blocks.pop(0) if log.report.startswith("# ") else None
     footer = reader.blocks(report.footer)
     language = str(log.settings.get("language", "en"))
     return Document(

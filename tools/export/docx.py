@@ -6,7 +6,8 @@ from importlib.util import find_spec
 
 import docx
 from docx.document import Document as File
-from docx.shared import Emu
+from docx.opc.constants import RELATIONSHIP_TYPE
+from docx.shared import Emu, Pt
 from docx.text.paragraph import Paragraph as FileParagraph
 
 from tools.export.appendix import Appendix, appendix_of
@@ -41,8 +42,8 @@ def render(log: ResearchLog) -> Rendered:
     _add(file, "Subtitle", (Run(byline(log, document)),))
     for block in document.blocks:
         _block(file, block)
-    for line in document.footer:
-        _add(file, "Run Details", line)
+    if details := [_add(file, "Run Details", line) for line in document.footer]:
+        details[0].paragraph_format.space_before = Pt(24)
     _appendix(file, appendix_of(log, document))
     content = io.BytesIO()
     file.save(content)
@@ -57,6 +58,10 @@ def _describe(file: File, document: Document) -> None:
     properties.title, properties.language = shorten(document.title, 250), document.language
     properties.author = properties.comments = ""
     properties.created = properties.modified = datetime.now(UTC)
+    # The template's preview would stand for the report in file managers.
+    parts = file.part.package.rels
+    for key in [key for key, part in parts.items() if part.reltype == RELATIONSHIP_TYPE.THUMBNAIL]:
+        del parts[key]
     footer = file.sections[0].footer.paragraphs[0]
     footer.add_run(f"{shorten(document.title, 80)}\t")
     add_field(footer, "PAGE")

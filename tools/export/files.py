@@ -32,6 +32,8 @@ def save(path: Path, content: bytes, overwrite: bool) -> None:
 
 def _save(path: Path, content: bytes, overwrite: bool) -> None:
     target = Path(os.path.realpath(path))  # A symbolic link stays one.
+    if target.parent.is_file():
+        raise StoreError(f"Cannot write {path}: {path.parent} is not a folder.")
     target.parent.mkdir(parents=True, exist_ok=True)
     scratch = target.with_name(f".footnote-{secrets.token_hex(8)}.tmp")
     try:

@@ -13,7 +13,7 @@ from utils.text import counted
 def byline(log: ResearchLog, document: Document) -> str:
     """The line under the title."""
     sources = f"{counted(len(document.cited), 'source')} cited of {len(log.sources):,} read"
-    early = ["Stopped early"] if log.status == "stopped" else []
+    early = ["Stopped before the end"] if log.status == "stopped" else []
     return " · ".join(["Research report", clean_line(log.timestamp[:10]), sources, *early])
 
 

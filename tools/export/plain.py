@@ -58,7 +58,8 @@ def place_of(source: Source, citation: Citation) -> str | None:
         if is_web_url(pdf) and not _PDF.search(urlsplit(page).path):
             page = encoded(pdf).partition("#")[0]
         return f"{page}#page={citation.page}"
-    fragment = _text_fragment(citation.quote)
+    # The programs that open the user's own files would look for a bookmark of that name.
+    fragment = _text_fragment(citation.quote) if source.origin == "public" else ""
     return f"{page}#:~:text={fragment}" if fragment else address
 
 

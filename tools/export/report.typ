@@ -20,7 +20,7 @@
   font: ("Libertinus Serif", "Noto Naskh Arabic", ..emoji, ..han),
   size: 11pt, fill: rgb("1d232b"), lang: report.language, dir: ltr, hyphenate: false,
 )
-#set par(leading: 0.68em, spacing: 1.1em)
+#set par(leading: 0.68em, spacing: 1.3em)
 #set page(
   paper: "a4",
   margin: (x: 2.5cm, top: 2.4cm, bottom: 2.6cm),
@@ -32,7 +32,7 @@
     )
   },
 )
-#set list(marker: text(fill: accent, sym.bullet), spacing: 1em, body-indent: 0.7em)
+#set list(marker: text(fill: accent, sym.bullet), spacing: 1.1em, body-indent: 0.7em)
 #show heading.where(level: 1): set text(size: 14.5pt, fill: accent)
 #show heading.where(level: 1): set block(above: 1.7em, below: 0.85em)
 #show heading.where(level: 2): set text(size: 11.5pt)
@@ -48,9 +48,10 @@
 
 // A word longer than `longest` may break anywhere, or it would run out of its column.
 #let breakable(words, longest) = {
-  show regex("[!-~\p{Latin}\p{Cyrillic}\p{Greek}]{" + str(longest) + ",}"): word => {
-    word.text.clusters().map(box).join()
-  }
+  // Typst itself breaks an address at its slashes and hyphens.
+  let is-address = words.starts-with(regex("https?://"))
+  let letter = if is-address { "[^\s/-]" } else { "[!-~\p{Latin}\p{Cyrillic}\p{Greek}]" }
+  show regex(letter + "{" + str(longest) + ",}"): word => word.text.clusters().map(box).join()
   words
 }
 
@@ -60,9 +61,7 @@
     return if run.source in report.cited { link(anchor(run.source), mark) } else { mark }
   }
   if run.rating != none { return text(fill: ratings.at(run.rating), size: 0.9em, emph(run.text)) }
-  // Typst knows where to break an address.
-  let is-address = run.url != none and run.text.starts-with("http")
-  let body = if is-address { run.text } else { breakable(run.text, longest) }
+  let body = breakable(run.text, longest)
   if run.code { body = text(font: "DejaVu Sans Mono", size: 0.85em, body) }
   if run.italic { body = emph(body) }
   if run.bold { body = strong(body) }
@@ -77,17 +76,20 @@
 #let numbered(number, body) = grid(columns: (2.4em, 1fr), text(fill: soft, number), body)
 
 #let tabular(part) = {
-  let crowded = part.shares.len() > 5
-  let cell(line) = directed(line, inline(line, longest: if crowded { 11 } else { 20 }))
-  set text(size: if crowded { 8pt } else { 9.5pt })
+  let size = if part.shares.len() > 5 { 8pt } else { 9.5pt }
+  let cell((position, line)) = {
+    let room = 16cm * part.shares.at(calc.rem(position, part.shares.len())) - 1.2 * size
+    directed(line, inline(line, longest: calc.max(2, calc.ceil(room / (0.5 * size)))))
+  }
+  set text(size: size)
   set par(leading: 0.55em)
   table(
     columns: part.shares.map(share => share * 1fr),
     inset: (x: 0.6em, y: 0.65em),
     stroke: (_, y) => (bottom: if y == 0 { 0.7pt + accent } else { 0.5pt + rule }),
     fill: (_, y) => if y == 0 { rgb("f3f6fa") },
-    table.header(..part.header.map(line => strong(cell(line)))),
-    ..part.cells.map(cell),
+    table.header(..part.header.enumerate().map(cell).map(strong)),
+    ..part.cells.enumerate().map(cell),
   )
 }
 
