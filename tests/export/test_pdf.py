@@ -86,8 +86,8 @@ def test_a_wide_table_a_long_quote_and_a_huge_address_are_typeset():
 def test_each_missing_font_is_named():
     only_typsts = Fonts(include_system_fonts=False)
     assert font_warnings("Café “Маяк” ≥ α\xa0\u200d\ue000", only_typsts) == ()
-    hindi, chinese, emoji = font_warnings("é ह 灯塔。 🌊", only_typsts)
-    assert "“ह” (U+0939)" in hindi
-    assert "fonts-noto-core" in hindi
+    thai, chinese, emoji = font_warnings("é ก 灯塔。 🌊", only_typsts)
+    assert "“ก” (U+0E01)" in thai
+    assert "fonts-noto-core" in thai
     assert "Noto Sans CJK" in chinese
     assert "Noto Color Emoji" in emoji

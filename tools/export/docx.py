@@ -15,7 +15,7 @@ from tools.export.document import document_of
 from tools.export.docx_styles import TABLE_STYLE, TEXT_WIDTH, element, set_up
 from tools.export.docx_text import add_field, bookmark, write_line
 from tools.export.fonts import font_warnings, installed_fonts
-from tools.export.layout import byline, column_shares
+from tools.export.layout import byline, column_shares, is_crowded
 from tools.export.rendered import Rendered
 from tools.export.tree import (
     Block,
@@ -101,11 +101,12 @@ def _table(file: File, content: Table) -> None:
     table.autofit = False
     for column, share in zip(table.columns, column_shares(content), strict=True):
         column.width = Emu(round(TEXT_WIDTH * share))
+    style = "Small Table Text" if is_crowded(content) else "Table Text"
     for lines in (content.header, *content.rows):
         row = table.add_row()
         row._tr.get_or_add_trPr().append(element("cantSplit"))
         for cell, line in zip(row.cells, lines, strict=True):
-            _fill(cell.paragraphs[0], "Table Text", line)
+            _fill(cell.paragraphs[0], style, line)
     table.rows[0]._tr.get_or_add_trPr().append(element("tblHeader"))
     for cell in table.rows[0].cells:
         cell.paragraphs[0].paragraph_format.keep_with_next = True

@@ -31,6 +31,7 @@ _PARAGRAPHS = {
     "Heading 2": (11.5, _INK, 12, 4),
     "List Bullet": (10.5, _INK, 0, 6),
     "Table Text": (9, _INK, 3, 3),
+    "Small Table Text": (7, _INK, 3, 3),
     "Bibliography": (9.5, _INK, 0, 5),
     "Run Details": (8.5, _SOFT, 6, 0),
     "Sentence": (9.5, _INK, 8, 3),
@@ -43,7 +44,9 @@ _TABLE = f"""<w:style {nsdecls("w")} w:type="table" w:customStyle="1" w:styleId=
   <w:tblPr><w:tblBorders>
     <w:bottom w:val="single" w:sz="4" w:color="{_RULE}"/>
     <w:insideH w:val="single" w:sz="4" w:color="{_RULE}"/>
-  </w:tblBorders></w:tblPr>
+  </w:tblBorders><w:tblCellMar>
+    <w:left w:w="70" w:type="dxa"/><w:right w:w="50" w:type="dxa"/>
+  </w:tblCellMar></w:tblPr>
   <w:tblStylePr w:type="firstRow"><w:rPr><w:b/><w:bCs/></w:rPr><w:tcPr>
     <w:tcBorders><w:bottom w:val="single" w:sz="6" w:color="{_ACCENT}"/></w:tcBorders>
     <w:shd w:val="clear" w:color="auto" w:fill="F3F6FA"/>

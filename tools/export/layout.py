@@ -35,6 +35,11 @@ def glued(line: Line) -> Line:
     return tuple(result)
 
 
+def is_crowded(table: Table) -> bool:
+    """Whether a table has so many columns that it needs smaller type on paper."""
+    return len(table.header) > 5
+
+
 def column_shares(table: Table) -> list[float]:
     """Each column's share of the width: more for more text, and room for its longest word."""
     weights = []

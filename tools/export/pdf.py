@@ -7,7 +7,7 @@ from typing import Any
 from tools.export.appendix import Entry, appendix_of
 from tools.export.document import document_of
 from tools.export.fonts import font_warnings, installed_fonts
-from tools.export.layout import byline, column_shares, glued, right_to_left
+from tools.export.layout import byline, column_shares, glued, is_crowded, right_to_left
 from tools.export.rendered import Rendered
 from tools.export.tree import (
     Block,
@@ -76,6 +76,7 @@ def _block(block: Block) -> dict[str, Any]:
         case Table():
             return {
                 "kind": "table",
+                "crowded": is_crowded(block),
                 "shares": column_shares(block),
                 "header": [_line(cell) for cell in block.header],
                 "cells": [_line(cell) for row in block.rows for cell in row],

@@ -27,7 +27,7 @@
   footer: context {
     set text(size: 8.5pt, fill: soft)
     grid(
-      columns: (1fr, auto), column-gutter: 2em,
+      columns: (1fr, auto), column-gutter: 2em, align: bottom,
       report.short_title, counter(page).display("1 / 1", both: true),
     )
   },
@@ -76,7 +76,7 @@
 #let numbered(number, body) = grid(columns: (2.4em, 1fr), text(fill: soft, number), body)
 
 #let tabular(part) = {
-  let size = if part.shares.len() > 5 { 8pt } else { 9.5pt }
+  let size = if part.crowded { 8pt } else { 9.5pt }
   let cell((position, line)) = {
     let room = 16cm * part.shares.at(calc.rem(position, part.shares.len())) - 1.2 * size
     directed(line, inline(line, longest: calc.max(2, calc.ceil(room / (0.5 * size)))))
