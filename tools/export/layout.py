@@ -13,7 +13,7 @@ from utils.text import counted
 def byline(log: ResearchLog, document: Document) -> str:
     """The line under the title."""
     sources = f"{counted(len(document.cited), 'source')} cited of {len(log.sources):,} read"
-    early = ["Stopped early"] if log.status == "stopped" else []
+    early = ["Stopped before the end"] if log.status == "stopped" else []
     return " · ".join(["Research report", clean_line(log.timestamp[:10]), sources, *early])
 
 
@@ -33,6 +33,11 @@ def glued(line: Line) -> Line:
             inline = replace(inline, text=inline.text[:-1] + "\xa0")
         result.append(inline)
     return tuple(result)
+
+
+def is_crowded(table: Table) -> bool:
+    """Whether a table has so many columns that it needs smaller type on paper."""
+    return len(table.header) > 5
 
 
 def column_shares(table: Table) -> list[float]:
