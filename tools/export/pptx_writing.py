@@ -49,4 +49,3 @@ def _add_run(paragraph: Any, inline: Inline, text: Text, language: str) -> None:
             run.font.name = "Courier New"
     if link := link_to(address):
         run.hyperlink.address = link
-        run.font.color.theme_color = MSO_THEME_COLOR.HYPERLINK
