@@ -1,0 +1,13 @@
+"""The colours that the graph, the slides and the workbook share."""
+
+WHITE = "#FFFFFF"
+INK = "#1D232B"
+MUTED = "#59626E"
+ACCENT = "#1F4E8C"
+LINK = "#1A5FB4"
+RULE = "#C5CDD6"
+WASH = "#F3F6FA"
+GOOD, GOOD_WASH = "#1B6B3A", "#E2F2E9"
+CAUTION, CAUTION_WASH = "#855A00", "#FDF1D6"
+ALERT, ALERT_WASH = "#A8341F", "#FBE5E2"
+CITATION = "#7A4BA8"
