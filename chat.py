@@ -4,9 +4,10 @@ import threading
 from contextlib import suppress
 
 from tools.conversation import intent
+from tools.conversation.exporting import export_request
 from tools.conversation.speaker import Speaker
 from tools.conversation.state import ChatState
-from tools.definitions import ResearchArgs, ReviseArgs, parse_arguments
+from tools.definitions import ReviseArgs, parse_arguments
 from tools.executor import Request, ToolExecutor
 from tools.models.chat import ChatModel
 from tools.models.messages import Message, Reply, ToolCall
@@ -71,11 +72,13 @@ class Chat:
         if self._is_cold and is_chat and len(typed.split()) > 3:
             self.warm()
 
-    def _plain_request(self, text: str) -> ResearchArgs | ReviseArgs | None:
+    def _plain_request(self, text: str) -> Request | None:
         """What the user's words ask for so plainly that no model has to choose."""
         from tools.research.clarify import is_blocked
         from tools.research.follow_ups import is_follow_up
 
+        if self.state.report and (wanted := export_request(text)):
+            return wanted
         typed = intent.typed_options(text)
         if self.state.is_about_report and is_follow_up(typed.text):
             return parse_arguments(ReviseArgs, {**typed.options, "request": typed.text})
@@ -105,7 +108,7 @@ class Chat:
                 self.parts.events.emit(TextDelta(WITHOUT_A_MODEL))
         finally:
             outcome = tools.outcome
-            self.found_nothing = bool(outcome and not outcome.claims)
+            self.found_nothing = bool(outcome and outcome.has_searched and not outcome.claims)
             if outcome:
                 turn.append(Message("assistant", outcome.digest))
                 self.state.cite(outcome.sources, outcome.claims, outcome.log)

@@ -142,6 +142,12 @@ class ReviseArgs(Arguments):
     length: Length | None = None
 
 
+class ExportArgs(Arguments):
+    """Arguments of export_report."""
+
+    format: Subject = Field(description="md html pdf docx pptx xlsx bib ris json png svg")
+
+
 class SearchArgs(Arguments):
     """Arguments of search_and_fetch."""
 
@@ -230,7 +236,10 @@ TOOLS = {
 # Offered only once the conversation has a report.
 REPORT_TOOLS = {
     tool.name: tool
-    for tool in (Tool("revise_report", "Change or extend the last report.", ReviseArgs),)
+    for tool in (
+        Tool("revise_report", "Change or extend the last report.", ReviseArgs),
+        Tool("export_report", "Save the last report as a file.", ExportArgs),
+    )
 }
 ALL_TOOLS = TOOLS | REPORT_TOOLS
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from tools.conversation.exporting import Export, chosen, export
 from tools.conversation.intent import addresses_in, speaks_of_research, typed_options
 from tools.conversation.repair import known_name, repair_arguments
 from tools.conversation.state import digest_of
@@ -13,6 +14,7 @@ from tools.definitions import (
     TOOLS,
     AcademicArgs,
     Arguments,
+    ExportArgs,
     Filters,
     PubmedArgs,
     ResearchArgs,
@@ -51,7 +53,7 @@ _ADVERTISED = {
 _FREE_TEXT = ("searxng_engines", "sites")
 
 # A log stands for resuming its run.
-Request = ResearchArgs | ReviseArgs | ResearchLog
+Request = ResearchArgs | ReviseArgs | Export | ResearchLog
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,7 @@ class Outcome:
     sources: list[Source] = field(default_factory=list)
     claims: list[Claim] = field(default_factory=list)
     log: ResearchLog | None = None
+    has_searched: bool = True
 
 
 class ToolExecutor:
@@ -117,10 +120,12 @@ class ToolExecutor:
             if self._search and not speaks_of_research(self._said[-1].content):
                 return "Not run: the user did not ask for research. Answer from the search."
             return self._research(args)
-        if isinstance(args, ReviseArgs):
+        if isinstance(args, ReviseArgs | ExportArgs):
             if self._search:  # As above.
                 return "Not run: answer from the search."
             try:
+                if isinstance(args, ExportArgs):
+                    return self._export(chosen(args.format, None))
                 return self._revise(args)
             except UsageError as error:
                 return f"{name} was not run: {error}"
@@ -144,6 +149,8 @@ class ToolExecutor:
 
     def carry_out(self, request: Request) -> tuple[ToolCall, str]:
         """Do what the user asked for outright. Returns it as a call, and the call's result."""
+        if isinstance(request, Export):
+            return ToolCall("export_report", {"format": request.format.name}), self._export(request)
         if isinstance(request, ReviseArgs):
             return ToolCall("revise_report", {"request": request.request}), self._revise(request)
         result = (
@@ -167,6 +174,16 @@ class ToolExecutor:
         if self._report is None:
             raise UsageError("There is no report to follow up yet.")
         return self._ended(revise(self._parts, self._report, args, self._control))
+
+    def _export(self, wanted: Export) -> str:
+        parts, log = self._parts, self._report
+        if log is None:
+            raise UsageError("There is no report to export yet.")
+        export(log, wanted, parts.export_folder, parts.events, self._control)
+        self.outcome = Outcome(
+            f"I saved the report ({log.id}) as {wanted.format.label}.", has_searched=False
+        )
+        return "The user has the file."
 
     def _resume(self, log: ResearchLog) -> str:
         """Carry an unfinished run on. Raises UsageError."""
@@ -193,7 +210,7 @@ class ToolExecutor:
         values = {name: value for name, value in values.items() if _ADVERTISED.get(name) != value}
         typed = typed_options(self._said[-1].content)
         subject = str(values.get(tool.subject) or "")
-        if self._may_leak:
+        if self._may_leak and tool.arguments is not ExportArgs:
             values = {name: v for name, v in values.items() if name not in _FREE_TEXT}
             if not is_address(subject) and coverage(subject, self._typed) < 1:
                 values[tool.subject] = typed.text

@@ -174,6 +174,15 @@ class RunEnded(Event):
     can_resume: bool = False
 
 
+@dataclass(frozen=True)
+class Exported(Event):
+    """The run `id` was written to a file."""
+
+    id: str
+    format: str
+    path: Path
+
+
 class EventStream:
     """Numbers events and hands them to listeners, one at a time, from any thread."""
 

@@ -2,6 +2,7 @@
 
 import threading
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tools.memory.memory import Memory
@@ -37,6 +38,7 @@ class Parts:
         self.planner: ChatModel | None = None
         self.writer: ChatModel | None = None
         self.wants_model = True  # False if the user chose to do without, rather than had to.
+        self.export_folder = Path()  # For an export that was asked for in chat.
         self.logs = LogStore(config.home)
         self.small = SmallModels(config.rag.embedding_model)
         self.reader = Reader(config, warn=self.warn)

@@ -120,10 +120,33 @@ def build_parser() -> ArgumentParser:
     _add_model(revise)
     _add_json(revise)
 
+    export = command("export", "write a saved run in another format")
+    export.add_argument("id", metavar="ID", help=_ID)
+    export.add_argument(
+        "--format", metavar="F", help="md json html pdf docx pptx xlsx bib ris png svg (FILE's)"
+    )
+    export.add_argument(
+        "--output", metavar="FILE", help="a file or a folder (here, named by the id)"
+    )
+    export.add_argument("--force", action="store_true", help="replace the file if it exists")
+
     check = command("check", "check a Markdown draft against the sources it cites")
     check.add_argument("file", type=Path, metavar="FILE", help="the draft")
     check.add_argument("--json", action="store_true", help="print the verdicts as JSON")
     check.add_argument("--strict", action="store_true", help="exit 1 unless all is backed")
+
+    serve = command("serve", "open a local web page and API")
+    serve.add_argument("--port", type=int, default=8000, metavar="N", help="(8000)")
+    serve.add_argument(
+        "--host",
+        default="127.0.0.1",
+        metavar="ADDRESS",
+        help="(127.0.0.1); any but loopback needs a token",
+    )
+    mcp = command("mcp", "offer the tools to other programs, as an MCP server on stdio")
+    for server in (serve, mcp):
+        _add_model(server)
+        _add_files(server)
 
     _add_model(command("doctor", "check each part, and say how to mend it"))
     return parser
@@ -135,7 +158,12 @@ def parse(parser: ArgumentParser, argv: Sequence[str] | None) -> Namespace:
     arguments.command = arguments.command or "chat"
     if arguments.model and arguments.no_model:
         parser.error("--model and --no-model cannot be used together")
-    if (arguments.docs or arguments.no_web) and arguments.command not in ("chat", "research"):
+    if (arguments.docs or arguments.no_web) and arguments.command not in (
+        "chat",
+        "research",
+        "serve",
+        "mcp",
+    ):
         parser.error(f"--docs and --no-web do not apply to {arguments.command}")
     if arguments.carry_on and arguments.command != "chat":
         parser.error(f"--continue does not apply to {arguments.command}")

@@ -4,6 +4,7 @@ import json
 from argparse import Namespace
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 from tools.records.log import ResearchLog
 from tools.research.parts import Parts
@@ -13,6 +14,7 @@ from ui.terminal.first_run import choose_model
 from ui.terminal.screen import Screen, as_typed
 from ui.terminal.worker import Worker
 from utils.control import Control
+from utils.extras import require
 
 
 @dataclass(frozen=True)
@@ -96,6 +98,36 @@ def _show(context: Context) -> int:
     return 0
 
 
+def _export(context: Context) -> int:
+    from tools.conversation.exporting import chosen, export
+
+    given, events = context.arguments, context.parts.events
+    wanted = chosen(given.format, given.output)
+    log = context.parts.logs.find(given.id, with_report=wanted.format.needs_report)
+    context.worker.run(lambda c: export(log, wanted, Path(), events, c, given.force), "Exporting")
+    return 0
+
+
+def _serve(context: Context) -> int:
+    require("serve", "fastapi", "uvicorn", "websockets")
+    from ui.server.serve import serve
+
+    _open_model(context)
+    _add_files(context)
+    context.worker.show_held()
+    return serve(context.parts, context.arguments.host, context.arguments.port, context.screen.note)
+
+
+def _mcp(context: Context) -> int:
+    require("mcp", "mcp")
+    from ui.server.mcp_server import serve_stdio
+
+    _open_model(context)
+    _add_files(context)
+    context.worker.show_held()
+    return serve_stdio(context.parts, context.screen.note)
+
+
 def _run(context: Context, job: Callable[[Control], ResearchLog]) -> int:
     log = context.worker.run(job, "Starting")
     if context.arguments.json:
@@ -151,6 +183,9 @@ COMMANDS: dict[str, Callable[[Context], int]] = {
     "revise": _revise,
     "history": _history,
     "show": _show,
+    "export": _export,
+    "serve": _serve,
+    "mcp": _mcp,
     "check": _check,
     "doctor": _doctor,
 }

@@ -138,6 +138,8 @@ class Progress:
                 yield Line(_dim(f"Checked: {shorten(heading, 80)} ({counts})"))
                 if text and self._limit is not None:
                     yield Line(Text(shorten(text, 1500)), 4)
+            case events.Exported(_, _, path):
+                yield Line(Text(f"Exported: {path}"), 0, whole=True)
             case events.RunEnded(status, reason, log_path, can_resume):
                 yield from self._unnamed()
                 yield Line(labelled(*ENDINGS.get(status, ("Ended.", "")), one_line(reason)), 0)

@@ -12,6 +12,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from tools.definitions import TOOLS
+from tools.export.formats import FORMATS
 from tools.models.catalog import is_ollamas, ollama_server
 from ui.terminal.files import add_files, typed_paths
 from ui.terminal.first_run import chat_models, choose_model, describe_model
@@ -254,6 +255,20 @@ COMMANDS = (
     Command("/add", "PATH", "Search this file or folder too", _add),
     Command("/sources", "", "List the sources of the latest answer", _sources),
     Command("/why", "N", "Show the passages behind citation N", _why, choices=_cited),
+    Command(
+        "/graph",
+        "[ID]",
+        "Show how the questions led to the sources",
+        _later("exporting", "graph_command"),
+        choices=_runs,
+    ),
+    Command(
+        "/export",
+        "FORMAT [FILE]",
+        "Write the report to a file",
+        _later("exporting", "export_command"),
+        choices=lambda _: FORMATS,
+    ),
     Command("/save", "[NAME]", "Name the conversation", _later("remembering", "save_command")),
     Command(
         "/load",

@@ -1,0 +1,76 @@
+"""An export that was asked for in words. Only the user's own words can name its file."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from tools.export.formats import FORMATS, AlreadyExists, Format, format_named, write
+from tools.records.events import EventStream, Exported, Notice
+from tools.records.log import ResearchLog
+from utils.control import Control
+from utils.errors import UsageError
+
+_NAMES = "|".join(name for each in FORMATS.values() for name in (each.name, *each.aliases))
+_ASKS = re.compile(
+    r"(?:(?:please|now|can you|could you)[, ]+)*(?:export|save|download|convert|turn)"
+    r"(?: (?:it|this|that|the (?:report|sources|references)))?"
+    rf"(?: (?:(?:as|to|in|into) )?(?:an? |the )?(?P<format>{_NAMES})"
+    r"(?: (?:file|document|format|deck))?)?"
+    r"(?:,? (?:to|as|in|into|at|named|called) (?P<path>\"[^\"]+\"|\S*[./]\S*[\w/]|~))?"
+    r"(?:,? please)?[.!?]?",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Export:
+    """A format, and the file or folder for it. Without one, the run's id names the file."""
+
+    format: Format
+    path: Path | None = None
+
+
+def export_request(message: str) -> Export | None:
+    """The export that a message plainly asks for."""
+    match = _ASKS.fullmatch(message.strip())
+    if not match or not (match["format"] or match["path"]):
+        return None
+    return chosen(match["format"], match["path"] and match["path"].strip('"'))
+
+
+def chosen(name: str | None, file: str | None) -> Export:
+    """An export from a format's name, a file's name or both. Raises UsageError."""
+    try:
+        path = Path(file).expanduser() if file else None
+    except RuntimeError:
+        raise UsageError(f"{file} names the home folder of a user who is not known.") from None
+    name = name or (path.suffix if path else "")
+    if not name:
+        raise UsageError(f"Name a format: {', '.join(FORMATS)}.")
+    return Export(format_named(name), path)
+
+
+def export(
+    log: ResearchLog,
+    wanted: Export,
+    folder: Path,
+    events: EventStream,
+    control: Control,
+    overwrite: bool = False,
+) -> Path:
+    """Write the file, into `folder` unless its path says otherwise. Asks before replacing one."""
+    name = log.id + wanted.format.suffix
+    path = folder / (wanted.path or name)
+    path = path / name if os.path.isdir(path) else path  # noqa: PTH112 - Path's may raise.
+    try:
+        warnings = write(log, wanted.format, path, overwrite)
+    except AlreadyExists as error:
+        answer = control.ask(f"{path} exists. Replace it? [y/N]")
+        if (answer or "").strip().lower() not in ("y", "yes"):
+            raise UsageError(f"{error} Name another file, or export with --force.") from None
+        warnings = write(log, wanted.format, path, overwrite=True)
+    for warning in warnings:
+        events.emit(Notice(warning))
+    events.emit(Exported(log.id, wanted.format.name, path))
+    return path
