@@ -1,4 +1,4 @@
-"""Command line: python -m bench --data DIR [topics | multihop | papers | checker | sites]."""
+"""Command line: python -m bench --data DIR [SUITE]."""
 
 import argparse
 import os
@@ -8,11 +8,20 @@ from pathlib import Path
 import requests
 
 from bench import dataset, stack, suites
+from bench.crashes import crashes
 from bench.dataset import BenchError
+from bench.related import related
 from scripts.stack import services
 from scripts.stack.layout import CONFIG_VARIABLE, DEFAULT_PORT, StackError
 
-SUITES = ["topics", "multihop", "papers", "checker"]
+RUNNERS = {
+    "topics": suites.topics,
+    "multihop": suites.multihop,
+    "papers": suites.pubmedqa,
+    "related": related,
+    "crashes": crashes,
+}
+SUITES = [*RUNNERS, "checker"]
 
 
 def _count(value: str) -> int:
@@ -64,6 +73,12 @@ def _parser() -> argparse.ArgumentParser:
         suite.add_argument("--offset", type=_count, default=0, help="questions to skip (0)")
         suite.add_argument("--limit", type=_count, help="questions to take (all)")
 
+    related = commands.add_parser("related", help="what memory saves on a related topic")
+    related.add_argument("--split", choices=["dev", "held_out", "all"], default="all")
+    crashes = commands.add_parser("crashes", help="kill -9 and resume; four runs on one home")
+    crashes.add_argument("--kills", type=_count, default=20, help="(20)")
+    crashes.add_argument("--within", type=_count, default=25, help="seconds until a kill (25)")
+    crashes.add_argument("--seed", type=int, default=0, help="of the moments (0)")
     commands.add_parser("checker", add_help=False, help="the checker alone, on labelled claims")
     commands.add_parser("sites", help="write the closed web's added sites, and print their folder")
     return parser
@@ -86,12 +101,8 @@ def main(argv: list[str]) -> int:
             return checker.main(["--data", str(options.data), *rest]) or 0
         if options.suite == "sites":
             print(stack.write_sites(options.data))
-        elif options.suite == "topics":
-            suites.topics(options)
-        elif options.suite == "papers":
-            suites.pubmedqa(options)
         else:
-            suites.multihop(options)
+            RUNNERS[options.suite](options)
     except (BenchError, StackError) as error:
         print(error, file=sys.stderr)
         return 1

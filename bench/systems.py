@@ -37,10 +37,13 @@ End every factual sentence with the number of the source that supports it, like 
 SEARCH_HITS = 5
 
 
-def footnote(stack: Stack, question: str, flags: Sequence[str]) -> str:
-    """Run `research` in a fresh home. A crash gives a failed log that holds the error output."""
+def footnote(stack: Stack, question: str, flags: Sequence[str], home: Path | None = None) -> str:
+    """Run `research`, by default in a fresh home. A crash gives a failed log with its output."""
     argv = ["--config", str(stack.config), "research", question, "--json", *flags]
-    with tempfile.TemporaryDirectory() as home, mock.patch.dict(os.environ, FOOTNOTE_HOME=home):
+    with (
+        tempfile.TemporaryDirectory() as fresh,
+        mock.patch.dict(os.environ, FOOTNOTE_HOME=str(home or fresh)),
+    ):
         os.environ.pop("OLLAMA_HOST", None)  # It would beat the config.
         code, output, errors = _call(argv) if "--no-model" in flags else _spawn(argv)
     if code == INTERRUPTED:

@@ -66,11 +66,17 @@ class Web:
 
     def __init__(self, serve):
         self._serve = serve
-        self.pages = {}
+        self.pages, self.replies, self.downloads = {}, {}, []
         self.search = serve(searxng.routes(self._hits))
 
     def add(self, path, sections, reply=None):
-        site = self._serve({path: reply or html(sections)}, f"127.0.0.{len(self.pages) + 2}")
+        def answer(request):
+            self.downloads.append(site.url + path)
+            given = self.replies[site.url + path]
+            return given(request) if callable(given) else given
+
+        site = self._serve({path: answer}, f"127.0.0.{len(self.pages) + 2}")
+        self.replies[site.url + path] = reply or html(sections)
         self.pages[site.url + path] = sections
         return site.url + path
 

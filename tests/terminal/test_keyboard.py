@@ -150,6 +150,8 @@ def test_ctrl_c_in_research_exits_130_with_the_log_on_stdout(terminal, search, t
     run = terminal(command=["/bin/sh", "-c", f"exec {line} > {shlex.quote(str(output))}"])
     run.wait_until(lambda: search.asked("/search"))
     run.send(CTRL_C)
+    run.wait_for("[s]top and keep it")
+    run.send(CTRL_C)
     code = run.exit_code()
     released.set()
     assert code == 130

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Sequence
 
+from tools.evidence.headings import is_telling
 from tools.evidence.notes import Note
 from tools.records.claim import Claim
 from tools.records.log import Direction, ResearchLog, Revision
 from tools.records.report_text import ReportText
+from tools.records.source import Passage
 from tools.research.asides import ASIDE_WORDS, heading_for, notes_on
 from tools.research.citing import Citer, as_written, reference
 from tools.research.inquiry import Inquiry, Question
@@ -22,6 +24,8 @@ from tools.research.translate import translate
 from tools.research.write import Writer
 from utils.text import escape_markdown
 
+_MOST_NEAR = 10  # passages under one heading
+
 
 def add_to_report(
     inquiry: Inquiry, rounds: Rounds, earlier: ResearchLog, revision: Revision
@@ -32,14 +36,17 @@ def add_to_report(
     subject = revision.subject if is_new else re.sub(r"\\(.)", r"\1", revision.subject)
     # A heading may be made of words from the user's files.
     origin = "public" if is_new else log.origin
-    picks = _notes(inquiry, earlier, subject)
-    query = anchored(subject, inquiry.topic.subject)
+    # A heading such as "Overview" stands for the topic.
+    about = subject if is_new or is_telling(subject) else inquiry.topic.subject
+    section = "" if is_new else ReportText.of(earlier).sections[revision.subject]
+    picks = _notes(inquiry, earlier, about, section)
+    query = anchored(about, inquiry.topic.subject)
     is_thin = sum(pick.size for pick in picks) < ASIDE_WORDS / 2
     may_search = origin == "public" or not inquiry.parts.use_web
     if is_thin and may_search and all(query not in record.queries for record in log.rounds):
         inquiry.questions = []  # The earlier ones are not needed, and ranking them takes time.
         rounds.follow_up([Question(query, "user", inquiry.topic.query)])
-        picks = _notes(inquiry, earlier, subject)
+        picks = _notes(inquiry, earlier, about, section)
     if not picks:
         return ""
     theme = Theme(heading_for(subject) if is_new else subject, tuple(picks), origin, is_fixed=True)
@@ -56,15 +63,22 @@ def add_to_report(
     return _splice(inquiry, earlier, heading, content.sections[0])
 
 
-def _notes(inquiry: Inquiry, earlier: ResearchLog, subject: str) -> list[Pick]:
+def _notes(inquiry: Inquiry, earlier: ResearchLog, subject: str, section: str) -> list[Pick]:
+    """Notes that the report does not have. A `section` goes on under the headings that it cites."""
     entries = list(inquiry.library.entries.values())
-    said = []
-    for citation in (citation for claim in earlier.claims for citation in claim.citations):
-        for passage in entries[citation.source - 1].passages:
-            if (start := passage.text.find(citation.quote)) >= 0:
-                said.append(Note(passage, citation.quote, start))
+    said: list[Note] = []
+    near: list[Passage] = []
+    for claim in earlier.claims:
+        for citation in claim.citations:
+            passages = entries[citation.source - 1].passages
+            places = ((p, p.text.find(citation.quote)) for p in passages)
+            said += [
+                Note(passage, citation.quote, start) for passage, start in places if start >= 0
+            ]
+            if as_written(claim.text) in section:
+                near += [p for p in passages if p.context == citation.context][:_MOST_NEAR]
     with inquiry.journal.stage("rank", "Choosing the evidence"):
-        return notes_on(inquiry, subject, ASIDE_WORDS, said)
+        return notes_on(inquiry, subject, ASIDE_WORDS, said, list(dict.fromkeys(near)))
 
 
 def _splice(inquiry: Inquiry, earlier: ResearchLog, heading: str, section: Section) -> str:

@@ -65,7 +65,7 @@ def understand(log: ResearchLog, request: str, length: Length | None) -> Revisio
         return Revision(of=log.id, request=request, kind="expand", subject=headings[place])
     if named := _NAMED.fullmatch(subject):
         subject = named[1] or named[2]
-    subject = subject.strip("\"“”' ")
+    subject = re.sub(r"^(?:the|an?|its|their) ", "", subject).strip("\"“”' ")
     if not terms(subject):
         raise UsageError("Say what to change, as in “what about X?” or “make it shorter”.")
     needed = 0 if named or _EXPAND.fullmatch(text) else 0.5

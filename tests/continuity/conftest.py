@@ -1,0 +1,83 @@
+"""Runs on one home, each with parts of its own, as separate processes would have."""
+
+from contextlib import ExitStack, closing
+
+import pytest
+
+from tests.research.conftest import bare_web, model, web  # noqa: F401
+from tests.research.web import TOPIC
+from tools.definitions import ResearchArgs, ReviseArgs
+from tools.memory.memory import Memory
+from tools.models.catalog import open_model
+from tools.records.events import EventStream
+from tools.research.local_files import LocalFiles
+from tools.research.parts import Parts
+from tools.research.run import research, resume, revise
+from utils.config import Config
+from utils.control import Control
+
+
+class Desk:
+    """`events` are those of the latest call."""
+
+    def __init__(self, web, reader, small, stack):  # noqa: F811
+        self.web, self.small, self.events, self.settings = web, small, [], {}
+        self._reader, self._stack = reader, stack
+
+    def parts(self, ollama=None, docs=(), use_web=True, remember=True):
+        search = {"providers": ["searxng"], "searxng_url": self.web.search.url, "pace_seconds": 0}
+        search["web_search_rag_enabled"] = remember
+        host = {"ollama_host": ollama.url} if ollama else {}
+        config = Config(search=search, cache={"ttl": 0}, **host, **self.settings)
+        parts = Parts(config, EventStream())
+        parts.reader, parts.small, parts.use_web = self._reader, self.small, use_web
+        parts.memory = self._stack.enter_context(closing(Memory(config, self.small, parts.warn)))
+        parts.files = LocalFiles(config, self._reader, parts.events)
+        if docs:
+            parts.files.add(docs, Control())
+        if ollama:
+            parts.model = open_model(config.model, config)
+            parts.open_specialists()
+        self.events = []
+        self._stack.enter_context(parts.events.listening(self.events.append))
+        return parts
+
+    def research(self, topic=TOPIC, *, on=None, control=None, **options):
+        args = {name: options.pop(name) for name in ResearchArgs.model_fields if name in options}
+        parts = self.parts(**options)
+        with parts.events.listening(on or (lambda event: None)):
+            return research(parts, ResearchArgs(topic=topic, **args), control or Control())
+
+    def resume(self, name="last", control=None, **options):
+        parts = self.parts(**options)
+        return resume(parts, parts.logs.find(name), control or Control())
+
+    def revise(self, request, length=None, **options):
+        parts = self.parts(**options)
+        earlier = parts.logs.find("last", with_report=True)
+        return revise(parts, earlier, ReviseArgs(request=request, length=length), Control())
+
+    def all(self, kind):
+        return [event for event in self.events if isinstance(event, kind)]
+
+    @property
+    def searches(self):
+        return [request.query["q"] for request in self.web.search.asked("/search")]
+
+    @property
+    def downloads(self):
+        return list(self.web.downloads)
+
+
+@pytest.fixture
+def desk(web, shared_reader, absent_small_models):  # noqa: F811
+    with ExitStack() as stack:
+        yield Desk(web, shared_reader, absent_small_models, stack)
+
+
+def answering(*answers):
+    """A control with a user who gives these answers. `asked` has the questions."""
+    left, asked = list(answers), []
+    control = Control(lambda question: (asked.append(question), left.pop(0))[1])
+    control.asked = asked
+    return control

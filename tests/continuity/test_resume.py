@@ -1,0 +1,188 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.continuity.test_follow_ups import GATES
+from tests.fakes.server import Reply
+from tests.research.web import HEIGHT
+from tools.records import events
+from tools.records.log_store import LogStore
+from tools.research.history import history, waiting
+from tools.research.prompts import RETELL
+from tools.research.workbook import Workbook
+from utils.control import Control
+from utils.errors import StoreError, UsageError
+
+RELEASED = Path(__file__).with_name("format_1")
+
+
+def stop_at(kind, count=1):
+    """A control, and a listener that cancels it at the nth event of a kind."""
+    control, seen = Control(), []
+
+    def listen(event):
+        seen.extend([event] * isinstance(event, kind))
+        if len(seen) == count:
+            control.cancel()
+
+    return {"control": control, "on": listen}
+
+
+@pytest.mark.parametrize(
+    "moment",
+    [
+        (events.RunStarted, 1),
+        (events.RoundPlanned, 1),
+        (events.SourceRead, 2),
+        (events.FindingMade, 1),
+        (events.RoundEvaluated, 1),
+        (events.RoundPlanned, 2),
+    ],
+)
+def test_a_stopped_run_ends_as_an_unbroken_one_would(desk, home, moment):
+    whole = desk.research(remember=False, quality_threshold=1)
+    searches, downloads = len(desk.searches), len(desk.downloads)
+    stopped = desk.research(remember=False, quality_threshold=1, **stop_at(*moment))
+    assert stopped.status == "stopped"
+    assert waiting(LogStore(home)).id == stopped.id
+    finished = {search.query for search in stopped.searches}
+    before = len(desk.searches), len(desk.downloads)
+
+    log = desk.resume(remember=False)
+
+    assert (log.id, log.status) == (stopped.id, "complete")
+    assert [claim.text for claim in log.claims] == [claim.text for claim in whole.claims]
+    assert [f.query for f in log.findings] == [f.query for f in whole.findings]
+    assert log.stop_reason == whole.stop_reason
+    assert finished.isdisjoint(desk.searches[before[0] :])
+    assert {source.url for source in stopped.sources}.isdisjoint(desk.downloads[before[1] :])
+    assert len(desk.searches) - before[0] <= searches
+    assert len(desk.downloads) - before[1] <= downloads
+    assert waiting(LogStore(home)) is None
+    assert list(LogStore(home).work.iterdir()) == []
+
+
+def test_what_the_model_wrote_is_not_asked_for_again(desk, model):
+    ollama = model()
+    ollama.parameters = 10**9
+    control, written = Control(), []
+
+    def stop_once_it_has_written(event):
+        if isinstance(event, events.SectionChecked):
+            written.extend(c["messages"] for c in ollama.chats if "format" not in c)
+            if written:
+                control.cancel()
+
+    desk.web.add("/gates", {"Gates of the Orrin fish lift": GATES})
+    stopped = desk.research(ollama=ollama, depth=1, control=control, on=stop_once_it_has_written)
+    assert stopped.status == "stopped"
+    asked, searches = len(ollama.chats), len(desk.searches)
+    assert written
+    assert desk.resume(ollama=ollama).status == "complete"
+    later = [chat["messages"] for chat in ollama.chats[asked:]]
+    assert [m for m in later if m[0]["content"] != RETELL or m in written] == []
+    assert len(desk.searches) == searches
+
+
+def test_a_run_that_lost_its_model_is_written_again_by_it(desk, model):
+    ollama = model()
+    working = ollama.server.routes["/api/chat"]
+
+    def lose_it(event):
+        if isinstance(event, events.RoundEvaluated):
+            ollama.server.routes["/api/chat"] = Reply("Bad gateway", 502)
+
+    quoted = desk.research(ollama=ollama, depth=1, on=lose_it)
+    assert (quoted.status, quoted.is_unfinished) == ("complete", True)
+    assert all(claim.quoted for claim in quoted.claims)
+    with pytest.raises(UsageError, match="Only a model"):
+        desk.resume()
+    cancelled = Control()
+    cancelled.cancel()
+    desk.resume(ollama=ollama, control=cancelled)
+    assert desk.parts().logs.find("last").report == quoted.report
+
+    ollama.server.routes["/api/chat"] = working
+    traffic = desk.searches, desk.downloads
+    log = desk.resume(ollama=ollama)
+    assert (log.status, log.is_unfinished) == ("complete", False)
+    assert not [failure for failure in log.failures if failure.stage == "write"]
+    assert (desk.searches, desk.downloads) == traffic
+    assert log.usage.model_calls > quoted.usage.model_calls
+
+
+def test_a_run_that_reached_nothing_searches_again(desk):
+    working = desk.web.search.routes["/search"]
+    desk.web.search.routes["/search"] = Reply("Gone", 404)
+    assert desk.research().status == "failed"
+    desk.web.search.routes["/search"] = working
+    log = desk.resume()
+    assert HEIGHT in log.report
+    assert log.failures == [f for f in log.failures if f.stage != "search"]
+
+
+def test_a_finished_run_is_only_shown(desk):
+    log, traffic = desk.research(), desk.searches
+    assert desk.resume(log.id[-6:]) == log
+    assert [event.markdown for event in desk.all(events.AnswerReady)] == [log.report]
+    assert desk.searches == traffic
+
+
+def test_a_run_that_is_going_on_is_left_alone(desk, home):
+    log, store = desk.research(**stop_at(events.RoundPlanned)), LogStore(home)
+    with Workbook(store.workbook(log.id), print).held():
+        assert waiting(store) is None
+        assert [entry.resumable for entry in history(store, "", print)] == [False]
+        with pytest.raises(UsageError, match="running in another"):
+            desk.resume()
+    assert store.find(log.id) == log
+
+
+def test_a_run_on_files_gets_them_back_and_stays_off_the_web(desk, tmp_path):
+    (notes := tmp_path / "notes.txt").write_text(HEIGHT)
+    desk.research(docs=[notes], use_web=False, **stop_at(events.RoundPlanned))
+    assert HEIGHT in desk.resume().report
+    assert desk.searches == []
+
+
+def test_a_log_from_elsewhere_cannot_name_files_to_read(desk, tmp_path, home):
+    (notes := tmp_path / "notes.txt").write_text("The Orrin fish lift has the door code 4711.")
+    log = desk.research(docs=[notes], **stop_at(events.RunStarted))
+    foreign = shutil.move(LogStore(home).path(log.id), tmp_path / "sent.json")
+    assert "4711" not in desk.resume(str(foreign)).model_dump_json()
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"format_version": 2}, "newer Footnote"),
+        ({"id": "../../config"}, "its id"),
+        ({"sources": []}, "do not match"),
+        ({"rounds": "many"}, "damaged"),
+    ],
+)
+def test_a_log_that_cannot_be_used_is_refused_and_skipped(desk, home, change, cause):
+    good, bad = desk.research(depth=1), desk.research(depth=1)
+    store, warnings = LogStore(home), []
+    store.path(bad.id).write_text(json.dumps(bad.model_dump() | change))
+    with pytest.raises(StoreError, match=cause):
+        store.find(bad.id)
+    assert [entry.id for entry in history(store, "salmon", warnings.append)] == [good.id]
+    assert cause in warnings[0]
+
+
+def test_the_first_releases_runs_can_be_resumed_and_followed_up(desk, home):
+    """The folder is a home that release 0.1.0 left: one finished run and one stopped."""
+    shutil.copytree(RELEASED, home, dirs_exist_ok=True)
+    store = LogStore(home)
+    stopped, finished = (store.find(run_id) for run_id in store.ids())
+    saved = json.loads(store.path(finished.id).read_text())
+    assert finished.model_dump(exclude_unset=True) == saved
+
+    assert HEIGHT in desk.revise("rewrite it").report
+    assert (desk.searches, desk.downloads) == ([], [])
+    log = desk.resume(stopped.id)
+    assert (log.status, log.rounds[0].queries) == ("complete", stopped.rounds[0].queries)
+    assert set(desk.searches).isdisjoint(stopped.rounds[0].queries)
