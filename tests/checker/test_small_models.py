@@ -1,8 +1,15 @@
+import subprocess
+import sys
+from pathlib import Path
+
 import numpy as np
 import pytest
+from huggingface_hub.constants import HF_HUB_CACHE
 
 from tools.models.small import SmallModels
 from tools.models.small_pieces import estimate_pieces
+from tools.models.small_networks import Embedder
+from utils.config import RagSettings
 
 
 def test_embeddings_are_unit_vectors_in_the_order_given(models):
@@ -55,3 +62,24 @@ def test_models_that_cannot_load_give_none_and_say_why(no_models, capfd):
 
 def test_a_model_that_is_not_on_disk_is_announced():
     assert "nobody/nothing" in SmallModels("nobody/nothing").to_download()
+
+
+def test_the_quick_runtime_agrees_with_sentence_transformers(models):
+    """Indexes that were made with the latter stay in use."""
+    texts = ["A kitten naps.", "VACUUM reclaims the storage that dead tuples occupy. " * 40]
+    usual = Embedder(RagSettings().embedding_model, offline=False).embed(texts)
+    assert min((models.embed(texts) * usual).sum(1)) > 0.98
+
+
+def test_the_runtime_keeps_no_telemetry(models, tmp_path):
+    """With telemetry on, it writes a device id into the cache folder as soon as it starts."""
+    models.embed(["downloaded"])
+    code = (
+        "from tools.models.small import SmallModels\n"
+        "assert SmallModels('all-MiniLM-L6-v2').embed(['text']) is not None"
+    )
+    hub = {"HF_HUB_CACHE": HF_HUB_CACHE, "HF_HUB_OFFLINE": "1"}
+    (user := tmp_path / "user").mkdir()
+    env = {"HOME": str(user), "ORT_DISABLE_TELEMETRY": "0", **hub}
+    subprocess.run([sys.executable, "-c", code], env=env, cwd=Path(__file__).parents[2], check=True)
+    assert list(user.rglob("*")) == []

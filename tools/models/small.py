@@ -8,9 +8,11 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from tools.models import small_loading as loading
-from tools.models.small_networks import Embedder, Entailer, Reranker
+from tools.models.small_bert import BertEmbedder, BertReranker
+from tools.models.small_networks import Embedder, Entailer
 from tools.models.small_pieces import piece_counter
 from tools.models.small_t5 import Affirmer
+from utils.config import RagSettings
 
 if TYPE_CHECKING:
     import numpy as np
@@ -48,8 +50,11 @@ class SmallModels:
         entailment_model: str = ENTAILMENT_MODEL,
         affirming_model: str = AFFIRMING_MODEL,
     ) -> None:
-        self._embedder = loading.slot(embedding_model, Embedder)
-        self._reranker = loading.slot(reranker, Reranker)
+        is_usual = loading.hub_name(embedding_model) == RagSettings().embedding_model
+        self._embedder: loading.Slot[BertEmbedder | Embedder] = loading.slot(
+            embedding_model, BertEmbedder if is_usual else Embedder
+        )
+        self._reranker = loading.slot(reranker, BertReranker)
         self._entailer = loading.slot(entailment_model, Entailer)
         self._affirmer = loading.slot(affirming_model, Affirmer)
         self._slots: list[loading.Slot[Any]] = [

@@ -111,6 +111,15 @@ def local_file(name: str, file: str) -> Path | None:
     return None
 
 
+def model_file(name: str, file: str, offline: bool) -> str:
+    """The path of a model's file, which is downloaded if need be."""
+    if found := local_file(name, file):
+        return str(found)
+    from huggingface_hub import hf_hub_download
+
+    return str(hf_hub_download(name, file, local_files_only=offline))
+
+
 def on_disk(name: str) -> bool:
     """Whether a model can be loaded without a download."""
     return Path(name).is_dir() or any(local_file(name, file) for file in _WEIGHTS)

@@ -1,4 +1,4 @@
-"""Run the embedder and the cross-encoders on the CPU."""
+"""Run an embedder of the user's choice, and the inference model, with torch on the CPU."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ class Embedder:
 
         with self._lock, _quickest_precision():
             vectors = self._model.encode(
-                [_readable(text) for text in texts],
+                [readable(text) for text in texts],
                 batch_size=8,
                 normalize_embeddings=True,
                 show_progress_bar=False,
@@ -41,8 +41,8 @@ class Embedder:
         return [np.array(vector, dtype=np.float32) for vector in vectors]
 
 
-class _PairClassifier:
-    """A cross-encoder: it reads two texts together and gives a logit for each of its labels."""
+class Entailer:
+    """A natural-language inference model, which reads two texts together."""
 
     def __init__(self, name: str, offline: bool) -> None:
         import torch
@@ -60,25 +60,13 @@ class _PairClassifier:
         results: dict[int, Any] = {}
         with self._lock, torch.inference_mode(), _quickest_precision():
             encoded = [
-                self._tokenizer(_readable(a), _readable(b) or ".", truncation=True, max_length=512)
+                self._tokenizer(readable(a), readable(b) or ".", truncation=True, max_length=512)
                 for a, b in pairs
             ]
             for batch in _batches([len(each["input_ids"]) for each in encoded]):
                 inputs = self._tokenizer.pad([encoded[i] for i in batch], return_tensors="pt")
                 results.update(zip(batch, self._model(**inputs).logits.float(), strict=True))
         return [results[i] for i in range(len(pairs))]
-
-
-class Reranker(_PairClassifier):
-    """Scores a passage as an answer to a query."""
-
-    def score(self, pairs: list[tuple[str, str]]) -> list[float]:
-        """The logit of each (query, passage)."""
-        return [float(row[0]) for row in self._logits(pairs)]
-
-
-class Entailer(_PairClassifier):
-    """A natural-language inference model."""
 
     def score(self, pairs: list[tuple[str, str]]) -> list[tuple[float, float]]:
         """The probabilities of entailment and of contradiction for each (premise, statement)."""
@@ -109,5 +97,6 @@ def _batches(lengths: list[int]) -> Iterator[list[int]]:
         yield batch
 
 
-def _readable(text: str) -> str:
+def readable(text: str) -> str:
+    """A text that a tokenizer takes, and not far longer than any model reads."""
     return encodable(text[:_LONGEST_TEXT])

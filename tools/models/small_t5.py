@@ -5,7 +5,7 @@ import threading
 import warnings
 from typing import Any
 
-from tools.models.small_loading import local_file
+from tools.models.small_loading import model_file
 from tools.models.small_pieces import encodable
 
 _QUESTION = (
@@ -24,7 +24,7 @@ class Affirmer:
     def __init__(self, name: str, offline: bool) -> None:
         from tokenizers import Tokenizer
 
-        config, tokenizer, weights = (_path(name, file, offline) for file in _FILES)
+        config, tokenizer, weights = (model_file(name, file, offline) for file in _FILES)
         self._tokenizer = Tokenizer.from_file(tokenizer)
         self._tokenizer.no_truncation()
         self._tokenizer.no_padding()
@@ -49,14 +49,6 @@ class Affirmer:
             state = self._model(input_ids=ids, decoder_input_ids=start, use_cache=False)
             yes, _ = (self._head @ state.last_hidden_state[0, 0]).softmax(0).tolist()
         return float(yes)
-
-
-def _path(name: str, file: str, offline: bool) -> str:
-    if found := local_file(name, file):
-        return str(found)
-    from huggingface_hub import hf_hub_download
-
-    return str(hf_hub_download(name, file, local_files_only=offline))
 
 
 def _read(weights: str, key: str, rows: list[int] | None = None) -> Any:
