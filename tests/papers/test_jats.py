@@ -19,7 +19,7 @@ def test_sections_give_heading_paths_and_the_bibliography_is_left_out():
     path = ("Methods", "Owls")
     assert read(xml) == [
         (("Abstract", "Aim"), "paragraph", "To watch."),
-        (path, "paragraph", "We saw 10 6 Tytos [3]:"),
+        (path, "paragraph", "We saw 10\u20006 Tytos [3]:"),
         (path, "list", "old\nyoung"),
         (path, "paragraph", "in all."),
         (path, "code", "a = 1\n  b"),

@@ -197,7 +197,7 @@ def test_europe_pmc_reads_markup_authors_and_flags(services):
     preprint = {"id": "PPR5", "source": "PPR", "title": "Early", "authorString": "van Uil AB."}
     found = r.europe_list(article, preprint)
     hit, early = services({f"{r.EUROPE}/search": found}).search(EuropePmc).hits
-    assert hit.snippet == "Aim\tCO2 at p<0.05, n>3.\nResult\t10 6 owls"
+    assert hit.snippet == "Aim\tCO2 at p<0.05, n>3.\nResult\t10\u20006 owls"
     assert (hit.info.title, hit.info.authors) == ("Sleep in Tyto", ["Ada Tyto", "X"])
     assert (hit.info.pdf_url, hit.info.retracted) == ("https://owls.example/OA", True)
     assert (early.info.url, early.info.preprint) == ("https://europepmc.org/article/PPR/PPR5", True)

@@ -36,7 +36,7 @@ def test_an_article_keeps_its_text_and_only_its_own_ids(services):
     </ArticleIdList></Reference></ReferenceList>"""
     dated = "<MedlineDate>1998 Dec-1999 Jan</MedlineDate>"
     hit = read(services, r.pubmed_article(11, "On <i>Tyto</i>.", dated, article, data=data))
-    assert hit.snippet == "AIM\tCO2 at p < 0.05, n > 3.\n10 6 owls, x."
+    assert hit.snippet == "AIM\tCO2 at p < 0.05, n > 3.\n10\u20006 owls, x."
     assert (hit.info.title, hit.info.authors) == ("On Tyto", ["Ada Tyto", "Owl Group"])
     assert (hit.info.year, hit.info.doi, hit.info.pmcid) == (1998, r.DOI, None)
     assert (hit.info.url, hit.info.venue) == ("https://pubmed.ncbi.nlm.nih.gov/11/", "Owl science")

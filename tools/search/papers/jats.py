@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from tools.records.source import Block
 from tools.search.papers.markup import Element, name_of, run_of_text, text_of, xml_root
 from utils.http import Reply
-from utils.text import printable
+from utils.text import one_line, printable
 
 Headings = tuple[str, ...]
 
@@ -84,7 +84,7 @@ def _paragraph(element: Element, headings: Headings) -> Iterator[Block]:
 
 def _float(element: Element, headings: Headings) -> Iterator[Block]:
     """A figure or table, under its label: the caption, then any rows and notes."""
-    if label := text_of(element.find("{*}label")):
+    if label := one_line(text_of(element.find("{*}label"))):
         headings = (*headings, label)
     yield Block(text_of(element.find("{*}caption")), headings=headings)
     for part in element.iter("{*}table", "{*}table-wrap-foot"):
@@ -92,7 +92,7 @@ def _float(element: Element, headings: Headings) -> Iterator[Block]:
 
 
 def _title(element: Element) -> str:
-    return text_of(element.find("{*}title"))
+    return one_line(text_of(element.find("{*}title")))
 
 
 def _rows(table: Element) -> Iterator[str]:

@@ -1,4 +1,7 @@
-"""The plain text of XML, and of the bits of HTML that services put into JSON."""
+"""The plain text of XML, and of the bits of HTML that services put into JSON.
+
+It is the source's own text, so it may hold `utils.text.RAISED`. Titles go through `one_line`.
+"""
 
 import html
 import re
@@ -6,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, TypeAlias
 
 from utils.http import Reply, ServiceFault
-from utils.text import one_line
+from utils.text import gap_before_raised, single_spaced
 
 Element: TypeAlias = Any  # lxml has no type hints.
 
@@ -19,7 +22,12 @@ _TAG = re.compile(
 )
 _HEADING = re.compile(rf"<(h[1-6]|(?:jats:)?title){_ATTRIBUTES}>([^<]*)</\1>", re.IGNORECASE)
 _BREAK = re.compile(rf"</?(?:jats:)?(?:p|br|li|div|sec){_ATTRIBUTES}>", re.IGNORECASE)
-_RAISED_FIGURE = re.compile(r"(?<=\d)(?=<(?:jats:)?sup>[-−+]?\d)")
+_SET_OFF = re.compile(rf"(?is)<((?:jats:)?(?:sup|xref)){_ATTRIBUTES}>(.{{0,500}}?)</\1>")
+_LINK = re.compile(r"(?i)<(?:a|(?:jats:)?xref)\b")
+# MathML's power of a number: the base, then the exponent.
+_POWER = re.compile(
+    rf"(?s)<(mml:|)msup{_ATTRIBUTES}>(?:<\1mrow>)?<\1mn>([^<]*)</\1mn>(.{{0,500}}?)</\1msup>"
+)
 _FIGURE = re.compile(r"[-−+]?\d")
 _APART = frozenset({"p", "break", "title", "label", "list-item", "term", "def", "disp-formula"})
 _UNSEEN = frozenset({"annotation", "annotation-xml", "object-id", "alt-text", "long-desc"})
@@ -55,13 +63,19 @@ def text_of(element: Element | None) -> str:
 
 def run_of_text(start: str | None, elements: Iterable[Element]) -> str:
     """Some text and the inline elements that follow it, with their tails, as one line."""
-    return one_line("".join(_pieces(start, elements)))
+    return single_spaced("".join(_pieces(start, elements)))
 
 
 def plain(markup: str) -> str:
     """One line without tags and entities."""
     text = re.sub(r"&#?\w{1,10};", lambda entity: html.unescape(entity[0]), markup)
-    return one_line(_TAG.sub("", _RAISED_FIGURE.sub(" ", _BREAK.sub(" ", text))))
+    first, *rest = _SET_OFF.split(_POWER.sub(r"\2<sup>\3</sup>", _BREAK.sub(" ", text)))
+    line = _TAG.sub("", first)
+    for name, marked, tail in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
+        inner = _TAG.sub("", marked)
+        is_reference = bool(_LINK.search(f"<{name}>{marked}"))
+        line += _gap(line, inner, is_reference) + inner + _TAG.sub("", tail)
+    return single_spaced(line)
 
 
 def labelled_parts(markup: str) -> list[tuple[str, str]]:
@@ -83,12 +97,24 @@ def _pieces(start: str | None, elements: Iterable[Element]) -> Iterator[str]:
             yield html.unescape(element.text)
         elif name not in _UNSEEN and not _is_tex_document(element):
             inner = "".join(_pieces(element.text, element))
-            # A raised figure or a reference number would make "10" and "6" read as "106".
-            runs_on = name in ("sup", "xref") and before[-1:].isdigit() and _FIGURE.match(inner)
-            yield f" {inner} " if name in _APART else f" {inner}" if runs_on else inner
+            if name in ("sup", "xref") or _is_exponent(element):
+                yield _gap(before, inner, name == "xref" or element.find(".//{*}xref") is not None)
+            yield f" {inner} " if name in _APART else inner
             before = inner
         yield element.tail or ""
         before = element.tail or before
+
+
+def _gap(before: str, figure: str, is_reference: bool) -> str:
+    """What keeps "10" and a raised or cited "6" from reading as "106". Only a power is RAISED."""
+    if not (re.search(r"\d[.,]?$", before[-2:]) and _FIGURE.match(figure)):
+        return ""
+    # After a full stop or a comma, a raised number is a reference even without a link.
+    return " " if is_reference or before[-1] in ".," else gap_before_raised(figure)
+
+
+def _is_exponent(element: Element) -> bool:
+    return name_of(element.getparent()) == "msup" and element.getprevious() is not None
 
 
 def _is_tex_document(element: Element) -> bool:

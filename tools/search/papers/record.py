@@ -9,7 +9,7 @@ from tools.search.papers.identifiers import ids_of
 from tools.search.papers.markup import plain
 from tools.search.provider import Answer
 from utils.http import ServiceFault
-from utils.text import counted, one_line
+from utils.text import counted, one_line, single_spaced
 from utils.urls import is_web_url
 
 T = TypeVar("T")
@@ -34,7 +34,7 @@ def paper_hit(provider: str, draft: SourceInfo, abstract: Iterable[tuple[str, st
     doi = values.get("doi")
     types = list(dict.fromkeys(filter(None, map(one_line, draft.publication_types))))
     named = {kind.lower() for kind in types}
-    parts = [(one_line(label).rstrip(":"), one_line(text)) for label, text in abstract]
+    parts = [(one_line(label).rstrip(":"), single_spaced(text)) for label, text in abstract]
     snippet = "\n".join(f"{label}\t{text}" if label else text for label, text in parts if text)
     info = SourceInfo(
         url=url,
