@@ -59,7 +59,19 @@ class _Page:
 
 def check_draft(parts: Parts, path: Path, control: Control) -> DraftCheck:
     """Give each sentence of a draft its verdict. Raises UsageError or Cancelled."""
-    sentences = _load(path)
+    return _check(parts, _load(path), control)
+
+
+def check_text(parts: Parts, text: str, control: Control) -> DraftCheck:
+    """As `check_draft`, for a draft that is in no file."""
+    try:
+        sentences = draft_sentences(_as_text(text.encode(errors="replace")))
+    except ValueError as error:
+        raise UsageError(f"Cannot check the draft: {error}.") from None
+    return _check(parts, sentences, control)
+
+
+def _check(parts: Parts, sentences: Sequence[Sentence], control: Control) -> DraftCheck:
     urls = [clean_url(c.url) for sentence in sentences for c in sentence.cited if not c.problem]
     pages = _read_all(parts, list(dict.fromkeys(urls)), control)
     checker = Checker(parts.small)
@@ -90,7 +102,10 @@ def _text_of(path: Path) -> str:
     if path.is_dir():
         raise ValueError("it is a folder. Name a Markdown file")
     with path.open("rb") as file:
-        raw = file.read(MOST_BYTES + 1)
+        return _as_text(file.read(MOST_BYTES + 1))
+
+
+def _as_text(raw: bytes) -> str:
     for start, kind in _OTHER_FORMATS.items():
         if raw.startswith(start):
             raise ValueError(f"it is {kind}, not text. Save it as Markdown first")

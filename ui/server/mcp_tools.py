@@ -1,0 +1,156 @@
+"""The tools that an MCP client is offered: their schemas, and the research code that each calls.
+
+The caller is itself a model, so a search gives it the evidence and writes no answer.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import Field
+
+from tools.definitions import (
+    TOOLS,
+    AcademicArgs,
+    Arguments,
+    PubmedArgs,
+    ResearchArgs,
+    SearchArgs,
+    Tool,
+    parse_arguments,
+)
+from tools.evidence.notes import as_prose
+from tools.records.source import Hit
+from tools.research.draft import check_text
+from tools.research.paper_list import describe, find_papers
+from tools.research.parts import NOTHING_TO_SEARCH, Parts
+from tools.research.quick_search import QuickSearch
+from tools.research.run import research
+from tools.search.papers.identifiers import is_address
+from tools.search.query import Scope
+from ui.server.mcp_results import FoundPassage, Paper, Papers, Passages, Report, Result, Verdicts
+from utils.control import Control
+from utils.errors import FootnoteError, ServiceError, UsageError
+from utils.text import one_line, shorten
+
+
+class DraftArgs(Arguments):
+    """Arguments of check_draft. It takes no path, so that a client cannot choose a file to read."""
+
+    text: str = Field(description="The draft itself, in Markdown, with its links or references")
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A tool, the work behind it, and the type of its result."""
+
+    tool: Tool
+    work: Callable[[Parts, Any, Control], Result]
+    result: type[Result]
+
+    @property
+    def input_schema(self) -> dict[str, Any]:
+        """The JSON schema of the arguments, with the bounds and defaults that Ollama drops."""
+        # `format` would make a client refuse a bare year, which `since` takes.
+        left_out = ("anyOf", "title", "format")
+        properties = {
+            name: {k: v for k, v in spec.items() if k not in left_out and v is not None}
+            for name, spec in self.tool.parameters.items()
+        }
+        return {
+            "type": "object",
+            "properties": properties,
+            "required": [self.tool.subject],
+            "additionalProperties": False,
+        }
+
+    def arguments(self, values: Mapping[str, object]) -> Arguments:
+        """Checked arguments. Raises UsageError, for an unknown one too."""
+        known = self.tool.parameters
+        if unknown := [name for name in values if name not in known]:
+            raise UsageError(
+                f"{self.tool.name} has no argument {shorten(unknown[0], 40)!r}. "
+                f"It takes: {', '.join(known)}."
+            )
+        return parse_arguments(self.tool.arguments, values)
+
+
+def _search(parts: Parts, args: SearchArgs, control: Control) -> Passages:
+    if not (parts.use_web or parts.files.in_use):
+        raise UsageError(NOTHING_TO_SEARCH)
+    search = QuickSearch(parts, args.query, Scope(), control)
+    # What this returns is cut to suit a local model. Without passages, it says why there are none.
+    why_none = search.search(args, budget=0)
+    if not search.passages:
+        if is_address(args.query) or search.inquiry.why_nothing_was_reached():
+            raise ServiceError(why_none)
+        return Passages(passages=[], notes=[why_none])
+    passages = [
+        FoundPassage(
+            url=passage.url,
+            context=passage.context,
+            text="\n".join(map(as_prose, filter(None, (passage.lead, passage.text)))),
+            page=passage.page,
+            read_as=search.inquiry.library.source(passage.url).read_as,
+        )
+        for passage in (scored.passage for scored in search.passages)
+    ]
+    return Passages(passages=passages)
+
+
+def _papers(parts: Parts, args: AcademicArgs | PubmedArgs, control: Control) -> Papers:
+    if not parts.use_web:
+        raise UsageError("--no-web rules a search for papers out.")
+    found = find_papers(parts, args, Scope(), control)
+    if not (found.hits or found.answered):
+        raise ServiceError(" ".join(["The search failed.", *(f.reason for f in found.failures)]))
+    # Not every service tells of retractions, and the caller will rely on these abstracts.
+    retracted, failures = parts.literature.retracted([hit.info for hit in found.hits], control)
+    return Papers(
+        papers=[_paper(hit, hit.info.url in retracted) for hit in found.hits],
+        notes=[f"{f.target}: {f.reason}" for f in (*found.failures, *failures)],
+    )
+
+
+def _paper(hit: Hit, retracted: bool) -> Paper:
+    info = hit.info.model_copy(update={"retracted": hit.info.retracted or retracted})
+    parts = (one_line(part.replace("\t", ": ")) for part in hit.snippet.split("\n"))
+    description = describe(Hit(info, hit.snippet, hit.provider))
+    return Paper(**dict(info), description=description, abstract="\n".join(parts))
+
+
+def _research(parts: Parts, args: ResearchArgs, control: Control) -> Report:
+    parts.open_missing_models()
+    log = research(parts, args, control)
+    if log.status != "complete":
+        cure = f" To carry on: `footnote resume {log.id}`." if log.is_unfinished else ""
+        raise FootnoteError(f"The run {log.id} gave no report. {log.stop_reason}{cure}")
+    return Report(
+        id=log.id,
+        report=log.report,
+        stop_reason=log.stop_reason,
+        claims=log.claims,
+        sources=log.sources,
+    )
+
+
+def _check(parts: Parts, args: DraftArgs, control: Control) -> Verdicts:
+    return Verdicts(claims=check_text(parts, args.text, control).claims)
+
+
+_CHECK_DRAFT = Tool(
+    "check_draft",
+    "Check each sentence of a draft against the web pages and papers that it cites. "
+    "Gives a verdict and the source's words for each.",
+    DraftArgs,
+)
+OFFERS = {
+    offer.tool.name: offer
+    for offer in (
+        Offer(TOOLS["search_and_fetch"], _search, Passages),
+        Offer(TOOLS["deep_research"], _research, Report),
+        Offer(TOOLS["search_academic"], _papers, Papers),
+        Offer(TOOLS["search_pubmed"], _papers, Papers),
+        Offer(_CHECK_DRAFT, _check, Verdicts),
+    )
+}
