@@ -33,9 +33,19 @@ def site(tmp_path_factory):
 def test_the_wheel_holds_one_package(site):
     names = {path.name for path in site.iterdir()}
     assert names == {"footnote", f"footnote-{PROJECT['version']}.dist-info"}
-    for folder in ("ui", "tools", "utils"):
-        for source in (ROOT / folder).rglob("*.py"):
-            assert (site / "footnote" / source.relative_to(ROOT)).is_file()
+
+
+@pytest.mark.skipif(not (ROOT / ".git").exists(), reason="not a git checkout")
+def test_the_wheel_holds_the_products_files_and_no_others(site):
+    # A tracked file that .gitignore matches is listed here, and the builder would leave it out.
+    command = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
+    command += ["main.py", "chat.py", "ui", "tools", "utils"]
+    listed = subprocess.check_output(command, cwd=ROOT, text=True).split("\0")
+    tracked = {name for name in listed if (ROOT / name).is_file()}
+    files = (path for path in (site / "footnote").rglob("*") if path.is_file())
+    packed = {path.relative_to(site / "footnote").as_posix() for path in files}
+    assert {name for name in packed if "__pycache__" not in name} == tracked
+    assert {"tools/export/report.typ", "tools/research/profiles.toml"} <= packed
 
 
 def test_the_installed_command_runs_from_another_folder(site, tmp_path):
