@@ -25,6 +25,7 @@ def test_a_run_is_saved_when_the_client_goes_and_stdout_holds_only_the_protocol(
 ):
     asked, released = threading.Event(), threading.Event()
     world.ollama.respond = lambda body: (asked.set(), released.wait(60), "")[-1]
+    world.ollama.models.clear()
     server = launch()
     call = {"name": "deep_research", "arguments": {"topic": TOPIC}, "_meta": {"progressToken": 7}}
     messages = [
@@ -35,6 +36,8 @@ def test_a_run_is_saved_when_the_client_goes_and_stdout_holds_only_the_protocol(
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with subprocess.Popen([server.command, *server.args], env=server.env, **pipes) as process:
         try:
+            assert any(b"serving MCP" in line for line in process.stderr)
+            world.ollama.models.append("qwen3")  # A model that comes late is still used.
             for message in messages:
                 process.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
             process.stdin.flush()
