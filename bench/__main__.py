@@ -11,6 +11,7 @@ from bench import dataset, stack, suites
 from bench.crashes import crashes
 from bench.dataset import BenchError
 from bench.related import related
+from bench.speed import CASES, speed
 from scripts.stack import services
 from scripts.stack.layout import CONFIG_VARIABLE, DEFAULT_PORT, StackError
 
@@ -20,6 +21,7 @@ RUNNERS = {
     "papers": suites.pubmedqa,
     "related": related,
     "crashes": crashes,
+    "speed": speed,
 }
 SUITES = [*RUNNERS, "checker"]
 
@@ -79,6 +81,9 @@ def _parser() -> argparse.ArgumentParser:
     crashes.add_argument("--kills", type=_count, default=20, help="(20)")
     crashes.add_argument("--within", type=_count, default=25, help="seconds until a kill (25)")
     crashes.add_argument("--seed", type=int, default=0, help="of the moments (0)")
+    timed = commands.add_parser("speed", help="time and memory, on a quiet machine")
+    timed.add_argument("--only", nargs="+", choices=CASES, default=list(CASES), metavar="CASE")
+    timed.add_argument("--topic", choices=list(dataset.topics()), default="sqlite-types")
     commands.add_parser("checker", add_help=False, help="the checker alone, on labelled claims")
     commands.add_parser("sites", help="write the closed web's added sites, and print their folder")
     return parser

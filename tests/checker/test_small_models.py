@@ -7,8 +7,8 @@ import pytest
 from huggingface_hub.constants import HF_HUB_CACHE
 
 from tools.models.small import SmallModels
-from tools.models.small_pieces import estimate_pieces
 from tools.models.small_networks import Embedder
+from tools.models.small_pieces import estimate_pieces
 from utils.config import RagSettings
 
 

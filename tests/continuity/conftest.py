@@ -20,7 +20,7 @@ from utils.control import Control
 class Desk:
     """`events` are those of the latest call."""
 
-    def __init__(self, web, reader, small, stack):  # noqa: F811
+    def __init__(self, web, reader, small, stack):
         self.web, self.small, self.events, self.settings = web, small, [], {}
         self._reader, self._stack = reader, stack
 
@@ -70,7 +70,7 @@ class Desk:
 
 
 @pytest.fixture
-def desk(web, shared_reader, absent_small_models):  # noqa: F811
+def desk(web, shared_reader, absent_small_models):
     with ExitStack() as stack:
         yield Desk(web, shared_reader, absent_small_models, stack)
 

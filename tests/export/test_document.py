@@ -62,7 +62,7 @@ def test_ratings_are_known():
     assert ratings == ["unconfirmed", "medium"]
 
 
-def test_the_claims_of_a_real_run_are_tied(run, bare_web, services):  # noqa: F811
+def test_the_claims_of_a_real_run_are_tied(run, bare_web, services):
     settings = services.settings()
     settings["providers"].remove("arxiv")
     services.settings = lambda: {**settings, "providers": list(settings["providers"])}

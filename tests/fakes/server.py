@@ -64,7 +64,7 @@ class _Handler(BaseHTTPRequestHandler):
         with suppress(ConnectionError):
             self._send(route(request) if callable(route) else route)
 
-    do_POST = do_GET
+    do_POST = do_HEAD = do_GET
 
     def _send(self, reply):
         body, kind = reply.body, "text/html; charset=utf-8"

@@ -16,12 +16,12 @@ CTRL_C = "\x03"
 
 
 @pytest.fixture
-def search(web):  # noqa: F811
+def search(web):
     return web.search
 
 
 @pytest.fixture
-def slow_page(web):  # noqa: F811
+def slow_page(web):
     """The last page of the first round, which answers only once it is released."""
     asked, released = threading.Event(), threading.Event()
     url = next(url for url in web.pages if url.endswith("/limits"))
@@ -31,7 +31,7 @@ def slow_page(web):  # noqa: F811
     released.set()
 
 
-def test_ctrl_c_offers_a_direction_and_writing_now(terminal, web, slow_page):  # noqa: F811
+def test_ctrl_c_offers_a_direction_and_writing_now(terminal, web, slow_page):
     web.add("/budget", FUNDING)
     chat = terminal("--no-model", columns=200)
     chat.wait_for_prompt()
@@ -53,7 +53,7 @@ def test_ctrl_c_offers_a_direction_and_writing_now(terminal, web, slow_page):  #
     chat.wait_for_prompt()
 
 
-def test_a_killed_run_is_mentioned_and_resumed(terminal, env, web, slow_page, home):  # noqa: F811
+def test_a_killed_run_is_mentioned_and_resumed(terminal, env, web, slow_page, home):
     command = [*FOOTNOTE, "research", TOPIC, "--no-model", "--depth", "1"]
     with subprocess.Popen(command, env=env, stderr=subprocess.PIPE, text=True) as run:
         read = (line for line in run.stderr if "Read:" in line)
@@ -75,7 +75,7 @@ def test_a_killed_run_is_mentioned_and_resumed(terminal, env, web, slow_page, ho
     assert len(list((home / "research_logs").glob("*.json"))) == 1
 
 
-def test_a_conversation_goes_on_in_another_process(process, web, home, tmp_path):  # noqa: F811
+def test_a_conversation_goes_on_in_another_process(process, web, home, tmp_path):
     def chat(*lines, flags=()):
         done = process("--no-model", *flags, stdin="\n".join(lines).encode())
         return done.returncode, done.stdout.decode(), done.stderr.decode()

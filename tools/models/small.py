@@ -67,15 +67,13 @@ class SmallModels:
         self._relevances: _Recent[tuple[str, str], float] = _Recent()
         self._entailments: _Recent[tuple[str, str], Entailment] = _Recent()
 
-    def warm_up(self) -> None:
+    def warm_up(self, checker: bool = True) -> None:
         """Load the models in the background, in the order that a run needs them."""
-        loading.load_in_background(self._slots)
+        loading.load_in_background(self._slots if checker else self._slots[:2])
 
     def to_download(self) -> list[str]:
         """The models that are not on this machine yet, and that first use will download."""
-        return [
-            slot.name for slot in self._slots if not slot.problem and not loading.on_disk(slot.name)
-        ]
+        return [s.name for s in self._slots if not s.problem and not loading.on_disk(s.name)]
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32] | None:
         """One unit vector for each text, as rows."""

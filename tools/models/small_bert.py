@@ -111,23 +111,39 @@ class _Graph:
     def serialized(self) -> bytes:
         from onnx import TensorProto, helper
 
-        tables = (f"embeddings.{kind}_embeddings.weight" for kind in ("word", "position", "token_type"))
+        tables = (
+            f"embeddings.{kind}_embeddings.weight" for kind in ("word", "position", "token_type")
+        )
         state = self._node(
             "EmbedLayerNormalization",
-            ["ids", "types", *(self._tensors[key] for key in tables), *self._pair("embeddings.LayerNorm")],
+            [
+                "ids",
+                "types",
+                *(self._tensors[key] for key in tables),
+                *self._pair("embeddings.LayerNorm"),
+            ],
             epsilon=self._config["layer_norm_eps"],
         )
         for number in range(self._config["num_hidden_layers"]):
             state = self._layer(state, f"encoder.layer.{number}")
-        inputs = [helper.make_tensor_value_info(n, TensorProto.INT32, [1, "n"]) for n in ("ids", "types")]
+        inputs = [
+            helper.make_tensor_value_info(n, TensorProto.INT32, [1, "n"]) for n in ("ids", "types")
+        ]
         output = helper.make_tensor_value_info(state, TensorProto.FLOAT, None)
         graph = helper.make_graph(self._nodes, "bert", inputs, [output], self._constants)
         opsets = [helper.make_opsetid("", 17), helper.make_opsetid(_CONTRIB, 1)]
-        return bytes(helper.make_model(graph, opset_imports=opsets, ir_version=8).SerializeToString())
+        return bytes(
+            helper.make_model(graph, opset_imports=opsets, ir_version=8).SerializeToString()
+        )
 
     def _layer(self, state: str, name: str) -> str:
-        parts = [self._linear(state, f"{name}.attention.self.{part}") for part in ("query", "key", "value")]
-        attended = self._node("MultiHeadAttention", parts, num_heads=self._config["num_attention_heads"])
+        parts = [
+            self._linear(state, f"{name}.attention.self.{part}")
+            for part in ("query", "key", "value")
+        ]
+        attended = self._node(
+            "MultiHeadAttention", parts, num_heads=self._config["num_attention_heads"]
+        )
         state = self._add(state, attended, f"{name}.attention.output")
         widened = self._node("Gelu", [self._linear(state, f"{name}.intermediate.dense")])
         return self._add(state, widened, f"{name}.output")
@@ -159,5 +175,7 @@ class _Graph:
                 self._constants.append(numpy_helper.from_array(given, names[-1]))
         # This one insists on giving a mask too, which a single input has no use for.
         results = [result, "mask"] if operator == "EmbedLayerNormalization" else [result]
-        self._nodes.append(helper.make_node(operator, names, results, domain=_CONTRIB, **attributes))
+        self._nodes.append(
+            helper.make_node(operator, names, results, domain=_CONTRIB, **attributes)
+        )
         return result

@@ -8,6 +8,7 @@ from tools.records.log import Privacy, ResearchLog
 from tools.research.addition import add_to_report
 from tools.research.clarify import clarified, reading_of
 from tools.research.evaluate import has_evidence
+from tools.research.first_look import first_look
 from tools.research.inquiry import Inquiry
 from tools.research.profiles import GENERAL
 from tools.research.recall import recall
@@ -24,7 +25,7 @@ def take_course(inquiry: Inquiry, settings: RunSettings, earlier: ResearchLog | 
     """Bring a run to its end, and set its status. Returns what is new to the user, as Markdown."""
     log = inquiry.journal.log
     _reopen(inquiry)
-    inquiry.parts.warm_up()
+    inquiry.parts.warm_up(checker=False)  # It would hold the first findings up.
     _advise_on_privacy(inquiry)
     if not _understand(inquiry, settings):
         log.status = "failed"
@@ -81,6 +82,10 @@ def _understand(inquiry: Inquiry, settings: RunSettings) -> bool:
     is_new = not (log.reading or log.rounds)
     if name := log.settings.get("profile"):
         inquiry.profile = named_profile(inquiry.parts.profiles, name)
+    reviews = settings.review_plan and inquiry.control.can_ask
+    if is_new and inquiry.model_for("plan") and not reviews:
+        with inquiry.journal.stage("search", "Taking a first look"):
+            first_look(inquiry, is_profile_known=bool(name))
     with inquiry.journal.stage("plan", "Choosing the sources" if is_new else ""):
         by = log.settings.get("profile_chosen_by", "the request")
         if not name and inquiry.parts.use_web:  # The user's files alone leave no sources to choose.

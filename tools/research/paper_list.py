@@ -1,5 +1,7 @@
 """What search_academic and search_pubmed ask for, and the list that the user sees."""
 
+from dataclasses import replace
+
 from tools.definitions import AcademicArgs, PubmedArgs
 from tools.records.source import Hit
 from tools.research.citing import authors_of, link, published_in
@@ -15,7 +17,7 @@ _ABSTRACT_SHOWN = 600  # characters
 def find_papers(
     parts: Parts, args: AcademicArgs | PubmedArgs, scope: Scope, control: Control
 ) -> Results:
-    """The papers for a tool call, with their citation counts."""
+    """The papers for a tool call, with their citation counts and retractions."""
     usual = None if scope.since else parts.config.academic.default_year_filter
     if isinstance(args, AcademicArgs):
         fields = tuple(args.fields_of_study or ())
@@ -26,7 +28,13 @@ def find_papers(
         query = Query(args.query, args.limit, scope=within_years(scope, usual), sort=args.sort)
         found = parts.searcher.search(query, control, {"pubmed": 1}, exact=True)
     counts = parts.literature.with_counts(found.hits[: args.limit], control)
-    return Results(counts.hits, found.failures + counts.failures, found.answered, found.searched)
+    # Not every service tells of retractions, and the reader will rely on these abstracts.
+    retracted, unchecked = parts.literature.retracted([hit.info for hit in counts.hits], control)
+    hits = tuple(
+        replace(hit, info=hit.info.model_copy(update={"retracted": hit.info.url in retracted}))
+        for hit in counts.hits
+    )
+    return replace(found, hits=hits, failures=(*found.failures, *counts.failures, *unchecked))
 
 
 def paper_list(query: str, results: Results) -> str:

@@ -99,7 +99,7 @@ class Parts:
         """Tell the user of a problem that does not stop the work."""
         self.events.emit(Notice(text))
 
-    def warm_up(self, download: bool = True) -> None:
+    def warm_up(self, download: bool = True, checker: bool = True) -> None:
         """Start loading the slow parts in the background, and say so if that means a download."""
         self.reader.warm_up()
         with self._building:  # Once, before a run's threads ask for them.
@@ -113,7 +113,7 @@ class Parts:
                 f"(the full set is about 1.5 GB): {', '.join(missing)}."
             )
             self.events.emit(Notice(notice, "info"))
-        self.small.warm_up()
+        self.small.warm_up(checker)
         self.memory.warm_up()
 
     def close(self) -> None:

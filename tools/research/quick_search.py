@@ -24,7 +24,6 @@ from tools.research.parts import Parts
 from tools.research.passages import Scored, best_passages
 from tools.research.plan import next_round
 from tools.research.routing import by_its_words
-from tools.research.scholarship import Scholar
 from tools.research.selection import answering, candidates, choose
 from tools.research.topic import keywords, read_topic
 from tools.research.verify import Verifier
@@ -73,7 +72,10 @@ class QuickSearch:
         inquiry = self.inquiry
         collector = Collector(inquiry, self._reach(args))
         with inquiry.journal.stage("search", "Searching and reading"):
-            if is_address(args.query):
+            if re.match(r"(?i)file:/", args.query):  # A path is private, and no search words.
+                self._problem = "A file is not read by its address. Add it with /add or --docs."
+                found = []
+            elif is_address(args.query):
                 found = self._read_directly(collector, args.query)
             else:
                 found = self._search_the_web(collector, args)
@@ -95,7 +97,6 @@ class QuickSearch:
             inquiry.wait_for_embedder()
             for hit in results.hits:
                 take_in(inquiry, abstract_document(hit), hit.provider, announce=False)
-            Scholar(inquiry).flag_retractions()
             inquiry.topic = read_topic(keywords(args.query, 25) or args.query)
             question = Question(inquiry.topic.query, "topic")
             question.ranked = inquiry.ranker.search(question.text, inquiry.library, 24)

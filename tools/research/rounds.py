@@ -1,5 +1,6 @@
 """The rounds of a run: plan, collect and evaluate, until there is a reason to stop."""
 
+import os
 from collections.abc import Sequence
 
 from tools.evidence.rank import RELEVANT
@@ -54,6 +55,9 @@ class Rounds:
             if not questions:
                 return f"No new question was left after {counted(len(self._log.rounds), 'round')}."
             self._collect(questions)
+            # On two cores, Ollama's threads wait for each other while anything else has one.
+            if not inquiry.parts.models or (os.cpu_count() or 1) > 2:
+                inquiry.parts.small.warm_up()
             self._evaluate()
             questions = []
 

@@ -30,10 +30,11 @@ class Supply:
         parts = self._inquiry.parts
         results = Results((), (), answered=False)
         if parts.use_web:
-            done = self._workbook.get(Results, query.text)
+            key = f"{self._inquiry.profile.name} {query.text}"
+            done = self._workbook.get(Results, key)
             results = done or parts.searcher.search(query, control, route_of(self._inquiry))
             if results.answered and not done:
-                self._workbook.put(query.text, results)
+                self._workbook.put(key, results)
         if parts.files.in_use:
             own = parts.files.search(query.text, query.limit, control)
             searched = (*results.searched, ("Your files", len(own)))

@@ -104,19 +104,15 @@ def _papers(parts: Parts, args: AcademicArgs | PubmedArgs, control: Control) -> 
     found = find_papers(parts, args, Scope(), control)
     if not (found.hits or found.answered):
         raise ServiceError(" ".join(["The search failed.", *(f.reason for f in found.failures)]))
-    # Not every service tells of retractions, and the caller will rely on these abstracts.
-    retracted, failures = parts.literature.retracted([hit.info for hit in found.hits], control)
     return Papers(
-        papers=[_paper(hit, hit.info.url in retracted) for hit in found.hits],
-        notes=[f"{f.target}: {f.reason}" for f in (*found.failures, *failures)],
+        papers=[_paper(hit) for hit in found.hits],
+        notes=[f"{f.target}: {f.reason}" for f in found.failures],
     )
 
 
-def _paper(hit: Hit, retracted: bool) -> Paper:
-    info = hit.info.model_copy(update={"retracted": hit.info.retracted or retracted})
+def _paper(hit: Hit) -> Paper:
     parts = (one_line(part.replace("\t", ": ")) for part in hit.snippet.split("\n"))
-    description = describe(Hit(info, hit.snippet, hit.provider))
-    return Paper(**dict(info), description=description, abstract="\n".join(parts))
+    return Paper(**dict(hit.info), description=describe(hit), abstract="\n".join(parts))
 
 
 def _research(parts: Parts, args: ResearchArgs, control: Control) -> Report:

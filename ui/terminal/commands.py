@@ -112,9 +112,7 @@ def _serve(context: Context) -> int:
     require("serve", "fastapi", "uvicorn", "websockets")
     from ui.server.serve import serve
 
-    _open_model(context)
-    _add_files(context)
-    context.worker.show_held()
+    _prepare_server(context)
     return serve(context.parts, context.arguments.host, context.arguments.port, context.screen.note)
 
 
@@ -122,10 +120,15 @@ def _mcp(context: Context) -> int:
     require("mcp", "mcp")
     from ui.server.mcp_server import serve_stdio
 
+    _prepare_server(context)
+    return serve_stdio(context.parts, context.screen.note)
+
+
+def _prepare_server(context: Context) -> None:
     _open_model(context)
     _add_files(context)
+    context.worker.has_prompt = False
     context.worker.show_held()
-    return serve_stdio(context.parts, context.screen.note)
 
 
 def _run(context: Context, job: Callable[[Control], ResearchLog]) -> int:

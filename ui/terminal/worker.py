@@ -48,6 +48,7 @@ class Worker:
         self.interrupted = False
         self.terminated = False
         self.abandoned = False
+        self.has_prompt = True
         self._screen = screen
         self._show_answers = show_answers
         self._lock = threading.Lock()
@@ -72,6 +73,8 @@ class Worker:
                 self._view.show(event)
             elif isinstance(event, Notice):
                 self._held.append(event)
+        if not self.has_prompt:
+            self.show_held()
         if isinstance(event, TextDelta) and self._screen.out.error:
             self._control.cancel()  # Nobody is reading any more.
 
