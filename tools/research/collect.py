@@ -134,7 +134,7 @@ class Collector:
             return
         ranked = inquiry.ranker.search(question.text, inquiry.library, 8)
         answering = {r.passage.url for r in ranked if r.score >= STRONG} & known
-        downloads = max(wanted - len(answering), question.is_core or question.kind == "user")
+        downloads = max(wanted - len(answering), 1)
         for hit in [hit for hit in hits if self._tried.isdisjoint(keys_of(hit.info))][:wanted]:
             is_free = self._supply.needs_no_download(hit)
             if is_free or downloads > 0:

@@ -61,7 +61,8 @@ def first_round(
         asked.pop(0)  # Every side needs its own evidence more than the whole does.
     asked = list({question.text: question for question in reversed(asked)}.values())[::-1][:count]
     asked += wished_for(inquiry, asked)
-    asked += _fresh(inquiry, remembered, asked, max(min(count - len(asked), count // 2), 0))
+    # Only half of the room that is left, or the earlier question would draw this one away.
+    asked += _fresh(inquiry, remembered, asked, max(count - len(asked), 0) // 2)
     if len(asked) < count:
         proposed = _proposals(inquiry, count - len(asked), tokens)
         asked += _fresh(inquiry, [*proposed, *_angles(inquiry)], asked, count - len(asked))

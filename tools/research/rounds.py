@@ -124,8 +124,8 @@ class Rounds:
         inquiry.questions += questions
         inquiry.parts.events.emit(RoundPlanned(len(log.rounds), record.plan, tuple(record.queries)))
         read = len(inquiry.library.entries)
-        # What memory recalled is new to the first round, which is the first to rank it.
-        known = set(inquiry.library.entries) if earlier else set()
+        # What memory recalled is new to the first round that has a use for it.
+        known = {s.url for s in log.sources if s.round != 0} | useful_sources(inquiry, RELEVANT)
         with journal.stage("search", "Searching and reading"):
             collector.collect(questions, stale)
             record.new_sources = len(inquiry.library.entries) - read
