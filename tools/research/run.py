@@ -25,6 +25,11 @@ from utils.errors import Cancelled, UsageError
 
 def research(parts: Parts, args: ResearchArgs, control: Control) -> ResearchLog:
     """Research a topic and return its log."""
+    return _carry_out(parts, prepare(parts, args), control)
+
+
+def prepare(parts: Parts, args: ResearchArgs) -> ResearchLog:
+    """The log of a run that has its id and has not begun. Once saved, `resume` carries it out."""
     profiles = parts.profiles  # A fault in them is an error before anything has started.
     named = named_profile(profiles, args.profile) if args.profile else None
     if not (parts.use_web or parts.files.in_use):
@@ -37,7 +42,7 @@ def research(parts: Parts, args: ResearchArgs, control: Control) -> ResearchLog:
         **({"profile": named.name, "profile_chosen_by": "the request"} if named else {}),
     }
     parts.logs.start(log)
-    return _carry_out(parts, log, control)
+    return log
 
 
 def resume(parts: Parts, log: ResearchLog, control: Control) -> ResearchLog:

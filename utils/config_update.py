@@ -1,0 +1,141 @@
+"""Change settings from a program: show them without secrets, check changes, edit the file."""
+
+import json
+import os
+import re
+import tempfile
+from collections.abc import Mapping
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+from pydantic import SecretStr, ValidationError
+
+from utils.config import Config, Section
+from utils.config_file import ENVIRONMENT, TOP_LEVEL_ALIASES, load_config, setting_names
+from utils.errors import ConfigError, StoreError, UsageError
+from utils.home import write_atomically
+from utils.json_edit import has_member, with_member
+from utils.text import decode, one_line, shorten
+
+HIDDEN = "********"
+_LOGIN = re.compile(r"(?<=://).*(?=@)")
+_QUERY = re.compile(r"(?<=\?).+")
+
+
+def shown(config: Config) -> dict[str, Any]:
+    """The settings in the file's shape, with HIDDEN for each secret and each login in a URL."""
+    return _nested({key: _masked(_value(config, key)) for key in setting_names()})
+
+
+def variable_for(key: str) -> str | None:
+    """The environment variable that is overruling the file on this key, if any."""
+    return next((name for name, k in ENVIRONMENT.items() if k == key and os.getenv(name)), None)
+
+
+def update(config: Config, sent: Mapping[str, Any]) -> Config:
+    """Check what differs from `shown`, write that to the config file, and return the result.
+
+    Null and "" restore a default. Raises UsageError or StoreError, and then nothing has changed.
+    """
+    changes = _changes(config, sent)
+    if not changes:
+        return config
+    values = {key: _value(config, key) for key in setting_names()} | changes
+    given = _nested({key: value for key, value in values.items() if value is not None})
+    path = config.file or config.home / "config.json"
+    try:
+        updated = Config.model_validate({**given, "home": config.home, "file": path})
+    except ValidationError as error:
+        # Pydantic's own text repeats the input, which may be a secret.
+        raise UsageError(" ".join(map(_describe, error.errors()))) from None
+    _write(path, changes)
+    return updated
+
+
+def _changes(config: Config, sent: Mapping[str, Any]) -> dict[str, Any]:
+    known, changes = setting_names(), {}
+    for name, given in sent.items():
+        is_section = isinstance(getattr(Config(home=config.home), name, None), Section)
+        if is_section and not isinstance(given, dict):
+            raise UsageError(f"{name}: should be a section in {{ }}.")
+        pairs = {f"{name}.{k}": v for k, v in given.items()} if is_section else {name: given}
+        for key, value in pairs.items():
+            if key not in known:
+                raise UsageError(f"There is no setting {shorten(key, 60)!r}.")
+            present = _value(config, key)
+            value = None if value == "" else value
+            if value == _masked(present) and isinstance(value, bool) == isinstance(present, bool):
+                continue
+            if key == "format_version":
+                raise UsageError("format_version: cannot be changed.")
+            if variable := variable_for(key):
+                raise UsageError(f"{key}: is set by {variable}, which overrules the file.")
+            changes[key] = _unmasked(key, value, present)
+    return changes
+
+
+def _value(config: Config, key: str) -> Any:
+    return reduce(getattr, key.split("."), config)
+
+
+def _masked(value: Any) -> Any:
+    if isinstance(value, SecretStr):
+        return HIDDEN
+    if isinstance(value, dict):
+        return {name: _masked(each) for name, each in value.items()}
+    if isinstance(value, str) and "://" in value:
+        return _QUERY.sub(HIDDEN, _LOGIN.sub(HIDDEN, value))
+    return list(value) if isinstance(value, tuple) else value
+
+
+def _unmasked(key: str, value: Any, present: Any) -> Any:
+    if isinstance(value, dict) and isinstance(present, dict):
+        return {name: _unmasked(key, each, present.get(name)) for name, each in value.items()}
+    if isinstance(value, str) and HIDDEN in value:
+        if value != _masked(present):  # A login must not follow an address to another host.
+            raise UsageError(f"{key}: type the hidden part again in place of {HIDDEN}.")
+        return present
+    return value
+
+
+def _nested(flat: Mapping[str, Any]) -> dict[str, Any]:
+    nested: dict[str, Any] = {}
+    for key, value in flat.items():
+        section, _, name = key.rpartition(".")
+        (nested.setdefault(section, {}) if section else nested)[name] = value
+    return nested
+
+
+def _describe(problem: Any) -> str:
+    key = one_line(".".join(str(part) for part in problem["loc"] if part != "[key]"))
+    return f"{key}: {re.sub(r'^(Value error, |Input |String )', '', problem['msg'])}."
+
+
+def _write(path: Path, changes: Mapping[str, Any]) -> None:
+    text = ""
+    try:
+        if path.exists():
+            load_config(path)  # It may have been broken by hand since it was read.
+            text = decode(path.read_bytes())
+        for key, value in changes.items():
+            aliases = [alias for alias, meant in TOP_LEVEL_ALIASES.items() if meant == key]
+            for other in (*aliases, key):  # Left as they were, these could overrule the change.
+                if has_member(text, other):
+                    text = with_member(text, [other], json.dumps(value))
+            text = with_member(text, key.split("."), json.dumps(value))
+        _check(text, path)
+    except OSError as error:
+        raise StoreError(f"Cannot change {path}: {error.strerror}.") from error
+    write_atomically(path.resolve(), text)  # A symbolic link stays one.
+
+
+def _check(text: str, path: Path) -> None:
+    """The next start must be able to read the file, with whatever else has changed in it."""
+    with tempfile.TemporaryDirectory() as folder:
+        trial = Path(folder) / path.name
+        trial.write_text(text, encoding="utf-8")
+        try:
+            load_config(trial)
+        except ConfigError as error:
+            raise UsageError(str(error).replace(str(trial), str(path))) from None
