@@ -1,0 +1,78 @@
+import json
+
+from tests.fakes.ollama import Says
+from tests.research.web import HEIGHT, TOPIC
+from tests.server.served import read
+from ui.server.evidence import reply_html
+
+
+def turn(socket, content, **fields):
+    socket.send(json.dumps({"type": "user", "content": content, **fields}))
+    return read(socket, lambda message: message["type"] in ("done", "error"))
+
+
+def test_a_reply_streams_and_joins_the_history(site):
+    site.ollama.script = ["Hello there, friend.", Says("Half", error="out of memory"), "Welcome."]
+    api = site.open(model=True)
+    with api.socket("/ws/chat") as socket:
+        socket.send("not JSON")
+        assert json.loads(socket.recv(30))["type"] == "error"
+        user, *tokens, whole, done = messages = turn(socket, "Hello")
+        failed = turn(socket, "Hi")[-1]
+    assert all(list(message) == ["type", "content", "timestamp"] for message in messages)
+    assert [m["type"] for m in (user, whole, done)] == ["user", "assistant", "done"]
+    assert {token["type"] for token in tokens} == {"token"}
+    assert "".join(t["content"] for t in tokens) == whole["content"] == "Hello there, friend."
+    assert failed["type"] == "error"
+    assert "out of memory" in failed["content"]
+
+    reply = api.post("/api/chat/message", json={"content": "Thanks"}).json()
+    history = api.get("/api/chat/history").json()["messages"]
+    assert (history[:2], history[-1]) == ([user, whole], reply)
+    assert reply["content"] == "Welcome."
+    assert api.post("/api/chat/message", json={"content": " "}).status_code == 422
+    api.delete("/api/chat/history")
+    assert api.get("/api/chat/history").json() == {"messages": []}
+
+
+def test_a_model_that_was_missing_at_the_start_is_opened_later(site):
+    site.ollama.models = []
+    api = site.open(model=True)
+    site.ollama.models = ["qwen3"]
+    assert api.post("/api/chat/message", json={"message": "Hi"}).json()["content"] == "Hello."
+
+
+def test_a_late_client_gets_the_answer_with_its_evidence(api):
+    api.post("/api/chat/message", json={"content": "How high does the Orrin fish lift raise fish?"})
+    with api.socket("/ws/chat?after=0") as socket:
+        answer = read(socket, lambda message: message["type"] == "assistant")[-1]
+    assert HEIGHT in answer["details"]["html"]
+    assert any(HEIGHT in claim["text"] for claim in answer["details"]["claims"])
+
+
+def test_a_follow_up_is_a_run_of_its_own_and_an_export_lands_in_the_home(api, home):
+    id = api.finished()
+    with api.socket("/ws/chat?after=0") as socket:
+        run = turn(socket, "Make it shorter", about=id)[-2]["details"]["run"]["id"]
+        turn(socket, "Export it as html")
+    assert (api.status(run)["follows"], api.status(run)["status"]) == (id, "complete")
+    assert (home / "exports" / f"{run}.html").is_file()
+
+
+def test_stopping_a_turn_stops_its_run(site, api):
+    site.gate.clear()
+    with api.socket("/ws/chat") as socket:
+        socket.send(json.dumps({"content": f'Research "{TOPIC}"'}))
+        site.searching.wait(30)
+        assert api.delete("/api/chat/history").status_code == 409
+        api.post("/api/chat/stop")
+        assert read(socket, lambda message: message["type"] == "done")[-1]["content"] == "Stopped."
+    (run,) = api.get("/api/research").json()["runs"]
+    assert api.status(run["id"])["status"] == "stopped"
+
+
+def test_a_models_markdown_brings_no_markup_image_or_script_link():
+    html = reply_html("**a** <b>b</b> ![c](http://127.0.0.1/c) [d](javascript:x) [e](/api/health)")
+    assert "<strong>a</strong> &lt;b&gt;" in html
+    assert "<img" not in html
+    assert html.count("href") == 1

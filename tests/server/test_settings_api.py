@@ -1,0 +1,83 @@
+import json
+
+import pytest
+
+from utils.config_file import load_config, setting_names
+from utils.config_update import update
+from utils.errors import UsageError
+
+
+def test_secrets_are_never_returned_and_survive_a_round_trip(site, home, monkeypatch):
+    address = site.ollama.url.replace("://", "://me:hush@")
+    site.configure(
+        ollama_host=address,
+        cache={"ttl": 0, "redis_url": "redis://:hush@127.0.0.1:1"},
+        search={"brave_api_key": "hush", "endpoints": {"arxiv": f"{address}?key=hush"}},
+    )
+    monkeypatch.setenv("EXA_API_KEY", "hush-hush")
+    monkeypatch.setenv("PUBMED_EMAIL", "from@environment.example")
+    api = site.open()
+    before = json.loads((home / "config.json").read_text())
+    shown = api.get("/api/settings")
+    settings = shown.json() | {"temperature": 0.2}
+    settings["search"]["endpoints"]["exa"] = site.ollama.url
+    saved = api.put("/api/settings", json=settings)
+    assert saved.json() == settings
+    assert "hush" not in shown.text + saved.text
+    before["search"]["endpoints"]["exa"] = site.ollama.url
+    assert json.loads((home / "config.json").read_text()) == before | {"temperature": 0.2}
+
+    keys = {each["key"]: each for each in api.get("/api/settings/keys").json()}
+    assert set(keys) == set(setting_names()) - {"format_version"}
+    assert keys["search.exa_api_key"]["secret"]
+    assert keys["search.exa_api_key"]["variable"] == "EXA_API_KEY"
+
+    written = (home / "config.json").read_text()
+    for body, fault in [
+        ({"temperature": 9, "model": "other"}, "temperature"),
+        ({"tools_enabled": "perhaps"}, "tools_enabled"),
+        ({"modle": "x"}, "modle"),
+        ({"home": "elsewhere"}, "home"),
+        ({"search": 1}, "section"),
+        ({"format_version": 2}, "format_version"),
+        ({"search": {"exa_api_key": "new"}}, "EXA_API_KEY"),
+        ({"search": {"tavily_api_key": "hush hush"}}, "tavily_api_key"),
+        ({"ollama_host": "http://********@127.0.0.2:1"}, "hidden part"),
+    ]:
+        refused = api.put("/api/settings", json=body)
+        assert (refused.status_code, fault in refused.text) == (422, True), refused.text
+        assert "hush" not in refused.text
+    assert (home / "config.json").read_text() == written
+
+
+def test_a_change_holds_from_the_next_job_and_keeps_the_conversation(site):
+    site.ollama.models.append("other")
+    api = site.open(model=True)
+    api.post("/api/chat/message", json={"content": "Hello"})
+    api.put("/api/settings", json={"model": "other", "deep_research": {"default_breadth": 5}})
+    api.post("/api/chat/message", json={"content": "Thanks"})
+    asked = site.ollama.chats[-1]
+    assert (asked["model"], asked["messages"][1]["content"]) == ("other", "Hello")
+    assert api.log(api.start(review_plan=True))["settings"]["breadth"] == 5
+
+
+def test_the_file_is_edited_in_place(home):
+    file = home / "config.json"
+    file.write_text(
+        '# Mine {\n{"model": "a", // "model": "b"\n "mine": [1, {"model": "}"}],\n'
+        ' "use_searxng": false, "rag": null, "cache": { /* empty */ },}'
+    )
+    changes = {"model": "c", "search.use_searxng": True, "rag.chunk_size": 300, "cache.ttl": 5}
+    changed = update(load_config()[0], changes)
+    assert load_config()[0] == changed
+    assert (changed.model, changed.search.use_searxng, changed.cache.ttl) == ("c", True, 5)
+    for kept in ("# Mine {", '// "model": "b"', '"mine": [1, {"model": "}"}]', "/* empty */"):
+        assert kept in file.read_text()
+    assert update(changed, {"model": None}).model == load_config()[0].model == "qwen3"
+
+    file.write_text("{broken")
+    with pytest.raises(UsageError, match="not valid JSON"):
+        update(changed, {"model": "d"})
+    file.unlink()
+    update(changed, {"cache": {"ttl": 7}})
+    assert file.read_text() == '{\n  "cache": {\n    "ttl": 7\n  }\n}\n'

@@ -1,0 +1,68 @@
+"""The API and the page, put together."""
+
+import mimetypes
+from pathlib import Path
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse, JSONResponse
+from fastapi.staticfiles import StaticFiles
+
+from ui.server.chat_routes import chat_routes
+from ui.server.conversation import Conversation
+from ui.server.export_routes import export_routes
+from ui.server.jobs import Jobs
+from ui.server.problems import explain, explain_invalid, status_of
+from ui.server.research_routes import research_routes
+from ui.server.runs import Runs
+from ui.server.settings_routes import settings_routes
+from ui.server.shapes import Health
+from ui.server.workshop import Workshop
+from utils.errors import Cancelled, FootnoteError
+
+STATIC = Path(__file__).with_name("static")
+DESCRIPTION = (
+    "Bodies are JSON, and an error is {detail} with a sentence. Beside these routes there are two "
+    "sockets. /ws/chat takes {type: user, content} and sends {type, content, timestamp}, with the "
+    "types user, token, assistant, done and error. /ws/research/{id} sends {type, message, "
+    "details, timestamp}, from the start or from ?after=N, and closes when the run has ended."
+)
+
+
+def create_app(workshop: Workshop, jobs: Jobs) -> FastAPI:
+    """The application, without its guard."""
+    # FastAPI's own pages of docs load their code from a CDN.
+    app = FastAPI(
+        title="Footnote API", version="1", description=DESCRIPTION, docs_url=None, redoc_url=None
+    )
+    runs = Runs(workshop, jobs)
+    app.include_router(chat_routes(Conversation(jobs, runs)))
+    app.include_router(research_routes(runs))
+    app.include_router(export_routes(runs))
+    app.include_router(settings_routes(workshop))
+    for kind in (FootnoteError, Cancelled, RequestValidationError, Exception):
+        app.add_exception_handler(kind, _error)
+
+    @app.get("/api/health", tags=["Health"])
+    def check_the_server() -> Health:
+        """Answers at once, also during a run."""
+        model, busy = workshop.parts.model, jobs.current is not None
+        return Health(model=model.name if model else None, busy=busy, queued=len(jobs.queued))
+
+    @app.get("/", include_in_schema=False)
+    def page() -> FileResponse:
+        return FileResponse(STATIC / "index.html")
+
+    @app.get("/docs", include_in_schema=False)
+    def docs() -> FileResponse:
+        return FileResponse(STATIC / "docs.html")
+
+    mimetypes.add_type("text/javascript", ".js")  # Windows may say otherwise, and modules fail.
+    app.mount("/static", StaticFiles(directory=STATIC))
+    return app
+
+
+def _error(_: Request, error: Exception) -> JSONResponse:
+    if isinstance(error, RequestValidationError):
+        return JSONResponse({"detail": explain_invalid(error.errors())}, 422)
+    return JSONResponse({"detail": explain(error)}, status_of(error))

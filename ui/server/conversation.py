@@ -1,0 +1,167 @@
+"""The server's one conversation, and its turns as jobs."""
+
+import itertools
+from typing import Any
+
+from chat import Chat
+from tools.records import events
+from tools.records.log import ResearchLog
+from tools.research.parts import Parts
+from ui.server.evidence import evidence_of, reply_html
+from ui.server.feed import Feed
+from ui.server.jobs import Jobs
+from ui.server.live_run import LiveRun
+from ui.server.problems import NotNow, explain
+from ui.server.runs import Runs, put_to_client
+from ui.server.shapes import ChatMessage, ChatRequest, ChatType
+from utils.control import Control
+from utils.errors import Cancelled
+from utils.text import escape_markdown, printable, shorten
+
+_TURNS_KEPT = 200
+
+
+class Conversation:
+    """`feed` has the messages of all turns, whoever sent them."""
+
+    def __init__(self, jobs: Jobs, runs: Runs) -> None:
+        self.feed: Feed[ChatMessage] = Feed()
+        self.runs = runs
+        self._jobs = jobs
+        self._chat: Chat | None = None
+        self._numbers = itertools.count(1)
+
+    def say(self, request: ChatRequest) -> "Turn":
+        """Queue a turn. Raises Busy, or an error about the report that it names."""
+        about = self.runs.log(request.about) if request.about else None
+        if about and not about.report:
+            raise NotNow(f"{about.id} has no report to follow up.")
+        return self._jobs.submit(lambda: Turn(self, next(self._numbers), request, about))
+
+    def history(self) -> list[ChatMessage]:
+        """What the user and Footnote have said."""
+        return [m for m in self.feed.since(0) if m.type in ("user", "assistant")]
+
+    def stop(self) -> None:
+        """Stop the turn in hand and those that wait."""
+        for turn in self._turns():
+            self._jobs.cancel(turn)
+
+    def clear(self) -> None:
+        """Begin a new conversation. The old one stays on disk."""
+        if not all(turn.is_over for turn in self._turns()):
+            raise NotNow("A message is being answered. Stop it first.")
+        self._chat = None
+        self.feed.forget(lambda message: True)
+
+    def chat_on(self, parts: Parts) -> Chat:
+        """The chat, carried over to other parts if the settings have changed."""
+        old = self._chat
+        if old and old.parts is parts:
+            return old
+        self._chat = chat = Chat(parts)
+        if old:
+            chat.state.adopt(old.state.conversation)
+            chat.state.saved = old.state.saved
+        return chat
+
+    def _turns(self) -> list["Turn"]:
+        return [job for job in (*self._jobs.queued, self._jobs.current) if isinstance(job, Turn)]
+
+
+class Turn:
+    """`feed` has this turn's messages alone, and ends with `done` or `error`."""
+
+    def __init__(
+        self, owner: Conversation, number: int, request: ChatRequest, about: ResearchLog | None
+    ) -> None:
+        self.control = Control(lambda text: put_to_client(self._run, text, request.ask_questions))
+        self.feed: Feed[ChatMessage] = Feed()
+        self.error: Exception | None = None
+        self.is_over = False
+        self._owner = owner
+        self._number = number
+        self._text = printable(request.content)
+        self._about = about
+        self._run: LiveRun | None = None
+        self._streamed = ""
+        self._results: list[str] = []
+        self._activity = ""
+        self._details: dict[str, Any] = {"notices": []}
+        self._send("user", self._text)
+        self._tell("Waiting for its turn")
+
+    def work(self, parts: Parts) -> None:
+        """Take the turn."""
+        chat = self._owner.chat_on(parts)
+        if self._about:
+            chat.state.reopen(self._about)
+        cited = chat.state.claims
+        self._tell("Working")
+        chat.reply(self._text, self.control)
+        if chat.state.claims is not cited and not self._run:
+            evidence = evidence_of(chat.state.claims, chat.state.sources)
+            self._details["claims"] = [each.model_dump() for each in evidence]
+
+    def hear(self, event: events.Event) -> None:
+        """Stream the reply, and hand the events of a run to that run."""
+        if isinstance(event, events.RunStarted):
+            self._run = self._owner.runs.register(event.id, self)
+            self._details["run"] = {"id": event.id, "topic": event.topic}
+            self._tell("Researching", run=self._details["run"])
+        if self._run:
+            self._run.hear(event)
+        match event:
+            case events.TextDelta(text):
+                self._streamed += text
+                self._send("token", text)
+            case events.ThinkingDelta():
+                self._tell("Thinking")
+            case events.StageStarted(_, detail):
+                self._tell(detail)
+            case events.SourceRead(url, title):
+                self._tell(f"Reading {shorten(title or url, 80)}")
+            case events.AnswerReady(markdown):
+                self._results.append(markdown)
+            case events.RunEnded(status, reason) if status != "complete":
+                self._results.append(escape_markdown(reason))
+            case events.Exported(id, format, path):
+                self._results.append(escape_markdown(f"Saved as {path}"))
+                self._details["export"] = {"id": id, "format": format}
+            case events.Notice(text) if not self._run:
+                self._details["notices"].append(text)
+            case events.StepFailed(failure) if not self._run:
+                self._details["notices"].append(f"{failure.target}: {failure.reason}")
+
+    def finish(self, error: Exception | None) -> None:
+        """Send the whole reply, as far as it has come, and the turn's last message."""
+        if self.is_over:
+            return
+        self.is_over, self.error = True, error
+        if self._run:
+            self._run.finish(error)
+        if reply := "\n\n".join(filter(None, [self._streamed, *self._results])):
+            self._send("assistant", reply, html=reply_html(reply), **self._details)
+        if error and not isinstance(error, Cancelled):
+            self._send("error", explain(error))
+        else:
+            self._send("done", explain(error) if error else "")
+        self.feed.close()
+        self._owner.feed.forget(self._is_spent)
+
+    def _is_spent(self, message: ChatMessage) -> bool:
+        turn: int = message.details["turn"]
+        is_old = turn <= self._number - _TURNS_KEPT
+        return is_old or (turn == self._number and message.type == "token")
+
+    def _send(self, type: ChatType, content: str, **details: Any) -> None:
+        details["turn"] = self._number
+        self._owner.feed.add(ChatMessage(type=type, content=content, details=details))
+        if content or type != "token":
+            self.feed.add(ChatMessage(type=type, content=content))
+
+    def _tell(self, activity: str, **details: Any) -> None:
+        """A token without text, which only those get who follow the whole conversation."""
+        if activity != self._activity:
+            self._activity = activity
+            self._send("token", "", activity=activity, **details)

@@ -1,0 +1,143 @@
+"""A run of this process, from the queue to its end: its messages, and what it is asking."""
+
+import threading
+import time
+from collections.abc import Iterable
+
+from tools.records.events import Event, PlanProposed, RunEnded, RunStarted
+from tools.records.log import ResearchLog, Status
+from tools.records.log_store import LogStore, read_log
+from tools.research.history import is_resumable
+from tools.research.steering import REVIEW
+from ui.server.feed import Feed
+from ui.server.jobs import Job, Jobs
+from ui.server.narration import Narrator, ending, step
+from ui.server.problems import NotNow, explain
+from ui.server.shapes import Approval, Progress, Question, RunState
+from utils.errors import Cancelled, StoreError, UsageError
+from utils.text import one_line
+
+# A question stays open for as long as no other job is kept waiting longer than this.
+PATIENCE_SECONDS = 120.0
+_UNANSWERED = "Nobody answered while other work was waiting, so the run made way."
+
+
+class LiveRun:
+    """`job` is the run itself, or the chat turn that began it."""
+
+    def __init__(self, id: str, job: Job, jobs: Jobs, logs: LogStore, last: int) -> None:
+        self.id = id
+        self.job = job
+        self.feed: Feed[Progress] = Feed(last)
+        self.state: RunState = "queued"
+        self.message = "Waiting for its turn"
+        self.question: Question | None = None
+        self.unsaved: ResearchLog | None = None  # Kept here if the disk has refused it.
+        self._jobs = jobs
+        self._logs = logs
+        self._narrator = Narrator()
+        self._plan = PlanProposed((), ())
+        self._answer = ""
+        self._made_way = False
+        self._changed = threading.Condition()
+
+    @property
+    def has_ended(self) -> bool:
+        """Whether the last message has been sent."""
+        return self.state not in ("queued", "running", "waiting")
+
+    def hear(self, event: Event) -> None:
+        """Pass an event on to whoever follows the run."""
+        with self._changed:
+            if self.has_ended:
+                return
+            if isinstance(event, RunStarted):
+                self.state, self.message = "running", "Starting"
+            elif isinstance(event, PlanProposed):
+                self._plan = event
+            self._send(self._narrator.tell(event))
+            if self._narrator.phase:
+                self.message = self._narrator.phase.detail
+            if isinstance(event, RunEnded):
+                if self._made_way:
+                    self._record("stopped", _UNANSWERED)
+                if event.status in ("complete", "no_evidence"):
+                    self._send(self._narrator.complete_phase())
+                self._end(event.status, _UNANSWERED if self._made_way else event.reason)
+
+    def finish(self, error: Exception | None) -> None:
+        """End a run that the engine has not ended: it never began, or it is stuck."""
+        with self._changed:
+            if self.has_ended:
+                return
+            if error is None:
+                self._end("complete", "Another Footnote has finished this run.")
+                return
+            status: Status = "stopped" if isinstance(error, Cancelled) else "failed"
+            began = self.state != "queued"
+            reason = explain(error) if began or status == "failed" else "Stopped before its turn."
+            self._record(status, reason)
+            self._end(status, reason)
+
+    def ask(self, text: str) -> str | None:
+        """Wait for a client's answer. Without one in time, the run is stopped."""
+        question, control, asked = Question(text=text), self.job.control, time.monotonic()
+        if text == REVIEW:
+            question = Question(
+                text="Is this the right plan?",
+                queries=list(self._plan.queries),
+                sources=list(self._plan.sources),
+            )
+        with self._changed:
+            self._send(self._narrator.complete_phase())
+            self.state, self.question, self.message = "waiting", question, question.text
+            details = question.model_dump(exclude={"text"})
+            self.feed.add(step("user_input_needed", "question", question.text, **details))
+        while not control.cancelled:
+            with self._changed:
+                if self._changed.wait_for(lambda: self.question is None, 0.05):
+                    return self._answer
+            if min(time.monotonic() - asked, self._jobs.longest_wait) > PATIENCE_SECONDS:
+                self._made_way = True
+                control.cancel()
+        return None
+
+    def answer(self, approval: Approval) -> None:
+        """Answer the open question. Raises NotNow if there is none, and UsageError."""
+        with self._changed:
+            if self.question is None:
+                raise NotNow(f"{self.id} is not waiting for an answer. It is {self.state}.")
+            if not approval.approved:
+                self.job.control.cancel()
+                return
+            if not (self.question.queries or approval.answer):
+                raise UsageError(f"answer: is needed. The run asks: {self.question.text}")
+            if approval.queries and approval.answer:
+                raise UsageError("Send either queries or an answer, not both.")
+            self._answer = approval.answer or ""
+            if approval.queries:
+                self._answer = "\n".join(["queries:", *map(one_line, approval.queries)])
+            told = approval.answer or f"The plan is {'edited' if approval.queries else 'accepted'}."
+            self.state, self.question = "running", None
+            self.feed.add(step("obstacle_resolved", "answer", told))
+            self._changed.notify()
+
+    def _send(self, messages: Iterable[Progress]) -> None:
+        for message in messages:
+            self.feed.add(message)
+
+    def _end(self, status: Status, reason: str) -> None:
+        self.state, self.message, self.question = status, reason, None
+        self.feed.add(ending(status, reason))
+        self.feed.close()
+
+    def _record(self, status: Status, reason: str) -> None:
+        """Put an ending into the log that the engine does not know of."""
+        try:
+            log = read_log(self._logs.path(self.id))
+            is_ours = self.state != "queued" or is_resumable(self._logs, log)
+            if is_ours and not log.report:
+                log.status, log.stop_reason = status, reason
+                self._logs.save(log)
+        except StoreError as error:
+            self.feed.add(step("obstacle_encountered", "warning", str(error)))

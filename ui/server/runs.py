@@ -1,0 +1,173 @@
+"""Every run by its id: those of this process as they happen, and the others from their logs."""
+
+import threading
+from collections.abc import Callable
+
+from tools.definitions import ResearchArgs
+from tools.records.events import Event, RunEnded
+from tools.records.log import ResearchLog, Status
+from tools.records.log_store import read_log
+from tools.research.history import is_resumable
+from tools.research.parts import Parts
+from tools.research.run import prepare, resume
+from tools.research.steering import REVIEW
+from ui.server.feed import Feed
+from ui.server.jobs import Job, Jobs
+from ui.server.live_run import LiveRun
+from ui.server.narration import ending, retell, step
+from ui.server.problems import NotFound, NotNow
+from ui.server.shapes import Progress, RunState, RunStatus
+from ui.server.workshop import Workshop
+from utils.control import Control
+from utils.text import shorten
+
+_ENDED_RUNS_KEPT = 50
+
+
+class Runs:
+    """Safe across threads. An id from a client is only ever compared with the ids there are."""
+
+    def __init__(self, workshop: Workshop, jobs: Jobs) -> None:
+        self.logs = workshop.parts.logs
+        self._workshop = workshop
+        self._jobs = jobs
+        self._live: dict[str, LiveRun] = {}
+        self._lock = threading.Lock()
+
+    def start(self, args: ResearchArgs, may_ask: bool) -> str:
+        """Queue a new run. Its log is on disk before its id is returned, so no crash loses it."""
+
+        def saved() -> ResearchLog:
+            log = prepare(self._workshop.parts, args)
+            self.logs.save(log)
+            return log
+
+        return self._queue(saved, may_ask)
+
+    def resume(self, id: str) -> str:
+        """Queue an unfinished run. Raises NotNow for any other."""
+
+        def unfinished() -> ResearchLog:
+            status = self.status(id)
+            if not status.resumable:
+                raise NotNow(f"{id} cannot be resumed. It is {status.status}.")
+            return self.log(id)
+
+        return self._queue(unfinished, may_ask=False)
+
+    def register(self, id: str, job: Job) -> LiveRun:
+        """Follow a run. One that is resumed counts its messages on from where it stopped."""
+        with self._lock:
+            earlier = self._live.pop(id, None)
+            run = LiveRun(id, job, self._jobs, self.logs, earlier.feed.last if earlier else 0)
+            ended = [key for key, each in self._live.items() if each.has_ended and not each.unsaved]
+            for key in ended[:-_ENDED_RUNS_KEPT]:
+                del self._live[key]
+            self._live[id] = run
+        return run
+
+    def active(self, id: str) -> LiveRun:
+        """A run that is queued or at work here. Raises NotFound or NotNow."""
+        run = self._live.get(id)
+        if run is None or run.has_ended:
+            status = self.status(id)
+            raise NotNow(f"{id} is not at work here. It is {status.status}. {status.message}")
+        return run
+
+    def stop(self, id: str) -> None:
+        """Stop a run. One that has ended stays as it is."""
+        if self.status(id).status in ("queued", "running", "waiting"):
+            self._jobs.cancel(self.active(id).job)
+
+    def log(self, id: str) -> ResearchLog:
+        """A run's log. Raises NotFound or StoreError."""
+        if (run := self._live.get(id)) and run.unsaved:
+            return run.unsaved
+        if id not in self.logs.ids():
+            raise NotFound(f"There is no run {shorten(id, 60)!r}.")
+        return read_log(self.logs.path(id))
+
+    def state(self, id: str) -> RunState | None:
+        """The state of a run that is queued or at work here."""
+        run = self._live.get(id)
+        return run.state if run and not run.has_ended else None
+
+    def status(self, id: str) -> RunStatus:
+        """Where a run stands. Raises NotFound or StoreError."""
+        run, queued = self._live.get(id), self._jobs.queued
+        state = self.state(id)  # Before the log, which is saved before a run is told as ended.
+        log = self.log(id)
+        if run and state:
+            message, resumable = run.message, False
+        else:
+            # The engine holds a run's lock for a moment after its end.
+            is_ours = run and run.job is self._jobs.current
+            resumable = log.is_unfinished if is_ours else is_resumable(self.logs, log)
+            state, message = outcome(log.status, log.stop_reason, resumable)
+        return RunStatus(
+            id=id,
+            status=state,
+            topic=log.topic,
+            timestamp=log.timestamp,
+            message=message,
+            position=queued.index(run.job) + 1 if run and run.job in queued else None,
+            question=run.question if run else None,
+            rounds=len(log.rounds),
+            sources=len(log.sources),
+            has_report=bool(log.report),
+            resumable=resumable,
+            follows=log.revision.of if log.revision else None,
+        )
+
+    def feed(self, id: str, after: int) -> tuple[Feed[Progress], int]:
+        """A run's messages, and the number to go on from. Raises NotFound or StoreError."""
+        if run := self._live.get(id):
+            return run.feed, after
+        log = self.log(id)
+        feed: Feed[Progress] = Feed()
+        for message in retell(log):
+            feed.add(message)
+        feed.add(ending(*outcome(log.status, log.stop_reason, is_resumable(self.logs, log))))
+        feed.close()
+        return feed, min(after, feed.last - 1)  # The client's numbers may be another process's.
+
+    def _queue(self, get_log: Callable[[], ResearchLog], may_ask: bool) -> str:
+        return self._jobs.submit(lambda: _Research(self, get_log().id, may_ask)).run.id
+
+
+def outcome(status: Status, reason: str, resumable: bool) -> tuple[Status, str]:
+    """The status of a run that is not at work here. The log of a killed one says "running"."""
+    if status != "running":
+        return status, reason
+    if resumable:
+        return "stopped", "The run was interrupted."
+    return "running", "Another Footnote is working on this run."
+
+
+def put_to_client(run: LiveRun | None, question: str, may_ask: bool) -> str | None:
+    """A plan is reviewed only if that was asked for. Other questions need `may_ask`."""
+    is_wanted = may_ask or question == REVIEW
+    return run.ask(question) if run and is_wanted and not run.has_ended else None
+
+
+class _Research:
+    def __init__(self, runs: Runs, id: str, may_ask: bool) -> None:
+        self.control: Control = Control(lambda text: put_to_client(self.run, text, may_ask))
+        self.run: LiveRun = runs.register(id, self)
+        self.run.feed.add(step("phase_started", "queue", self.run.message))
+        self._runs = runs
+        self._log: ResearchLog | None = None
+
+    def work(self, parts: Parts) -> None:
+        # Read only now, since a terminal may have resumed the run while it was queued.
+        self._log = self._runs.log(self.run.id)
+        resume(parts, self._log, self.control)
+
+    def hear(self, event: Event) -> None:
+        if isinstance(event, RunEnded) and event.log_path is None:
+            self.run.unsaved = self._log
+        self.run.hear(event)
+
+    def finish(self, error: Exception | None) -> None:
+        self._log = None
+        self.run.finish(error)

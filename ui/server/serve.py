@@ -1,0 +1,136 @@
+"""`footnote serve`: listen, say where, and end gently."""
+
+import errno
+import ipaddress
+import os
+import re
+import secrets
+import socket
+import threading
+from collections.abc import Callable
+
+import uvicorn
+
+from tools.research.parts import Parts
+from ui.server.app import create_app
+from ui.server.guard import LARGEST_BODY, Access, Guard
+from ui.server.jobs import Jobs
+from ui.server.workshop import Workshop
+from ui.terminal.failures import INTERRUPTED
+from utils.errors import FootnoteError, UsageError
+from utils.text import shorten
+
+TOKEN_VARIABLE = "FOOTNOTE_TOKEN"  # noqa: S105
+_TOKEN = re.compile(r"[!-~]{16,}")
+
+
+def serve(parts: Parts, host: str, port: int, say: Callable[[str], None]) -> int:
+    """Serve until Ctrl-C or a signal to end. Returns the exit code."""
+    server = Server(parts, host, port, say)
+    try:
+        server.start()
+        for line in server.greeting:
+            say(line)
+        server.wait()
+    except KeyboardInterrupt:
+        pass
+    finally:
+        was_busy = server.close()
+    if was_busy:
+        say("Stopped. Unfinished runs are saved, and can be resumed.")
+    return INTERRUPTED if was_busy else 0
+
+
+class Server:
+    """Serves on a thread of its own, so that signals reach the caller as they do elsewhere."""
+
+    def __init__(self, parts: Parts, host: str, port: int, say: Callable[[str], None]) -> None:
+        chosen = os.environ.get(TOKEN_VARIABLE) or None
+        if chosen and not _TOKEN.fullmatch(chosen):
+            raise UsageError(f"{TOKEN_VARIABLE} needs 16 or more ASCII characters, without spaces.")
+        self._socket = _listen(host, port)
+        address, port = self._socket.getsockname()[:2]
+        self.access = access_for(host, address, chosen)
+        self.url = _url(address, port)
+        self._is_token_new = self.access.token != chosen
+        self._workshop = Workshop(parts, say)
+        self._jobs = Jobs(self._workshop, say)
+        config = uvicorn.Config(
+            Guard(create_app(self._workshop, self._jobs), self.access),
+            lifespan="off",
+            ws="websockets-sansio",
+            ws_max_size=LARGEST_BODY,
+            log_config=None,
+            log_level="error",
+            access_log=False,  # A socket's address may hold the token.
+            proxy_headers=False,
+            server_header=False,
+            timeout_graceful_shutdown=2,
+        )
+        self._uvicorn = uvicorn.Server(config)
+        self._ended = threading.Event()
+
+    @property
+    def greeting(self) -> list[str]:
+        """Where to go. A token is shown only if it was made here."""
+        secret = f"#token={self.access.token}" if self._is_token_new else ""
+        lines = [f"Footnote is at {self.url}/{secret}"]
+        if self.access.token and not secret:
+            lines.append(f"It asks for the token in {TOKEN_VARIABLE}.")
+        return [*lines, f"The API is described at {self.url}/docs. Ctrl-C ends the server."]
+
+    def start(self) -> None:
+        """Begin to answer. Whoever has connected already is answered too."""
+        threading.Thread(target=self._run, name="server", daemon=True).start()
+
+    def wait(self) -> None:
+        """Return only by an exception: a signal's, or that the server has ended by itself."""
+        while not self._ended.wait(0.2):  # A signal that another thread takes wakes nobody.
+            pass
+        raise FootnoteError("The server has stopped unexpectedly.")
+
+    def close(self) -> bool:
+        """Stop the jobs, then the server. Returns whether any job was cut short."""
+        was_busy = self._jobs.close()
+        self._uvicorn.should_exit = True
+        self._ended.wait(3)
+        self._socket.close()
+        self._workshop.close()
+        return was_busy
+
+    def _run(self) -> None:
+        try:
+            self._uvicorn.run([self._socket])
+        finally:
+            self._ended.set()
+
+
+def access_for(host: str, address: str, token: str | None) -> Access:
+    """Who may use a server that listens on `address`, which the user named as `host`."""
+    if ipaddress.ip_address(address).is_loopback:
+        return Access(token, frozenset({host.lower()}) - {""})
+    own = socket.gethostname().lower()
+    names = frozenset({host.lower(), own, f"{own}.local"}) - {""}
+    return Access(token or secrets.token_urlsafe(24), names)
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    if not 0 <= port <= 65535:
+        raise UsageError(f"--port should be from 1 to 65535, or 0 for a free one (found {port}).")
+    try:
+        found = socket.getaddrinfo(host.strip("[]"), port, type=socket.SOCK_STREAM)
+        family, _, _, _, address = min(found, key=lambda each: each[0] != socket.AF_INET)
+        return socket.create_server(address, family=family)
+    except (socket.gaierror, UnicodeError):
+        raise UsageError(f"--host {shorten(host, 60)!r} is no known name or address.") from None
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise UsageError(f"Port {port} is in use. Choose another with --port.") from None
+        reason = os.strerror(error.errno) if error.errno else error
+        raise UsageError(f"Cannot listen on {host}, port {port}: {reason}.") from None
+
+
+def _url(address: str, port: int) -> str:
+    if ipaddress.ip_address(address).is_unspecified:
+        address = "::1" if ":" in address else "127.0.0.1"
+    return f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"

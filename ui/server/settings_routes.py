@@ -1,0 +1,59 @@
+"""Read and change the settings."""
+
+from typing import Any
+
+from fastapi import APIRouter
+from pydantic import BaseModel
+
+from ui.server.workshop import Workshop
+from utils.config import Config
+from utils.config_file import setting_names
+from utils.config_update import shown, variable_for
+
+
+class Setting(BaseModel):
+    """One key. `type` is JSON's. `variable` is set if the environment overrules the file."""
+
+    key: str
+    type: str
+    choices: list[str]
+    secret: bool
+    variable: str | None
+
+
+def settings_routes(workshop: Workshop) -> APIRouter:
+    """The routes under /api/settings."""
+    router = APIRouter(tags=["Settings"])
+
+    @router.get("/api/settings")
+    def read_the_settings() -> dict[str, Any]:
+        """In the shape of config.json. Secrets and logins in addresses read `********`."""
+        return shown(workshop.parts.config)
+
+    @router.put("/api/settings")
+    def change_settings(settings: dict[str, Any]) -> dict[str, Any]:
+        """Send all or some. What is left out or still hidden is kept; null restores a default."""
+        return shown(workshop.change(settings))
+
+    @router.get("/api/settings/keys")
+    def describe_the_settings() -> list[Setting]:
+        """What a form needs to know of each key."""
+        schema = Config.model_json_schema()
+        return [_setting(schema, key) for key in setting_names() if key != "format_version"]
+
+    return router
+
+
+def _setting(schema: dict[str, Any], key: str) -> Setting:
+    section, _, name = key.rpartition(".")
+    if section:
+        schema = schema["$defs"][schema["properties"][section]["$ref"].rpartition("/")[2]]
+    spec = schema["properties"][name]
+    spec = spec.get("anyOf", [spec])[0]
+    return Setting(
+        key=key,
+        type=spec["type"],
+        choices=spec.get("enum", []),
+        secret=spec.get("writeOnly", False),
+        variable=variable_for(key),
+    )

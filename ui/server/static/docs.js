@@ -1,0 +1,46 @@
+// The API's reference, drawn from /openapi.json.
+
+import { get, takeTokenFromAddress } from "./api.js";
+import { action, h } from "./dom.js";
+import { applyTheme } from "./theme.js";
+
+function typeOf(schema) {
+  if (schema.$ref) {
+    const name = schema.$ref.split("/").pop();
+    return [h("a", { href: `#${name}` }, name)];
+  }
+  if (schema.anyOf) return schema.anyOf.flatMap((each, n) => [n && " or ", ...typeOf(each)]);
+  if (schema.enum || schema.const) return [(schema.enum ?? [schema.const]).join(" | ")];
+  return schema.items ? ["list of ", ...typeOf(schema.items)] : [schema.type ?? "any"];
+}
+
+function table(fields) {
+  const row = ({ name, schema, required }) =>
+    h("tr", {}, h("th", { scope: "row" }, h("code", {}, name)), h("td", {}, typeOf(schema), !required && h("span.soft", {}, ", optional")),
+      h("td", {}, schema.description));
+  return fields.length && h("div.table", {}, h("table", {}, fields.map(row)));
+}
+
+function operation(path, method, { description, parameters = [], requestBody, responses }) {
+  const shape = (label, part) => {
+    const schema = part?.content?.["application/json"]?.schema;
+    return schema && h("p.soft", {}, label, typeOf(schema));
+  };
+  return h("section.card", {}, h("h3", {}, h("code", {}, `${method.toUpperCase()} ${path}`)), h("p", {}, description),
+    table(parameters.filter((each) => each.in === "query")), shape("Takes ", requestBody), shape("Returns ", responses[200]));
+}
+
+function shape([id, { description, properties = {}, required = [] }]) {
+  const fields = Object.entries(properties).map(([name, schema]) => ({ name, schema, required: required.includes(name) }));
+  return h("section.card", { id }, h("h3", {}, id), h("p", {}, description), table(fields));
+}
+
+takeTokenFromAddress();
+applyTheme();
+action(async () => {
+  const { info, paths, components } = await get("/openapi.json");
+  const routes = Object.entries(paths).flatMap(([path, methods]) =>
+    Object.entries(methods).map(([method, spec]) => operation(path, method, spec)));
+  const shapes = Object.entries(components.schemas).map(shape);
+  document.getElementById("main").append(h("p", {}, info.description), h("h2", {}, "Routes"), ...routes, h("h2", {}, "Shapes"), ...shapes);
+})();

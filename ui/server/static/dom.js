@@ -1,0 +1,100 @@
+// Building blocks. Strings always become text; only `rendered` takes HTML, and only the server's.
+
+export function h(tag, attributes = {}, ...children) {
+  const [name, ...classes] = tag.split(".");
+  const element = document.createElement(name);
+  element.classList.add(...classes);
+  for (const [key, value] of Object.entries(attributes)) {
+    if (key.startsWith("on")) element.addEventListener(key.slice(2), value);
+    else if (value !== false && value != null) element.setAttribute(key, value === true ? "" : value);
+  }
+  return fill(element, ...children);
+}
+
+export function fill(element, ...children) {
+  element.replaceChildren(...children.flat(2).filter(Boolean));
+  return element;
+}
+
+export const NEW_TAB = { target: "_blank", rel: "noreferrer" };
+
+export function rendered(tag, html) {
+  const element = h(tag);
+  element.innerHTML = html;
+  for (const link of element.querySelectorAll("a[href^='http' i]")) Object.assign(link, NEW_TAB);
+  // A page may not open a file: address, and a bare "#" would leave the view.
+  for (const link of element.querySelectorAll("a:not([href^='http' i])")) link.removeAttribute("href");
+  return element;
+}
+
+let toastTimer;
+
+export function toast(text, isError = false) {
+  const place = document.getElementById("toast");
+  fill(place, h(isError ? "p.error" : "p", {}, text));
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => fill(place), isError ? 12000 : 5000);
+}
+
+/** An event handler that runs once at a time, and whose failure is shown. */
+export function action(work) {
+  let isBusy = false;
+  return async (event) => {
+    event?.preventDefault();
+    if (isBusy) return;
+    isBusy = true;
+    try {
+      await work(event);
+    } catch (error) {
+      toast(error.message, true);
+    } finally {
+      isBusy = false;
+    }
+  };
+}
+
+export const button = (label, work, kind = "") =>
+  h(`button${kind}`, { type: "button", onclick: action(work) }, label);
+
+export const select = (attributes, options) =>
+  h("select", attributes, options.map(([value, label]) => h("option", { value }, label)));
+
+/** A text box in which Enter sends its form, and Shift-Enter adds a line. */
+export function composer(attributes) {
+  const onkeydown = (event) => {
+    if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+    event.preventDefault();
+    event.target.form.requestSubmit();
+  };
+  return h("textarea", { required: true, dir: "auto", onkeydown, ...attributes });
+}
+
+/** A form of one line. It is emptied once `send` has taken its text. */
+export function lineForm(label, placeholder, verb, send) {
+  const input = h("input", { "aria-label": label, placeholder, required: true, maxlength: 2000 });
+  const onsubmit = action(async () => {
+    await send(input.value);
+    input.value = "";
+  });
+  return h("form.line", { onsubmit }, input, h("button", {}, verb));
+}
+
+export const counted = (n, noun) => `${n} ${noun}${n === 1 ? "" : "s"}`;
+
+export function when(timestamp) {
+  const date = new Date(timestamp);
+  return isNaN(date) ? "" : date.toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+}
+
+const STATES = {
+  queued: ["Queued", "plain"],
+  running: ["Running", "busy"],
+  waiting: ["Needs you", "caution"],
+  complete: ["Done", "good"],
+  stopped: ["Unfinished", "caution"],
+  no_evidence: ["No evidence", "plain"],
+  failed: ["Failed", "alert"],
+};
+
+export const badge = ([label, tone]) => h(`span.badge.${tone}`, {}, label);
+export const stateBadge = (status) => badge(STATES[status]);

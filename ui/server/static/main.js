@@ -1,0 +1,58 @@
+// Shows the view that the address names. A view fills `page`, and cleans up when `signal` aborts.
+
+import { get, keepToken, takeTokenFromAddress } from "./api.js";
+import { chatView } from "./chat.js";
+import { fill, h, lineForm } from "./dom.js";
+import { historyView } from "./history.js";
+import { runView } from "./run.js";
+import { settingsView } from "./settings.js";
+import { refreshSidebar } from "./sidebar.js";
+import { startView } from "./start.js";
+import { applyTheme } from "./theme.js";
+
+const VIEWS = { research: startView, chat: chatView, history: historyView, settings: settingsView, run: runView };
+const main = document.getElementById("main");
+let leaving;
+
+async function show() {
+  takeTokenFromAddress();
+  const isFirst = !leaving;
+  leaving?.abort();
+  const { signal } = (leaving = new AbortController());
+  const [, named, id = ""] = location.hash.split("/");
+  const name = Object.hasOwn(VIEWS, named) ? named : "research";
+  const page = h(`div.page.${name}`);
+  fill(main, page);
+  scrollTo(0, 0);
+  for (const link of document.querySelectorAll("#places a")) {
+    link.ariaCurrent = link.hash === `#/${name}` ? "page" : null;
+  }
+  try {
+    await get("/api/health");
+    refreshSidebar();
+    await VIEWS[name](page, signal, decodeURIComponent(id));
+  } catch (error) {
+    if (error.status === 401) askForToken(page);
+    else fill(page, h("h1", {}, "That did not work"), h("p", { role: "alert" }, error.message));
+  }
+  if (signal.aborted) return;
+  document.title = `${page.querySelector("h1").textContent} · Footnote`;
+  const wanted = page.querySelector("[data-focus]") ?? (isFirst ? null : main);
+  wanted?.focus({ preventScroll: true });
+}
+
+function askForToken(page) {
+  const form = lineForm("Token", "Token", "Open", (token) => {
+    keepToken(token.replace(/[^!-~]/g, "")); // A header can hold nothing else.
+    return show();
+  });
+  form.querySelector("input").type = "password";
+  form.querySelector("input").dataset.focus = "";
+  const help = "It is in the address that the server printed when it started, or in FOOTNOTE_TOKEN.";
+  fill(page, h("h1", {}, "This server needs its token"), h("p.soft", {}, help), form);
+}
+
+applyTheme();
+document.getElementById("skip").onclick = () => main.focus();
+addEventListener("hashchange", show);
+show();

@@ -1,0 +1,48 @@
+// The form that starts a run.
+
+import { get, post } from "./api.js";
+import { action, composer, fill, h, select } from "./dom.js";
+import { runAddress } from "./sidebar.js";
+
+const MODES = [["", "Usual"], ["speed", "Quick"], ["balanced", "Balanced"], ["quality", "Exhaustive"]];
+const LENGTHS = [["", "Usual"], ["brief", "Brief"], ["standard", "Standard"], ["long", "Long"]];
+const STEPS = [
+  ["Searches and reads", "The web, the literature and your own files, in rounds that go deeper."],
+  ["Checks each sentence", "Against the passage that it cites. What cannot be confirmed is marked."],
+  ["Shows the evidence", "Choose any sentence of the report to see the words behind it."],
+];
+
+export async function startView(page) {
+  const settings = await get("/api/settings");
+  const field = (label, control) => h("label.field", {}, h("span", {}, label), control);
+  const review = h("input", { type: "checkbox", checked: settings.deep_research.review_plan });
+  const onsubmit = action(async ({ target }) => {
+    const given = Object.fromEntries([...new FormData(target)].filter(([, value]) => value));
+    const { id } = await post("/api/research/start", { ...given, review_plan: review.checked, ask_questions: true });
+    location.hash = runAddress(id);
+  });
+  const topic = composer({
+    name: "topic",
+    rows: 3,
+    maxlength: 2000,
+    "aria-label": "Question or topic",
+    placeholder: "A question, a comparison or a topic",
+    "data-focus": true,
+  });
+  const options = h(
+    "div.options",
+    {},
+    field("Effort", select({ name: "mode" }, MODES)),
+    field("Length", select({ name: "length" }, LENGTHS)),
+    field("Only these sites", h("input", { name: "sites", placeholder: "example.org" })),
+    field("Published since", h("input", { name: "since", placeholder: "Year" })),
+  );
+  const send = h("div.row", {}, h("label.check", {}, review, "Review the plan first"), h("button.primary", {}, "Start research"));
+  fill(
+    page,
+    h("h1", {}, "What do you want to find out?"),
+    h("p.lead", {}, "Footnote writes a cited report, with the passage behind every sentence."),
+    h("form", { onsubmit }, h("div.composer", {}, topic, send), options),
+    h("ol.steps", {}, STEPS.map(([title, text]) => h("li", {}, h("strong", {}, title), text))),
+  );
+}

@@ -1,0 +1,81 @@
+"""The parts that jobs work with. A change of settings replaces them for the next job."""
+
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from tools.records.events import EventStream
+from tools.research.parts import Parts
+from utils.config import Config
+from utils.config_update import update
+from utils.control import Control
+from utils.errors import FootnoteError
+
+_MODEL_KEYS = (
+    "model",
+    "planning_model",
+    "writing_model",
+    "ollama_host",
+    "openai",
+    "num_ctx",
+    "privacy_mode",
+)
+
+
+class Workshop:
+    """`parts` are those of the latest settings. The first ones are the caller's to close."""
+
+    def __init__(self, parts: Parts, say: Callable[[str], None]) -> None:
+        parts.export_folder = parts.config.home / "exports"
+        self.parts = self._first = parts
+        self._say = say
+        self._in_use: Parts | None = None
+        self._lock = threading.Lock()
+
+    @contextmanager
+    def lend(self) -> Iterator[Parts]:
+        """The parts for one job, which keeps them whatever changes meanwhile."""
+        with self._lock:
+            parts = self._in_use = self.parts
+        try:
+            yield parts
+        finally:
+            with self._lock:
+                self._in_use = None
+                if parts is not self.parts:
+                    self._retire(parts)
+
+    def change(self, settings: Mapping[str, Any]) -> Config:
+        """Check and save settings, and return all of them. Raises UsageError or StoreError."""
+        with self._lock:
+            old = self.parts
+            config = update(old.config, settings)
+            if config is not old.config:
+                self.parts = self._successor(old, config)
+                if old is not self._in_use:
+                    self._retire(old)
+            return config
+
+    def close(self) -> None:
+        """Close the parts that were built here."""
+        self._retire(self.parts)
+
+    def _successor(self, old: Parts, config: Config) -> Parts:
+        new = Parts(config, EventStream())  # A job that is still at work listens to the old one.
+        new.wants_model, new.use_web = old.wants_model, old.use_web
+        new.export_folder = old.export_folder
+        if config.rag.embedding_model == old.config.rag.embedding_model:
+            new.small = old.small
+        if all(getattr(config, key) == getattr(old.config, key) for key in _MODEL_KEYS):
+            new.model, new.planner, new.writer = old.model, old.planner, old.writer
+        for root in old.files.roots:
+            try:
+                new.files.add([root], Control())
+            except FootnoteError as error:
+                self._say(f"{error} It is no longer searched.")
+        return new
+
+    def _retire(self, parts: Parts) -> None:
+        if parts is not self._first:
+            parts.close()
