@@ -50,6 +50,15 @@ def test_a_late_client_gets_the_answer_with_its_evidence(api):
     assert any(HEIGHT in claim["text"] for claim in answer["details"]["claims"])
 
 
+def test_a_report_that_the_disk_refuses_is_still_the_reply(api, home):
+    (home / "research_logs").write_text("A file in the folder's place.")
+    assert api.post("/api/research/start", json={"topic": TOPIC}).status_code == 500
+    with api.socket("/ws/chat?after=0") as socket:
+        details = turn(socket, f'Research "{TOPIC}"')[-2]["details"]
+    assert HEIGHT in details["html"]
+    assert "run" not in details
+
+
 def test_a_follow_up_is_a_run_of_its_own_and_an_export_lands_in_the_home(api, home):
     id = api.finished()
     with api.socket("/ws/chat?after=0") as socket:

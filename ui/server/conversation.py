@@ -125,6 +125,8 @@ class Turn:
                 self._results.append(markdown)
             case events.RunEnded(status, reason) if status != "complete":
                 self._results.append(escape_markdown(reason))
+            case events.RunEnded(log_path=None):
+                del self._details["run"]  # With no log to open, the reply must show the report.
             case events.Exported(id, format, path):
                 self._results.append(escape_markdown(f"Saved as {path}"))
                 self._details["export"] = {"id": id, "format": format}

@@ -49,9 +49,11 @@ class ChatRequest(Body):
         max_length=LONGEST_MESSAGE,
         validation_alias=AliasChoices("content", "message"),
     )
-    timestamp: str | float | None = Field(None, description="Ignored")
+    timestamp: str | float | None = Field(default=None, description="Ignored")
     about: str | None = None
-    ask_questions: bool = Field(False, description="Let a run ask what an unclear topic means")
+    ask_questions: bool = Field(
+        default=False, description="Let a run ask what an unclear topic means"
+    )
 
 
 class ChatMessage(BaseModel):
@@ -60,7 +62,7 @@ class ChatMessage(BaseModel):
     type: ChatType
     content: str
     timestamp: str = Field(default_factory=now)
-    details: dict[str, Any] = Field({}, exclude=True)
+    details: dict[str, Any] = Field(default={}, exclude=True)
 
 
 class ChatHistory(BaseModel):
@@ -74,7 +76,7 @@ class StartRequest(ResearchArgs):
 
     model_config = ConfigDict(extra="forbid")
 
-    ask_questions: bool = Field(False, description="Ask what an unclear topic means")
+    ask_questions: bool = Field(default=False, description="Ask what an unclear topic means")
 
     @model_validator(mode="before")
     @classmethod
@@ -94,8 +96,8 @@ class Started(BaseModel):
 class Approval(Body):
     """Empty, it accepts the plan. `answer` answers a question, or says what to change."""
 
-    approved: bool = Field(True, description="false stops the run")
-    queries: list[Words] | None = Field(None, min_length=1, max_length=MOST_QUERIES)
+    approved: bool = Field(default=True, description="false stops the run")
+    queries: list[Words] | None = Field(default=None, min_length=1, max_length=MOST_QUERIES)
     answer: Words | None = None
 
 

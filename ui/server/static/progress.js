@@ -25,7 +25,8 @@ export class Progress {
 
   take({ type, message, details }) {
     const { kind } = details;
-    if (type === "phase_started" || kind === "question") this.now.textContent = message;
+    if (type === "phase_started") this.now.textContent = message;
+    if (kind === "question") this.now.textContent = "Waiting for your answer";
     this.now.classList.toggle("still", kind === "question");
     if (type === "phase_started" && details.phase) {
       this.phases.forEach((item, n) => (item.ariaCurrent = PHASES[n][1].includes(details.phase) ? "step" : null));

@@ -57,7 +57,7 @@ function underWay(page, { id, topic, status, timestamp }, progress, onEnd) {
       write.hidden = direct.hidden = next === "waiting";
       refreshSidebar();
     }
-    if (kind === "refusal") toast(message.message, true);
+    if (message.type === "error") toast(message.message, true);
     if (kind !== "end") return;
     if (message.details.status === "running") fill(progress.panel.parentElement, message.message);
     else onEnd();
