@@ -41,7 +41,7 @@ _FOCUS = re.compile(
 
 
 def _subject(value: object) -> str:
-    text = one_line(str(value))
+    text = one_line("" if value is None else str(value))
     if not re.search(r"\w", text):
         raise ValueError("is empty. Say in words what to look for")
     if len(text) > LONGEST_TOPIC:
@@ -128,7 +128,9 @@ class ResearchArgs(Filters):
 
     @model_validator(mode="before")
     @classmethod
-    def _focus_is_no_topic(cls, values: dict[str, Any]) -> dict[str, Any]:
+    def _focus_is_no_topic(cls, values: Any) -> Any:
+        if not isinstance(values, dict):
+            return values  # The check that follows names the fault.
         topic, profile = without_focus(str(values.get("topic", "")))
         if not (profile and re.search(r"\w", topic)):
             return values
