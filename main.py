@@ -47,7 +47,8 @@ def _run(arguments: Namespace, screen: "Screen") -> int:
     for warning in warnings:
         screen.warn(warning)
     if arguments.model:
-        config = config.model_copy(update={"model": arguments.model})
+        every_job = {"model": arguments.model, "planning_model": None, "writing_model": None}
+        config = config.model_copy(update=every_job)
     events = EventStream()
     worker = Worker(screen, show_answers=not arguments.json)
     try:

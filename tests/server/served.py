@@ -52,8 +52,8 @@ class Site:
 
     def parts(self, model=False):
         config, _ = load_config()
-        parts = Parts(config, EventStream())
-        parts.reader, parts.small, parts.wants_model = self._reader, self._small, model
+        parts = Parts(config, EventStream(), self._small)
+        parts.reader, parts.wants_model = self._reader, model
         if model and self.ollama.models:
             parts.model = Ollama(self.ollama.url).open("qwen3", config)
         return parts

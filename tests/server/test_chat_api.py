@@ -63,9 +63,25 @@ def test_a_follow_up_is_a_run_of_its_own_and_an_export_lands_in_the_home(api, ho
     id = api.finished()
     with api.socket("/ws/chat?after=0") as socket:
         run = turn(socket, "Make it shorter", about=id)[-2]["details"]["run"]["id"]
-        turn(socket, "Export it as html")
+        for request in ("Export it as html", "Save it as html", "Save it as html in new/"):
+            assert turn(socket, request)[-1]["type"] == "done"
     assert (api.status(run)["follows"], api.status(run)["status"]) == (id, "complete")
-    assert (home / "exports" / f"{run}.html").is_file()
+    for name in (f"{run}.html", f"{run}-2.html", f"new/{run}.html"):
+        assert (home / "exports" / name).is_file()
+
+
+def test_a_client_that_cannot_be_asked_is_not_kept_waiting_for_a_plan(site):
+    site.configure(deep_research={"default_depth": 1, "review_plan": True})
+    reply = site.open().post("/api/chat/message", json={"content": f'Research "{TOPIC}"'})
+    assert HEIGHT in reply.json()["content"]
+
+
+def test_a_missing_writer_is_opened_later(site):
+    site.configure(writing_model="late")
+    api = site.open(model=True)
+    api.post("/api/chat/message", json={"content": "Hi"})
+    site.ollama.models.append("late")
+    assert api.log(api.finished())["settings"]["model"] == "late"
 
 
 def test_stopping_a_turn_stops_its_run(site, api):

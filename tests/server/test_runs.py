@@ -5,7 +5,9 @@ from typing import get_args
 from tests.fakes.server import Reply
 from tests.research.web import HEIGHT, TOPIC
 from tools.export.formats import FORMATS
+from tools.research.run import resume
 from ui.server.shapes import ProgressType
+from utils.control import Control
 
 
 def kinds(messages):
@@ -101,7 +103,22 @@ def test_a_full_queue_refuses_a_run_and_a_stopped_one_frees_its_place(site, api,
     assert (before["status"], api.status(first)["resumable"]) == ("stopped", True)
     site.gate.set()
     api.tell(first, "resume")
-    assert api.follow(first)[0]["details"]["number"] == before["number"] + 1
+    messages = api.follow(first)
+    assert messages[kinds(messages).index("queue")]["details"]["number"] == before["number"] + 1
+    assert "round" in kinds(messages)[: kinds(messages).index("queue")]
+
+
+def test_a_run_that_a_terminal_has_finished_is_retold(site, api):
+    site.gate.clear()
+    id = api.start()
+    site.searching.wait(30)
+    api.tell(id, "stop")
+    api.follow(id)
+    site.gate.set()
+    api.finished()  # By then the stopped run has let go of its lock.
+    parts = site.parts()
+    resume(parts, parts.logs.find(id), Control())
+    assert api.follow(id)[-1]["details"]["status"] == "complete"
 
 
 def test_a_plan_is_edited_and_approved(site, api):
@@ -134,6 +151,10 @@ def test_a_run_asks_what_is_meant_only_if_it_may(api):
     assert api.follow(api.start("Research it"))[-1]["type"] == "error"
     id = api.start("Research it", ask_questions=True)
     assert "“it”" in api.follow(id, "question")[-1]["message"]
+    api.tell(id, "stop")
+    after = api.follow(id)[-1]["details"]["number"]
+    api.tell(id, "resume", ask_questions=True)
+    api.follow(id, "question", after)
     assert api.tell(id, "approve").status_code == 422
     api.tell(id, "approve", answer=TOPIC)
     assert api.follow(id)[-1]["details"]["status"] == "complete"

@@ -75,7 +75,8 @@ class Turn:
     def __init__(
         self, owner: Conversation, number: int, request: ChatRequest, about: ResearchLog | None
     ) -> None:
-        self.control = Control(lambda text: put_to_client(self._run, text, request.ask_questions))
+        # A client that only waits for the reply would never see a question, nor a plan.
+        self.control = Control(self._ask if request.ask_questions else None)
         self.feed: Feed[ChatMessage] = Feed()
         self.error: Exception | None = None
         self.is_over = False
@@ -150,6 +151,9 @@ class Turn:
             self._send("done", explain(error) if error else "")
         self.feed.close()
         self._owner.feed.forget(self._is_spent)
+
+    def _ask(self, question: str) -> str | None:
+        return put_to_client(self._run, question, may_ask=True)
 
     def _is_spent(self, message: ChatMessage) -> bool:
         turn: int = message.details["turn"]

@@ -2,7 +2,7 @@
 
 import asyncio
 import threading
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import suppress
 from functools import partial
 from typing import Generic, TypeVar
@@ -13,11 +13,11 @@ M = TypeVar("M", ChatMessage, Progress)
 
 
 class Feed(Generic[M]):
-    """Each message gets `details["number"]`, counting on from `last`."""
+    """Each message gets `details["number"]`, counting on from `last`. `earlier` have theirs."""
 
-    def __init__(self, last: int = 0) -> None:
+    def __init__(self, last: int = 0, earlier: Iterable[M] = ()) -> None:
         self.last = last
-        self._messages: list[M] = []
+        self._messages: list[M] = list(earlier)
         self._is_closed = False
         self._wakers: list[Callable[[], object]] = []
         self._lock = threading.Lock()

@@ -25,10 +25,10 @@ _UNANSWERED = "Nobody answered while other work was waiting, so the run made way
 class LiveRun:
     """`job` is the run itself, or the chat turn that began it."""
 
-    def __init__(self, id: str, job: Job, jobs: Jobs, logs: LogStore, last: int) -> None:
+    def __init__(self, id: str, job: Job, jobs: Jobs, logs: LogStore, feed: Feed[Progress]) -> None:
         self.id = id
         self.job = job
-        self.feed: Feed[Progress] = Feed(last)
+        self.feed = feed
         self.state: RunState = "queued"
         self.message = "Waiting for its turn"
         self.question: Question | None = None

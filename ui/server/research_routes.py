@@ -15,6 +15,7 @@ from ui.server.shapes import (
     Approval,
     DirectionRequest,
     Report,
+    ResumeRequest,
     RunState,
     RunStatus,
     Started,
@@ -104,9 +105,9 @@ def research_routes(runs: Runs) -> APIRouter:
         return runs.status(id)
 
     @router.post("/api/research/{id}/resume")
-    def resume_a_run(id: str) -> Started:
+    def resume_a_run(id: str, request: ResumeRequest | None = None) -> Started:
         """Queues an unfinished run, to go on from its last finished step."""
-        return Started(id=runs.resume(id))
+        return Started(id=runs.resume(id, bool(request and request.ask_questions)))
 
     @router.websocket("/ws/research/{id}")
     async def progress(socket: WebSocket, id: str, after: Annotated[int, Query(ge=0)] = 0) -> None:

@@ -1,7 +1,7 @@
 """Every run by its id: those of this process as they happen, and the others from their logs."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from tools.definitions import ResearchArgs
 from tools.records.events import Event, RunEnded
@@ -22,6 +22,8 @@ from utils.control import Control
 from utils.text import shorten
 
 _ENDED_RUNS_KEPT = 50
+# Kinds of message that no longer hold once a run is resumed.
+_OVERTAKEN = ("queue", "run", "question", "answer", "end")
 
 
 class Runs:
@@ -44,7 +46,7 @@ class Runs:
 
         return self._queue(saved, may_ask)
 
-    def resume(self, id: str) -> str:
+    def resume(self, id: str, may_ask: bool) -> str:
         """Queue an unfinished run. Raises NotNow for any other."""
 
         def unfinished() -> ResearchLog:
@@ -53,13 +55,17 @@ class Runs:
                 raise NotNow(f"{id} cannot be resumed. It is {status.status}.")
             return self.log(id)
 
-        return self._queue(unfinished, may_ask=False)
+        return self._queue(unfinished, may_ask)
 
-    def register(self, id: str, job: Job) -> LiveRun:
-        """Follow a run. One that is resumed counts its messages on from where it stopped."""
+    def register(self, id: str, job: Job, log: ResearchLog | None = None) -> LiveRun:
+        """Follow a run. One that is resumed keeps its messages, or has them retold from `log`."""
         with self._lock:
-            earlier = self._live.pop(id, None)
-            run = LiveRun(id, job, self._jobs, self.logs, earlier.feed.last if earlier else 0)
+            if earlier := self._live.pop(id, None):
+                feed = Feed(earlier.feed.last, earlier.feed.since(0))
+            else:
+                feed = _feed_of(retell(log) if log and log.rounds else ())
+            feed.forget(lambda message: message.details["kind"] in _OVERTAKEN)
+            run = LiveRun(id, job, self._jobs, self.logs, feed)
             ended = [key for key, each in self._live.items() if each.has_ended and not each.unsaved]
             for key in ended[:-_ENDED_RUNS_KEPT]:
                 del self._live[key]
@@ -121,18 +127,26 @@ class Runs:
 
     def feed(self, id: str, after: int) -> tuple[Feed[Progress], int]:
         """A run's messages, and the number to go on from. Raises NotFound or StoreError."""
-        if run := self._live.get(id):
+        run = self._live.get(id)
+        if run and not run.has_ended:
             return run.feed, after
         log = self.log(id)
-        feed: Feed[Progress] = Feed()
-        for message in retell(log):
-            feed.add(message)
-        feed.add(ending(*outcome(log.status, log.stop_reason, is_resumable(self.logs, log))))
+        status, reason = outcome(log.status, log.stop_reason, is_resumable(self.logs, log))
+        if run and run.state == status:  # Otherwise a terminal has taken it further.
+            return run.feed, after
+        feed = _feed_of([*retell(log), ending(status, reason)])
         feed.close()
         return feed, min(after, feed.last - 1)  # The client's numbers may be another process's.
 
     def _queue(self, get_log: Callable[[], ResearchLog], may_ask: bool) -> str:
-        return self._jobs.submit(lambda: _Research(self, get_log().id, may_ask)).run.id
+        return self._jobs.submit(lambda: _Research(self, get_log(), may_ask)).run.id
+
+
+def _feed_of(messages: Iterable[Progress]) -> Feed[Progress]:
+    feed: Feed[Progress] = Feed()
+    for message in messages:
+        feed.add(message)
+    return feed
 
 
 def outcome(status: Status, reason: str, resumable: bool) -> tuple[Status, str]:
@@ -151,9 +165,9 @@ def put_to_client(run: LiveRun | None, question: str, may_ask: bool) -> str | No
 
 
 class _Research:
-    def __init__(self, runs: Runs, id: str, may_ask: bool) -> None:
+    def __init__(self, runs: Runs, log: ResearchLog, may_ask: bool) -> None:
         self.control: Control = Control(lambda text: put_to_client(self.run, text, may_ask))
-        self.run: LiveRun = runs.register(id, self)
+        self.run: LiveRun = runs.register(log.id, self, log)
         self.run.feed.add(step("phase_started", "queue", self.run.message))
         self._runs = runs
         self._log: ResearchLog | None = None

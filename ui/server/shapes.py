@@ -52,7 +52,7 @@ class ChatRequest(Body):
     timestamp: str | float | None = Field(default=None, description="Ignored")
     about: str | None = None
     ask_questions: bool = Field(
-        default=False, description="Let a run ask what an unclear topic means"
+        default=False, description="Let a run ask what a topic means, or show its plan"
     )
 
 
@@ -69,6 +69,14 @@ class ChatHistory(BaseModel):
     """The conversation, the oldest message first."""
 
     messages: list[ChatMessage]
+
+
+class ResumeRequest(BaseModel):
+    """How to carry a run on."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    ask_questions: bool = Field(default=False, description="Ask what an unclear topic means")
 
 
 class StartRequest(ResearchArgs):

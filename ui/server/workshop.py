@@ -62,11 +62,11 @@ class Workshop:
         self._retire(self.parts)
 
     def _successor(self, old: Parts, config: Config) -> Parts:
-        new = Parts(config, EventStream())  # A job that is still at work listens to the old one.
+        small = old.small if config.rag.embedding_model == old.config.rag.embedding_model else None
+        # A job that is still at work listens to the old stream.
+        new = Parts(config, EventStream(), small)
         new.wants_model, new.use_web = old.wants_model, old.use_web
         new.export_folder = old.export_folder
-        if config.rag.embedding_model == old.config.rag.embedding_model:
-            new.small = old.small
         if all(getattr(config, key) == getattr(old.config, key) for key in _MODEL_KEYS):
             new.model, new.planner, new.writer = old.model, old.planner, old.writer
         for root in old.files.roots:

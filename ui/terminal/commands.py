@@ -175,8 +175,7 @@ def _open_model(context: Context, earlier: ResearchLog | None = None) -> None:
     if not parts.wants_model:
         return
     parts.model = choose_model(config.model, config, screen, required)
-    if not required:
-        parts.open_specialists()
+    parts.open_specialists()
 
 
 COMMANDS: dict[str, Callable[[Context], int]] = {

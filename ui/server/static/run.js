@@ -80,7 +80,7 @@ function underWay(page, { id, topic, status, timestamp }, progress, onEnd) {
 async function ended(page, status, progress, again) {
   const { id, has_report: hasReport } = status;
   const [report, menu] = await Promise.all([hasReport && get(runPath(id, "report")), exportMenu(id, hasReport)]);
-  const resume = button(hasReport ? "Have the model write it" : "Resume", () => post(runPath(id, "resume")).then(again), ".primary");
+  const resume = button(hasReport ? "Have the model write it" : "Resume", () => post(runPath(id, "resume"), { ask_questions: true }).then(again), ".primary");
   const earlier = status.follows && h("a", { href: runAddress(status.follows) }, "Earlier version");
   const bar = h("div.bar", {}, stateBadge(status.status), h("span.soft", {}, when(status.timestamp)), earlier, status.resumable && resume, menu);
   if (!report) {
