@@ -39,15 +39,18 @@ class Chat:
 
     def reply(self, text: str, control: Control) -> None:
         """Take one turn. Whatever ends it, the conversation stays usable."""
+        self.state.drop_forgotten()
         self._take_turn(text, self._plain_request(text) if self.tools_enabled else None, control)
 
     def research(self, text: str, control: Control, review_plan: bool | None = None) -> None:
         """Take a turn that is deep research on a topic."""
         args = intent.research_command(text).model_copy(update={"review_plan": review_plan})
+        self.state.drop_forgotten()
         self._take_turn(f"Research {text}", args, control)
 
     def resume(self, log: ResearchLog, control: Control) -> None:
         """Take a turn that finishes an earlier run."""
+        self.state.drop_forgotten()
         self._take_turn(f"Research {log.topic}", log, control)
 
     def warm(self) -> None:
@@ -77,7 +80,8 @@ class Chat:
         from tools.research.clarify import is_blocked
         from tools.research.follow_ups import is_follow_up
 
-        if self.state.report and (wanted := export_request(text)):
+        means_report = self.state.is_about_report or "the report" in text.lower()
+        if self.state.report and means_report and (wanted := export_request(text)):
             return wanted
         typed = intent.typed_options(text)
         if self.state.is_about_report and is_follow_up(typed.text):

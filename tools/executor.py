@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from tools.conversation.exporting import Export, chosen, export
+from tools.conversation.exporting import Export, chosen, export, under_a_free_name
 from tools.conversation.intent import addresses_in, speaks_of_research, typed_options
 from tools.conversation.repair import known_name, repair_arguments
 from tools.conversation.state import digest_of
@@ -179,6 +179,7 @@ class ToolExecutor:
         parts, log = self._parts, self._report
         if log is None:
             raise UsageError("There is no report to export yet.")
+        wanted = under_a_free_name(log, wanted, parts.export_folder)
         export(log, wanted, parts.export_folder, parts.events, self._control)
         self.outcome = Outcome(
             f"I saved the report ({log.id}) as {wanted.format.label}.", has_searched=False

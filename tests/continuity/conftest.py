@@ -48,14 +48,17 @@ class Desk:
         with parts.events.listening(on or (lambda event: None)):
             return research(parts, ResearchArgs(topic=topic, **args), control or Control())
 
-    def resume(self, name="last", control=None, **options):
+    def resume(self, name="last", control=None, on=None, **options):
         parts = self.parts(**options)
-        return resume(parts, parts.logs.find(name), control or Control())
+        with parts.events.listening(on or (lambda event: None)):
+            return resume(parts, parts.logs.find(name), control or Control())
 
-    def revise(self, request, length=None, **options):
+    def revise(self, request, length=None, control=None, **options):
         parts = self.parts(**options)
         earlier = parts.logs.find("last", with_report=True)
-        return revise(parts, earlier, ReviseArgs(request=request, length=length), Control())
+        return revise(
+            parts, earlier, ReviseArgs(request=request, length=length), control or Control()
+        )
 
     def all(self, kind):
         return [event for event in self.events if isinstance(event, kind)]

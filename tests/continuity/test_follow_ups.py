@@ -3,10 +3,11 @@ import re
 import pytest
 
 from tests.research.web import text_of
-from tools.records.events import AnswerReady
+from tools.records.events import AnswerReady, Notice
 from tools.records.report_text import ReportText
 from tools.research.citing import as_written
 from tools.research.follow_ups import is_follow_up
+from utils.control import Control
 from utils.errors import UsageError
 
 COST = "The yearly budget of the Orrin fish lift is 90,000 pounds, which the power company pays."
@@ -132,14 +133,66 @@ def test_without_memory_the_sources_are_read_again(desk):
 
 @pytest.mark.parametrize(
     "text",
-    ["what about eels?", "And how about cost", "Expand section 2", "too long", "那成本呢？"],
+    [
+        "what about eels?",
+        "And how about cost",
+        "Expand section 2",
+        "too long",
+        "expand it",
+        "那成本呢？",
+    ],
 )
 def test_plain_follow_ups_need_no_model(text):
     assert is_follow_up(text)
 
 
 @pytest.mark.parametrize(
-    "text", ["What about it?", "How about you?", "What is an eel?", "thanks", "more on http://a.b/"]
+    "text",
+    [
+        "What about it?",
+        "How about you?",
+        "What is an eel?",
+        "cover letter tips",
+        "more on http://a.b/",
+    ],
 )
 def test_other_messages_are_no_follow_ups(text):
     assert not is_follow_up(text)
+
+
+def test_a_run_that_reached_its_most_sources_can_be_followed_up(desk):
+    desk.settings = {"deep_research": {"max_indexed_sources": 2}}
+    assert len(desk.research(depth=1).sources) == 2
+    desk.web.add("/budget", FUNDING)
+    assert COST in desk.revise("what about the budget?").report
+
+
+def test_sections_with_one_heading_all_stay(desk):
+    desk.web.add("/gates", {"Gates of the Orrin fish lift": [], "Gates": GATES})
+    first = desk.research(depth=2)
+    first.report = re.sub(
+        r"(?m)^(### .*)\n\n(.*?\] )", r"\1\n\n\2\n\n\1\n\n", first.report, count=1
+    )
+    assert len(ReportText.of(first).sections) == 2
+    desk.parts().logs.save(first)
+    desk.web.add("/budget", FUNDING)
+    assert is_sound(desk.revise("what about the budget?"), desk)
+
+
+def test_a_direction_that_an_addition_cannot_take_is_not_dropped_silently(desk):
+    desk.research(depth=1)
+    control = Control()
+    control.direct("eels")
+    desk.revise("expand the first section", control=control)
+    assert any("“eels” came too late" in notice.text for notice in desk.all(Notice))
+
+
+def test_a_stopped_rewrite_is_resumed_by_the_model_that_it_names(desk, model):
+    desk.research(depth=1)
+    ollama, cancelled = model(), Control()
+    ollama.models.append("big:70b")
+    with pytest.raises(UsageError, match="“examples” was taken for the model"):
+        desk.revise("rewrite it with examples", ollama=ollama)
+    cancelled.cancel()
+    assert desk.revise("rewrite it with big:70b", ollama=ollama, control=cancelled).is_unfinished
+    assert "Model: big:70b" in desk.resume(ollama=ollama).report

@@ -7,10 +7,12 @@ import pytest
 from chat import Chat
 from tests.fakes.ollama import FakeOllama, Says
 from tests.research.web import HEIGHT
+from tools.definitions import ReviseArgs
 from tools.models.catalog import open_model
 from tools.records.events import Notice
+from tools.research.run import revise
 from utils.control import Control
-from utils.errors import UsageError, Withheld
+from utils.errors import UsageError
 
 SECRET = "Zarquon"
 NOTES = f"""# {SECRET} audit
@@ -43,8 +45,10 @@ def seen_by(ollama: FakeOllama, name):
 def test_local_only_sends_a_hosted_model_nothing(desk, ollama_with_cloud):
     ollama = ollama_with_cloud
     desk.settings = {"writing_model": "big:cloud", "planning_model": "big:cloud"}
-    assert desk.research(ollama=ollama, depth=1).status == "complete"
-    with pytest.raises(Withheld):
+    log = desk.research(ollama=ollama, depth=1)
+    assert (log.status, log.privacy.hosted_models) == ("complete", ["big:cloud"])
+    assert (log.privacy.mode, log.privacy.recommended) == ("local_only", "cloud_allowed")
+    with pytest.raises(UsageError, match="local_only"):
         desk.revise("rewrite it with big:cloud", ollama=ollama)
     assert not any(b"big:cloud" in request.body for request in ollama.server.requests)
 
@@ -113,3 +117,13 @@ def test_planning_and_writing_go_to_their_own_models(desk, ollama_with_cloud):
     assert all(("format" in chat) == (chat["model"] == "quick") for chat in ollama.chats)
     assert {chat["model"] for chat in ollama.chats} == {"quick", "qwen3"}
     assert log.usage.model_calls == len(ollama.chats)
+
+
+def test_the_files_of_an_old_run_serve_its_follow_up_alone(desk, notes):
+    earlier = desk.research("Orrin fish lift leaks", docs=notes, use_web=False, depth=1)
+    parts, meanwhile = desk.parts(), set()
+    with parts.events.listening(lambda event: meanwhile.add((parts.use_web, parts.files.in_use))):
+        log = revise(parts, earlier, ReviseArgs(request="make it longer"), Control())
+    assert SECRET in log.report
+    assert meanwhile == {(True, False)}
+    assert not parts.files.roots

@@ -4,10 +4,12 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from chat import Chat
 from tests.fakes.server import Reply
 from tests.research.web import HEIGHT, PAGES, TOPIC, html
-from tools.records.events import Recalled
+from tools.records.events import Recalled, RunEnded
 from tools.research.forgetting import forget_runs, forget_sources, with_follow_ups
+from utils.control import Control
 from utils.errors import UsageError
 
 RELATED = "How does the Orrin fish lift raise salmon?"
@@ -126,3 +128,40 @@ def test_a_forgotten_page_is_downloaded_again(desk):
     assert desk.downloads[downloads:] == [url]
     with pytest.raises(UsageError, match="holds no"):
         forget_sources(desk.parts(), "example.org")
+
+
+def test_a_forgotten_topic_leaves_the_logs_that_recalled_it(recalling):
+    desk = recalling
+    first, second = desk.research(RELATED, depth=1), desk.research(depth=1)
+    assert second.recalled.runs
+    forget_runs(parts := desk.parts(), [first])
+    assert parts.logs.find(second.id).recalled.runs == []
+
+
+def test_a_run_that_was_killed_after_its_report_is_indexed_by_the_next(recalling):
+    class Killed(BaseException):
+        pass
+
+    def kill(event):
+        if isinstance(event, RunEnded):
+            raise Killed
+
+    desk = recalling
+    with pytest.raises(Killed):
+        desk.research(depth=1, on=kill)
+    desk.research("Baking rye bread", depth=1)
+    assert list(desk.parts().logs.work.iterdir()) == []
+    recalled = desk.research(RELATED, depth=1).recalled
+    assert ([run.topic for run in recalled.runs], bool(recalled.sources)) == ([TOPIC], True)
+
+
+@pytest.mark.parametrize("saves", [True, False])
+def test_an_open_chat_does_not_write_back_a_run_that_was_forgotten_elsewhere(desk, home, saves):
+    desk.settings = {"save_prompt_history": saves}
+    chat = Chat(parts := desk.parts(remember=False))
+    chat.research(f"{TOPIC} depth=1", Control())
+    forget_runs(desk.parts(remember=False), [chat.state.report])
+    for path in home.glob("conversations/*"):
+        path.unlink()
+    chat.reply("Thanks", Control())
+    assert (chat.state.report, chat.state.history.turns, parts.logs.ids()) == (None, [], [])

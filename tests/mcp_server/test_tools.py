@@ -35,7 +35,7 @@ def test_a_search_gives_passages_with_their_addresses(session, overview):
         text, found = session.call("search_and_fetch", query=query)
         assert any(p["url"] == overview and HEIGHT in p["text"] for p in found["passages"])
         assert overview in text and HEIGHT in text
-        assert any("not installed" in note and note in text for note in found["notes"])
+        assert any("could not be loaded" in note and note in text for note in found["notes"])
 
 
 def test_finding_nothing_is_no_error(session):

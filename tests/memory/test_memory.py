@@ -76,11 +76,14 @@ def test_nothing_is_kept_when_memory_is_off(remember, home):
 
 
 def test_documents_are_kept_without_an_embedder(remember):
-    memory = remember(Embedder(available=False))
+    memory = remember(models := Embedder(available=False))
     memory.keep(*source())
     assert "embedding model" in memory.flush()[0]
     assert not memory.needs_rebuild()
     assert memory.describe() == "1 document, 0 indexed passages"
+    models.available = True
+    assert memory.flush() == []
+    assert memory.describe() == "1 document, 2 indexed passages"
 
 
 def test_a_damaged_document_store_is_one_warning(remember, home, warnings):

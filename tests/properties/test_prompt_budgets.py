@@ -48,9 +48,9 @@ def test_every_research_prompt_fits_and_keeps_its_orders_and_first_point(window,
         prompts.CLASSIFY: prompts.classify(topic, [], room),
         prompts.IN_ENGLISH: prompts.in_english(topic, room),
         prompts.PLAN: prompts.plan(topic, 5, ["uses", "limits"], room),
-        prompts.EVALUATE: prompts.evaluate(topic, findings, room),
+        prompts.EVALUATE: prompts.evaluate(topic, findings, room, "public"),
         prompts.RETELL: prompts.retell(topic, points[0], room),
-        prompts.SECTION: prompts.section(topic, "Lamps", points, room),
+        prompts.SECTION: prompts.section(topic, "Lamps", points, room, "public"),
         prompts.SUMMARY: prompts.summary(topic, points, findings, room, "public"),
     }
     for orders, (system, task) in built.items():

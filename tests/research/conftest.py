@@ -40,11 +40,13 @@ def services():
 def build(bare_web, shared_reader, absent_small_models):
     """Build the parts for the small web and, if given, the scholarly stand-ins."""
 
-    def parts_for(ollama=None, small=None, limits=(), services=None, docs=(), use_web=True):
+    def parts_for(
+        ollama=None, small=None, limits=(), services=None, docs=(), use_web=True, **settings
+    ):
         search = services.settings() if services else {"providers": [], "pace_seconds": 0}
         search["providers"].append("searxng")
         search |= {"searxng_url": bare_web.search.url, "web_search_rag_enabled": False}
-        config = Config(search=search, deep_research=dict(limits))
+        config = Config(search=search, deep_research=dict(limits), **settings)
         parts = Parts(config, EventStream())
         parts.reader, parts.small = shared_reader, small or absent_small_models
         parts.searcher = Searcher(config, parts.warn, Limits(seconds=1, backoff_seconds=0.001))

@@ -117,3 +117,12 @@ def test_a_small_model_retells_one_note_at_a_time_and_falls_back_to_it(run, web,
     assert not jobs & {prompts.SECTION, prompts.SUMMARY}
     assert "interesting" not in log.report
     assert HEIGHT in log.report
+
+
+def test_a_faster_model_with_more_room_gets_a_fuller_report(run, web, model):
+    ollama, bodies = model(), []
+    for speed, window in ((10, 32768), (60, 8192), (60, 32768)):
+        ollama.tokens_per_second = speed
+        log = run(ollama=ollama, depth=2, num_ctx=window)
+        bodies.append(log.settings["size"]["body"])
+    assert bodies == [820, 1700, 3000]

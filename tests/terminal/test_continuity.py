@@ -144,3 +144,21 @@ def test_without_a_prompt_history_no_conversation_is_kept(footnote, configure, h
     configure(save_prompt_history=False)
     footnote(stdin=b"hello\n")
     assert not (home / "conversations").exists()
+
+
+def test_it_means_the_report_only_until_the_talk_moves_on(footnote, web, home, ollama):
+    def runs_after(*lines):
+        footnote("--continue", stdin="\n".join(lines).encode())
+        return len(list((home / "research_logs").glob("*.json")))
+
+    footnote("--no-model", stdin=f"Research {TOPIC} depth=1".encode())
+    assert runs_after("Write a poem.", "make it shorter", "convert it to markdown") == 1
+    assert ollama.chats[-1]["messages"][-1]["content"] == "convert it to markdown"
+    assert runs_after("/show", "thanks", "make it shorter") == 2
+    assert runs_after("convert it to 3.5") == 2
+    assert ollama.chats[-1]["messages"][-1]["content"] == "convert it to 3.5"
+
+
+def test_forgetting_a_page_names_the_conversation_that_quotes_it(footnote, web):
+    lines = (f"Research {TOPIC} depth=1", "/save fish", f"/forget {next(iter(web.pages))}")
+    assert footnote("--no-model", stdin="\n".join(lines).encode()).out.split()[-1] == "fish"

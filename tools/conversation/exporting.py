@@ -1,5 +1,6 @@
 """An export that was asked for in words. Only the user's own words can name its file."""
 
+import itertools
 import os
 import re
 from dataclasses import dataclass
@@ -17,7 +18,7 @@ _ASKS = re.compile(
     r"(?: (?:it|this|that|the (?:report|sources|references)))?"
     rf"(?: (?:(?:as|to|in|into) )?(?:an? |the )?(?P<format>{_NAMES})"
     r"(?: (?:file|document|format|deck))?)?"
-    r"(?:,? (?:to|as|in|into|at|named|called) (?P<path>\"[^\"]+\"|\S*[./]\S*[\w/]|~))?"
+    r"(?:,? (?:to|as|in|into|at|named|called) (?P<path>\"[^\"]+\"|\S*[./]\S*[\w/]|\S+/|~))?"
     r"(?:,? please)?[.!?]?",
     re.IGNORECASE,
 )
@@ -29,14 +30,16 @@ class Export:
 
     format: Format
     path: Path | None = None
+    is_folder: bool = False  # Whether `path` is meant as one, though it may not exist yet.
 
 
 def export_request(message: str) -> Export | None:
     """The export that a message plainly asks for."""
     match = _ASKS.fullmatch(message.strip())
-    if not match or not (match["format"] or match["path"]):
+    path = (match["path"] or "").strip('"') if match else ""
+    if not match or not (match["format"] or re.search(rf"(?i)\.(?:{_NAMES})$", path)):
         return None
-    return chosen(match["format"], match["path"] and match["path"].strip('"'))
+    return chosen(match["format"], path)
 
 
 def chosen(name: str | None, file: str | None) -> Export:
@@ -48,7 +51,16 @@ def chosen(name: str | None, file: str | None) -> Export:
     name = name or (path.suffix if path else "")
     if not name:
         raise UsageError(f"Name a format: {', '.join(FORMATS)}.")
-    return Export(format_named(name), path)
+    return Export(format_named(name), path, bool(file and file.endswith("/")))
+
+
+def under_a_free_name(log: ResearchLog, wanted: Export, folder: Path) -> Export:
+    """An export that names no file gets a numbered one where the usual name is taken."""
+    suffix = wanted.format.suffix
+    if wanted.path or not os.path.lexists(folder / f"{log.id}{suffix}"):
+        return wanted
+    names = (Path(f"{log.id}-{number}{suffix}") for number in itertools.count(2))
+    return Export(wanted.format, next(n for n in names if not os.path.lexists(folder / n)))
 
 
 def export(
@@ -62,7 +74,8 @@ def export(
     """Write the file, into `folder` unless its path says otherwise. Asks before replacing one."""
     name = log.id + wanted.format.suffix
     path = folder / (wanted.path or name)
-    path = path / name if os.path.isdir(path) else path  # noqa: PTH112 - Path's may raise.
+    if wanted.is_folder or os.path.isdir(path):  # noqa: PTH112 - Path's may raise.
+        path /= name
     try:
         warnings = write(log, wanted.format, path, overwrite)
     except AlreadyExists as error:

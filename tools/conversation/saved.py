@@ -71,12 +71,26 @@ class Conversations:
         self.name, self._seen = name, raw
         return conversation
 
+    def pruned(self, conversation: Conversation) -> Conversation | None:
+        """What is left of the open conversation, if /forget elsewhere has taken from its file."""
+        if not (self.name and self._seen):
+            return None
+        if self.name not in self.names():
+            self.name = None
+            return Conversation()
+        if not self._is_changed(self.name):
+            return None
+        left = self.read(self.name)
+        return self.open(self.name) if all(t in conversation.turns for t in left.turns) else None
+
     def save(self, conversation: Conversation) -> None:
         """Write the open conversation, or a new one. What another terminal wrote is kept."""
         if self.name and self._is_changed(self.name):
             self._warn(f"{self.name} was changed elsewhere, so this chat goes on under a new name.")
             self.name = None
-        self.name = self.name or f"chat_{datetime.now():%Y%m%d_%H%M%S}_{secrets.token_hex(2)}"
+        if not self.name:
+            self.name = f"chat_{datetime.now():%Y%m%d_%H%M%S}_{secrets.token_hex(2)}"
+            self._seen = b""
         self.write(self.name, conversation)
 
     def save_as(self, name: str, conversation: Conversation) -> None:
@@ -87,7 +101,7 @@ class Conversations:
             raise UsageError(f"{name} is taken. Choose another name, or /forget {name} first.")
         old = self.name if self.name != name else None
         is_ours = old and old.startswith("chat_") and not self._is_changed(old)
-        self.name = name
+        self.name, self._seen = name, b""
         self.write(name, conversation)
         if old and is_ours:
             self.remove(old)

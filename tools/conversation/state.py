@@ -1,9 +1,11 @@
 """What a chat knows: its turns, its latest report and its latest citations, kept on disk."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from tools.conversation.history import History
+from tools.conversation.intent import is_small_talk
 from tools.conversation.saved import Conversation, Conversations
 from tools.models.messages import Message
 from tools.records.claim import Claim
@@ -28,11 +30,16 @@ class ChatState:
         self._warn = warn
         self._saves = config.save_prompt_history
         self._has_failed = False
+        self._runs: set[str] = set()  # Those on disk when the latest turn ended.
 
     @property
     def is_about_report(self) -> bool:
-        """Whether the report is the latest thing cited, so that "it" means the report."""
-        return self.report is not None and self.claims == self.report.claims
+        """Whether "it" means the report: nothing else has been cited or talked of since."""
+        if self.report is None or self.claims != self.report.claims:
+            return False
+        turns = (t for t in reversed(self.history.turns) if t and not is_small_talk(t[0].content))
+        named = f"({self.report.id})"
+        return any(m.tool_calls or named in m.content for m in next(turns, []))
 
     @property
     def conversation(self) -> Conversation:
@@ -52,6 +59,16 @@ class ChatState:
             except StoreError as error:
                 self._warn(f"The conversation's report cannot be followed up. {error}")
 
+    def drop_forgotten(self) -> None:
+        """Let go of what another process has forgotten, so that it is never written back."""
+        before, left = self.conversation, None
+        with suppress(StoreError):  # Saving the turn will tell of that.
+            left = self.saved.pruned(before)
+        left = (left or before).without(self._runs - set(self._logs.ids()))
+        if left != before:
+            self._warn("What was forgotten elsewhere has left this conversation too.")
+            self.adopt(left)
+
     def clear(self) -> None:
         """Begin a new conversation. The old one stays on disk."""
         self.adopt(Conversation())
@@ -66,6 +83,7 @@ class ChatState:
 
     def reopen(self, log: ResearchLog) -> None:
         """Make an earlier report the conversation's latest."""
+        self.drop_forgotten()
         if log.report and not (self.is_about_report and log == self.report):
             self.cite(log.sources, log.claims, log)
             asked = Message("user", f"Show the report on {shorten(log.topic, 200)}")
@@ -74,6 +92,7 @@ class ChatState:
     def add(self, turn: Sequence[Message], origin: Origin) -> None:
         """Keep a finished turn. `origin` is that of all that the user did not write."""
         self.history.add([m if m.role == "user" else replace(m, origin=origin) for m in turn])
+        self._runs = set(self._logs.ids())
         if self._saves:
             try:
                 self.saved.save(self.conversation)

@@ -77,10 +77,11 @@ class Memory:
         abstract, or has been embedded for ranking. The rest is reached through the document.
         """
         with self._lock:
-            pending, self._pending = self._pending.values(), {}
+            pending, self._pending = list(self._pending.values()), {}
         try:
             self._indexer.add(pending)
         except StoreError as error:
+            self._queue(pending)  # The store may be back by the next run.
             return self._problems.if_new("Nothing was indexed.", error)
         return []
 

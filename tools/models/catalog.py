@@ -2,7 +2,7 @@
 
 from tools.models.chat import ChatModel
 from tools.models.ollama import Ollama
-from tools.models.privacy import admit, why_outside
+from tools.models.privacy import admit, why_cloud, why_outside
 from utils.config import Config
 
 OPENAI_PREFIX = "openai:"
@@ -20,6 +20,12 @@ def open_model(name: str, config: Config) -> ChatModel:
 def is_ollamas(name: str) -> bool:
     """Whether the model of this name runs at `ollama_host`."""
     return not name.startswith(OPENAI_PREFIX)
+
+
+def looks_hosted(name: str, config: Config) -> bool:
+    """Whether its name or its server's address shows a model to be hosted. No server is asked."""
+    url = Ollama(config.ollama_host).host if is_ollamas(name) else config.openai.base_url
+    return bool(why_cloud(name) or (url and why_outside(url)))
 
 
 def ollama_server(config: Config) -> Ollama:

@@ -57,7 +57,8 @@ class _Bert:
         import numpy as np
 
         def run(texts: tuple[str, ...]) -> T:
-            pieces = self._tokenizer.encode(*map(readable, texts))
+            first, *second = map(readable, texts)
+            pieces = self._tokenizer.encode(first, second[0] if second else None)
             given = {"ids": pieces.ids, "types": pieces.type_ids}
             feed = {key: np.array([values], np.int32) for key, values in given.items()}
             return finish(self._session.run(None, feed)[0][0])

@@ -5,6 +5,7 @@ Text from pages and the model is escaped in a report, so only code's own lines s
 
 import re
 from dataclasses import dataclass
+from itertools import chain, count
 
 from tools.records.frame import Frame, frame_for
 from tools.records.log import ResearchLog
@@ -54,4 +55,8 @@ class ReportText:
 
 def _under(mark: str, text: str) -> dict[str, str]:
     pieces = re.split(rf"(?m)^{mark} (.*)$", text)[1:]
-    return {name: body.strip("\n") for name, body in zip(pieces[::2], pieces[1::2], strict=True)}
+    found: dict[str, str] = {}
+    for name, body in zip(pieces[::2], pieces[1::2], strict=True):
+        names = chain([name], (f"{name} ({n})" for n in count(2)))  # A heading may stand twice.
+        found[next(each for each in names if each not in found)] = body.strip("\n")
+    return found

@@ -108,7 +108,7 @@ def _understand(inquiry: Inquiry, settings: RunSettings) -> bool:
 def _advise_on_privacy(inquiry: Inquiry) -> None:
     """With a hosted model, say which mode suits the question, before the model sees any of it."""
     parts, log = inquiry.parts, inquiry.journal.log
-    if hosted := [model.name for model in parts.models if model.is_hosted]:
+    if hosted := parts.hosted:
         field = log.settings.get("profile") or by_its_words(parts.profiles, log.topic).name
         advice = recommend(log.topic, uses_files=parts.files.in_use, field=field)
         mode = parts.config.privacy_mode
@@ -118,7 +118,8 @@ def _advise_on_privacy(inquiry: Inquiry) -> None:
         text = (
             f"Privacy mode is {mode}. Recommended for this question: {advice.mode}. {advice.reason}"
         )
-        parts.events.emit(Notice(text, "info" if advice.mode == mode else "warning"))
+        is_safe = mode in (advice.mode, "local_only")
+        parts.events.emit(Notice(text, "info" if is_safe else "warning"))
 
 
 def _end_without_addition(inquiry: Inquiry, earlier: ResearchLog, subject: str) -> None:

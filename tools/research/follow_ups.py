@@ -31,7 +31,7 @@ _EXPAND = re.compile(
 )
 _ADD = re.compile(
     rf"{_POLITE}(?:(?:what|how) about|(?:(?:tell me|say|write) )?more (?:about|on)"
-    r"|go deeper (?:on|into)|(?:also )?cover|add (?:a (?:section|part|paragraph)|something|more)"
+    r"|go deeper (?:on|into)|also cover|add (?:a (?:section|part|paragraph)|something|more)"
     r" (?:on|about)) (?P<subject>.+)|那(?:么)?(?P<chinese>.+)呢",
     re.I,
 )
@@ -44,10 +44,11 @@ _NAMED = re.compile(r"(?:the )?(?:(?:section|part) (?:on|about) (.+)|(.+) (?:sec
 def is_follow_up(message: str) -> bool:
     """Whether a message that comes after a report plainly asks to change or extend it."""
     text = _bare(message)
-    if asked := _ADD.fullmatch(text) or _EXPAND.fullmatch(text):
-        subject = _subject(asked)
-        return bool(terms(subject)) and "://" not in subject and len(subject) <= 200
-    return any(pattern.fullmatch(text) for pattern in (_SHORTER, _LONGER, _REWRITE))
+    if _is_rewrite(text):
+        return True
+    asked = _ADD.fullmatch(text) or _EXPAND.fullmatch(text)
+    subject = _subject(asked) if asked else ""
+    return bool(terms(subject)) and "://" not in subject and len(subject) <= 200
 
 
 def understand(log: ResearchLog, request: str, length: Length | None) -> Revision:
@@ -57,7 +58,7 @@ def understand(log: ResearchLog, request: str, length: Length | None) -> Revisio
     """
     text = _bare(request)
     asked = _ADD.fullmatch(text) or _EXPAND.fullmatch(text)
-    if any(p.fullmatch(text) for p in (_SHORTER, _LONGER, _REWRITE)) or (length and not asked):
+    if _is_rewrite(text) or (length and not asked):
         return Revision(of=log.id, request=request, kind="rewrite")
     subject = shorten(_subject(asked) if asked else text, 200)
     headings = list(ReportText.of(log).sections)
@@ -85,6 +86,10 @@ def model_named(request: str) -> str | None:
     """The model in "rewrite it with NAME"."""
     match = _REWRITE.fullmatch(_bare(request))
     return match["model"] if match else None
+
+
+def _is_rewrite(text: str) -> bool:
+    return any(pattern.fullmatch(text) for pattern in (_SHORTER, _LONGER, _REWRITE))
 
 
 def _bare(message: str) -> str:

@@ -1,6 +1,6 @@
 """Take runs and sources out of every store."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Set
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,6 +23,7 @@ class Forgotten:
     runs: list[ResearchLog]
     documents: int
     still_quoting: list[str]
+    urls: Set[str] = frozenset()
 
 
 def with_follow_ups(parts: Parts, log: ResearchLog) -> list[ResearchLog]:
@@ -42,11 +43,14 @@ def with_follow_ups(parts: Parts, log: ResearchLog) -> list[ResearchLog]:
 def forget_runs(parts: Parts, runs: list[ResearchLog]) -> Forgotten:
     """Delete runs, with the sources that no other run has read."""
     ids = {log.id for log in runs}
-    _refuse_if_running(parts, ids)
-    others = (log for log in parts.logs.all(parts.warn) if log.id not in ids)
+    others = [log for log in parts.logs.all(parts.warn) if log.id not in ids]
+    recalling = [log for log in others if _unrecall(log, ids)]
+    _refuse_if_running(parts, [*ids, *(log.id for log in recalling)])
     shared = {url for log in others for url in _addresses(log)}
     documents = parts.memory.forget({url for log in runs for url in _addresses(log)} - shared, ids)
     _clear_cache(parts)
+    for log in recalling:
+        parts.logs.save(log)
     for run_id in ids:  # Last, so that a failure above leaves something to try again with.
         parts.logs.remove(run_id)
     return Forgotten(runs, documents, [])
@@ -69,7 +73,7 @@ def forget_sources(parts: Parts, target: str) -> Forgotten:
     _clear_cache(parts)
     for log in reading:
         Workbook(parts.logs.workbook(log.id), parts.warn).discard()
-    return Forgotten([], documents, [log.id for log in reading])
+    return Forgotten([], documents, [log.id for log in reading], urls)
 
 
 def forget_everything(parts: Parts) -> None:
@@ -80,6 +84,14 @@ def forget_everything(parts: Parts) -> None:
     _clear_cache(parts)
     for run_id in ids:
         parts.logs.remove(run_id)
+
+
+def _unrecall(log: ResearchLog, ids: Collection[str]) -> bool:
+    """Take these runs' topics out of a later run's log. False if it recalled none of them."""
+    if not (log.recalled and any(run.id in ids for run in log.recalled.runs)):
+        return False
+    log.recalled.runs = [run for run in log.recalled.runs if run.id not in ids]
+    return True
 
 
 def _addresses(log: ResearchLog) -> set[str]:

@@ -1,12 +1,13 @@
 """The parts that research works with, built once and shared by every run of a process."""
 
+import copy
 import threading
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tools.memory.memory import Memory
-from tools.models.catalog import open_model
+from tools.models.catalog import looks_hosted, open_model
 from tools.models.chat import ChatModel
 from tools.models.small import SmallModels
 from tools.reading.reader import Reader
@@ -31,7 +32,9 @@ class Parts:
     `planner` and `writer` take those jobs from `model`. With none, it is no-model mode.
     """
 
-    def __init__(self, config: Config, events: EventStream) -> None:
+    def __init__(
+        self, config: Config, events: EventStream, small: SmallModels | None = None
+    ) -> None:
         self.config = config
         self.events = events
         self.model: ChatModel | None = None
@@ -40,18 +43,32 @@ class Parts:
         self.wants_model = True  # False if the user chose to do without, rather than had to.
         self.export_folder = Path()  # For an export that was asked for in chat.
         self.logs = LogStore(config.home)
-        self.small = SmallModels(config.rag.embedding_model)
+        self.small = small or SmallModels(config.rag.embedding_model)
         self.reader = Reader(config, warn=self.warn)
         self.files = LocalFiles(config, self.reader, events)
         self.use_web = True
         self.memory = Memory(config, self.small, self.warn)
-        self._announced = False
+        self._announced = threading.Event()
         self._building = threading.Lock()
 
     @property
     def models(self) -> list[ChatModel]:
         """The chat models in use, each once."""
         return list({id(m): m for m in (self.writer, self.model, self.planner) if m}.values())
+
+    @property
+    def hosted(self) -> list[str]:
+        """The names of the hosted models: those in use, and those that `local_only` keeps out."""
+        config = self.config
+        if config.privacy_mode != "local_only" or not self.wants_model:
+            return [model.name for model in self.models if model.is_hosted]
+        jobs = [
+            (config.writing_model, self.writer),
+            (config.model, self.model),
+            (config.planning_model, self.planner),
+        ]
+        closed = dict.fromkeys(name for name, model in jobs if name and not model)
+        return [name for name in closed if looks_hosted(name, config)]
 
     @cached_property
     def searcher(self) -> "Searcher":
@@ -72,6 +89,12 @@ class Parts:
         """The domain profiles by name. Raises ConfigError."""
         return load_profiles(self.config.home)
 
+    def copy(self) -> "Parts":
+        """The same parts, for a run that replaces some of them. Only the original is closed."""
+        with self._building:  # A second searcher would keep a pace of its own.
+            _ = self.literature
+        return copy.copy(self)
+
     def open_specialists(self) -> None:
         """Open the planning and writing models. The job of one that fails goes to `model`."""
         config = self.config
@@ -88,11 +111,17 @@ class Parts:
 
     def open_missing_models(self) -> None:
         """For a server, which may have started before Ollama: try again, asking nobody."""
-        if self.wants_model and self.model is None:
+        config = self.config
+        if not self.wants_model:
+            return
+        if self.model is None:
             try:
-                self.model = open_model(self.config.model, self.config)
+                self.model = open_model(config.model, config)
             except ModelError as error:
                 self.warn(f"{error} Without a model, answers and reports quote their sources.")
+        if (config.planning_model and not self.planner) or (
+            config.writing_model and not self.writer
+        ):
             self.open_specialists()
 
     def warn(self, text: str) -> None:
@@ -104,10 +133,10 @@ class Parts:
         self.reader.warm_up()
         with self._building:  # Once, before a run's threads ask for them.
             _ = self.literature
-        if not self._announced and (missing := self.small.to_download()):
+        if not self._announced.is_set() and (missing := self.small.to_download()):
             if not download:
                 return
-            self._announced = True
+            self._announced.set()
             notice = (
                 f"Downloading {counted(len(missing), 'small model')} from huggingface.co, once "
                 f"(the full set is about 1.5 GB): {', '.join(missing)}."

@@ -17,16 +17,20 @@ def restore(inquiry: Inquiry) -> list[Question]:
     log = inquiry.journal.log
     if not log.sources:  # Nothing was reached, so the rounds are worth another try.
         log.rounds = [record.model_copy(update={"reasoning": ""}) for record in log.rounds[:1]]
-    begun: list[Question] = []
+    workbook = inquiry.journal.workbook
     if log.rounds and not log.rounds[-1].reasoning:
-        begun = _questions(inquiry, log.rounds.pop())
+        # The plan leaves the log until its round starts again, and must outlive another stop.
+        workbook.put(f"round {len(log.rounds)}", log.rounds[-1])
+        unfinished: Round | None = log.rounds.pop()
         _undo_round(log)
+    else:
+        unfinished = workbook.get(Round, f"round {len(log.rounds) + 1}")
     inquiry.questions = [q for record in log.rounds for q in _questions(inquiry, record)]
     inquiry.searches_answered = len({search.query for search in log.searches})
     if log.sources:
         with inquiry.journal.stage("recall", "Opening the sources read before"):
             _fill_library(inquiry)
-    return begun
+    return _questions(inquiry, unfinished) if unfinished else []
 
 
 def _undo_round(log: ResearchLog) -> None:
@@ -35,12 +39,18 @@ def _undo_round(log: ResearchLog) -> None:
     asked = {query for record in log.rounds for query in record.queries}
     log.findings = [finding for finding in log.findings if finding.depth < done]
     log.searches = [search for search in log.searches if search.query in asked]
-    log.sources = [source for source in log.sources if (source.round or 0) <= done]
+    dropped = {source.url for source in log.sources if (source.round or 0) > done}
+    log.sources = [source for source in log.sources if source.url not in dropped]
     kept = {source.url for source in log.sources}
     log.citation_edges = [e for e in log.citation_edges if {e.citing, e.cited} <= kept]
     if log.recalled:
         log.recalled.reused = [url for url in log.recalled.reused if url in kept]
-    log.failures = [f for f in log.failures if done or f.stage not in ("search", "read")]
+    # A page with a failure on record would not be tried again.
+    log.failures = [
+        f
+        for f in log.failures
+        if f.target not in dropped and (done or f.stage not in ("search", "read"))
+    ]
 
 
 def _questions(inquiry: Inquiry, record: Round) -> list[Question]:
@@ -71,8 +81,11 @@ def _fill_library(inquiry: Inquiry) -> None:
         text = kept[source.url] or _read_again(inquiry, source)
         info = SourceInfo.model_validate(source.model_dump())
         document = Document(info, text.blocks if text else ())
-        added = library.add(document, passages_of(parts, document), source.provider)
+        passages = passages_of(parts, document)
+        added = library.add(document, passages, source.provider)
         added.round = source.round
+        if not log.revision:  # The process that read it may have ended before indexing.
+            parts.memory.queue(document, passages)
         if text is None:
             added.content_hash, added.reprint_of = source.content_hash, source.reprint_of
     log.sources = library.sources

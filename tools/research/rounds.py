@@ -31,7 +31,8 @@ class Rounds:
             results=search.max_search_results,
             threshold=search.auto_fetch_threshold,
             seconds=settings.round_seconds,
-            max_sources=settings.max_sources,
+            # A follow-up is a run of its own, so the sources that it starts with do not count.
+            max_sources=settings.max_sources + len(self._log.sources) * bool(self._log.revision),
             deep=True,
         )
         self._collector = Collector(inquiry, reach)

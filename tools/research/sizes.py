@@ -26,6 +26,7 @@ SIZES: dict[Length, Size] = {
     "standard": Size(110, 820, 6, 10),
     "long": Size(150, 1700, 11, 20),
 }
+_ROOMY = Size(200, 3000, 16, 30)
 _ONE_ROUND = Size(80, 400, 4, 7)
 _ONE_FACT = Size(60, 120, 2, MOST_PAGES)
 _FAST, _SLOW = 30, 4  # tokens a second
@@ -64,4 +65,6 @@ def _suitable(inquiry: Inquiry, settings: RunSettings) -> Size:
     is_fast = bool(model and speed and speed >= _FAST and model.window >= 8192)
     if settings.depth == 1 or settings.mode == "speed" or (speed and speed < _SLOW):
         return SIZES["standard"] if is_fast or model is None else _ONE_ROUND
+    if is_fast and model and model.window >= 32768:
+        return _ROOMY
     return SIZES["long" if is_fast else "standard"]

@@ -1,14 +1,19 @@
 """Keep memory in step with the runs: learn from each, and rebuild the index."""
 
+from contextlib import suppress
 from functools import partial
 
 from tools.records.events import StageStarted
 from tools.records.log import ResearchLog
+from tools.records.log_store import read_log
 from tools.records.report_text import ReportText
+from tools.records.source import Document
 from tools.research.intake import passages_of
 from tools.research.parts import Parts
 from tools.research.supply import MEMORY
+from tools.research.workbook import Workbook, is_in_use
 from utils.control import Control
+from utils.errors import StoreError, UsageError
 from utils.urls import site_of
 
 
@@ -26,6 +31,24 @@ def learn_from(parts: Parts, log: ResearchLog) -> list[str]:
                 providers[source.provider] = True
         parts.memory.experience.record(str(log.settings["profile"]), providers, sites)
     return parts.memory.flush()
+
+
+def catch_up(parts: Parts) -> list[str]:
+    """Learn from the runs that were killed between their report and that. Returns the problems."""
+    problems: list[str] = []
+    for folder in list(parts.logs.work.glob("research_*")):
+        workbook = Workbook(folder, parts.warn)
+        # `history` tells of a damaged log, and a run that is going on learns by itself.
+        with suppress(StoreError, UsageError):
+            if is_in_use(folder) or (log := read_log(parts.logs.path(folder.name))).is_unfinished:
+                continue
+            with workbook.held():
+                for source in log.sources:
+                    if document := workbook.get(Document, source.content_hash):
+                        parts.memory.queue(document, passages_of(parts, document))
+                problems += learn_from(parts, log)
+                workbook.discard()
+    return problems
 
 
 def rebuild_index(parts: Parts, control: Control) -> int:

@@ -1,6 +1,6 @@
 """The chat's commands for what is kept: /save, /load, /memory and /forget."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -106,9 +106,18 @@ def forget_command(session: "Session", argument: str) -> None:
     else:
         gone = session.worker.run(lambda _: forgetting.forget_sources(parts, target), "Forgetting")
         session.screen.out.say(f"Forgot {counted(gone.documents, 'document')}.")
-        _list(
-            session, "Reports that may still quote it, until you /forget them", gone.still_quoting
-        )
+        quoting = [*gone.still_quoting, *_quoting(session, gone)]
+        _list(session, "These may still quote it, until you /forget them", quoting)
+
+
+def _quoting(session: "Session", gone: forgetting.Forgotten) -> Iterator[str]:
+    """The conversations that showed forgotten sources, or a report that cites them."""
+    saved = session.chat.state.saved
+    for name in saved.names():
+        with suppress(StoreError):
+            text = saved.read(name).model_dump_json()
+            if any(mark in text for mark in (*gone.urls, *gone.still_quoting)):
+                yield name
 
 
 def _forget_runs(session: "Session", runs: list[ResearchLog]) -> None:
