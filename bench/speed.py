@@ -16,11 +16,17 @@ from pathlib import Path
 import pexpect
 import psutil
 
-from bench import dataset, measures, stack
+from bench import dataset, measures, papers, stack
 from bench.model_server import Backend, Meter, metered, real, stand_in
 from bench.results import Log, Run
 from bench.systems import MAIN
 from bench.tables import table
+from scripts.stack import scholar
+from scripts.stack.scholar_papers import read_pubmedqa
+from tools.search.query import Query
+from tools.search.searcher import Searcher
+from utils.config import Config
+from utils.control import Control
 
 # Five times the middle of what the 1.7B model reads and writes on two cores.
 _READS, _WRITES = 5 * 39, 5 * 12
@@ -46,7 +52,7 @@ RUNS = {
     "few-sources": _Case(("--no-model", "--depth", "1", "--breadth", "2")),
     "many-sources": _Case(("--no-model", "--mode", "quality", "--breadth", "6")),
 }
-CASES = (*RUNS, "chat", "start")
+CASES = (*RUNS, "chat", "start", "scholarly")
 _HEADER = ("Case", "Seconds", "Not the model's", "First finding", "Peak MB", "Rounds", "Read")
 _HEADER_TOO = ("Cited", "Words", "Key facts", "Prompt tokens", "Output tokens", "Refused prompts")
 
@@ -61,6 +67,8 @@ def speed(options: Namespace) -> None:
             print(_chat(settings))
         if "start" in options.only:
             print(_start(settings))
+    if "scholarly" in options.only:
+        print(_scholarly(options.data))
 
 
 @contextmanager
@@ -127,7 +135,8 @@ def _chat(settings: dict[str, object]) -> str:
         for message in _TURNS:
             chat.send(message)
             typed = time.monotonic()
-            while meter.busy or _is_working(chat.pid):
+            chat.expect([pexpect.TIMEOUT], timeout=0.5)
+            while _is_working(chat.pid) or meter.busy:
                 chat.expect([pexpect.TIMEOUT], timeout=0.1)
             warming, sent = time.monotonic() - typed, time.monotonic()
             chat.send("\r")
@@ -161,3 +170,20 @@ def _start(settings: dict[str, object]) -> str:
     return (
         f"Start to prompt: {prompt:.2f} s. --help: {usage:.2f} s. Medians of five, through ./run."
     )
+
+
+def _scholarly(data: Path) -> str:
+    """The stand-ins answer without delay, and their own work is counted too."""
+    with (
+        scholar.serve(read_pubmedqa(data / papers.FILE)) as services,
+        tempfile.TemporaryDirectory() as home,
+    ):
+        config = Config.model_validate({"home": home, "search": services.settings()})
+        searcher, seconds = Searcher(config, print), []
+        for _, question in papers.questions(data)[:20]:
+            started = time.monotonic()
+            if not searcher.search(Query(question), Control(), {"scholar": 1, "pubmed": 1}).hits:
+                raise dataset.BenchError(f"No paper was found for: {question}")
+            seconds.append(time.monotonic() - started)
+    median = statistics.median(seconds)
+    return f"A scholarly search: median {median:.2f} s, slowest of 20 {max(seconds):.2f} s."

@@ -211,3 +211,8 @@ def test_a_neighbours_figure_or_name_does_not_pass(checker, sentence):
     assert (
         checker.check(sentence, [Passage("https://w.example", "Wren", text)]).verdict != "supported"
     )
+
+
+def test_a_condition_that_the_source_does_not_set_is_not_supported(checker):
+    restricted = "Striping spreads data across multiple disks, as long as data is striped."
+    assert checker.check(restricted, EVIDENCE).verdict != "supported"

@@ -11,7 +11,12 @@ from itertools import pairwise
 from tools.evidence.checker import lexicon
 from tools.evidence.checker.anchors import anchors, has, lacking, same_name, same_number
 from tools.evidence.checker.objection import Objection
-from tools.evidence.checker.polarity import comparison_reversed, condition_dropped, negation_differs
+from tools.evidence.checker.polarity import (
+    comparison_reversed,
+    condition_added,
+    condition_dropped,
+    negation_differs,
+)
 from tools.evidence.checker.tokens import Row, Token, meaning
 
 _REACH = 4
@@ -29,6 +34,7 @@ def objections(claim: Row, source: Sequence[Row], frame: Sequence[Row]) -> list[
         *negation_differs(claim, source, nearest),
         *comparison_reversed(claim, nearest),
         *condition_dropped(claim, nearest),
+        *condition_added(claim, source),
     ]
     return sorted(found, key=lambda objection: not objection.plain)
 

@@ -10,6 +10,14 @@ from tools.evidence.checker.tokens import Row, meaning
 _NEGATION_REACH = 7
 _SETTING = frozenset({"on", "in", "at", "for", "when", "under"})
 _COMPARING = frozenset({"than", "compar", "versus", "vs", "比"})
+_RESTRICTING = re.compile(
+    r"\b(?:(?:as|so) long as|only (?:if|when)|provided that|on condition|unless)\b"
+)
+# A source can state a condition in many ways, so any of these words lets the clause pass.
+_ANY_CONDITION = lexicon.CONDITIONS | {
+    *("long", "when", "whenever", "where", "while", "once", "until", "only", "must", "but"),
+    *("require", "requires", "required", "need", "needs", "otherwise", "without", "default"),
+}
 
 
 def negation_differs(claim: Row, source: Sequence[Row], nearest: Row) -> Iterator[Objection]:
@@ -69,6 +77,13 @@ def condition_dropped(claim: Row, nearest: Row) -> Iterator[Objection]:
             or (token.kind == "negation" and "that" in {t.key for t in nearest[i : i + 5]} - own)
         ):
             yield Objection("the source mentions this without asserting it")
+
+
+def condition_added(claim: Row, source: Sequence[Row]) -> Iterator[Objection]:
+    """The clause holds only under a condition, where its source names none."""
+    is_restricted = _RESTRICTING.search(" ".join(token.text.lower() for token in claim))
+    if is_restricted and not _ANY_CONDITION & {t.text.lower() for row in source for t in row}:
+        yield Objection("the source names no such condition")
 
 
 def _links(row: Row) -> Iterator[tuple[str, str, bool]]:
