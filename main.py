@@ -1,14 +1,34 @@
 """Footnote's entry point: parse the arguments, build the parts, hand over."""
 
+import atexit
+import os
 import sys
+import threading
 from argparse import Namespace
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from ui.terminal.screen import Screen
+
+
+def start() -> int:
+    """`main` as a program of its own, which may end while a small model is still loading."""
+    codes: list[int] = []
+
+    def leave() -> None:
+        # Python's shutdown kills such a thread, and inside torch that aborts the process.
+        if codes and threading.active_count() > 1:
+            for stream in filter(None, (sys.stdout, sys.stderr)):
+                with suppress(OSError, ValueError):
+                    stream.flush()
+            os._exit(codes[0])
+
+    atexit.register(leave)  # The first to be registered runs last.
+    codes.append(main())
+    return codes[0]
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -59,4 +79,4 @@ def _run(arguments: Namespace, screen: "Screen") -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(start())

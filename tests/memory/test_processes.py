@@ -5,7 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.memory.samples import learn, rebuild, recalled
+from tests.memory.samples import learn, rebuild, recalled, source
+
+ROOT = Path(__file__).parents[2]
 
 START = """
 import itertools, os, resource, signal, sys
@@ -87,3 +89,30 @@ print(memory.flush())
 """
     assert "Cannot write the index" in start(script).stdout.read()
     assert recalled(memory) == ({"a"}, {"a"})
+
+
+def test_a_fresh_process_loads_the_index_and_the_models_side_by_side(remember, models, home):
+    memory = remember(models)
+    memory.keep(*source())
+    assert memory.flush() == []
+    memory.close()
+    script = (
+        "from tools.records.events import EventStream; from tools.research.parts import Parts;"
+        "from utils.config import Config; parts = Parts(Config(), EventStream());"
+        "parts.warm_up(checker=False); found = parts.memory.recall('Fact 1', 1).passages;"
+        "parts.small.relevance('a', ['b']); print(len(found), parts.small.problems())"
+    )
+    done = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("1 {}\n", "")
+
+
+def test_the_program_leaves_without_killing_a_thread_that_is_still_loading(home):
+    script = (
+        "import main, sys, threading, time; threading.Thread(target=time.sleep, args=[60], "
+        "daemon=True).start();"
+        "kept = type('Kept', (), {'__del__': lambda _: print('torn down')})();"
+        "sys.exit(main.start())"
+    )
+    command = [sys.executable, "-c", script, "history", "--json"]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (0, "[]\n")

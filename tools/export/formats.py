@@ -8,6 +8,7 @@ from tools.export.files import AlreadyExists, save
 from tools.export.rendered import Rendered
 from tools.records.log import ResearchLog
 from utils.errors import UsageError
+from utils.imports import import_alone
 from utils.text import shorten
 
 __all__ = ["FORMATS", "AlreadyExists", "Format", "format_named", "render", "write"]
@@ -73,6 +74,7 @@ def render(log: ResearchLog, format: Format) -> Rendered:
             f"The run {shorten(log.id, 60)} has no report (its status is {log.status}), "
             f"so it exports only as {possible}."
         )
+    import_alone("numpy")  # The formats' libraries use it, and a small model may be loading.
     module, _, function = format.renderer.partition(".")
     rendered: Rendered = getattr(importlib.import_module(f".{module}", __package__), function)(log)
     return rendered

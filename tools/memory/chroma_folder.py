@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING
 
 from utils.database import Damaged, size_of
 from utils.errors import StoreError
+from utils.imports import import_alone
 from utils.text import shorten
 
 if TYPE_CHECKING:
@@ -70,6 +71,7 @@ class ChromaFolder:
     @contextmanager
     def api(self) -> Iterator[ServerAPI]:
         """Chroma, as the folder is now."""
+        import_alone("chromadb")
         from chromadb.api import ServerAPI
         from chromadb.config import Settings, System
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import unquote, urlsplit
 
 from utils.errors import StoreError
+from utils.imports import import_alone
 from utils.text import one_line, shorten
 
 if TYPE_CHECKING:
@@ -31,6 +32,7 @@ class ChromaServer:
     @contextmanager
     def api(self) -> Iterator[ServerAPI]:
         """The server."""
+        import_alone("chromadb")
         self._open = self._open or self._connect()
         yield self._open[0]
 

@@ -77,11 +77,11 @@ class SmallModels:
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32] | None:
         """One unit vector for each text, as rows."""
-        import numpy as np
-
         model = self._embedder.get()
         if model is None:
             return None
+        import numpy as np  # Only now, since the thread that loads the model may be importing it.
+
         rows = self._vectors.get_all(texts, model.embed)
         return np.stack(rows) if rows else np.zeros((0, model.dimensions), dtype=np.float32)
 

@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
+from utils.imports import alone, import_alone
 from utils.text import shorten
 
 Model = TypeVar("Model")
@@ -24,8 +25,6 @@ _QUIET = {
 }
 _WEIGHTS = ("model.safetensors", "model.safetensors.index.json", "pytorch_model.bin")
 
-# Models load one at a time: transformers changes process-wide state while it builds one.
-_loading = threading.Lock()
 _slots: dict[tuple[str, object], "Slot[Any]"] = {}
 
 
@@ -41,7 +40,7 @@ class Slot(Generic[Model]):
     def get(self) -> Model | None:
         """The model, or None. A failure is remembered, so that a run waits for it only once."""
         if self._model is None and not self.problem:
-            with _loading:
+            with alone:  # Also since transformers changes process-wide state while it builds.
                 if self._model is None and not self.problem:
                     try:
                         self._model = self._load()
@@ -51,6 +50,7 @@ class Slot(Generic[Model]):
 
     def _load(self) -> Model:
         quieten()
+        import_alone("numpy")
         # Torch reads this when it is imported. Threads that spin while they wait for each other
         # starve both themselves and the chat model as soon as cores are shared.
         os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")

@@ -142,8 +142,8 @@ class Parts:
                 f"(the full set is about 1.5 GB): {', '.join(missing)}."
             )
             self.events.emit(Notice(notice, "info"))
-        self.small.warm_up(checker)
         self.memory.warm_up()
+        self.small.warm_up(checker)
 
     def close(self) -> None:
         """Finish indexing and stop the workers."""
