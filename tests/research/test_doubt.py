@@ -1,8 +1,14 @@
 """What a report does with reprints, spam, orders, conflicts and comparisons."""
 
 import re
+from itertools import permutations
+
+import pytest
 
 from tests.research.web import HEIGHT, PAGES, TOPIC, html
+from tools.evidence.library import Library
+from tools.evidence.names import abbreviated
+from tools.records.source import Block, Document, SourceInfo
 
 OLD_HEIGHT = HEIGHT.replace("42", "35")
 
@@ -119,3 +125,22 @@ def test_a_question_of_two_hops_follows_the_name_found_first(run, bare_web):
     log = run("In which town was the director of Harbour Lights born?")
     assert "Edna Marlowe" in log.rounds[1].queries
     assert cited_urls(log) == set(urls)
+
+
+@pytest.mark.parametrize("order", list(permutations(range(3))))
+def test_the_manual_is_the_original_in_whatever_order_its_copy_is_read(order):
+    text = " ".join(f"Gate {n} of the lift opens at hour {n + 1}." for n in range(40))
+    pages = [
+        ("https://blog.test/lifts", "All about lifts", text),
+        ("https://lift.test/gates", "Gates", text),
+        ("https://lift.test/", "Lift documentation", "Welcome to the lift."),
+    ]
+    library = Library()
+    for url, title, body in (pages[n] for n in order):
+        library.add(Document(SourceInfo(url=url, title=title), (Block(body),)), [], None)
+    assert library.original(pages[0][0]).source.url == pages[1][0]
+
+
+def test_a_title_is_known_by_the_abbreviation_in_the_question():
+    assert abbreviated("Fish Lift Gates", "Are FLGs safe?") == "FLG (Fish Lift Gates)"
+    assert abbreviated("Fish Lift Gates", "Are gates safe?") == "Fish Lift Gates"

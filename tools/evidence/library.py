@@ -87,6 +87,7 @@ class Library:
                 self._spellings[word.casefold()][word] += 1
         self._mark_reprints(entry)
         self.entries[source.url] = entry
+        self._prefer_primary_publishers()
         if any(e.source.retracted for e in self._copies(source.url)):
             self.retract(source.url)
         return source
@@ -174,9 +175,22 @@ class Library:
             if not _is_original(new, old):
                 new.source.reprint_of = old.source.n
                 return
-            for entry in self.entries.values():
-                if old.source.n in (entry.source.n, entry.source.reprint_of):
-                    entry.source.reprint_of = new.source.n
+            self._hand_over(old, new)
+
+    def _prefer_primary_publishers(self) -> None:
+        """A publisher may prove primary only by a page that is read after its copy was."""
+        for url, entry in self.entries.items():
+            original = self.original(url)
+            if original is not entry and self.is_primary(url) > self.is_primary(
+                original.source.url
+            ):
+                self._hand_over(original, entry)
+
+    def _hand_over(self, old: Entry, new: Entry) -> None:
+        for entry in self.entries.values():
+            if old.source.n in (entry.source.n, entry.source.reprint_of):
+                entry.source.reprint_of = new.source.n
+        new.source.reprint_of = None
 
 
 def _is_original(new: Entry, old: Entry) -> bool:

@@ -8,7 +8,7 @@ from itertools import islice
 from statistics import fmean
 
 from tools.evidence.headings import entry_of, introduces_page, is_side_note
-from tools.evidence.names import subject_of
+from tools.evidence.names import abbreviated, subject_of
 from tools.evidence.notes import excerpts_in
 from tools.evidence.quality import is_dated
 from tools.evidence.rank import RELEVANT
@@ -187,6 +187,7 @@ def _page_scores(inquiry: Inquiry, scored: Sequence[Scored]) -> dict[str, float]
     # One with few passages cannot have many good ones, so only a long page loses for the lack.
     spare = {url: 0.95 if len(inquiry.library.entries[url].passages) < 8 else 0.72 for url in pages}
     titles = [subject_of(inquiry.library.source(url).title) for url in pages]
+    titles = [abbreviated(title, inquiry.topic.text) for title in titles]
     fits = inquiry.ranker.similarity(plain_query(inquiry, inquiry.topic.query), titles)
     return {
         url: fmean([*scores, *[spare[url] * scores[0]] * 4][:5]) + 0.15 * (min(fit, 0.7) - 0.5)
