@@ -2,7 +2,7 @@
 
 import random
 
-from tests.export.reports import ARABIC, CHINESE, HOSTILE, Writer, on, table
+from tests.export.reports import ARABIC, CHINESE, HOSTILE, LIMIT, Writer, on, table
 from tools.records.claim import Conflict, KeyFinding
 from tools.records.log import CitationEdge, Finding, Round, Search
 from tools.research.citing import run_in
@@ -84,4 +84,12 @@ def large():
     pairs = (chance.sample(log.sources, 2) for _ in range(33))
     log.citation_edges = [CitationEdge(citing=a.url, cited=b.url) for a, b in pairs]
     log.sources[-1].retracted = True
+    return log
+
+
+def long_links():
+    """Limitations that fill several slides, each with an address that is longer than a line."""
+    log = log_of(["Statins lower cholesterol."])
+    lines = [f"- Not used (<https://example.org/{n}/{'long-name-' * 9}>): Gone." for n in range(12)]
+    log.report = log.report.replace(f"- {LIMIT}", "\n".join(lines))
     return log

@@ -37,7 +37,7 @@ def holds(area, x, y):
     )
 
 
-@pytest.mark.parametrize("make", [stress.wordy, stress.large, reports.hostile])
+@pytest.mark.parametrize("make", [stress.wordy, stress.large, stress.long_links, reports.hostile])
 def test_no_letter_leaves_its_place(convert, make):
     (path,) = convert("deck.pptx", pptx.render(make()).content, "pdf")
     texts = []

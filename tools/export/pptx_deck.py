@@ -105,7 +105,7 @@ def _heading(title: str, suffix: str, area: Area, sizes: Sequence[int]) -> Text:
     while True:
         for size in sizes:
             text = Text((Run(shown + suffix, bold=True),), size)
-            if len(text.spans(area.width)) * text.leading <= area.height:
+            if text.lines(area.width) * text.leading <= area.height:
                 return text
         kept = min(kept * 9 // 10, 400)
         shown = title[:kept].rstrip() + "…"

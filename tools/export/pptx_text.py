@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 
 from tools.export.office_measure import spans_of
-from tools.export.tree import Line
+from tools.export.tree import Inline, Line, Run
 from tools.export.wrapping import Span
 
 
@@ -30,11 +31,22 @@ class Text:
         """The lines that the paragraph takes in a box."""
         return spans_of(self.line, width - self.indent, self.size)
 
+    def lines(self, width: float) -> int:
+        """The most lines that it may take. LibreOffice gives a long link lines of its own."""
+        plain = len(self.spans(width))
+        pieces = (tuple(piece) for _, piece in groupby(self.line, _is_long_link))
+        apart = sum(len(replace(self, line=piece).spans(width)) for piece in pieces)
+        return max(plain, apart) if plain > 1 else plain
+
+
+def _is_long_link(inline: Inline) -> bool:
+    return isinstance(inline, Run) and bool(inline.url) and len(inline.text) > 20
+
 
 def height_of(texts: Sequence[Text], width: float) -> float:
     """The room that paragraphs take in a box."""
     gaps = sum(text.before for text in texts[1:])
-    return gaps + sum(len(text.spans(width)) * text.leading for text in texts)
+    return gaps + sum(text.lines(width) * text.leading for text in texts)
 
 
 def take(texts: Sequence[Text], width: float, height: float) -> tuple[list[Text], list[Text]]:
@@ -43,10 +55,12 @@ def take(texts: Sequence[Text], width: float, height: float) -> tuple[list[Text]
     for place, text in enumerate(texts):
         height -= text.before if taken else 0
         spans, room = text.spans(width), int(height // text.leading)
-        if len(spans) <= room:
+        lines = text.lines(width)
+        if lines <= room:
             taken.append(text)
-            height -= len(spans) * text.leading
+            height -= lines * text.leading
             continue
+        room -= lines - len(spans)
         rest = list(texts[place:])
         is_first = all(each.heading for each in taken)
         if (is_first and (room > 0 or not taken)) or (room >= 3 and len(spans) > 6):
