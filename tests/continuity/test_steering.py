@@ -109,3 +109,9 @@ def test_saturation_is_shown_and_explained(desk):
     assert second.sources == 0
     assert f"New in the evidence of round 2: {second.in_words}." in log.report
     assert "close to saturation" in log.report
+
+
+def test_a_query_that_the_user_put_into_the_plan_gets_a_section(desk):
+    desk.web.add("/budget", FUNDING)
+    log = desk.research(depth=1, review_plan=True, control=answering("add budget", ""))
+    assert COST in log.report.partition("### Budget")[2]

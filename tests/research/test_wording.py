@@ -93,6 +93,7 @@ def test_an_excerpt_stands_alone_and_is_not_about_the_page():
         "The user is asking about a weir.",
         "The user's text discusses their time at the mill.",
         "The text describes a weir.",
+        "The text mentions three weirs.",
     ],
 )
 def test_talk_about_the_prompt_is_no_part_of_a_report(text):

@@ -28,7 +28,8 @@ _BULLET = re.compile(r"^(?:[-*•>]|\d+[.)])\s+")
 _EMPHASIS = re.compile(r"\*\*(.+?)\*\*|(?<![\w*])\*(\w[^*]*?)\*(?![\w*])|`([^`]+)`")
 _CHATTER = re.compile(
     r"(?:sure|certainly|of course|okay)\b|here(?: is| are|['’]s)\b.*:$|i (?:hope|can|will|have)\b"
-    r"|the (?:text|passage) (?:discusses|describes|explains|suggests|says|provides|is about)"
+    r"|the (?:text|passage) (?:discusses|describes|explains|suggests|says|provides|is about"
+    r"|mentions|states|notes|highlights|outlines|refers)"
     r"|(?:the|this) (?:user|author|writer)(?:['’]s (?:text|question|message)"
     r"| (?:is (?:ask|discuss|describ|explain|talk)ing|asks|mentions|discusses|describes)\b)"
     r"|let me know|(?:topic|section|question|notes?):",
@@ -81,6 +82,8 @@ def _direct(sentence: str) -> str:
     """A sentence without "The text says that"."""
     sentence = re.sub(r"(?<=\w)' s\b", "'s", sentence)  # A slip of small models' tokenizers.
     rest = _REPORTED.sub("", sentence)
+    if rest != sentence:  # The second half of "says that A and that B".
+        rest = rest.replace(" and that ", " and ")
     is_plain_word = rest != sentence and re.match(r"[a-z]+[ ,'’]", rest)
     return rest[0].upper() + rest[1:] if is_plain_word else rest
 

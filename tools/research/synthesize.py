@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from tools.evidence.conflicts import Disagreement, find_disagreements
 from tools.evidence.notes import Note, excerpts_in, notes_in
+from tools.records.log import ResearchLog
 from tools.research.asides import ASIDE_WORDS, heading_for, notes_on
 from tools.research.comparison import comparison_rows
 from tools.research.headlines import take_headline
@@ -27,8 +28,10 @@ from tools.research.sizes import Size, size_for
 from tools.research.statement import Content, Section, Statement
 from tools.research.translate import translate
 from tools.research.write import Writer
+from utils.words import coverage
 
 _MOST_RELATED = 8
+_MOST_OWN_QUERIES = 3
 
 
 @dataclass(frozen=True)
@@ -67,7 +70,7 @@ def synthesize(inquiry: Inquiry, settings: RunSettings, was_directed: Callable[[
     content.related = [under_its_heading(statement) for statement in quoted]
     while was_directed():
         said = [Note(s.passage, s.quote, 0) for each in content.statements for s in each.supports]
-        for theme in _asides(inquiry, size, said, heeded):
+        for theme in _asides(inquiry, size, said, [d.cover for d in directions[heeded:]]):
             _write_theme(inquiry, writer, theme, content)
         heeded = len(directions)
     content.paper_results = paper_results(inquiry, content)
@@ -87,12 +90,18 @@ def _write_theme(inquiry: Inquiry, writer: Writer, theme: Theme, content: Conten
         content.sections.append(replace(section, statements=statements))
 
 
-def _asides(inquiry: Inquiry, size: Size, taken: list[Note], start: int = 0) -> list[Theme]:
+def _added_subjects(log: ResearchLog) -> list[str]:
+    """What the user asked for in directions, and the first queries that they put into the plan."""
+    covers = [direction.cover for direction in log.directions if direction.cover]
+    typed = [q.text for record in log.rounds[:1] for q in record.questions if q.kind == "user"]
+    own = [text for text in typed if not any(coverage(cover, text) == 1 for cover in covers)]
+    return [*own[:_MOST_OWN_QUERIES], *covers]
+
+
+def _asides(inquiry: Inquiry, size: Size, taken: list[Note], subjects: list[str]) -> list[Theme]:
     """A section for each subject that the user added. Their notes join those `taken`."""
     themes = []
-    for subject in dict.fromkeys(
-        d.cover for d in inquiry.journal.log.directions[start:] if d.cover
-    ):
+    for subject in dict.fromkeys(filter(None, subjects)):
         picks = notes_on(inquiry, subject, min(ASIDE_WORDS, size.body // 3), taken)
         taken += [pick.note for pick in picks]
         themes += [Theme(heading_for(subject), tuple(picks), is_fixed=True)] if picks else []
@@ -125,7 +134,7 @@ def _gather(inquiry: Inquiry, size: Size) -> _Material | None:
     picks = [pick for pick in picks if not any(pick.note.overlaps(cell.note) for cell in cells)]
     answer = answering(inquiry, picks, size.summary)
     taken += [pick.note for pick in (*answer, *cells)]
-    asides = _asides(inquiry, size, taken)
+    asides = _asides(inquiry, size, taken, _added_subjects(inquiry.journal.log))
     spent = sum(pick.size for pick in (*cells, *(p for theme in asides for p in theme.picks)))
     body = choose(inquiry, picks, size.body - spent // 2, taken)
     themes, strays = outline(inquiry, body, size.sections)

@@ -81,7 +81,12 @@ class Writer:
 
         reply = inquiry.ask_model("write", heading, _INSTEAD, ask, origin)
         paragraphs = read_prose(reply.content, reply.cut_short)[1] if reply else []
-        return [sentence for paragraph in paragraphs for sentence in paragraph]
+        told = [sentence for paragraph in paragraphs for sentence in paragraph]
+        # The prompt calls the note "Text", and a small model may take that for its subject.
+        is_about_prompt = "text" not in words(note.text) and any(
+            "the text " in s.lower() for s in told
+        )
+        return [] if is_about_prompt else told
 
     def _composed(
         self,
