@@ -69,6 +69,8 @@ def test_the_quick_runtime_agrees_with_sentence_transformers(models):
     texts = ["A kitten naps.", "VACUUM reclaims the storage that dead tuples occupy. " * 40]
     usual = Embedder(RagSettings().embedding_model, offline=False).embed(texts)
     assert min((models.embed(texts) * usual).sum(1)) > 0.98
+    exact = models.exact_similarity(texts[0], texts[1:])
+    assert exact == pytest.approx(usual[1:] @ usual[0], abs=1e-3)
 
 
 def test_the_runtime_keeps_no_telemetry(models, tmp_path):

@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from tools.models import small_loading as loading
-from tools.models.small_bert import BertEmbedder, BertReranker
+from tools.models.small_bert import BertEmbedder, BertReranker, ExactBertEmbedder
 from tools.models.small_networks import Embedder, Entailer
 from tools.models.small_pieces import piece_counter
 from tools.models.small_t5 import Affirmer
@@ -54,16 +54,21 @@ class SmallModels:
         self._embedder: loading.Slot[BertEmbedder | Embedder] = loading.slot(
             embedding_model, BertEmbedder if is_usual else Embedder
         )
+        self._exact_embedder: loading.Slot[BertEmbedder | Embedder] = loading.slot(
+            embedding_model, ExactBertEmbedder if is_usual else Embedder
+        )
         self._reranker = loading.slot(reranker, BertReranker)
         self._entailer = loading.slot(entailment_model, Entailer)
         self._affirmer = loading.slot(affirming_model, Affirmer)
         self._slots: list[loading.Slot[Any]] = [
             self._embedder,
             self._reranker,
+            self._exact_embedder,
             self._entailer,
             self._affirmer,
         ]
         self._vectors: _Recent[str, NDArray[np.float32]] = _Recent()
+        self._exact_vectors: _Recent[str, NDArray[np.float32]] = _Recent()
         self._relevances: _Recent[tuple[str, str], float] = _Recent()
         self._entailments: _Recent[tuple[str, str], Entailment] = _Recent()
 
@@ -73,7 +78,9 @@ class SmallModels:
 
     def to_download(self) -> list[str]:
         """The models that are not on this machine yet, and that first use will download."""
-        return [s.name for s in self._slots if not s.problem and not loading.on_disk(s.name)]
+        failed = {slot.name for slot in self._slots if slot.problem}
+        names = dict.fromkeys(slot.name for slot in self._slots if slot.name not in failed)
+        return [name for name in names if not loading.on_disk(name)]
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32] | None:
         """One unit vector for each text, as rows."""
@@ -84,6 +91,14 @@ class SmallModels:
 
         rows = self._vectors.get_all(texts, model.embed)
         return np.stack(rows) if rows else np.zeros((0, model.dimensions), dtype=np.float32)
+
+    def exact_similarity(self, text: str, others: Sequence[str]) -> list[float] | None:
+        """The cosine with each other text, without the 8-bit noise that misleads the checker."""
+        model = self._embedder.get() and (self._exact_embedder.get() or self._embedder.get())
+        if model is None:
+            return None
+        first, *rest = self._exact_vectors.get_all([text, *others], model.embed)
+        return [float(first @ vector) for vector in rest]
 
     def cached_vector(self, text: str) -> NDArray[np.float32] | None:
         """The vector of a text that has been embedded already."""

@@ -28,6 +28,8 @@ _CONTRIB = "com.microsoft"
 
 
 class _Bert:
+    _is_exact = False
+
     def __init__(self, name: str, offline: bool, pieces: int) -> None:
         files = ("config.json", "tokenizer.json", "model.safetensors")
         config, tokenizer, weights = (model_file(hub_name(name), file, offline) for file in files)
@@ -45,7 +47,7 @@ class _Bert:
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 3
         options.intra_op_num_threads = 1  # One input is too small to share among cores.
-        graph = _Graph(tensors, json.loads(Path(config).read_bytes())).serialized()
+        graph = _Graph(tensors, json.loads(Path(config).read_bytes()), self._is_exact).serialized()
         self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
 
     def _each(self, inputs: Sequence[tuple[str, ...]], finish: Callable[[Any], T]) -> list[T]:
@@ -82,6 +84,12 @@ class BertEmbedder(_Bert):
         return [mean / np.linalg.norm(mean) for mean in means]
 
 
+class ExactBertEmbedder(BertEmbedder):
+    """The same in floating point."""
+
+    _is_exact = True
+
+
 class BertReranker(_Bert):
     """Scores a passage as an answer to a query."""
 
@@ -104,8 +112,8 @@ class BertReranker(_Bert):
 class _Graph:
     """BERT's encoder, in the runtime's fused operators."""
 
-    def __init__(self, tensors: dict[str, Any], config: dict[str, Any]) -> None:
-        self._tensors, self._config = tensors, config
+    def __init__(self, tensors: dict[str, Any], config: dict[str, Any], is_exact: bool) -> None:
+        self._tensors, self._config, self._is_exact = tensors, config, is_exact
         self._nodes: list[Any] = []
         self._constants: list[Any] = []
 
@@ -157,6 +165,9 @@ class _Graph:
         import numpy as np
 
         weight, bias = self._pair(name)
+        if self._is_exact:
+            product = self._node("MatMul", [state, np.ascontiguousarray(weight.T)], domain="")
+            return self._node("Add", [product, bias], domain="")
         # Seven bits, since AVX2 adds pairs of products in 16 and would overflow on eight.
         scales = np.maximum(np.abs(weight).max(1), 1e-8) / 64
         whole = np.ascontiguousarray(np.round(weight.T / scales).astype(np.int8))
@@ -165,7 +176,9 @@ class _Graph:
     def _pair(self, name: str) -> tuple[Any, Any]:
         return self._tensors[f"{name}.weight"], self._tensors[f"{name}.bias"]
 
-    def _node(self, operator: str, inputs: Sequence[Any], **attributes: Any) -> str:
+    def _node(
+        self, operator: str, inputs: Sequence[Any], domain: str = _CONTRIB, **attributes: Any
+    ) -> str:
         """Add an operator on names and arrays, and return its result's name."""
         from onnx import helper, numpy_helper
 
@@ -176,7 +189,5 @@ class _Graph:
                 self._constants.append(numpy_helper.from_array(given, names[-1]))
         # This one insists on giving a mask too, which a single input has no use for.
         results = [result, "mask"] if operator == "EmbedLayerNormalization" else [result]
-        self._nodes.append(
-            helper.make_node(operator, names, results, domain=_CONTRIB, **attributes)
-        )
+        self._nodes.append(helper.make_node(operator, names, results, domain=domain, **attributes))
         return result

@@ -98,9 +98,9 @@ class Reader:
     def _ranked(self, clause: Clause) -> list[tuple[float, float, Place]]:
         found = self.evidence.best_places(clause, _CANDIDATES)
         found = [(worth, place) for worth, place in found if worth >= found[0][0] - 0.25]
-        texts = [clause.text, *(place.quote for _, place in found)]
-        vectors = self._models.embed(texts) if self._models else None
-        alike = [0.0] * len(found) if vectors is None else (vectors[1:] @ vectors[0]).tolist()
+        quotes = [place.quote for _, place in found]
+        cosines = self._models.exact_similarity(clause.text, quotes) if self._models else None
+        alike = cosines or [0.0] * len(found)
         ranked = [
             (worth + 0.7 * similarity + 0.5 * _same_wording(clause, place), similarity, place)
             for (worth, place), similarity in zip(found, alike, strict=True)
