@@ -180,11 +180,10 @@ class Library:
     def _prefer_primary_publishers(self) -> None:
         """A publisher may prove primary only by a page that is read after its copy was."""
         for url, entry in self.entries.items():
-            original = self.original(url)
-            if original is not entry and self.is_primary(url) > self.is_primary(
-                original.source.url
-            ):
-                self._hand_over(original, entry)
+            if entry.source.reprint_of and self.is_primary(url):
+                original = self.original(url)
+                if not self.is_primary(original.source.url):
+                    self._hand_over(original, entry)
 
     def _hand_over(self, old: Entry, new: Entry) -> None:
         for entry in self.entries.values():

@@ -71,10 +71,8 @@ class ChatHistory(BaseModel):
     messages: list[ChatMessage]
 
 
-class ResumeRequest(BaseModel):
+class ResumeRequest(Body):
     """How to carry a run on."""
-
-    model_config = ConfigDict(extra="forbid")
 
     ask_questions: bool = Field(default=False, description="Ask what an unclear topic means")
 
