@@ -9,6 +9,8 @@ from docx.oxml import OxmlElement, parse_xml
 from docx.oxml.ns import nsdecls, qn
 from docx.shared import Cm, Pt, RGBColor
 
+from tools.export import palette
+
 TEXT_WIDTH = Cm(16)
 TABLE_STYLE = "Report Table"
 RATING_STYLES = {
@@ -18,8 +20,15 @@ RATING_STYLES = {
     "unconfirmed": "Not Confirmed",
 }
 
-_INK, _SOFT, _ACCENT, _RULE = "1D232B", "59626E", "1F4E8C", "D9DEE5"
-_RATING_COLOURS = {"high": "1B6B3A", "medium": "855A00", "low": "A8341F", "unconfirmed": "A8341F"}
+# Word writes colours without the "#".
+_INK, _SOFT, _ACCENT = palette.INK[1:], palette.MUTED[1:], palette.ACCENT[1:]
+_RULE, _WASH = palette.RULE[1:], palette.WASH[1:]
+_RATING_COLOURS = {
+    "high": palette.GOOD[1:],
+    "medium": palette.CAUTION[1:],
+    "low": palette.ALERT[1:],
+    "unconfirmed": palette.ALERT[1:],
+}
 _EAST_ASIAN = {"ja": ("ja-JP", "Yu Gothic"), "ko": ("ko-KR", "Malgun Gothic")}
 _HANGING = Cm(0.9)
 # Name: size, colour, and the space before and after, in points.
@@ -49,7 +58,7 @@ _TABLE = f"""<w:style {nsdecls("w")} w:type="table" w:customStyle="1" w:styleId=
   </w:tblCellMar></w:tblPr>
   <w:tblStylePr w:type="firstRow"><w:rPr><w:b/><w:bCs/></w:rPr><w:tcPr>
     <w:tcBorders><w:bottom w:val="single" w:sz="6" w:color="{_ACCENT}"/></w:tcBorders>
-    <w:shd w:val="clear" w:color="auto" w:fill="F3F6FA"/>
+    <w:shd w:val="clear" w:color="auto" w:fill="{_WASH}"/>
   </w:tcPr></w:tblStylePr>
 </w:style>"""
 

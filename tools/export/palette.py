@@ -1,4 +1,4 @@
-"""The colours that the graph, the slides and the workbook share."""
+"""The colours that the graph, the Word file, the slides and the workbook share."""
 
 WHITE = "#FFFFFF"
 INK = "#1D232B"
