@@ -49,8 +49,31 @@ def update(config: Config, sent: Mapping[str, Any]) -> Config:
     except ValidationError as error:
         # Pydantic's own text repeats the input, which may be a secret.
         raise UsageError(" ".join(map(_describe, error.errors()))) from None
+    _keep_keys_in_place(config, updated, changes)
     _write(path, changes)
     return updated
+
+
+def _keep_keys_in_place(old: Config, new: Config, changes: Mapping[str, Any]) -> None:
+    """Whoever may not read a key must not be able to have it sent to a server of their own."""
+    for key in (key for key in setting_names() if isinstance(_value(new, key), SecretStr)):
+        setting, address = _destination(new, key)
+        if key not in changes and address and address != _destination(old, key)[1]:
+            variable = variable_for(key)
+            cure = (
+                f"It is set by {variable}, so change the address in the file."
+                if variable
+                else "Type the key again with the new address, or clear it."
+            )
+            raise UsageError(f"{setting}: the new address would be sent {key}. {cure}")
+
+
+def _destination(config: Config, key: str) -> tuple[str, str | None]:
+    """The setting that can change where a key is sent, and its value."""
+    if key == "openai.api_key":
+        return "openai.base_url", config.openai.base_url
+    service: Any = key.rpartition(".")[2].removesuffix("_api_key")
+    return f"search.endpoints.{service}", config.search.endpoints.get(service)
 
 
 def _changes(config: Config, sent: Mapping[str, Any]) -> dict[str, Any]:

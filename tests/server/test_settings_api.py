@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from utils.config_file import load_config, setting_names
-from utils.config_update import update
+from utils.config_file import ENVIRONMENT, load_config, setting_names
+from utils.config_update import HIDDEN, update
 from utils.errors import UsageError
 
 
@@ -20,11 +20,11 @@ def test_secrets_are_never_returned_and_survive_a_round_trip(site, home, monkeyp
     before = json.loads((home / "config.json").read_text())
     shown = api.get("/api/settings")
     settings = shown.json() | {"temperature": 0.2}
-    settings["search"]["endpoints"]["exa"] = site.ollama.url
+    settings["search"]["endpoints"]["crossref"] = site.ollama.url
     saved = api.put("/api/settings", json=settings)
     assert saved.json() == settings
     assert "hush" not in shown.text + saved.text
-    before["search"]["endpoints"]["exa"] = site.ollama.url
+    before["search"]["endpoints"]["crossref"] = site.ollama.url
     assert json.loads((home / "config.json").read_text()) == before | {"temperature": 0.2}
 
     keys = {each["key"]: each for each in api.get("/api/settings/keys").json()}
@@ -48,6 +48,28 @@ def test_secrets_are_never_returned_and_survive_a_round_trip(site, home, monkeyp
         assert (refused.status_code, fault in refused.text) == (422, True), refused.text
         assert "hush" not in refused.text
     assert (home / "config.json").read_text() == written
+
+
+@pytest.mark.parametrize("key", [key for key in setting_names() if key.endswith("api_key")])
+def test_a_hidden_key_does_not_follow_its_service_to_another_address(home, monkeypatch, key):
+    service, elsewhere = key.split(".")[1].removesuffix("_api_key"), "http://127.0.0.2:1"
+    moved = {"search.endpoints": {service: elsewhere}}
+    if key == "openai.api_key":
+        moved = {"openai.base_url": elsewhere}
+    config = update(load_config()[0], {key: "hush"})
+    for sent in (moved, moved | {key: HIDDEN}):
+        with pytest.raises(UsageError, match=f"would be sent {key}. Type the key again"):
+            update(config, sent)
+    assert elsewhere not in (home / "config.json").read_text()
+
+    config = update(config, moved | {key: "typed-again"})
+    assert elsewhere in (home / "config.json").read_text()
+    update(config, dict.fromkeys(moved))  # Back to the service's own address.
+
+    variable = next(name for name, sets in ENVIRONMENT.items() if sets == key)
+    monkeypatch.setenv(variable, "hush")
+    with pytest.raises(UsageError, match=f"set by {variable}, so change the address in the file"):
+        update(load_config()[0], moved)
 
 
 def test_a_change_holds_from_the_next_job_and_keeps_the_conversation(site):
