@@ -115,3 +115,17 @@ def test_a_collection_of_another_kind_is_never_touched(remember, home, warnings,
         memory.forget_all()
     with client() as chroma:
         assert chroma.get_collection("rag_documents").query([[1.0, 0.0]])["ids"] == [["x"]]
+
+
+def test_what_could_not_be_indexed_is_made_up_for_by_a_later_footnote(remember):
+    learn(remember(), "a")
+    without_a_model = remember(Embedder(available=False))
+    without_a_model.keep(*source("b"))
+    assert "Nothing was indexed" in without_a_model.flush()[0]
+    without_a_model.close()
+
+    later = remember(models := Embedder())
+    assert later.needs_rebuild()
+    rebuild(later, "a", "b")
+    assert not later.needs_rebuild() and recalled(later) == ({"a", "b"}, {"a", "b"})
+    assert not any("of a." in text for text in models.seen)

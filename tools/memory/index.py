@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+BEHIND_FILE = "index.behind"
 _BATCH = 1000
 _PAGE = 20_000
 _SPARE_MATCHES = 16
@@ -34,6 +35,8 @@ class VectorIndex:
     def __init__(self, config: Config) -> None:
         self._access = Access(config)
         self.remote = config.rag.chroma_url is not None
+        # Not kept in the index, since it is needed just when that cannot be written.
+        self._behind = config.path(BEHIND_FILE)
 
     def locked(self) -> AbstractContextManager[None]:
         """Keep others out of the index for several calls."""
@@ -101,7 +104,8 @@ class VectorIndex:
                 if not len(first["embeddings"]):
                     return "unfit"
                 collection.query(first["embeddings"], n_results=1, include=[])
-                return "unfinished" if collection.metadata.get("unfinished") else "whole"
+                is_behind = collection.metadata.get("unfinished") or self._behind.exists()
+                return "unfinished" if is_behind else "whole"
         except (OtherModel, Damaged):
             return "unfit"
 
@@ -109,7 +113,14 @@ class VectorIndex:
         """Record whether entries are missing, and return the collection's `identity`."""
         with self._access.created() as collection:
             collection.modify(metadata={**collection.metadata, "unfinished": unfinished})
+            if unfinished:
+                self._behind.unlink(missing_ok=True)
             return str(collection.id)
+
+    def mark_behind(self) -> None:
+        """Record that entries could not be added, so that a later Footnote makes up for it."""
+        with suppress(OSError):  # Then the documents could not be stored either, which is told.
+            self._behind.touch()
 
     def identity(self) -> str | None:
         """Differs once the index has been dropped."""

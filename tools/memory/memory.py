@@ -82,6 +82,7 @@ class Memory:
             self._indexer.add(pending)
         except StoreError as error:
             self._queue(pending)  # The store may be back by the next run.
+            self._index.mark_behind()
             return self._problems.if_new("Nothing was indexed.", error)
         return []
 
