@@ -58,8 +58,8 @@ class Site:
             parts.model = Ollama(self.ollama.url).open("qwen3", config)
         return parts
 
-    def open(self, model=False):
-        self._open.append(Client(self.parts(model)))
+    def open(self, model=False, carry_on=False):
+        self._open.append(Client(self.parts(model), carry_on))
         return self._open[-1]
 
     def close(self):
@@ -70,9 +70,9 @@ class Site:
 
 
 class Client(httpx.Client):
-    def __init__(self, parts):
+    def __init__(self, parts, carry_on=False):
         self.said = []
-        self.server = Server(parts, "127.0.0.1", 0, self.said.append)
+        self.server = Server(parts, "127.0.0.1", 0, self.said.append, carry_on)
         self.server.start()
         self.url = self.server.url
         super().__init__(base_url=self.url, trust_env=False, verify=False, timeout=30)

@@ -1,8 +1,11 @@
 import json
 
+import pytest
+
 from tests.fakes.ollama import Says
 from tests.research.web import HEIGHT, TOPIC
 from tests.server.served import read
+from tools.research.forgetting import forget_runs
 from ui.server.evidence import reply_html
 
 
@@ -33,6 +36,48 @@ def test_a_reply_streams_and_joins_the_history(site):
     assert api.post("/api/chat/message", json={"content": " "}).status_code == 422
     api.delete("/api/chat/history")
     assert api.get("/api/chat/history").json() == {"messages": []}
+
+
+def said(api):
+    return [message["content"] for message in api.get("/api/chat/history").json()["messages"]]
+
+
+def test_a_new_server_can_go_on_with_the_conversation(site):
+    site.ollama.script = ["Hello <b>there</b>.", "Welcome."]
+    site.open(model=True).post("/api/chat/message", json={"content": "Hello"})
+    assert said(site.open(model=True)) == []
+
+    api = site.open(model=True, carry_on=True)
+    with api.socket("/ws/chat?after=0") as socket:
+        _, reply, _ = read(socket, lambda message: message["type"] == "done")
+    assert "&lt;b&gt;there" in reply["details"]["html"]
+    api.post("/api/chat/message", json={"content": "Thanks"})
+    assert said(api) == ["Hello", "Hello <b>there</b>.", "Thanks", "Welcome."]
+    assert site.ollama.chats[-1]["messages"][1]["content"] == "Hello"
+
+
+@pytest.mark.parametrize("saves", [True, False])
+def test_what_is_forgotten_elsewhere_leaves_the_history(site, saves):
+    site.configure(save_prompt_history=saves)
+    api = site.open()
+    for content in ("Hello", f'Research "{TOPIC}"'):
+        api.post("/api/chat/message", json={"content": content})
+    assert HEIGHT in said(api)[-1]
+
+    terminal = site.parts()
+    forget_runs(terminal, [terminal.logs.find("last")])
+    assert not any(TOPIC in text or HEIGHT in text for text in said(api))
+
+
+def test_a_deleted_conversation_is_not_replayed_to_a_socket(site, home):
+    site.ollama.script = ["Hello there.", "Welcome."]
+    api = site.open(model=True)
+    api.post("/api/chat/message", json={"content": "Hello"})
+    [file] = (home / "conversations").iterdir()
+    file.unlink()
+    with api.socket("/ws/chat?after=0") as socket:
+        assert turn(socket, "Thanks")[0]["content"] == "Thanks"
+    assert said(api) == ["Thanks", "Welcome."]
 
 
 def test_a_model_that_was_missing_at_the_start_is_opened_later(site):

@@ -59,15 +59,21 @@ class ChatState:
             except StoreError as error:
                 self._warn(f"The conversation's report cannot be followed up. {error}")
 
-    def drop_forgotten(self) -> None:
-        """Let go of what another process has forgotten, so that it is never written back."""
+    def drop_forgotten(self, quietly: bool = False) -> bool:
+        """Let go of what another process has forgotten, so that it is never written back.
+
+        Returns whether there was any.
+        """
         before, left = self.conversation, None
         with suppress(StoreError):  # Saving the turn will tell of that.
             left = self.saved.pruned(before)
         left = (left or before).without(self._runs - set(self._logs.ids()))
-        if left != before:
+        if left == before:
+            return False
+        if not quietly:
             self._warn("What was forgotten elsewhere has left this conversation too.")
-            self.adopt(left)
+        self.adopt(left)
+        return True
 
     def clear(self) -> None:
         """Begin a new conversation. The old one stays on disk."""

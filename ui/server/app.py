@@ -29,14 +29,17 @@ DESCRIPTION = (
 )
 
 
-def create_app(workshop: Workshop, jobs: Jobs) -> FastAPI:
-    """The application, without its guard."""
+def create_app(workshop: Workshop, jobs: Jobs, carry_on: bool) -> FastAPI:
+    """The application, without its guard. With `carry_on`, chat goes on where it last stood."""
     # FastAPI's own pages of docs load their code from a CDN.
     app = FastAPI(
         title="Footnote API", version="1", description=DESCRIPTION, docs_url=None, redoc_url=None
     )
     runs = Runs(workshop, jobs)
-    app.include_router(chat_routes(Conversation(jobs, runs)))
+    conversation = Conversation(jobs, runs)
+    if carry_on:
+        conversation.carry_on(workshop.parts)
+    app.include_router(chat_routes(conversation))
     app.include_router(research_routes(runs))
     app.include_router(export_routes(runs))
     app.include_router(settings_routes(workshop))

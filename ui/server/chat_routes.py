@@ -28,7 +28,7 @@ def chat_routes(conversation: Conversation) -> APIRouter:
 
     @router.get("/api/chat/history")
     def read_the_conversation() -> ChatHistory:
-        """The messages since the server started, or since the conversation was cleared."""
+        """The messages of the present conversation."""
         return ChatHistory(messages=conversation.history())
 
     @router.delete("/api/chat/history", status_code=204)
@@ -71,6 +71,7 @@ def chat_routes(conversation: Conversation) -> APIRouter:
                 await socket.send_json({**message.model_dump(), "details": message.details})
 
         await socket.accept()
+        await asyncio.to_thread(conversation.drop_forgotten)
         await until_one_ends(
             listen(), send_own_turns() if after is None else send_everything(after)
         )

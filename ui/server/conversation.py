@@ -1,9 +1,13 @@
 """The server's one conversation, and its turns as jobs."""
 
 import itertools
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from chat import Chat
+from tools.models.messages import Message
 from tools.records import events
 from tools.records.log import ResearchLog
 from tools.research.parts import Parts
@@ -30,6 +34,22 @@ class Conversation:
         self._jobs = jobs
         self._chat: Chat | None = None
         self._numbers = itertools.count(1)
+        self._kept: dict[int, list[Message]] = {}  # What the chat has kept of each turn.
+        self._chat_lock = threading.Lock()
+
+    def carry_on(self, parts: Parts) -> None:
+        """Go on with the latest saved conversation. Raises UsageError or StoreError."""
+        state = self._chat_on(parts).state
+        state.adopt(state.saved.open(None))
+        for turn in filter(None, state.history.turns[-_TURNS_KEPT:]):
+            number, reply = next(self._numbers), turn[-1].content
+            self._kept[number] = turn
+            shown = {"turn": number, "html": reply_html(reply), "notices": []}
+            self.feed.add(
+                ChatMessage(type="user", content=turn[0].content, details={"turn": number})
+            )
+            self.feed.add(ChatMessage(type="assistant", content=reply, details=shown))
+            self.feed.add(ChatMessage(type="done", content="", details={"turn": number}))
 
     def say(self, request: ChatRequest) -> "Turn":
         """Queue a turn. Raises Busy, or an error about the report that it names."""
@@ -40,7 +60,16 @@ class Conversation:
 
     def history(self) -> list[ChatMessage]:
         """What the user and Footnote have said."""
+        self.drop_forgotten()
         return [m for m in self.feed.since(0) if m.type in ("user", "assistant")]
+
+    def drop_forgotten(self) -> None:
+        """Let go of the turns that /forget in a terminal has deleted, unless a turn is at work."""
+        if self._chat_lock.acquire(blocking=False):
+            try:
+                self._drop_forgotten(quietly=True)
+            finally:
+                self._chat_lock.release()
 
     def stop(self) -> None:
         """Stop the turn in hand and those that wait."""
@@ -51,10 +80,30 @@ class Conversation:
         """Begin a new conversation. The old one stays on disk."""
         if not all(turn.is_over for turn in self._turns()):
             raise NotNow("A message is being answered. Stop it first.")
-        self._chat = None
+        self._chat, self._kept = None, {}
         self.feed.forget(lambda message: True)
 
-    def chat_on(self, parts: Parts) -> Chat:
+    @contextmanager
+    def chat_for(self, number: int, parts: Parts) -> Iterator[Chat]:
+        """The chat, for the length of one turn."""
+        with self._chat_lock:
+            chat = self._chat_on(parts)
+            self._drop_forgotten(quietly=False)
+            before = len(chat.state.history.turns)
+            try:
+                yield chat
+            finally:
+                if len(turns := chat.state.history.turns) > before:
+                    self._kept[number] = turns[-1]
+
+    def _drop_forgotten(self, quietly: bool) -> None:
+        if (chat := self._chat) and chat.state.drop_forgotten(quietly):
+            turns = chat.state.history.turns
+            self._kept = {number: turn for number, turn in self._kept.items() if turn in turns}
+            left = {*self._kept, *(turn.number for turn in self._turns())}
+            self.feed.forget(lambda message: message.details["turn"] not in left)
+
+    def _chat_on(self, parts: Parts) -> Chat:
         """The chat, carried over to other parts if the settings have changed."""
         old = self._chat
         if old and old.parts is parts:
@@ -81,7 +130,7 @@ class Turn:
         self.error: Exception | None = None
         self.is_over = False
         self._owner = owner
-        self._number = number
+        self.number = number
         self._text = printable(request.content)
         self._about = about
         self._run: LiveRun | None = None
@@ -94,15 +143,15 @@ class Turn:
 
     def work(self, parts: Parts) -> None:
         """Take the turn."""
-        chat = self._owner.chat_on(parts)
-        if self._about:
-            chat.state.reopen(self._about)
-        cited = chat.state.claims
-        self._tell("Working")
-        chat.reply(self._text, self.control)
-        if chat.state.claims is not cited and not self._run:
-            evidence = evidence_of(chat.state.claims, chat.state.sources)
-            self._details["claims"] = [each.model_dump() for each in evidence]
+        with self._owner.chat_for(self.number, parts) as chat:
+            if self._about:
+                chat.state.reopen(self._about)
+            cited = chat.state.claims
+            self._tell("Working")
+            chat.reply(self._text, self.control)
+            if chat.state.claims is not cited and not self._run:
+                evidence = evidence_of(chat.state.claims, chat.state.sources)
+                self._details["claims"] = [each.model_dump() for each in evidence]
 
     def hear(self, event: events.Event) -> None:
         """Stream the reply, and hand the events of a run to that run."""
@@ -157,11 +206,11 @@ class Turn:
 
     def _is_spent(self, message: ChatMessage) -> bool:
         turn: int = message.details["turn"]
-        is_old = turn <= self._number - _TURNS_KEPT
-        return is_old or (turn == self._number and message.type == "token")
+        is_old = turn <= self.number - _TURNS_KEPT
+        return is_old or (turn == self.number and message.type == "token")
 
     def _send(self, type: ChatType, content: str, **details: Any) -> None:
-        details["turn"] = self._number
+        details["turn"] = self.number
         self._owner.feed.add(ChatMessage(type=type, content=content, details=details))
         if content or type != "token":
             self.feed.add(ChatMessage(type=type, content=content))

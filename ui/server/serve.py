@@ -24,9 +24,11 @@ TOKEN_VARIABLE = "FOOTNOTE_TOKEN"  # noqa: S105
 _TOKEN = re.compile(r"[!-~]{16,}")
 
 
-def serve(parts: Parts, host: str, port: int, say: Callable[[str], None]) -> int:
+def serve(
+    parts: Parts, host: str, port: int, say: Callable[[str], None], carry_on: bool = False
+) -> int:
     """Serve until Ctrl-C or a signal to end. Returns the exit code."""
-    server = Server(parts, host, port, say)
+    server = Server(parts, host, port, say, carry_on)
     try:
         server.start()
         for line in server.greeting:
@@ -44,7 +46,9 @@ def serve(parts: Parts, host: str, port: int, say: Callable[[str], None]) -> int
 class Server:
     """Serves on a thread of its own, so that signals reach the caller as they do elsewhere."""
 
-    def __init__(self, parts: Parts, host: str, port: int, say: Callable[[str], None]) -> None:
+    def __init__(
+        self, parts: Parts, host: str, port: int, say: Callable[[str], None], carry_on: bool = False
+    ) -> None:
         chosen = os.environ.get(TOKEN_VARIABLE) or None
         if chosen and not _TOKEN.fullmatch(chosen):
             raise UsageError(f"{TOKEN_VARIABLE} needs 16 or more ASCII characters, without spaces.")
@@ -56,7 +60,7 @@ class Server:
         self._workshop = Workshop(parts, say)
         self._jobs = Jobs(self._workshop, say)
         config = uvicorn.Config(
-            Guard(create_app(self._workshop, self._jobs), self.access),
+            Guard(create_app(self._workshop, self._jobs, carry_on), self.access),
             lifespan="off",
             ws="websockets-sansio",
             ws_max_size=LARGEST_BODY,

@@ -143,6 +143,7 @@ def build_parser() -> ArgumentParser:
         metavar="ADDRESS",
         help="(127.0.0.1); any but loopback needs a token",
     )
+    _add_continue(serve)
     mcp = command("mcp", "offer the tools to other programs, as an MCP server on stdio")
     for server in (serve, mcp):
         _add_model(server)
@@ -165,7 +166,7 @@ def parse(parser: ArgumentParser, argv: Sequence[str] | None) -> Namespace:
         "mcp",
     ):
         parser.error(f"--docs and --no-web do not apply to {arguments.command}")
-    if arguments.carry_on and arguments.command != "chat":
+    if arguments.carry_on and arguments.command not in ("chat", "serve"):
         parser.error(f"--continue does not apply to {arguments.command}")
     return arguments
 

@@ -113,7 +113,8 @@ def _serve(context: Context) -> int:
     from ui.server.serve import serve
 
     _prepare_server(context)
-    return serve(context.parts, context.arguments.host, context.arguments.port, context.screen.note)
+    given = context.arguments
+    return serve(context.parts, given.host, given.port, context.screen.note, given.carry_on)
 
 
 def _mcp(context: Context) -> int:
