@@ -105,6 +105,34 @@ def test_a_predicate_does_not_pass_to_a_sibling_of_its_subject(checker):
     assert checker.check(f"A full {predicate}", evidence).verdict == "unconfirmed"
 
 
+@pytest.mark.parametrize(
+    ("source", "sentence", "holds"),
+    [
+        (
+            "A local rule overrides a global one.",
+            "A global rule is overridden by a local one.",
+            True,
+        ),
+        (
+            "A local rule overrides global defaults.",
+            "A local rule is overridden by global defaults.",
+            False,
+        ),
+        ("The pump is driven by the turbine.", "The turbine drives the pump.", True),
+        ("The pump is driven by the turbine.", "The pump drives the turbine.", False),
+        ("The pump is cooled by the river.", "The river is cooled by the pump.", False),
+        ("The gate is closed by a motor at night.", "At night the gate closes.", True),
+        ("Samples are gathered by the probe.", "Samples are gathered through the probe.", True),
+        ("It lists the codes used by old pumps.", "It lists the codes used in old pumps.", True),
+        ("The toll was raised by 5 percent.", "They raised the toll 5 percent.", True),
+    ],
+)
+def test_the_passive_does_not_change_who_does_what(no_models, source, sentence, holds):
+    check = Checker(no_models).check(sentence, [Passage("https://a.example", "Manual", source)])
+    assert ("the other way round" not in check.reason) == holds
+    assert holds or check.verdict != "supported"
+
+
 def test_only_the_sentences_that_a_verdict_needs_are_quoted(checker):
     check = checker.check("Plover is a queue for messages, written by Ada Marsh.", EVIDENCE)
     assert [support.quote for support in check.supports] == [

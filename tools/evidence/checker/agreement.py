@@ -17,6 +17,7 @@ from tools.evidence.checker.polarity import (
     condition_dropped,
     negation_differs,
 )
+from tools.evidence.checker.roles import roles_swapped
 from tools.evidence.checker.tokens import Row, Token, meaning
 
 _REACH = 4
@@ -33,6 +34,7 @@ def objections(claim: Row, source: Sequence[Row], frame: Sequence[Row]) -> list[
         *_borrowed(claim, nearest, frame),
         *negation_differs(claim, source, nearest),
         *comparison_reversed(claim, nearest),
+        *roles_swapped(claim, nearest),
         *condition_dropped(claim, nearest),
         *condition_added(claim, source),
     ]
