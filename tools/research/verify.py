@@ -5,14 +5,13 @@ from dataclasses import replace
 from typing import Literal
 
 from tools.evidence.checker.check import Check
-from tools.evidence.checker.tokens import tokens
 from tools.evidence.notes import Note, leans_back, notes_in
 from tools.records.log import Removal
 from tools.records.source import Passage
 from tools.research.inquiry import Inquiry
 from tools.research.quoting import with_quotation_marks
+from tools.research.retelling import is_faithful
 from tools.research.statement import Statement
-from utils.sentences import split_sentences
 from utils.words import coverage, overlap
 
 _IN_DOUBT = "Much of the model's text was not confirmed, so source wording took its place."
@@ -83,12 +82,14 @@ class Verifier:
             for place, (sentence, check) in enumerate(zip(sentences, checks[note], strict=True)):
                 statement = self._admit(sentence, check, in_doubt, follows=0 < place == len(own))
                 own += [statement] if statement else []
-            if _keeps_the_point(note, own):
+            if is_faithful(note, own):
                 kept += [replace(own[0], opens_note=True), *own[1:]]
                 self._said += own
                 continue
             for statement in own:
-                self._remove(statement.text, "it left out what its source says, which is quoted")
+                self._remove(
+                    statement.text, "it strayed from what its source says, which is quoted"
+                )
             kept += self.quote([note])
         return kept
 
@@ -159,16 +160,3 @@ def _draws_on(statement: Statement, note: Note) -> bool:
 def _is_told(note: Note, statements: Sequence[Statement]) -> bool:
     told = " ".join(s.text for s in statements if s.verdict == "supported" and _draws_on(s, note))
     return coverage(note.text, told) >= 0.4
-
-
-def _keeps_the_point(note: Note, statements: Sequence[Statement]) -> bool:
-    """A retelling can be true and still lose the figure or the name that its note was about."""
-    if not statements or statements[0].verdict != "supported":
-        return False
-    told = " ".join(s.text for s in statements if s.verdict == "supported")
-    said = {token.key for token in tokens(told)}
-    opening = tokens(split_sentences(note.text)[0])
-    figures = {t.key for t in tokens(note.text) if t.kind == "number" and t.text[0].isdigit()}
-    names = {t.key for t in opening if t.kind == "name" and t.text not in note.passage.title}
-    kept = (2 * len(wanted & said) >= len(wanted) for wanted in (figures, names))
-    return all(kept) and coverage(note.text, told) >= 0.35

@@ -13,6 +13,7 @@ from tools.research import prompts
 from tools.research.inquiry import Inquiry
 from tools.research.model_prose import read_prose
 from tools.research.outline import Theme
+from tools.research.retelling import speaks_of_the_prompt
 from tools.research.statement import Section, Statement
 from tools.research.verify import Verifier
 from utils.context import estimate_tokens
@@ -82,11 +83,7 @@ class Writer:
         reply = inquiry.ask_model("write", heading, _INSTEAD, ask, origin)
         paragraphs = read_prose(reply.content, reply.cut_short)[1] if reply else []
         told = [sentence for paragraph in paragraphs for sentence in paragraph]
-        # The prompt calls the note "Text", and a small model may take that for its subject.
-        is_about_prompt = "text" not in words(note.text) and any(
-            "the text " in s.lower() for s in told
-        )
-        return [] if is_about_prompt else told
+        return [] if speaks_of_the_prompt(note, told) else told
 
     def _composed(
         self,
