@@ -1,10 +1,15 @@
 """How questions, passages and a model's prose are taken apart."""
 
+from dataclasses import replace
+
 import pytest
 
-from tools.evidence.notes import excerpts_in, leans_back
+from tools.evidence.notes import Note, excerpts_in, leans_back
 from tools.records.source import Passage
+from tools.research.labels import finding_label, labelled, under_their_headings
 from tools.research.model_prose import read_prose
+from tools.research.retelling import shifts
+from tools.research.statement import Statement
 from tools.research.topic import read_topic
 
 
@@ -68,6 +73,9 @@ def test_each_part_of_a_double_question_names_the_subject():
         ("It holds the lock.", True),
         ("It is possible to hold two locks.", False),
         ("Thistles hold the soil.", False),
+        ("These locks and weirs need care.", True),
+        ("Both need care.", True),
+        ("Both locks and weirs need care.", False),
     ],
 )
 def test_sentences_that_lean_on_the_one_before(sentence, leans):
@@ -85,6 +93,68 @@ def test_an_excerpt_stands_alone_and_is_not_about_the_page():
     first = "A weir raises the level of a river upstream. This helps boats to pass the shallows."
     text = f"{first}\nThis is why the millers liked them so much.\nSee Section 4 for the details."
     assert [note.text for note in excerpts_in(Passage("http://a.test", "Weirs", text))] == [first]
+
+
+def test_this_command_is_quoted_only_at_the_top_of_its_page_and_is_then_named():
+    text = "This command drains the lock chamber within a few minutes."
+    top = Passage("http://a.test", "sluicectl", text, ("Description",))
+    [note] = excerpts_in(top)
+    assert labelled([Statement.quoting(note)], None)[0].label == "sluicectl"
+    assert excerpts_in(replace(top, headings=("Flooding",), position=9)) == []
+
+
+def test_what_only_points_elsewhere_is_not_quoted():
+    text = "Useful tools for the upkeep of weirs and locks."
+    assert excerpts_in(Passage("http://a.test", "Weirs", text, ("Upkeep",)))
+    assert not excerpts_in(Passage("http://a.test", "Weirs", text, ("See also", "Tools")))
+    onward = "To learn how a weir holds back a flood, keep reading."
+    assert not excerpts_in(Passage("http://a.test", "Weirs", onward))
+
+
+@pytest.mark.parametrize(
+    ("theme", "label", "shown"),
+    [
+        ("Weirs", "", "Weirs"),
+        ("Weirs", "Fish passes", "Weirs – Fish passes"),
+        ("Weirs and related points", "", "Weirs"),
+        ("Weirs and related points", "Locks", "Locks"),
+        ("Building and keeping up weirs on tidal rivers", "Fish passes", "Fish passes"),
+        ("canal: Weirs and related points", "Locks", "canal: Locks"),
+    ],
+)
+def test_a_key_finding_has_one_short_label(theme, label, shown):
+    assert finding_label(theme, label, ("canal", "river")) == shown
+
+
+def test_related_quotations_from_under_one_heading_share_its_label():
+    def quotation(heading):
+        passage = Passage("http://a.test", "Rivers", "A fact.", (heading,))
+        return Statement.quoting(Note(passage, passage.text, 0))
+
+    shown = under_their_headings([*map(quotation, ("Weirs", "Locks", "Weirs"))])
+    assert [(s.label, s.opens_note) for s in shown] == [
+        ("Weirs", True),
+        ("", False),
+        ("Locks", True),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("note", "retelling", "is_shifted"),
+    [
+        ("A weir usually slows the river.", "A weir slows the river.", True),
+        ("A weir usually slows the river.", "A weir often slows the river.", False),
+        ("A weir slows the river. Eels usually climb it.", "Weirs slow rivers.", False),
+        ("A weir that lacks a pass stops eels.", "A weir with a pass stops eels.", True),
+        ("A weir that lacks a pass stops eels.", "A weir with no pass stops eels.", False),
+        ("Millers prefer stone weirs.", "Millers prefer stone weirs due to their cost.", True),
+        ("Stone is cheap, so millers use it.", "Millers use stone because it is cheap.", False),
+        ("There is one more weir, at Orrin.", "There is a weir at Orrin.", False),
+        ("There is another weir at Orrin.", "There is a higher weir at Orrin.", True),
+    ],
+)
+def test_a_retelling_may_not_shift_its_notes_sense(note, retelling, is_shifted):
+    assert shifts(note, [retelling]) == is_shifted
 
 
 @pytest.mark.parametrize(

@@ -78,6 +78,11 @@ def is_side_note(passage: Passage) -> bool:
     return bool(passage.headings and _SIDE_NOTE.fullmatch(subject_of(passage.headings[-1])))
 
 
+def is_link_list(passage: Passage) -> bool:
+    """Whether a passage only describes other pages, as under "See also"."""
+    return any(subject_of(heading).casefold() == "see also" for heading in passage.headings)
+
+
 def introduces_page(passage: Passage) -> bool:
     """Whether a passage is part of its page's opening, where writers say what matters most."""
     at_top = passage.position <= 1 or heading_of(passage) == subject_of(passage.title)

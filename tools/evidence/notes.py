@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from tools.evidence.headings import entry_of
+from tools.evidence.headings import entry_of, introduces_page, is_link_list
 from tools.evidence.quality import is_sales_talk
 from tools.records.source import Passage
 from utils.sentences import sentence_spans
@@ -21,8 +21,8 @@ _LEANS_BACK = re.compile(
     r"|As a result|In addition|In (?:other words|contrast|particular|fact)|On the other hand"
     r"|For (?:example|instance)|That is|Second(?:ly)?|Third(?:ly)?|Again|Alternatively|Or|Here"
     r"|Accordingly|As an example|Specifically|Rather|Still|Besides|Next|Now|Meanwhile)\b"
-    r"|(?:This|These|That|Those|Such|They|Their|Its|He|She|His|Her|Both|Another|Neither)\b"
-    r"(?! (?:\S+ ){1,3}(?:and|nor) )"
+    r"|(?:This|These|That|Those|Such|They|Their|Its|He|She|His|Her|Another)\b"
+    r"|(?:Both|Neither)\b(?! (?:\S+ ){1,3}(?:and|nor) )"
     r"|It\b(?! (?:is|was|can be|may be|might be) (?:\w+ ){1,3}(?:to|that|for|when|if)\b)"
     r"|The (?:latter|former|same|other|above|only|first|second|third|last|result|reason|idea)\b"
     r"|(?:[^\s,;]+,? ){1,5}(?:this|these|that case|such cases|so doing)\b|(?:To do|Doing) so\b"
@@ -41,7 +41,7 @@ _ABOUT_THE_PAGE = re.compile(
     r"|\bfor (?:more|further|additional|full) (?:information|details?)\b|\bsee (?:below|above)\b"
     r"|^(?:For|To) .{3,60}, see |\b(?:information is|details are) available\b"
     r"|^(?:Finally, )?(?:section|chapter) \d|\bto (?:find out|learn) more\b"
-    r"|\b(?:previous|next) sentence\b|\bthis material\b"
+    r"|\b(?:previous|next) sentence\b|\bthis material\b|\b(?:keep reading|read on)\W*$"
     r"|\bthe following\b[^:]*$|\bthe (?:example|code|table|figure|list) (?:above|below)\b"
     r"|\b(?:described|show(?:ed|n)) (?:there|above|thus far)"
     r"|^(?:new|changed|deprecated) (?:in|since) version|©|all rights reserved|https?://",
@@ -49,6 +49,9 @@ _ABOUT_THE_PAGE = re.compile(
 )
 _THIS_STUDY = re.compile(
     r"Th(?:is|ese) (?:\S+ ){0,3}(?:study|trial|review|results|findings|data)\b"
+)
+_THIS_PRODUCT = re.compile(
+    r"This (?:module|command|package|library|program|tool|extension|plugin|service|utility)\b"
 )
 _VERSION_NOTE = re.compile(r"(?:New|Changed|Deprecated) (?:in|since) version")
 _FINISHED = re.compile(r"[.!。！][\"'”’)\]」]*(?:\[\d+\])*$")
@@ -88,6 +91,11 @@ class Note:
 def leans_back(sentence: str) -> bool:
     """Whether a sentence needs the one before it to make sense."""
     return bool(_LEANS_BACK.match(sentence))
+
+
+def means_its_page(sentence: str) -> bool:
+    """Whether a sentence calls its page's subject "This command" or the like."""
+    return bool(_THIS_PRODUCT.match(sentence))
 
 
 def notes_in(passage: Passage) -> list[Note]:
@@ -164,9 +172,14 @@ def _with_lists(text: str, spans: list[tuple[int, int]]) -> list[tuple[int, int]
 
 
 def _is_free(sentence: str, passage: Passage) -> bool:
-    """A title may well begin with "She", and "This study" means the one that is cited."""
+    """A title may well begin with "She", and "This study" means the one that is cited.
+
+    So does "This command" at the top of its page, and a label then says which.
+    """
+    if not leans_back(sentence) or (means_its_page(sentence) and introduces_page(passage)):
+        return True
     names_itself = sentence.startswith(f"{passage.title} ") or _THIS_STUDY.match(sentence)
-    return not leans_back(sentence) or bool(names_itself and passage.text.startswith(sentence))
+    return bool(names_itself and passage.text.startswith(sentence))
 
 
 def _may_follow(sentence: str) -> bool:
@@ -185,6 +198,7 @@ def _is_quotable(sentences: list[str], passage: Passage) -> bool:
     return (
         _SHORTEST <= size <= _LONGEST * (1 if whole.isascii() else 1.5)
         and (finished or is_row)
+        and not is_link_list(passage)
         and not (whole.startswith("(") or (words(whole)[0] in STOP_WORDS and whole[0].islower()))
         and whole.count("(") == whole.count(")")
         and whole.count('"') % 2 == 0

@@ -6,12 +6,15 @@ from dataclasses import replace
 
 from tools.evidence.headings import entry_of, heading_of, is_telling
 from tools.evidence.names import subject_of
+from tools.evidence.notes import means_its_page
 from tools.records.source import Passage
 from tools.research.statement import Statement
 from utils.text import shorten
 from utils.words import coverage
 
+MIXED = " and related points"  # Ends the heading of a section on several subjects.
 _LONGEST = 90
+_LONGEST_PAIR = 45
 _DEEP = 3  # Under so many headings, a text takes its subject for granted.
 
 
@@ -35,7 +38,7 @@ def labelled(statements: Sequence[Statement], known: str | None) -> tuple[Statem
     for statement in statements:
         passage = statement.supports[0].passage if statement.supports else None
         if passage and statement.opens_note and _subject(passage) != subject:
-            is_detail = len(passage.headings) >= _DEEP
+            is_detail = len(passage.headings) >= _DEEP or means_its_page(statement.text)
             above = known if known is not None else "" if is_detail else heading_of(passage)
             statement = replace(statement, label=label_for(passage, statement.text, above))
         subject = _subject(passage) if passage else subject
@@ -47,9 +50,27 @@ def _subject(passage: Passage) -> str:
     return entry_of(passage) or heading_of(passage)
 
 
-def under_its_heading(statement: Statement) -> Statement:
-    """A quotation that stands in no section, labelled with its source's heading."""
-    passage = statement.supports[0].passage
+def finding_label(theme: str, label: str, sides: Sequence[str]) -> str:
+    """What opens a key finding: its section's heading and its own label, as far as both help."""
+    if not label or (len(theme + label) <= _LONGEST_PAIR and not theme.endswith(MIXED)):
+        return " – ".join(filter(None, (theme.removesuffix(MIXED), label)))
+    side = next((side for side in sides if theme.startswith(f"{side}: ")), "")
+    return f"{side}: {label}" if side and coverage(side, label) < 1 else label
+
+
+def under_their_headings(statements: Sequence[Statement]) -> list[Statement]:
+    """Quotations that stand in no section. Those of one heading come together, under one label."""
+    groups: dict[tuple[str, str], list[Statement]] = {}
+    for statement in statements:
+        passage = statement.supports[0].passage
+        groups.setdefault((passage.url, _own_heading(passage)), []).append(statement)
+    return [
+        replace(statement, label="" if place else label, opens_note=not place)
+        for (_, label), group in groups.items()
+        for place, statement in enumerate(group)
+    ]
+
+
+def _own_heading(passage: Passage) -> str:
     names = (entry_of(passage), heading_of(passage), subject_of(passage.title))
-    label = next((name for name in names if name and is_telling(name)), "")
-    return replace(statement, label=shorten(label, _LONGEST))
+    return shorten(next((name for name in names if name and is_telling(name)), ""), _LONGEST)

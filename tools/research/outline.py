@@ -9,6 +9,7 @@ from tools.evidence.headings import heading_of, introduces_page, is_telling
 from tools.evidence.names import names_in, subject_of
 from tools.records.source import Origin
 from tools.research.inquiry import Inquiry
+from tools.research.labels import MIXED
 from tools.research.selection import Pick
 from utils.text import shorten
 from utils.words import coverage, terms, words
@@ -143,7 +144,7 @@ def _heading(inquiry: Inquiry, group: Group, taken: Sequence[str]) -> str:
     if sum(pick.size for pick in group if pick.note.passage in main) < 0.6 * _size(group):
         options += _shared_words(inquiry, group)[:1]
     is_apt = any(coverage(title, pick.note.text) > 0 for pick in group)
-    options += [title, f"{largest} and related points"][:: 1 if is_apt else -1]
+    options += [title, largest + MIXED][:: 1 if is_apt else -1]
     # The topic heads the whole report, so it tells nothing about a section.
     if coverage(options[0], inquiry.topic.text) == 1 and any(map(introduces_page, main)):
         options.insert(0, "Overview")

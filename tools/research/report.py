@@ -1,7 +1,7 @@
 """Lay a report out as Markdown, and enter its claims and sources in the log."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from tools.evidence.headings import entry_of, heading_of
@@ -10,11 +10,14 @@ from tools.records.log import Counts, ResearchLog
 from tools.records.report_text import ReportText
 from tools.research.citing import Citer, run_in, table_row
 from tools.research.inquiry import Inquiry
+from tools.research.labels import finding_label
 from tools.research.limitations import limitations
 from tools.research.paper_sections import methods, paper_table
 from tools.research.statement import Content, Statement
 from utils.text import counted, escape_markdown, shorten
 from utils.words import coverage
+
+_BULLET = "\n- "
 
 
 def finish_report(inquiry: Inquiry, content: Content) -> None:
@@ -28,10 +31,10 @@ def finish_report(inquiry: Inquiry, content: Content) -> None:
     )
     body = {
         frame.summary: citer.paragraphs(content.summary),
-        frame.findings: "\n".join(_key_findings(content, citer, log)),
+        frame.findings: "\n".join(_key_findings(inquiry, content, citer)),
         frame.comparison: "\n".join(_table(inquiry, content, citer)),
         frame.analysis: "\n\n".join(analysis),
-        frame.related: "\n".join(f"- {citer.sentence(each)}" for each in content.related),
+        frame.related: _bullets(content.related, citer),
         frame.disagreements: "\n".join(_disagreements(inquiry, content, citer, log)),
         frame.papers: "\n".join(paper_table(inquiry, content, citer)),
     }
@@ -54,10 +57,10 @@ def enter_claims(log: ResearchLog, citer: Citer, claims: list[Claim]) -> None:
     log.counts = Counts.model_validate({**verdicts, "removed": len(log.removed)})
 
 
-def _key_findings(content: Content, citer: Citer, log: ResearchLog) -> Iterator[str]:
+def _key_findings(inquiry: Inquiry, content: Content, citer: Citer) -> Iterator[str]:
     for headline in content.headlines:
         sentence = citer.sentence(replace(headline.statement, label=""))
-        log.key_findings.append(
+        inquiry.journal.log.key_findings.append(
             KeyFinding(
                 theme=headline.theme,
                 text=headline.statement.text,
@@ -68,8 +71,15 @@ def _key_findings(content: Content, citer: Citer, log: ResearchLog) -> Iterator[
             )
         )
         rating = f"*Confidence: {headline.confidence} ({headline.basis}).*"
-        theme = " – ".join(filter(None, (headline.theme, headline.statement.label)))
-        yield f"- {run_in(theme)} {sentence} {rating}"
+        label = finding_label(headline.theme, headline.statement.label, inquiry.topic.sides)
+        yield f"- {run_in(label)} {sentence} {rating}"
+
+
+def _bullets(statements: Sequence[Statement], citer: Citer) -> str:
+    """A bullet for each note, with the statements that go on from it."""
+    return "".join(
+        f"{_BULLET if each.opens_note else ' '}{citer.sentence(each)}" for each in statements
+    ).lstrip()
 
 
 def _table(inquiry: Inquiry, content: Content, citer: Citer) -> Iterator[str]:

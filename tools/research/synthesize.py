@@ -10,7 +10,7 @@ from tools.research.asides import ASIDE_WORDS, heading_for, notes_on
 from tools.research.comparison import comparison_rows
 from tools.research.headlines import take_headline
 from tools.research.inquiry import Inquiry
-from tools.research.labels import labelled, under_its_heading
+from tools.research.labels import labelled, under_their_headings
 from tools.research.outline import Theme, outline
 from tools.research.paper_sections import paper_results
 from tools.research.passages import best_passages
@@ -67,7 +67,7 @@ def synthesize(inquiry: Inquiry, settings: RunSettings, was_directed: Callable[[
     summary = writer.write(material.answer, findings)
     content.summary = list(labelled(summary.statements, None))
     quoted = writer.verifier.quote([pick.note for pick in material.related])
-    content.related = [under_its_heading(statement) for statement in quoted]
+    content.related = under_their_headings(quoted)
     while was_directed():
         said = [Note(s.passage, s.quote, 0) for each in content.statements for s in each.supports]
         for theme in _asides(inquiry, size, said, [d.cover for d in directions[heeded:]]):
