@@ -8,7 +8,7 @@ import pytest
 from tests.research.web import HEIGHT, PAGES, TOPIC, html
 from tools.evidence.library import Library
 from tools.evidence.names import abbreviated
-from tools.records.source import Block, Document, SourceInfo
+from tools.records.source import Block, Document, Passage, SourceInfo
 
 OLD_HEIGHT = HEIGHT.replace("42", "35")
 
@@ -144,3 +144,11 @@ def test_the_manual_is_the_original_in_whatever_order_its_copy_is_read(order):
 def test_a_title_is_known_by_the_abbreviation_in_the_question():
     assert abbreviated("Fish Lift Gates", "Are FLGs safe?") == "FLG (Fish Lift Gates)"
     assert abbreviated("Fish Lift Gates", "Are gates safe?") == "Fish Lift Gates"
+
+
+def test_a_files_name_does_not_make_a_product_a_common_word():
+    text = "Settings of Heron stand in heron.conf, and in heron_extra or heron://host."
+    library = Library()
+    document = Document(SourceInfo(url="http://a.test", title="Manual"), (Block(text),))
+    library.add(document, [Passage("http://a.test", "Manual", text)], None)
+    assert library.names_among("how do I set heron up?") == ["Heron"]

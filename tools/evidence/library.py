@@ -16,6 +16,8 @@ from utils.words import shingles, terms, words
 # A document is a reprint when this share of its five-word runs stands in another.
 _REPRINT_SHARE = 0.55
 _FEWEST_RUNS = 30
+# A capital marks a name only inside a sentence, and a file such as heron.conf never has one.
+_TELLS_ITS_CASE = re.compile(r"(?<=[a-z,] )[^\W\d_]++(?![\d_]|[./]\w|:/)")
 
 
 @dataclass
@@ -82,8 +84,7 @@ class Library:
             # The nearest heading says more about a passage than any word in it.
             self._index.add(found + terms(passage.headings[-1] if passage.headings else ""))
             self._passages.append(passage)
-            # A capital inside a sentence marks a name; one at its start marks nothing.
-            for word in re.findall(r"(?<=[a-z,] )[^\W\d_]+", passage.text):
+            for word in _TELLS_ITS_CASE.findall(passage.text):
                 self._spellings[word.casefold()][word] += 1
         self._mark_reprints(entry)
         self.entries[source.url] = entry
