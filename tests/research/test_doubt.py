@@ -146,9 +146,26 @@ def test_a_title_is_known_by_the_abbreviation_in_the_question():
     assert abbreviated("Fish Lift Gates", "Are gates safe?") == "Fish Lift Gates"
 
 
-def test_a_files_name_does_not_make_a_product_a_common_word():
-    text = "Settings of Heron stand in heron.conf, and in heron_extra or heron://host."
+def library_of(text):
     library = Library()
     document = Document(SourceInfo(url="http://a.test", title="Manual"), (Block(text),))
     library.add(document, [Passage("http://a.test", "Manual", text)], None)
+    return library
+
+
+def test_a_files_name_does_not_make_a_product_a_common_word():
+    library = library_of("Settings of Heron stand in heron.conf, and in heron_x or heron://host.")
     assert library.names_among("how do I set heron up?") == ["Heron"]
+
+
+@pytest.mark.parametrize(
+    ("text", "asked", "understood"),
+    [
+        ("Rows in HeronDB are kept by HeronDB.", "is heron fast?", "is HeronDB fast?"),
+        ("Rows in HeronDB are kept by HeronDB.", "Heron's rows", "HeronDB's rows"),
+        ("Rows in HeronDB are kept by HeronDB.", "heron.conf or hero", "heron.conf or hero"),
+        ("A grey heron, or any heron, ignores HeronDB.", "is a heron fast?", "is a heron fast?"),
+    ],
+)
+def test_a_name_cut_short_is_known_where_the_sources_prefer_it(text, asked, understood):
+    assert library_of(text).spelled_out(asked) == understood

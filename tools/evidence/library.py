@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tools.evidence.bm25 import Bm25
-from tools.evidence.names import mentions
+from tools.evidence.names import mentions, short_forms
 from tools.evidence.quality import gives_orders, is_primary
 from tools.evidence.studies import is_study
 from tools.records.source import Document, Passage, Source
@@ -18,6 +18,7 @@ _REPRINT_SHARE = 0.55
 _FEWEST_RUNS = 30
 # A capital marks a name only inside a sentence, and a file such as heron.conf never has one.
 _TELLS_ITS_CASE = re.compile(r"(?<=[a-z,] )[^\W\d_]++(?![\d_]|[./]\w|:/)")
+_PLAIN_WORD = re.compile(r"(?<![\w./-])\w++(?![./-]\w|:/)")
 
 
 @dataclass
@@ -44,6 +45,7 @@ class Library:
         self._passages: list[Passage] = []
         self._index = Bm25()
         self._spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self._full_names: defaultdict[str, set[str]] = defaultdict(set)
 
     @property
     def sources(self) -> list[Source]:
@@ -86,6 +88,8 @@ class Library:
             self._passages.append(passage)
             for word in _TELLS_ITS_CASE.findall(passage.text):
                 self._spellings[word.casefold()][word] += 1
+                for short in short_forms(word):
+                    self._full_names[short].add(word)
         self._mark_reprints(entry)
         self.entries[source.url] = entry
         self._prefer_primary_publishers()
@@ -119,10 +123,22 @@ class Library:
         """How rare a term is among the passages."""
         return self._index.rarity(term)
 
+    def spelled_out(self, text: str) -> str:
+        """A text with the sources' name for each that it cuts short: MongoDB for "mongo"."""
+
+        def uses(word: str) -> int:
+            return self._spellings.get(word.casefold(), Counter[str]()).total()
+
+        def in_full(match: re.Match[str]) -> str:
+            # The word as it stands comes first, and so wins unless a name is commoner.
+            return max([match[0], *sorted(self._full_names.get(match[0].lower(), ()))], key=uses)
+
+        return _PLAIN_WORD.sub(in_full, text)
+
     def names_among(self, text: str) -> list[str]:
         """The words of a text that the sources write with a capital, in their spelling."""
         names = []
-        for word in dict.fromkeys(words(text)):
+        for word in dict.fromkeys(words(self.spelled_out(text))):
             spellings = self._spellings.get(word)
             if spellings and terms(word) and spellings[word] < 0.2 * spellings.total():
                 names.append(spellings.most_common(1)[0][0])

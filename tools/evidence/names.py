@@ -38,6 +38,12 @@ def code_names_in(text: str) -> list[str]:
     return list(dict.fromkeys(_CODE_NAME.findall(text)))
 
 
+def short_forms(name: str) -> list[str]:
+    """What people type for a name that ends in capitals: "mongo" and "mongod" for MongoDB."""
+    start = re.match(r"[A-Z][a-z]{3,}(?=[A-Z]{2,}$)", name)
+    return [name[:end].lower() for end in range(start.end(), len(name))] if start else []
+
+
 def subject_of(title: str) -> str:
     """A title without numbering, the site's name or a qualifier in brackets."""
     plain = re.sub(

@@ -43,6 +43,7 @@ class Ranker:
 
     def search(self, query: str, library: Library, limit: int) -> list[Ranked]:
         """The best passages for a query."""
+        query = library.spelled_out(query)
         shortlist = library.search(query, 2 * limit, per_source=max(5, limit // 2))
         similar = self.similarity(query, [passage.with_context for passage in shortlist])
         order = sorted(range(len(shortlist)), key=lambda i: -(similar[i] + 0.6 / (i + 5)))
@@ -50,6 +51,7 @@ class Ranker:
 
     def rank(self, query: str, passages: Sequence[Passage], library: Library) -> list[Ranked]:
         """All the passages, the most relevant first."""
+        query = library.spelled_out(query)
         texts = [f"{library.unspoken(p, query)} {p.with_context}".lstrip() for p in passages]
         scores = self.relevance(query, texts)
         return sorted(map(Ranked, passages, scores), key=lambda ranked: -ranked.score)

@@ -81,6 +81,7 @@ def best_passages(inquiry: Inquiry, limit: int) -> list[Scored]:
 def plain_query(inquiry: Inquiry, query: str) -> str:
     """A query without the product's name, which a sentence gains nothing by repeating."""
     library = inquiry.library
+    query = library.spelled_out(query)
     for name in library.names_among(query):
         if not name.isupper() and any(library.is_devoted_to(url, name) for url in library.entries):
             shorter = re.sub(
