@@ -119,14 +119,15 @@ def test_a_small_model_retells_one_note_at_a_time_and_falls_back_to_it(run, web,
     assert HEIGHT in log.report
 
 
-def test_a_retelling_that_speaks_of_the_text_gives_way_to_the_note(run, web, model):
+@pytest.mark.parametrize("opening", ["The text shows ", "The user is suggesting "])
+def test_a_retelling_that_speaks_of_the_prompt_gives_way_to_the_note(run, web, model, opening):
     def retell(body):
-        return "The text shows " + body["messages"][1]["content"].split("Text: ")[1].split("\n")[0]
+        return opening + body["messages"][1]["content"].split("Text: ")[1].split("\n")[0]
 
     ollama = model(RETELL=retell)
     ollama.parameters = 1_700_000_000
     log = run(ollama=ollama, depth=1)
-    assert "The text" not in log.report + str(log.removed)
+    assert opening not in log.report + str(log.removed)
     assert HEIGHT in log.report
 
 

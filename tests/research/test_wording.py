@@ -8,7 +8,7 @@ from tools.evidence.notes import Note, excerpts_in, leans_back
 from tools.records.source import Passage
 from tools.research.labels import finding_label, labelled, under_their_headings
 from tools.research.model_prose import read_prose
-from tools.research.retelling import shifts
+from tools.research.retelling import is_faithful, shifts
 from tools.research.statement import Statement
 from tools.research.topic import read_topic
 
@@ -155,6 +155,13 @@ def test_related_quotations_from_under_one_heading_share_its_label():
 )
 def test_a_retelling_may_not_shift_its_notes_sense(note, retelling, is_shifted):
     assert shifts(note, [retelling]) == is_shifted
+
+
+@pytest.mark.parametrize(("subject", "holds"), [("A fish lift", True), ("A lift", False)])
+def test_a_retelling_keeps_the_term_that_its_note_is_about(subject, holds):
+    passage = Passage("http://a.test", "Fish lifts", "Fish lifts carry eels over a tall dam.")
+    told = Statement(f"{subject} takes eels over a tall dam.", "supported")
+    assert is_faithful(Note(passage, passage.text, 0), [told]) == holds
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,8 @@ import re
 from collections.abc import Sequence
 
 from tools.evidence.checker.tokens import tokens
+from tools.evidence.headings import heading_of
+from tools.evidence.names import mentions
 from tools.evidence.notes import Note
 from tools.research.statement import Statement
 from utils.sentences import split_sentences
@@ -20,7 +22,10 @@ def _any_of(words: str) -> re.Pattern[str]:
     return re.compile(rf"(?i)\b(?:{words})\b")
 
 
-_HEDGES = "often|usually|typically|generally|sometimes|normally|commonly|mostly|probably|likely"
+_HEDGES = (
+    "often|usually|typically|generally|sometimes|normally|ordinarily|commonly|mostly|probably"
+    "|likely"
+)
 _LACKS = "lacks?|lacking|without|never|cannot|no longer"
 _CAUSES = "because|due to|owing to|thanks to"
 # Words that a retelling may not lose, and the words that can take their place.
@@ -47,9 +52,11 @@ _NOT_ADDED = (
 
 
 def speaks_of_the_prompt(note: Note, sentences: Sequence[str]) -> bool:
-    """The prompt calls the note "Text", and a small model may take that for its subject."""
-    has_text = re.search(r"(?i)\btext\b", note.text)
-    return not has_text and any("the text " in sentence.lower() for sentence in sentences)
+    """The prompt speaks of "the user's text", and a small model may take either for its subject."""
+    return any(
+        mentions(" ".join(sentences), f"the {word}") and not mentions(note.text, word)
+        for word in ("text", "user")
+    )
 
 
 def is_faithful(note: Note, statements: Sequence[Statement]) -> bool:
@@ -75,7 +82,10 @@ def shifts(original: str, sentences: Sequence[str]) -> bool:
 
 
 def _keeps_the_point(note: Note, told: str) -> bool:
-    """A retelling can be true and still lose the figure or the name that its note was about."""
+    """A retelling can be true and still lose the term, figure or name that its note was about."""
+    heading = heading_of(note.passage)
+    if mentions(note.text, heading) and coverage(heading, told) < 1:
+        return False  # What was said of "fish lifts" is now said of fish.
     said = {token.key for token in tokens(told)}
     opening = tokens(split_sentences(note.text)[0])
     figures = {t.key for t in tokens(note.text) if t.kind == "number" and t.text[0].isdigit()}
