@@ -172,7 +172,7 @@ class Chat:
             offer = may_call if small and len(turn) == 1 else self.tools_enabled
             self._is_cold |= offer != self.tools_enabled
             reply = speaker.speak(turn, control, offer, stream and not must_search)
-            if must_search and not reply.tool_calls:
+            if must_search and not intent.keep_the_question(reply.tool_calls, question):
                 return Reply("", tool_calls=(intent.plain_search(question),))
             if reply.tool_calls and not may_call and not speaker.shown:
                 reply = speaker.speak(turn, control, False, stream)

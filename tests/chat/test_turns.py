@@ -168,6 +168,14 @@ def test_a_small_model_may_not_answer_a_factual_question_from_memory(talk, ollam
     assert "1066" not in chat.text + chat.answer
 
 
+@pytest.mark.parametrize("is_kept", [True, False])
+def test_a_small_models_query_gives_way_to_the_question_that_it_loses(talk, ollama, is_kept):
+    ollama.parameters = 1_700_000_000
+    query = QUESTION.lower().rstrip("?") if is_kept else "old buildings"
+    chat = talk(searches(query), BUILT).say(QUESTION)
+    assert chat.calls == [("search_and_fetch", {"query": query if is_kept else QUESTION})]
+
+
 @pytest.mark.parametrize("message", ["What is 12 * 12?", "Why is that?", "Write a haiku"])
 def test_a_small_model_answers_by_itself_what_no_search_could(talk, ollama, message):
     ollama.parameters = 1_700_000_000

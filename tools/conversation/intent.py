@@ -1,12 +1,14 @@
 """What the user's own words settle, so that it does not depend on a weak model."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tools.definitions import ResearchArgs, parse_arguments, without_focus
 from tools.models.messages import ToolCall
 from tools.search.papers.identifiers import paper_ids_in
 from utils.text import one_line
+from utils.words import coverage
 
 _WISH = r"i(?:\s+want|['’]d\s+like|\s+would\s+like|\s+need)"
 _POLITE = (
@@ -169,6 +171,12 @@ def plain_search(message: str) -> ToolCall:
         name = "search_pubmed" if "pubmed" in text.lower() else "search_academic"
         return ToolCall(name, {"query": re.sub(r"(?i) [io]n pubmed\W*$", "", match["rest"])})
     return ToolCall("search_and_fetch", {"query": text})
+
+
+def keep_the_question(calls: Sequence[ToolCall], message: str) -> bool:
+    """Whether any call asks for half of what a message does. A small model may keep only a name."""
+    wanted = str(plain_search(message).arguments["query"])
+    return any(coverage(wanted, " ".join(map(str, c.arguments.values()))) >= 0.5 for c in calls)
 
 
 def _unquoted(text: str) -> str:
