@@ -11,9 +11,9 @@ from tools.definitions import ReviseArgs, parse_arguments
 from tools.executor import Request, ToolExecutor
 from tools.models.chat import ChatModel
 from tools.models.messages import Message, Reply, ToolCall
+from tools.parts import Parts
 from tools.records.events import StageStarted, TextDelta
 from tools.records.log import ResearchLog
-from tools.research.parts import Parts
 from utils.control import Control
 from utils.errors import Cancelled, ModelError, UsageError
 

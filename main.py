@@ -57,8 +57,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(arguments: Namespace, screen: "Screen") -> int:
+    from tools.parts import Parts
     from tools.records.events import EventStream
-    from tools.research.parts import Parts
     from ui.terminal.commands import COMMANDS, Context
     from ui.terminal.worker import Worker
     from utils.config_file import load_config

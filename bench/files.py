@@ -86,10 +86,10 @@ def write_folder(folder: Path, prose: Prose, count: int) -> None:
 def measure(path: Path, home: Path) -> str:
     """Add a path and search it, and say what that cost. Imports and starting the parsers count."""
     started = time.monotonic()
+    from tools.local_files import LocalFiles
     from tools.reading.pool import WORKERS
     from tools.reading.reader import Reader
     from tools.records.events import EventStream
-    from tools.research.local_files import LocalFiles
     from utils.config import Config
     from utils.control import Control
 

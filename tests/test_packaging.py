@@ -45,7 +45,7 @@ def test_the_wheel_holds_the_products_files_and_no_others(site):
     files = (path for path in (site / "footnote").rglob("*") if path.is_file())
     packed = {path.relative_to(site / "footnote").as_posix() for path in files}
     assert {name for name in packed if "__pycache__" not in name} == tracked
-    assert {"tools/export/report.typ", "tools/research/profiles.toml"} <= packed
+    assert {"tools/export/report.typ", "tools/search/profiles.toml"} <= packed
 
 
 def test_the_installed_command_runs_from_another_folder(site, tmp_path):

@@ -113,7 +113,10 @@ class Filters(Arguments):
 
 
 class ResearchArgs(Filters):
-    """Arguments of deep_research. `thorough` stands for "in depth"."""
+    """Arguments of deep_research. `thorough` stands for "in depth".
+
+    `conversation` has the user's latest messages as typed, ending in the one that asked for this.
+    """
 
     topic: Subject = Field(description="What to research")
     depth: int | None = Field(None, ge=1, le=5, description="Rounds, 1-5 (3)")
@@ -125,6 +128,7 @@ class ResearchArgs(Filters):
     language: Language | None = Field(None, exclude=True)
     thorough: bool = Field(False, exclude=True)
     review_plan: bool | None = Field(None, exclude=True)
+    conversation: tuple[str, ...] = Field((), exclude=True)
 
     @model_validator(mode="before")
     @classmethod

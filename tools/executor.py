@@ -24,11 +24,11 @@ from tools.definitions import (
     parse_arguments,
 )
 from tools.models.messages import Message, ToolCall
+from tools.parts import NOTHING_TO_SEARCH, Parts
 from tools.records.claim import Claim
 from tools.records.events import AnswerReady, ToolStarted
 from tools.records.log import ResearchLog
 from tools.records.source import Origin, Source
-from tools.research.parts import NOTHING_TO_SEARCH, Parts
 from tools.search.papers.identifiers import is_address, paper_id
 from utils.control import Control
 from utils.errors import UsageError
@@ -37,7 +37,7 @@ from utils.urls import canonical_url
 from utils.words import coverage
 
 if TYPE_CHECKING:  # The research code is loaded on first use, so that the prompt need not wait.
-    from tools.research.quick_search import QuickSearch
+    from tools.answer.quick_search import QuickSearch
 
 # A model that only echoes a default has set nothing, and the config's value should hold.
 _ADVERTISED = {
@@ -137,7 +137,7 @@ class ToolExecutor:
             return "Not read: only an address that the user gave, or a source's, may be opened."
         self._parts.events.emit(ToolStarted(name, args.model_dump(exclude_defaults=True)))
         if not self._search:
-            from tools.research.quick_search import QuickSearch
+            from tools.answer.quick_search import QuickSearch
 
             typed = typed_options(self._said[-1].content)
             scope = parse_arguments(Filters, typed.options).scope
@@ -160,7 +160,7 @@ class ToolExecutor:
 
     def _research(self, args: ResearchArgs) -> str:
         """Run deep research. Its report reaches the user as written, not through the model."""
-        from tools.research.run import research
+        from tools.runs.lifecycle import research
 
         self._parts.events.emit(
             ToolStarted("deep_research", args.model_dump(exclude_defaults=True, mode="json"))
@@ -169,7 +169,7 @@ class ToolExecutor:
 
     def _revise(self, args: ReviseArgs) -> str:
         """Follow the conversation's report up. Raises UsageError."""
-        from tools.research.run import revise
+        from tools.runs.lifecycle import revise
 
         if self._report is None:
             raise UsageError("There is no report to follow up yet.")
@@ -188,7 +188,7 @@ class ToolExecutor:
 
     def _resume(self, log: ResearchLog) -> str:
         """Carry an unfinished run on. Raises UsageError."""
-        from tools.research.run import resume
+        from tools.runs.lifecycle import resume
 
         return self._ended(resume(self._parts, log, self._control))
 

@@ -4,8 +4,8 @@ from chat import Chat
 from tests.chat.web import ROUTES, hits
 from tests.fakes import searxng
 from tools.models.ollama import Ollama
+from tools.parts import Parts
 from tools.records.events import AnswerReady, EventStream, Notice, TextDelta, ToolStarted
-from tools.research.parts import Parts
 from utils.config import Config
 from utils.control import Control
 

@@ -7,12 +7,12 @@ import pytest
 from tests.research.conftest import bare_web, model, web  # noqa: F401
 from tests.research.web import TOPIC
 from tools.definitions import ResearchArgs, ReviseArgs
+from tools.local_files import LocalFiles
 from tools.memory.memory import Memory
 from tools.models.catalog import open_model
+from tools.parts import Parts
 from tools.records.events import EventStream
-from tools.research.local_files import LocalFiles
-from tools.research.parts import Parts
-from tools.research.run import research, resume, revise
+from tools.runs.lifecycle import research, resume, revise
 from utils.config import Config
 from utils.control import Control
 

@@ -10,7 +10,7 @@ from tests.research.web import HEIGHT
 from tools.definitions import ReviseArgs
 from tools.models.catalog import open_model
 from tools.records.events import Notice
-from tools.research.run import revise
+from tools.runs.lifecycle import revise
 from utils.control import Control
 from utils.errors import UsageError
 

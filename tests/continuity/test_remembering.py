@@ -8,7 +8,7 @@ from chat import Chat
 from tests.fakes.server import Reply
 from tests.research.web import HEIGHT, PAGES, TOPIC, html
 from tools.records.events import Recalled, RunEnded
-from tools.research.forgetting import forget_runs, forget_sources, with_follow_ups
+from tools.runs.forgetting import forget_runs, forget_sources, with_follow_ups
 from utils.control import Control
 from utils.errors import UsageError
 

@@ -11,9 +11,9 @@ from tests.research.web import HEIGHT
 from tools.records import events
 from tools.records.log import Round
 from tools.records.log_store import LogStore
-from tools.research.history import history, waiting
 from tools.research.prompts import RETELL
 from tools.research.workbook import Workbook
+from tools.runs.history import history, waiting
 from utils.control import Control
 from utils.errors import StoreError, UsageError
 

@@ -4,9 +4,9 @@ from contextlib import closing
 import pytest
 
 from tests.fakes.server import Reply
+from tools.drafts.check import MOST_BYTES, check_draft
+from tools.parts import Parts
 from tools.records.events import EventStream, Notice, SourceRead, StepFailed
-from tools.research.draft import MOST_BYTES, check_draft
-from tools.research.parts import Parts
 from utils.config import Config
 from utils.control import Control
 from utils.errors import Cancelled, UsageError

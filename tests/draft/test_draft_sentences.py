@@ -1,6 +1,6 @@
 import pytest
 
-from tools.research.draft_sentences import draft_sentences
+from tools.drafts.sentences import draft_sentences
 
 A, B, C = (f"https://{name}.example/page" for name in "abc")
 FACT, NEXT = "The tower is 330 m tall.", "It opened in 1889."

@@ -2,8 +2,8 @@ from contextlib import ExitStack, closing
 
 import pytest
 
+from tools.local_files import LocalFiles
 from tools.records.events import EventStream
-from tools.research.local_files import LocalFiles
 from utils.config import Config
 
 

@@ -95,7 +95,7 @@ def test_edits_during_a_conversation_are_noticed(files, folder, write, events):
 def test_building_it_loads_and_creates_nothing(home):
     script = """
 import sys
-from tools.research.local_files import Config, EventStream, LocalFiles, Reader
+from tools.local_files import Config, EventStream, LocalFiles, Reader
 LocalFiles(Config(), Reader(Config()), EventStream()).close()
 print(sorted({"docx", "lxml", "playwright", "pypdfium2", "requests"} & set(sys.modules)))
 """

@@ -97,7 +97,7 @@ def test_a_fresh_process_loads_the_index_and_the_models_side_by_side(remember, m
     assert memory.flush() == []
     memory.close()
     script = (
-        "from tools.records.events import EventStream; from tools.research.parts import Parts;"
+        "from tools.records.events import EventStream; from tools.parts import Parts;"
         "from utils.config import Config; parts = Parts(Config(), EventStream());"
         "parts.warm_up(checker=False); found = parts.memory.recall('Fact 1', 1).passages;"
         "parts.small.relevance('a', ['b']); print(len(found), parts.small.problems())"

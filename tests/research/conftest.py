@@ -6,12 +6,12 @@ from scripts.stack import scholar
 from tests.research.papers import PAPERS
 from tests.research.web import PAGES, PRAISE, TOPIC, Web
 from tools.definitions import ResearchArgs
+from tools.local_files import LocalFiles
 from tools.models.ollama import Ollama
+from tools.parts import Parts
 from tools.records.events import EventStream
 from tools.research import prompts
-from tools.research.local_files import LocalFiles
-from tools.research.parts import Parts
-from tools.research.run import research
+from tools.runs.lifecycle import research
 from tools.search.papers.literature import Literature
 from tools.search.searcher import Searcher
 from utils.config import Config

@@ -10,8 +10,8 @@ from scripts.stack import scholar
 from tests.fakes import searxng
 from tests.fakes.ollama import Says
 from tests.research.papers import ADVICE, COHORT, CONCLUSION, FRAUD, QUESTION, TRIAL
+from tools.drafts.check import check_draft
 from tools.records.events import AnswerReady
-from tools.research.draft import check_draft
 from utils.control import Control
 
 

@@ -7,8 +7,8 @@ import pytest
 
 from tests.research.web import HEIGHT, PAGES, html
 from tools.conversation.intent import research_request
-from tools.research.profiles import load_profiles
 from tools.research.routing import by_its_words
+from tools.search.profiles import load_profiles
 from utils.errors import ConfigError, UsageError
 
 

@@ -9,8 +9,8 @@ from websockets.sync.client import connect
 
 from tests.research.web import PAGES, TOPIC, Web
 from tools.models.ollama import Ollama
+from tools.parts import Parts
 from tools.records.events import EventStream
-from tools.research.parts import Parts
 from ui.server.serve import Server
 from utils.config_file import load_config
 

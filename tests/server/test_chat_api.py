@@ -5,7 +5,7 @@ import pytest
 from tests.fakes.ollama import Says
 from tests.research.web import HEIGHT, TOPIC
 from tests.server.served import read
-from tools.research.forgetting import forget_runs
+from tools.runs.forgetting import forget_runs
 from ui.server.evidence import reply_html
 
 

@@ -5,7 +5,7 @@ from typing import get_args
 from tests.fakes.server import Reply
 from tests.research.web import HEIGHT, TOPIC
 from tools.export.formats import FORMATS
-from tools.research.run import resume
+from tools.runs.lifecycle import resume
 from ui.server.shapes import ProgressType
 from utils.control import Control
 

@@ -60,6 +60,7 @@ def describe(root: Element, info: SourceInfo) -> tuple[SourceInfo, bool]:
         "year": next(filter(None, map(_year, dates)), None),
         "doi": doi[0] if doi else None,
         "venue": shorten(venues[0], 200) if venues else None,
+        "publisher": next((shorten(name, 100) for name in meta["og:site_name"]), None),
         "kind": "paper" if venues else info.kind,
     }
     return info.model_copy(update=stated), str(work.get("isAccessibleForFree")).lower() == "false"

@@ -5,6 +5,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 
 from tools.records.claim import Claim, Conflict, KeyFinding
+from tools.records.report import Report
 from tools.records.source import Origin, Source
 
 LOG_FORMAT = 1
@@ -199,6 +200,7 @@ class ResearchLog(BaseModel):
     revision: Revision | None = None
     lost_model: bool = False
     report: str = ""
+    tree: Report | None = None
     findings: list[Finding] = []
     rounds: list[Round] = []
     sources: list[Source] = []

@@ -22,6 +22,7 @@ class SourceInfo(BaseModel):
     authors: list[str] = []
     year: int | None = None
     venue: str | None = None
+    publisher: str | None = None
     doi: str | None = None
     kind: SourceKind = "web"
     origin: Origin = "public"

@@ -10,7 +10,6 @@ from tools.research.clarify import clarified, reading_of
 from tools.research.evaluate import has_evidence
 from tools.research.first_look import first_look
 from tools.research.inquiry import Inquiry
-from tools.research.profiles import GENERAL
 from tools.research.recall import recall
 from tools.research.restore import restore
 from tools.research.rounds import Rounds
@@ -18,6 +17,7 @@ from tools.research.routing import add_english, by_its_words, classify, named_pr
 from tools.research.settings import RunSettings
 from tools.research.synthesize import synthesize
 from tools.research.topic import read_topic
+from tools.search.profiles import GENERAL
 from utils.text import counted
 
 

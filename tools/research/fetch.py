@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, replace
 
+from tools.parts import Parts
 from tools.records.log import Failure
 from tools.records.source import Document, Hit, SourceInfo
-from tools.research.parts import Parts
 from tools.search.papers.identifiers import paper_id
 from tools.search.papers.literature import abstract_document
 from utils.control import Control

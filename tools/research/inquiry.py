@@ -11,12 +11,12 @@ from tools.evidence.library import Library
 from tools.evidence.rank import RELEVANT, Ranked, Ranker
 from tools.memory.experience import Usefulness
 from tools.models.chat import ChatModel
+from tools.parts import Parts
 from tools.records.log import QuestionKind, Stage
 from tools.records.source import Origin, Passage
 from tools.research.journal import Journal
-from tools.research.parts import Parts
-from tools.research.profiles import GENERAL
 from tools.research.topic import Topic
+from tools.search.profiles import GENERAL
 from tools.search.query import Scope
 from utils.control import Control
 from utils.errors import ModelError, ModelUnreachable

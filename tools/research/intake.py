@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 from tools.evidence.quality import gives_orders, spam_reason
+from tools.parts import Parts
 from tools.reading.omissions import omissions
 from tools.reading.passages import cut
 from tools.records.events import SourceRead
 from tools.records.source import Document, Passage, SourceInfo
 from tools.research.inquiry import Inquiry
-from tools.research.parts import Parts
 from tools.search.papers.identifiers import ids_of
 from tools.search.scope import allows
 from utils.errors import ReadError

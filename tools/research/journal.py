@@ -6,10 +6,10 @@ from contextlib import contextmanager
 from itertools import product
 from pathlib import Path
 
+from tools.parts import Parts
 from tools.records.events import StageStarted, StepFailed
 from tools.records.log import Failure, ResearchLog, Spending, Stage
 from tools.records.log_store import LogStore
-from tools.research.parts import Parts
 from tools.research.workbook import Workbook
 from utils.errors import StoreError
 

@@ -11,8 +11,8 @@ from tools.evidence.notes import Note, as_prose
 from tools.models.messages import Message, prompt_size
 from tools.records.source import Origin
 from tools.research.labels import label_for
-from tools.research.profiles import Profile
 from tools.research.topic import Topic
+from tools.search.profiles import Profile
 from utils.context import clip, fitting
 from utils.errors import PromptTooLong
 from utils.language import detect_language, language_name

@@ -9,7 +9,7 @@ from tools.models.chat import ChatModel
 from tools.research import prompts
 from tools.research.inquiry import Inquiry
 from tools.research.model_prose import without_links
-from tools.research.profiles import GENERAL, Profile
+from tools.search.profiles import GENERAL, Profile
 from utils.errors import UsageError
 from utils.language import detect_language
 from utils.text import shorten

@@ -3,13 +3,13 @@
 from contextlib import suppress
 from functools import partial
 
+from tools.parts import Parts
 from tools.records.events import StageStarted
 from tools.records.log import ResearchLog
 from tools.records.log_store import read_log
 from tools.records.report_text import ReportText
 from tools.records.source import Document
 from tools.research.intake import passages_of
-from tools.research.parts import Parts
 from tools.research.supply import MEMORY
 from tools.research.workbook import Workbook, is_in_use
 from utils.control import Control

@@ -8,9 +8,9 @@ from typing import Any
 
 from chat import Chat
 from tools.models.messages import Message
+from tools.parts import Parts
 from tools.records import events
 from tools.records.log import ResearchLog
-from tools.research.parts import Parts
 from ui.server.evidence import evidence_of, reply_html
 from ui.server.feed import Feed
 from ui.server.jobs import Jobs

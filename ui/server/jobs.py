@@ -5,8 +5,8 @@ import time
 from collections.abc import Callable
 from typing import Protocol, TypeVar
 
+from tools.parts import Parts
 from tools.records.events import Event
-from tools.research.parts import Parts
 from ui.server.problems import Busy, explain
 from ui.server.workshop import Workshop
 from utils.control import Control

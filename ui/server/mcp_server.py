@@ -13,7 +13,7 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 from mcp.shared.exceptions import MCPError
 
-from tools.research.parts import Parts
+from tools.parts import Parts
 from ui.server.mcp_jobs import Jobs
 from ui.server.mcp_results import Result
 from ui.server.mcp_tools import OFFERS, Offer

@@ -9,6 +9,8 @@ from typing import Any
 
 from pydantic import Field
 
+from tools.answer.paper_list import describe, find_papers
+from tools.answer.quick_search import QuickSearch
 from tools.definitions import (
     TOOLS,
     AcademicArgs,
@@ -19,13 +21,11 @@ from tools.definitions import (
     Tool,
     parse_arguments,
 )
+from tools.drafts.check import check_text
 from tools.evidence.notes import as_prose
+from tools.parts import NOTHING_TO_SEARCH, Parts
 from tools.records.source import Hit
-from tools.research.draft import check_text
-from tools.research.paper_list import describe, find_papers
-from tools.research.parts import NOTHING_TO_SEARCH, Parts
-from tools.research.quick_search import QuickSearch
-from tools.research.run import research
+from tools.runs.lifecycle import research
 from tools.search.papers.identifiers import is_address
 from tools.search.query import Scope
 from ui.server.mcp_results import FoundPassage, Paper, Papers, Passages, Report, Result, Verdicts

@@ -7,7 +7,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, WebSocket
 from pydantic import BaseModel
 
-from tools.research.history import Entry, history
+from tools.runs.history import Entry, history
 from ui.server.evidence import report_of
 from ui.server.narration import step
 from ui.server.runs import Runs, outcome

@@ -4,13 +4,13 @@ import threading
 from collections.abc import Callable, Iterable
 
 from tools.definitions import ResearchArgs
+from tools.parts import Parts
 from tools.records.events import Event, RunEnded
 from tools.records.log import ResearchLog, Status
 from tools.records.log_store import read_log
-from tools.research.history import is_resumable
-from tools.research.parts import Parts
-from tools.research.run import prepare, resume
 from tools.research.steering import REVIEW
+from tools.runs.history import is_resumable
+from tools.runs.lifecycle import prepare, resume
 from ui.server.feed import Feed
 from ui.server.jobs import Job, Jobs
 from ui.server.live_run import LiveRun

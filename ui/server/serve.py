@@ -11,7 +11,7 @@ from collections.abc import Callable
 
 import uvicorn
 
-from tools.research.parts import Parts
+from tools.parts import Parts
 from ui.server.app import create_app
 from ui.server.guard import LARGEST_BODY, Access, Guard
 from ui.server.jobs import Jobs

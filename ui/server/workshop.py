@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
+from tools.parts import Parts
 from tools.records.events import EventStream
-from tools.research.parts import Parts
 from utils.config import Config
 from utils.config_update import update
 from utils.control import Control

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from tools.parts import Parts
 from tools.records.log import ResearchLog
-from tools.research.parts import Parts
 from ui.terminal.failures import INTERRUPTED
 from ui.terminal.files import add_files
 from ui.terminal.first_run import choose_model
@@ -47,13 +47,13 @@ def _research(context: Context) -> int:
     _open_model(context)
     _add_files(context)
 
-    from tools.research.run import research
+    from tools.runs.lifecycle import research
 
     return _run(context, lambda control: research(context.parts, args, control))
 
 
 def _resume(context: Context) -> int:
-    from tools.research.run import resume
+    from tools.runs.lifecycle import resume
     from ui.terminal.runs import to_resume
 
     log = to_resume(context.parts.logs, context.arguments.id)
@@ -64,7 +64,7 @@ def _resume(context: Context) -> int:
 
 def _revise(context: Context) -> int:
     from tools.definitions import ReviseArgs, parse_arguments
-    from tools.research.run import revise
+    from tools.runs.lifecycle import revise
 
     request = as_typed(" ".join(context.arguments.request)) or "Rewrite it"
     args = parse_arguments(ReviseArgs, {"request": request, "length": context.arguments.length})
@@ -74,7 +74,7 @@ def _revise(context: Context) -> int:
 
 
 def _history(context: Context) -> int:
-    from tools.research.history import history
+    from tools.runs.history import history
     from ui.terminal.runs import show_history
 
     words = as_typed(" ".join(context.arguments.words))
@@ -140,7 +140,7 @@ def _run(context: Context, job: Callable[[Control], ResearchLog]) -> int:
 
 
 def _check(context: Context) -> int:
-    from tools.research.draft import check_draft
+    from tools.drafts.check import check_draft
     from ui.terminal.evidence import BACKED, show_check
 
     path = context.arguments.file.expanduser()

@@ -12,8 +12,8 @@ from rich.text import Text
 
 from tools.models.catalog import is_ollamas, ollama_server, open_model
 from tools.models.messages import Message
+from tools.parts import Parts
 from tools.reading.browser import what_is_missing
-from tools.research.parts import Parts
 from ui.terminal.first_run import describe_model, explain_unreachable
 from ui.terminal.screen import Screen
 from ui.terminal.worker import Worker

@@ -14,7 +14,7 @@ from utils.text import counted, one_line
 from utils.words import CJK, STOP_WORDS, terms
 
 if TYPE_CHECKING:
-    from tools.research.draft import DraftCheck
+    from tools.drafts.check import DraftCheck
 
 BACKED = ("supported", "inference")
 VERDICT_STYLES = {

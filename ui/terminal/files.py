@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from tools.research.parts import Parts
+from tools.parts import Parts
 from ui.terminal.screen import Screen
 from ui.terminal.worker import Worker
 from utils.text import counted

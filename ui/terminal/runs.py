@@ -8,7 +8,7 @@ from rich.text import Text
 
 from tools.records.log import ResearchLog
 from tools.records.log_store import LogStore
-from tools.research.history import Entry, history, is_resumable
+from tools.runs.history import Entry, history, is_resumable
 from ui.terminal.screen import Screen
 from ui.terminal.stream import render_markdown
 from utils.errors import UsageError

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from functools import partial
 
 from chat import Chat
-from tools.research.history import waiting
-from tools.research.parts import Parts
+from tools.parts import Parts
+from tools.runs.history import waiting
 from ui.terminal import slash
 from ui.terminal.blocks import block_is_open, unquoted
 from ui.terminal.failures import INTERRUPTED, explain

@@ -5,8 +5,10 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from tools.definitions import ResearchArgs, ReviseArgs
+from tools.local_files import LocalFiles
 from tools.models.catalog import open_model
 from tools.models.chat import ChatModel
+from tools.parts import NOTHING_TO_SEARCH, Parts
 from tools.records.events import AnswerReady, Notice, RunEnded, RunStarted
 from tools.records.log import ResearchLog, Usage
 from tools.records.log_store import read_log
@@ -14,8 +16,6 @@ from tools.research.course import take_course
 from tools.research.follow_ups import model_named, understand
 from tools.research.inquiry import Inquiry
 from tools.research.journal import Journal
-from tools.research.local_files import LocalFiles
-from tools.research.parts import NOTHING_TO_SEARCH, Parts
 from tools.research.routing import named_profile
 from tools.research.settings import RunSettings, recorded, settle
 from tools.research.sizes import size_of_rewrite

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from tools.research.draft_blocks import DraftBlock
-from tools.research.draft_marks import CITE, Marks, Piece
+from tools.drafts.blocks import DraftBlock
+from tools.drafts.marks import CITE, Marks, Piece
 from tools.search.papers.identifiers import paper_id, paper_ids_in
 from utils.text import shorten
 from utils.urls import is_web_url

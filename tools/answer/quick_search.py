@@ -3,9 +3,11 @@
 import re
 from dataclasses import dataclass
 
+from tools.answer.paper_list import describe, find_papers, paper_list
 from tools.definitions import AcademicArgs, PubmedArgs, SearchArgs
 from tools.evidence.notes import as_prose, notes_in
 from tools.evidence.rank import RELEVANT
+from tools.parts import Parts
 from tools.records.claim import Claim
 from tools.records.events import AnswerReady
 from tools.records.log import ResearchLog
@@ -19,8 +21,6 @@ from tools.research.journal import Journal
 from tools.research.labels import labelled
 from tools.research.limitations import failure_lines
 from tools.research.model_prose import read_prose
-from tools.research.paper_list import describe, find_papers, paper_list
-from tools.research.parts import Parts
 from tools.research.passages import Scored, best_passages
 from tools.research.plan import next_round
 from tools.research.routing import by_its_words

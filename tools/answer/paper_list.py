@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from tools.definitions import AcademicArgs, PubmedArgs
+from tools.parts import Parts
 from tools.records.source import Hit
 from tools.research.citing import authors_of, link, published_in
-from tools.research.parts import Parts
 from tools.search.query import Query, Results, Scope
 from tools.search.years import within_years
 from utils.control import Control

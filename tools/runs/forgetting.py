@@ -4,9 +4,9 @@ from collections.abc import Collection, Set
 from dataclasses import dataclass
 from pathlib import Path
 
+from tools.parts import Parts
 from tools.records.log import ResearchLog
 from tools.records.source import SourceInfo
-from tools.research.parts import Parts
 from tools.research.workbook import Workbook, is_in_use
 from tools.search.query import Scope
 from tools.search.scope import allows, parse_site

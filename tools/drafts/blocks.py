@@ -8,7 +8,7 @@ from typing import Literal
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from tools.research.draft_marks import Marks
+from tools.drafts.marks import Marks
 from utils.text import printable
 
 _FRONT_MATTER = re.compile(r"\A\s*---\n\w[\w -]*:.*?\n(?:---|\.\.\.)[ \t]*\n", re.DOTALL)

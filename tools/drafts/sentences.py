@@ -5,9 +5,9 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from tools.research.draft_blocks import DraftBlock, draft_blocks
-from tools.research.draft_marks import CITE, MARK, STAND_IN, Marks
-from tools.research.draft_references import Cited, References
+from tools.drafts.blocks import DraftBlock, draft_blocks
+from tools.drafts.marks import CITE, MARK, STAND_IN, Marks
+from tools.drafts.references import Cited, References
 from utils.sentences import sentence_spans
 
 _SENTENCE_WORDS = 5

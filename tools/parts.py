@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from tools.local_files import LocalFiles
 from tools.memory.memory import Memory
 from tools.models.catalog import looks_hosted, open_model
 from tools.models.chat import ChatModel
@@ -13,8 +14,7 @@ from tools.models.small import SmallModels
 from tools.reading.reader import Reader
 from tools.records.events import EventStream, Notice
 from tools.records.log_store import LogStore
-from tools.research.local_files import LocalFiles
-from tools.research.profiles import Profile, load_profiles
+from tools.search.profiles import Profile, load_profiles
 from utils.config import Config
 from utils.errors import ModelError
 from utils.text import counted

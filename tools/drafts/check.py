@@ -7,16 +7,16 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from tools.drafts.references import Cited
+from tools.drafts.sentences import Sentence, draft_sentences
 from tools.evidence.checker.check import Checker
+from tools.parts import Parts
 from tools.reading.passages import cut
 from tools.records.claim import Verdict
 from tools.records.events import SourceRead, StageStarted, StepFailed
 from tools.records.log import Failure
 from tools.records.source import Passage
-from tools.research.draft_references import Cited
-from tools.research.draft_sentences import Sentence, draft_sentences
 from tools.research.fetch import fetch_address
-from tools.research.parts import Parts
 from utils.control import Control
 from utils.errors import ReadError, UsageError
 from utils.text import counted, decode, printable

@@ -1,0 +1,1 @@
+"""Check a draft from anywhere against the sources that it cites."""

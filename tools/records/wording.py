@@ -1,0 +1,68 @@
+"""How sentences, marks and references are worded, in whatever format they are drawn."""
+
+import re
+from collections.abc import Sequence
+
+from tools.records.claim import Citation, Claim
+from tools.records.report import Line, Link, Rating, Text
+from tools.records.source import Source, SourceInfo
+from utils.urls import site_of
+
+_FOOTNOTE_MARK = re.compile(r"(?:(?<=[.,;:”\"])| )(?:\[\d+(?:[,–-] ?\d+)*\])+")
+
+
+def sentence_of(claim: Claim, code: Sequence[str] = ()) -> list[Text]:
+    """A claim's words as the reader sees them, without its marks."""
+    pattern = "|".join(map(re.escape, sorted(filter(None, code), key=len, reverse=True)))
+    text = f"“{claim.text}”" if claim.quoted else claim.text
+    pieces = re.split(rf"(?<!\w)({pattern})(?!\w)", text) if pattern else [text]
+    # A source's own footnote marks would pass for ours.
+    return [
+        Text(text=piece, style="code") if place % 2 else Text(text=_FOOTNOTE_MARK.sub("", piece))
+        for place, piece in enumerate(pieces)
+        if piece
+    ]
+
+
+def marks_of(citations: Sequence[Citation]) -> dict[int, str]:
+    """The mark for each cited source, such as "[2] (p. 7)"."""
+    marks = {}
+    for number in dict.fromkeys(citation.source for citation in citations):
+        pages = sorted({c.page for c in citations if c.source == number and c.page})
+        where = f" ({'p' * min(len(pages), 2)}. {', '.join(map(str, pages))})" if pages else ""
+        marks[number] = f"[{number}]{where}"
+    return marks
+
+
+def rating_of(rating: Rating) -> str:
+    """The words after a key finding."""
+    return f"Confidence: {rating.confidence} ({rating.basis})."
+
+
+def reference_of(source: Source) -> Line:
+    """One entry of a reference list, without its number."""
+    doi = f"doi:{source.doi}" if source.doi and source.doi not in source.url else ""
+    pmid = f"PMID {source.pmid}" if source.pmid and source.pmid not in source.url else ""
+    named = (authors_of(source), source.title, imprint_of(source), doi, pmid)
+    parts = [part.strip().rstrip(".") for part in named if part.strip(". ")]
+    text = "".join(f"{part} " if part[-1:] in "?!" else f"{part}. " for part in parts)
+    labels = [Text(text=labels_of(source))] if labels_of(source) else []
+    return (Text(text=text), Link(url=source.url), *labels)
+
+
+def authors_of(info: SourceInfo) -> str:
+    """The first three authors."""
+    return ", ".join(info.authors[:3]) + (" et al." if len(info.authors) > 3 else "")
+
+
+def imprint_of(info: SourceInfo) -> str:
+    """Who published a source, and when."""
+    place = "Your file" if info.origin == "local" else site_of(info.url)
+    return f"{info.venue or info.publisher or place}, {info.year or 'undated'}".lstrip(", ")
+
+
+def labels_of(source: Source) -> str:
+    """What a reader should know before relying on a source, in brackets."""
+    labels = ["preprint"] if source.preprint else []
+    labels += [f"{source.read_as} only"] if source.read_as != "full" else []
+    return f" ({'; '.join(labels)})" if labels else ""

@@ -1,0 +1,1 @@
+"""Runs as saved things: start, resume, follow up, list and forget them."""
