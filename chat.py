@@ -77,8 +77,8 @@ class Chat:
 
     def _plain_request(self, text: str) -> Request | None:
         """What the user's words ask for so plainly that no model has to choose."""
-        from tools.research.clarify import is_blocked
-        from tools.research.follow_ups import is_follow_up
+        from tools.research.extract.by_words import is_follow_up
+        from tools.research.plan.clarify import is_blocked
 
         means_report = self.state.is_about_report or "the report" in text.lower()
         if self.state.report and means_report and (wanted := export_request(text)):

@@ -251,7 +251,7 @@ class ToolExecutor:
         if not (self._has_read and is_address(query)):
             return True
         allowed = addresses_in(self._typed)
-        allowed += self._search.inquiry.library.entries if self._search else []
+        allowed += self._search.library.entries if self._search else []
         if paper := paper_id(query):
             # An id goes to a scholarly service, not to an address that a page has chosen.
             return paper in map(paper_id, allowed) or not self._may_leak

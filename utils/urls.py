@@ -11,6 +11,12 @@ _TRACKING = re.compile(
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 _INDEX_PAGE = re.compile(r"index\.(html?|php)")
 _ESCAPE = re.compile(r"%[0-9A-Fa-f]{2}")
+_ADDRESS = re.compile(
+    r"(?:\b[a-z][a-z0-9+]{1,9}://|\bwww\.|\bdoi:\s*|\b10\.\d{4,9}/"
+    r"|\b[\w-]{1,63}(?:\.[\w-]{1,63}){0,4}\.(?:com|org|net|edu|gov|io)/)"
+    r"[^\s<>()\[\]]*[^\s<>()\[\].,;:!?]",
+    re.IGNORECASE,
+)
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
 
 
@@ -72,3 +78,13 @@ def _one_encoding(text: str) -> str:
         return plain if _UNRESERVED.fullmatch(plain) else escape[0].upper()
 
     return quote(_ESCAPE.sub(normal, text), safe="%/?:@!$&'()*+,;=")
+
+
+def addresses_among(text: str) -> list[str]:
+    """The web addresses and DOIs that stand in a text."""
+    return _ADDRESS.findall(text)
+
+
+def without_addresses(text: str) -> str:
+    """A text without its web addresses and DOIs."""
+    return _ADDRESS.sub("", text).strip()

@@ -9,6 +9,7 @@ import snowballstemmer
 
 CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
 _WORD = re.compile(rf"[{CJK}]+|\d+(?:[.,]\d+)+|[^\W_{CJK}]+")
+_TOKEN = re.compile(r"\w[\w.+#/'’-]*[\w+#]|\w")
 _CJK_START = re.compile(f"[{CJK}]")
 _JOINS_A_NUMBER = re.compile(r"(?:(?<=\d)|(?<=\d[.,]))(?=[⁰¹²³⁴-⁻¼-¾⅐-⅞])")
 
@@ -55,6 +56,13 @@ def stem(word: str) -> str:
 def terms(text: str) -> list[str]:
     """The stems of the words that carry meaning, in order."""
     return [stem(word) for word in words(text) if word not in STOP_WORDS]
+
+
+def keywords(text: str, limit: int) -> str:
+    """The first words that carry meaning, as they were written."""
+    tokens = (re.sub(r"['’]s$", "", token) for token in _TOKEN.findall(text))
+    kept = (t for t in tokens if t.lower() not in STOP_WORDS or (len(t) > 1 and t.isupper()))
+    return " ".join(list(dict.fromkeys(kept))[:limit])[:200]
 
 
 def coverage(text: str, by: str) -> float:

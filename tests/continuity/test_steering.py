@@ -5,7 +5,7 @@ from tests.continuity.test_follow_ups import COST, FUNDING
 from tests.research.web import HEIGHT, TOPIC
 from tools.records import events
 from tools.records.report_text import ReportText
-from tools.research.clarify import is_blocked
+from tools.research.plan.clarify import is_blocked
 from utils.control import Control
 
 WORKABLE = [

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from tools.definitions import AcademicArgs, PubmedArgs
 from tools.parts import Parts
+from tools.records.markdown import link
 from tools.records.source import Hit
-from tools.research.citing import authors_of, link, published_in
+from tools.records.wording import authors_of
 from tools.search.query import Query, Results, Scope
 from tools.search.years import within_years
 from utils.control import Control
@@ -51,7 +52,7 @@ def describe(hit: Hit) -> str:
     facts = (
         "RETRACTED" if info.retracted else "",
         authors_of(info),
-        published_in(info),
+        ", ".join(str(part) for part in (info.venue, info.year) if part),
         "preprint" if info.preprint else "",
         "" if count is None else counted(count, "citation"),
     )

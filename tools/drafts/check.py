@@ -16,7 +16,7 @@ from tools.records.claim import Verdict
 from tools.records.events import SourceRead, StageStarted, StepFailed
 from tools.records.log import Failure
 from tools.records.source import Passage
-from tools.research.fetch import fetch_address
+from tools.research.gather.fetch import fetch_address
 from utils.control import Control
 from utils.errors import ReadError, UsageError
 from utils.text import counted, decode, printable

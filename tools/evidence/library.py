@@ -70,7 +70,7 @@ class Library:
             content_hash=document.content_hash,
             provider=provider,
         )
-        usable = [p for p in passages if p.kind != "code" and not gives_orders(p.with_context)]
+        usable = [p for p in passages if not gives_orders(p.with_context)]
         runs = {hash(run) for run in shingles(document.text, 5)}
         entry = Entry(
             source,
@@ -118,6 +118,11 @@ class Library:
                 if len(found) == limit:
                     break
         return found
+
+    def openings(self, count: int) -> list[Passage]:
+        """The first passages of each source that is no reprint."""
+        originals = (entry for entry in self.entries.values() if entry.source.reprint_of is None)
+        return [passage for entry in originals for passage in entry.passages[:count]]
 
     def rarity(self, term: str) -> float:
         """How rare a term is among the passages."""

@@ -1,5 +1,6 @@
-"""Rank search hits and passages: words first, then vectors, then the cross-encoder on a few."""
+"""Rank search hits and passages: words and vectors propose, and the cross-encoder decides."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -12,6 +13,10 @@ from utils.words import coverage, overlap
 
 # Relevance runs from 0 to 1. From here up, a passage counts as evidence for a query.
 RELEVANT = 0.4
+# From here up, a query counts as fully answered and a source as useful.
+STRONG = 0.6
+# Embedding a whole manual would take minutes, so deep in a page only words propose a passage.
+_EMBEDDED = 12
 
 
 @dataclass(frozen=True)
@@ -41,13 +46,23 @@ class Ranker:
 
         return [(hits[i], similar[i]) for i in sorted(range(len(hits)), key=promise, reverse=True)]
 
-    def search(self, query: str, library: Library, limit: int) -> list[Ranked]:
-        """The best passages for a query."""
-        query = library.spelled_out(query)
-        shortlist = library.search(query, 2 * limit, per_source=max(5, limit // 2))
-        similar = self.similarity(query, [passage.with_context for passage in shortlist])
-        order = sorted(range(len(shortlist)), key=lambda i: -(similar[i] + 0.6 / (i + 5)))
-        return self.rank(query, [shortlist[i] for i in order[:limit]], library)
+    def search(self, query: str, library: Library, limit: int, from_each: int = 0) -> list[Ranked]:
+        """The best passages for a query, and at least `from_each` of every source."""
+        query, most = library.spelled_out(query), max(5, limit // 3)
+        by_words = {p: i for i, p in enumerate(library.search(query, 3 * limit, 2 * most))}
+        pool = list(dict.fromkeys([*by_words, *library.openings(_EMBEDDED)]))
+        similar = self.similarity(query, [passage.with_context for passage in pool])
+        promise = {
+            passage: fit + (0.6 / (by_words[passage] + 5) if passage in by_words else 0)
+            for passage, fit in zip(pool, similar, strict=True)
+        }
+        shortlist: list[Passage] = []
+        taken: Counter[str] = Counter()
+        for passage in sorted(pool, key=lambda passage: -promise[passage]):
+            if taken[passage.url] < (most if len(shortlist) < limit else from_each):
+                taken[passage.url] += 1
+                shortlist.append(passage)
+        return self.rank(query, shortlist, library)
 
     def rank(self, query: str, passages: Sequence[Passage], library: Library) -> list[Ranked]:
         """All the passages, the most relevant first."""

@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
+from tools.records.brief import Brief, Outline, QuestionKind
 from tools.records.claim import Claim, Conflict, KeyFinding
 from tools.records.report import Report
 from tools.records.source import Origin, Source
@@ -12,8 +13,6 @@ LOG_FORMAT = 1
 
 Status = Literal["running", "complete", "stopped", "no_evidence", "failed"]
 Stage = Literal["recall", "plan", "search", "read", "rank", "evaluate", "write", "check", "save"]
-# "topic" and "part" are the user's own question; the rest are ways to get at it.
-QuestionKind = Literal["topic", "part", "model", "angle", "lead", "counter", "memory", "user"]
 
 
 class Failure(BaseModel):
@@ -35,11 +34,12 @@ class Finding(BaseModel):
 
 
 class Asked(BaseModel):
-    """A query, where it came from, and the query that it follows."""
+    """A query, where it came from, the query that it follows, and the sub-question it serves."""
 
     text: str
     kind: QuestionKind
     parent: str | None = None
+    serves: str = ""
 
 
 class Saturation(BaseModel):
@@ -193,6 +193,8 @@ class ResearchLog(BaseModel):
     status: Status = "running"
     settings: dict[str, Any] = {}
     reading: str = ""
+    brief: Brief | None = None
+    outline: Outline | None = None
     clarifications: list[Clarification] = []
     directions: list[Direction] = []
     recalled: Recall | None = None
@@ -212,6 +214,7 @@ class ResearchLog(BaseModel):
     searches: list[Search] = []
     removed: list[Removal] = []
     counts: Counts = Field(default_factory=Counts)
+    search_ended: str = ""
     stop_reason: str = ""
     failures: list[Failure] = []
     usage: Usage = Field(default_factory=Usage)
@@ -220,6 +223,11 @@ class ResearchLog(BaseModel):
     def is_unfinished(self) -> bool:
         """Whether there is anything left for `resume` to do."""
         return self.status in ("running", "stopped", "failed") or self.lost_model
+
+    @property
+    def queries(self) -> list[str]:
+        """All that the rounds have asked, in order."""
+        return [query for record in self.rounds for query in record.queries]
 
     @property
     def origin(self) -> Origin:

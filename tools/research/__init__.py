@@ -1,1 +1,1 @@
-"""The research loop: plan, collect, evaluate, synthesize."""
+"""The research loop. run.py has the whole of it, and each stage has a folder."""

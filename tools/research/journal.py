@@ -2,16 +2,35 @@
 
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from itertools import product
 from pathlib import Path
+from typing import Protocol
 
 from tools.parts import Parts
-from tools.records.events import StageStarted, StepFailed
+from tools.records.events import Event, StageStarted, StepFailed
 from tools.records.log import Failure, ResearchLog, Spending, Stage
 from tools.records.log_store import LogStore
 from tools.research.workbook import Workbook
 from utils.errors import StoreError
+
+
+class Recorder(Protocol):
+    """All that a stage may do with the journal. It never sees the log."""
+
+    workbook: Workbook
+
+    def emit(self, event: Event) -> None:
+        """Tell the views."""
+
+    def fail(self, stage: Stage, target: str, reason: str) -> None:
+        """Record a failure or a fallback."""
+
+    def fail_all(self, failures: Iterable[Failure]) -> None:
+        """Record what a search or a download reports."""
+
+    def stage(self, stage: Stage, detail: str = "") -> AbstractContextManager[None]:
+        """Announce a step, and charge it with its time and tokens."""
 
 
 class Journal:
@@ -25,12 +44,16 @@ class Journal:
         self._store = store
         self._clock = time.monotonic()
 
+    def emit(self, event: Event) -> None:
+        """Tell the views."""
+        self._parts.events.emit(event)
+
     def fail(self, stage: Stage, target: str, reason: str) -> None:
         """Record a failure or a fallback, once."""
         failure = Failure(stage=stage, target=target, reason=reason)
         if failure not in self.log.failures:
             self.log.failures.append(failure)
-            self._parts.events.emit(StepFailed(failure))
+            self.emit(StepFailed(failure))
 
     def fail_all(self, failures: Iterable[Failure]) -> None:
         """Record what a search or a download reports."""
@@ -41,7 +64,7 @@ class Journal:
     def stage(self, stage: Stage, detail: str = "") -> Iterator[None]:
         """Announce a step, charge it with its time and tokens, and save the log after it."""
         if detail:
-            self._parts.events.emit(StageStarted(stage, detail))
+            self.emit(StageStarted(stage, detail))
         spent = [(model.spent, model.spent.model_copy()) for model in self._parts.models]
         started = time.monotonic()
         try:
@@ -55,11 +78,20 @@ class Journal:
                 total.output_tokens += now.output_tokens - before.output_tokens
             self.save()
 
-    def save(self) -> None:
-        """Write the log. A disk that refuses it does not cost the user the report."""
+    def note_missing_models(self) -> None:
+        """Put on record which small models could not be loaded."""
+        for role, problem in self._parts.small.problems().items():
+            self.fail("check" if role == "entailment" else "rank", role, problem)
+
+    def tick(self) -> None:
+        """Bring the run's time up to date."""
         now = time.monotonic()
         self.log.usage.seconds = round(self.log.usage.seconds + now - self._clock, 2)
         self._clock = now
+
+    def save(self) -> None:
+        """Write the log. A disk that refuses it does not cost the user the report."""
+        self.tick()
         if self._store:
             try:
                 self.path = self._store.save(self.log)

@@ -34,6 +34,7 @@ class RunSettings(BaseModel):
     exclude_sites: tuple[str, ...] = ()
     since: date | None = None
     language: str | None = None
+    profile: str | None = None
 
     @property
     def scope(self) -> Scope:
@@ -68,6 +69,7 @@ def settle(args: ResearchArgs, config: ResearchSettings) -> RunSettings:
         exclude_sites=args.scope.excluded_sites,
         since=args.since,
         language=args.language,
+        profile=args.profile and args.profile.lower(),
     )
 
 

@@ -1,6 +1,6 @@
 """Start, resume or revise a run, and see it to its end. Its log is saved however that comes."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
@@ -12,25 +12,24 @@ from tools.parts import NOTHING_TO_SEARCH, Parts
 from tools.records.events import AnswerReady, Notice, RunEnded, RunStarted
 from tools.records.log import ResearchLog, Usage
 from tools.records.log_store import read_log
-from tools.research.course import take_course
-from tools.research.follow_ups import model_named, understand
-from tools.research.inquiry import Inquiry
+from tools.research.extract.by_words import model_named
+from tools.research.follow_up import add_to_report, understand
 from tools.research.journal import Journal
-from tools.research.routing import named_profile
+from tools.research.run import run
 from tools.research.settings import RunSettings, recorded, settle
-from tools.research.sizes import size_of_rewrite
-from tools.research.topic import read_topic
-from tools.research.upkeep import catch_up, learn_from
+from tools.research.steps.desk import Desk
 from tools.research.workbook import Workbook
+from tools.runs.upkeep import catch_up, learn_from, rebuild_index
+from tools.search.profiles import named_profile
 from utils.control import Control
-from utils.errors import Cancelled, ModelError, UsageError
+from utils.errors import Cancelled, ModelError, StoreError, UsageError
 
 
 def research(parts: Parts, args: ResearchArgs, control: Control) -> ResearchLog:
     """Research a topic and return its log."""
     log = prepare(parts, args)
     with _workbook(parts, log).held():
-        return _carry_out(parts, log, control)
+        return _carry_out(parts, log, control, conversation=args.conversation)
 
 
 def prepare(parts: Parts, args: ResearchArgs) -> ResearchLog:
@@ -44,7 +43,7 @@ def prepare(parts: Parts, args: ResearchArgs) -> ResearchLog:
         **settle(args, parts.config.deep_research).model_dump(mode="json"),
         "web": parts.use_web,
         "docs": [str(path) for path in parts.files.roots],
-        **({"profile": named.name, "profile_chosen_by": "the request"} if named else {}),
+        **({"profile_chosen_by": "the request"} if named else {}),
     }
     parts.logs.start(log)
     return log
@@ -77,12 +76,18 @@ def revise(
     if not earlier.report:
         cure = f" Finish it with `resume {earlier.id}`." if earlier.is_unfinished else ""
         raise UsageError(f"{earlier.id} has no report to follow up.{cure}")
-    revision = understand(earlier, args.request, args.length)
-    log = earlier.model_copy(deep=True, update={"revision": revision, "usage": Usage()})
-    log.status, log.report = "running", ""
-    if revision.kind == "rewrite":
-        log.settings["size"] = size_of_rewrite(earlier, args)
-        log.settings["length"] = args.length or log.settings.get("length")
+    log = earlier.model_copy(
+        deep=True, update={"usage": Usage(), "status": "running", "report": ""}
+    )
+    log.search_ended = earlier.stop_reason
+    journal = Journal(parts, log, None)  # It has no id until the request proves to be sound.
+    with journal.stage("plan"):
+        models = Desk.of(parts, journal, control, None).models
+        log.revision, log.brief = understand(earlier, args.request, parts.profiles, models)
+    if log.revision.kind == "rewrite":
+        log.outline = None
+        is_resized = log.brief.words != (earlier.brief and earlier.brief.words)
+        log.settings["length"] = args.length or (None if is_resized else log.settings.get("length"))
     with _as_before(parts, log, control) as own:
         parts.logs.start(log)
         with _workbook(parts, log).held():
@@ -141,12 +146,23 @@ def _carry_out(
     control: Control,
     earlier: ResearchLog | None = None,
     whole: bool = True,
+    conversation: Sequence[str] = (),
 ) -> ResearchLog:
     settings = recorded(log, parts.config.deep_research)
     if log.revision and not earlier:
         earlier = read_log(parts.logs.path(log.revision.of))
     journal = Journal(parts, log, parts.logs)
-    _see_through(Inquiry(parts, read_topic(log.topic), journal, control), settings, earlier, whole)
+    desk = Desk.of(parts, journal, control, parts.writer or parts.model)
+
+    def work() -> str:
+        _reopen(desk)
+        if earlier and log.revision and log.revision.kind != "rewrite":
+            news = add_to_report(desk, settings, earlier)
+            return log.report if whole else news
+        run(desk, settings, conversation)
+        return log.report
+
+    _see_through(desk, settings, work)
     if log.status != "stopped":  # This comes after the report, so that nobody waits for it.
         for problem in [*learn_from(parts, log), *catch_up(parts)]:
             journal.fail("save", "memory", problem)
@@ -156,15 +172,39 @@ def _carry_out(
     return log
 
 
-def _see_through(
-    inquiry: Inquiry, settings: RunSettings, earlier: ResearchLog | None, whole: bool
-) -> None:
-    journal, log, events = inquiry.journal, inquiry.journal.log, inquiry.parts.events
+def _reopen(desk: Desk) -> None:
+    """Take out of the log whatever an earlier write-up put in, and get the slow parts ready."""
+    parts, log = desk.parts, desk.journal.log
+    if log.lost_model:  # Its outline may be the fallback's.
+        log.outline = None
+    log.status, log.stop_reason, log.report, log.lost_model = "running", "", "", False
+    log.claims, log.key_findings, log.conflicts, log.papers, log.removed = [], [], [], [], []
+    log.tree = None
+    log.failures = [f for f in log.failures if f.stage not in ("write", "check", "save")]
+    writer, planner = desk.models.for_job("write"), desk.models.for_job("plan")
+    log.settings["model"] = writer.name if writer else None
+    log.settings["no_model"] = not (parts.models or parts.wants_model)
+    log.settings.setdefault("planning_model", planner.name if planner else None)
+    if parts.models and not writer:
+        reason = "A model under 3B parameters invents when it writes, so the sources are quoted."
+        desk.journal.fail("write", parts.models[0].name, reason)
+    desk.journal.save()
+    parts.warm_up(checker=False)  # The checker would hold the first findings up.
+    if parts.use_web and not log.rounds and parts.memory.needs_rebuild():
+        try:
+            rebuild_index(parts, desk.control)
+        except StoreError as error:
+            desk.journal.fail("recall", "the index", str(error))
+
+
+def _see_through(desk: Desk, settings: RunSettings, work: Callable[[], str]) -> None:
+    """Do the work, which returns what is new to the user. However it ends, the log is saved."""
+    journal, log, events = desk.journal, desk.journal.log, desk.parts.events
     before = log.model_copy(deep=True) if log.report else None
     news = ""
     try:
         events.emit(RunStarted(log.id, log.topic, settings.depth, log.revision))
-        news = take_course(inquiry, settings, earlier)
+        news = work()
     except (Cancelled, KeyboardInterrupt):
         log.status, log.stop_reason = "stopped", "Stopped by the user."
     except Exception as error:
@@ -176,7 +216,7 @@ def _see_through(
             journal.log = before
         journal.save()
         if status == "complete":
-            events.emit(AnswerReady(log.report if whole else news))
-        for text in inquiry.control.take_directions():
-            inquiry.parts.warn(f"“{text}” came too late for this run. Ask for it as a follow-up.")
+            events.emit(AnswerReady(news))
+        for text in desk.control.take_directions():
+            desk.parts.warn(f"“{text}” came too late for this run. Ask for it as a follow-up.")
         events.emit(RunEnded(status, reason, journal.path, journal.log.is_unfinished))

@@ -3,6 +3,7 @@
 import difflib
 import re
 import tomllib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +14,8 @@ from tools.search.query import Scope
 from tools.search.routes import SOURCES
 from tools.search.scope import allows, parse_site
 from utils.config import Share
-from utils.errors import ConfigError
-from utils.text import decode
+from utils.errors import ConfigError, UsageError
+from utils.text import decode, shorten
 
 PROFILES_FORMAT = 1
 GENERAL = "general"
@@ -80,6 +81,19 @@ def load_profiles(home: Path) -> dict[str, Profile]:
         except ValidationError as error:
             raise ConfigError(f"{own}: {name}.{_describe(error)}.") from error
     return profiles
+
+
+def named_profile(profiles: Mapping[str, Profile], name: str) -> Profile:
+    """The profile that the user named. Raises UsageError."""
+    if name.lower() not in profiles:
+        raise UsageError(f"There is no profile {shorten(name, 40)!r}. Use {', '.join(profiles)}.")
+    return profiles[name.lower()]
+
+
+def by_its_words(profiles: Mapping[str, Profile], text: str) -> Profile:
+    """The profile with most cues in a question. In a tie, the later and narrower one."""
+    best = max(reversed(list(profiles.values())), key=lambda profile: profile.cues_in(text))
+    return best if best.cues_in(text) else profiles[GENERAL]
 
 
 def _tables(path: Path) -> dict[str, dict[str, Any]]:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from tools.records.events import Event, PlanProposed, RunEnded, RunStarted
 from tools.records.log import ResearchLog, Status
 from tools.records.log_store import LogStore, read_log
-from tools.research.steering import REVIEW
+from tools.research.plan.approval import REVIEW
 from tools.runs.history import is_resumable
 from ui.server.feed import Feed
 from ui.server.jobs import Job, Jobs

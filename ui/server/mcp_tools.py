@@ -82,7 +82,7 @@ def _search(parts: Parts, args: SearchArgs, control: Control) -> Passages:
     # What this returns is cut to suit a local model. Without passages, it says why there are none.
     why_none = search.search(args, budget=0)
     if not search.passages:
-        if is_address(args.query) or search.inquiry.why_nothing_was_reached():
+        if is_address(args.query) or search.has_failed:
             raise ServiceError(why_none)
         return Passages(passages=[], notes=[why_none])
     passages = [
@@ -91,9 +91,9 @@ def _search(parts: Parts, args: SearchArgs, control: Control) -> Passages:
             context=passage.context,
             text="\n".join(map(as_prose, filter(None, (passage.lead, passage.text)))),
             page=passage.page,
-            read_as=search.inquiry.library.source(passage.url).read_as,
+            read_as=search.library.source(passage.url).read_as,
         )
-        for passage in (scored.passage for scored in search.passages)
+        for passage in search.passages
     ]
     return Passages(passages=passages)
 

@@ -8,7 +8,7 @@ from tools.parts import Parts
 from tools.records.events import Event, RunEnded
 from tools.records.log import ResearchLog, Status
 from tools.records.log_store import read_log
-from tools.research.steering import REVIEW
+from tools.research.plan.approval import REVIEW
 from tools.runs.history import is_resumable
 from tools.runs.lifecycle import prepare, resume
 from ui.server.feed import Feed

@@ -8,7 +8,7 @@ from pydantic import AliasChoices, BaseModel, ConfigDict, Field, StringConstrain
 from tools.definitions import LONGEST_TOPIC, ResearchArgs
 from tools.records.claim import Verdict
 from tools.records.log import Status
-from tools.research.steering import MOST_QUERIES
+from tools.research.plan.approval import MOST_QUERIES
 
 LONGEST_MESSAGE = 20_000
 

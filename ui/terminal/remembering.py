@@ -8,8 +8,8 @@ from rich.filesize import decimal
 
 from tools.conversation.saved import Conversation
 from tools.records.log import ResearchLog
-from tools.research.upkeep import rebuild_index
 from tools.runs import forgetting
+from tools.runs.upkeep import rebuild_index
 from ui.terminal.prompt import forget_prompts
 from utils.errors import StoreError, UsageError
 from utils.text import counted, shorten

@@ -77,6 +77,20 @@ class Checker:
         clauses = split_clauses(text, plain(before))
         return _joined([self._check_clause(clause, reader, language) for clause in clauses])
 
+    def unheard_of(self, sentence: str, passages: Sequence[Passage], topic: str = "") -> list[str]:
+        """The names and figures of a sentence that neither the passages nor the topic have."""
+        new = Reader(Evidence(passages), None, topic).unheard_of(Clause(plain(sentence)))
+        is_english = detect_language(sentence) == "en"  # Capitals mark names in English only.
+        return [token.text for token in new if is_english or token.kind == "number"]
+
+    def objection(self, sentence: str, passages: Sequence[Passage], topic: str = "") -> str | None:
+        """What the rules on numbers, names and negations hold against a sentence, if anything."""
+        if new := self.unheard_of(sentence, passages, topic):
+            return f"no source mentions {new[0]}"
+        reader = Reader(Evidence(passages), None, topic)
+        found = (o for c in split_clauses(plain(sentence)) for o in reader.read(c).objections)
+        return next((objection.reason for objection in found if objection.conflicts), None)
+
     def limits(self, text: str) -> str | None:
         """What the reader should know if this text can only be checked by its words."""
         language = detect_language(text)

@@ -1,0 +1,99 @@
+"""What a run sets out to answer, and how its report is laid out."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from tools.records.source import Origin
+
+Kind = Literal["fact", "explanation", "survey", "comparison", "contested", "how-to"]
+# "topic" and "part" are the user's own question; the rest are ways to get at it.
+QuestionKind = Literal["topic", "part", "model", "angle", "lead", "counter", "memory", "user"]
+State = Literal["open", "covered", "thin", "disputed"]
+Form = Literal["prose", "table", "steps"]
+
+
+class SubQuestion(BaseModel):
+    """Something to find out, the queries for it, and what the latest review made of it.
+
+    One that the user added in words has its `subject`, which can head a section.
+    """
+
+    model_config = ConfigDict(frozen=True)
+
+    text: str
+    queries: tuple[str, ...] = ()
+    kind: QuestionKind = "model"
+    state: State = "open"
+    subject: str = ""
+
+
+class Brief(BaseModel):
+    """A question as it is understood. The first of `sub_questions` is the question as a whole.
+
+    `wishes` are the user's own words on form, reader, length and emphasis. `words` is a length
+    that was asked for, and `language` the report's.
+    """
+
+    model_config = ConfigDict(frozen=True)
+
+    question: str
+    sub_questions: tuple[SubQuestion, ...] = Field(min_length=1)
+    kind: Kind = "survey"
+    sides: tuple[str, ...] = ()
+    criteria: tuple[str, ...] = ()
+    timely: bool = False
+    in_depth: bool = False
+    profile: str = "general"
+    wishes: tuple[str, ...] = ()
+    avoid: tuple[str, ...] = ()
+    words: int | None = None
+    language: str = "en"
+    by_model: bool = False
+    approved: bool = False
+
+    @property
+    def main(self) -> SubQuestion:
+        """The question as a whole."""
+        return self.sub_questions[0]
+
+    def but(self, **changes: object) -> "Brief":
+        """A copy with these fields changed."""
+        return self.model_copy(update=changes)
+
+    def adding(self, *new: SubQuestion) -> "Brief":
+        """A copy with those of these sub-questions that it does not have."""
+        known = {sub.text.casefold(): sub for sub in self.sub_questions}
+        for sub in new:
+            known.setdefault(sub.text.casefold(), sub)
+        return self.but(sub_questions=tuple(known.values()))
+
+
+class Theme(BaseModel):
+    """A section to be written: the `point` that it makes, and its passages by their ids.
+
+    `origin` is that of its heading and point.
+    """
+
+    model_config = ConfigDict(frozen=True)
+
+    heading: str
+    passages: tuple[str, ...]
+    words: int
+    point: str = ""
+    form: Form = "prose"
+    origin: Origin = "public"
+
+
+class Outline(BaseModel):
+    """A report's title and themes. A short answer has one theme, without a heading."""
+
+    model_config = ConfigDict(frozen=True)
+
+    title: str
+    themes: tuple[Theme, ...]
+
+    @property
+    def is_short(self) -> bool:
+        """Whether the report is its answer and nothing else."""
+        return not any(theme.heading for theme in self.themes)

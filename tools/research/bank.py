@@ -1,0 +1,148 @@
+"""The evidence of a run: all passages that were read, ranked for each sub-question."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from tools.evidence.checker.check import Support
+from tools.evidence.library import Library
+from tools.evidence.notes import Note, as_prose
+from tools.evidence.rank import RELEVANT, Ranked, Ranker
+from tools.models.small import SmallModels
+from tools.records.brief import Brief, SubQuestion
+from tools.records.claim import Citation, Claim
+from tools.records.source import Passage
+from tools.records.wording import imprint_of
+from utils.language import detect_language
+from utils.sentences import split_sentences
+from utils.text import shorten
+from utils.words import coverage
+
+# The cross-encoder is hard on a passage that adds to an answer without being one.
+_WORTH_A_LOOK = RELEVANT / 2
+_RANKED, _RANKED_FOR_THE_WHOLE = 14, 24
+
+
+class Bank:
+    """A library with its rankings. Those follow the library as it grows."""
+
+    def __init__(self, small: SmallModels) -> None:
+        self.library = Library()
+        self.ranker = Ranker(small)
+        self._rankings: dict[tuple[object, ...], list[Ranked]] = {}
+
+    def ranked(self, sub: SubQuestion) -> list[Ranked]:
+        """The best passages for a sub-question. For the whole question, some of every source."""
+        # The ranking models cannot match across languages.
+        texts = {detect_language(text): text for text in (*sub.queries, sub.text)}.values()
+        key = (*texts, sub.kind, *(s.retracted for s in self.library.sources))
+        if key not in self._rankings:
+            limit, each = (_RANKED_FOR_THE_WHOLE, 2) if sub.kind == "topic" else (_RANKED, 0)
+            found = (r for t in texts for r in self.ranker.search(t, self.library, limit, each))
+            best = {r.passage: r for r in sorted(found, key=lambda ranked: ranked.score)}
+            self._rankings[key] = sorted(best.values(), key=lambda ranked: -ranked.score)
+        return self._rankings[key]
+
+    def evidence(self, sub: SubQuestion, level: float = RELEVANT) -> list[Passage]:
+        """The passages that are relevant enough to count, best first."""
+        return [ranked.passage for ranked in self.ranked(sub) if ranked.score >= level]
+
+    def sources(self, subs: Iterable[SubQuestion], level: float = RELEVANT) -> set[str]:
+        """The addresses of the sources with evidence for any of these."""
+        return {passage.url for sub in subs for passage in self.evidence(sub, level)}
+
+    def answers(self, brief: Brief) -> bool:
+        """Whether anything read bears on what was asked. Only a fact is found by way of a lead."""
+        subs = brief.sub_questions
+        is_aside = brief.kind != "fact" and not brief.by_model
+        return any(self.evidence(s) for s in subs if not (is_aside and s.kind in ("lead", "angle")))
+
+    def spread(
+        self, subs: Sequence[SubQuestion], avoid: Sequence[str] = ()
+    ) -> dict[Passage, SubQuestion]:
+        """The passages worth a look, each with what it answers, in the order to offer them.
+
+        Sub-questions take turns, and a source loses for each of its passages that went before.
+        """
+        left = {
+            sub: [
+                ranked
+                for ranked in self.ranked(sub)
+                if ranked.score >= _WORTH_A_LOOK
+                and not any(coverage(what, ranked.passage.with_context) == 1 for what in avoid)
+            ]
+            for sub in subs
+        }
+        offered: dict[Passage, SubQuestion] = {}
+        heard: Counter[str] = Counter()
+        turns: Counter[SubQuestion] = Counter()
+
+        def worth(pair: tuple[SubQuestion, Ranked]) -> float:
+            sub, ranked = pair
+            earlier = heard[ranked.passage.url]
+            return ranked.score + 0.2 * (not earlier) - 0.03 * earlier - 0.02 * turns[sub]
+
+        while pairs := [(s, r) for s in left for r in left[s] if r.passage not in offered]:
+            sub, ranked = max(pairs, key=worth)
+            offered[ranked.passage] = sub
+            heard[ranked.passage.url] += 1
+            turns[sub] += 1
+        return offered
+
+    def id_of(self, passage: Passage) -> str:
+        """The name of a passage in the log: its source's text, and its place in that."""
+        return f"{self.library.source(passage.url).content_hash[:12]}-{passage.position}"
+
+    def passages(self, ids: Iterable[str]) -> list[Passage]:
+        """The passages of these ids, as far as their text is still to be had."""
+        known = {self.id_of(p): p for e in self.library.entries.values() for p in e.passages}
+        return [known[name] for name in ids if name in known]
+
+    def imprint(self, passage: Passage) -> str:
+        """Who published a passage, and when."""
+        return imprint_of(self.library.source(passage.url))
+
+    def with_record(self, passage: Passage) -> Passage:
+        """A passage as it is checked. Its source's record can back an attribution."""
+        authors = ", ".join(self.library.source(passage.url).authors[:3])
+        record = ", ".join(filter(None, (authors, self.imprint(passage))))
+        return replace(passage, title=f"{passage.title} ({record})")
+
+    def citation(self, support: Support) -> Citation:
+        """A quote, under the number that its source was read as."""
+        entry = self.library.entries[support.passage.url]
+        passage = replace(support.passage, title=entry.source.title)
+        return Citation(
+            source=entry.source.n, quote=support.quote, context=passage.context, page=passage.page
+        )
+
+    def quoted(self, note: Note) -> Claim:
+        """A note as a claim, word for word."""
+        citation = self.citation(Support(note.passage, note.text, 1.0))
+        return Claim(
+            text=as_prose(note.text), verdict="supported", citations=[citation], quoted=True
+        )
+
+    def behind(self, citations: Iterable[Citation]) -> dict[tuple[int, str], Passage]:
+        """The passage that holds each quote, by the quote's source and text."""
+        entries = list(self.library.entries.values())
+        return {
+            (citation.source, citation.quote): passage
+            for citation in citations
+            for passage in reversed(entries[citation.source - 1].passages)
+            if citation.quote in passage.text
+        }
+
+
+def gist(question: str, passage: Passage, characters: int) -> str:
+    """The stretch of a passage that says most about a question, on one line."""
+    sentences = split_sentences(passage.text) or [""]
+    start = max(range(len(sentences)), key=lambda i: coverage(question, sentences[i]))
+    while start and sum(map(len, sentences[start - 1 :])) <= characters:
+        start -= 1
+    text = as_prose(sentences[start])
+    for sentence in map(as_prose, sentences[start + 1 :]):
+        if len(text) + len(sentence) > characters:
+            break
+        text += f" {sentence}"
+    return shorten(text, characters + characters // 2)

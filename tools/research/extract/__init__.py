@@ -1,0 +1,1 @@
+"""The one fallback: what each stage does without a model, by quoting."""

@@ -1,0 +1,155 @@
+"""Choose what to quote: the sentences that bear most on a question, from the pages on its topic."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from tools.evidence.headings import entry_of, introduces_page
+from tools.evidence.names import mentions, subject_of
+from tools.evidence.notes import Note, excerpts_in, notes_in
+from tools.evidence.rank import Ranked
+from tools.records.brief import Brief, SubQuestion
+from tools.records.source import Passage
+from tools.research.bank import Bank
+from utils.words import coverage, words
+
+_SAME_FACT = 0.88
+_PAGES_FOR_A_FACT = 6
+_ANCHORS = 3
+
+
+@dataclass(frozen=True)
+class Pick:
+    """A note with its worth. `directness` is how well it answers the question on its own."""
+
+    note: Note
+    score: float
+    directness: float
+
+    @property
+    def size(self) -> int:
+        """Its length in words."""
+        return len(words(self.note.text))
+
+
+def on_topic(brief: Brief, bank: Bank) -> list[Ranked]:
+    """The passages to quote from, best first. Leads only bring pages: the question judges them."""
+    asked = [s for s in brief.sub_questions if brief.by_model or s.kind not in ("lead", "angle")]
+    best: dict[Passage, float] = {}
+    for ranked in (ranked for sub in asked for ranked in bank.ranked(sub)):
+        best[ranked.passage] = max(ranked.score, best.get(ranked.passage, 0))
+    if brief.kind == "fact":
+        return _chain(brief.main.text, bank, list(best))
+    pages = _page_scores(brief.main, bank, best)
+    # What matters most often stands at the top of a good page, in words that no query had.
+    entries = bank.library.entries
+    more = [p for url in pages for p in entries[url].passages[:4] if p not in best]
+    best |= {r.passage: r.score for r in bank.ranker.rank(brief.main.text, more, bank.library)}
+    scored = (
+        Ranked(passage, (score + pages[passage.url]) / 2)
+        for passage, score in best.items()
+        if passage.url in pages
+        and not any(coverage(what, passage.with_context) == 1 for what in brief.avoid)
+    )
+    return sorted(scored, key=lambda ranked: -ranked.score)
+
+
+def candidates(
+    question: str,
+    passages: Iterable[Ranked],
+    bank: Bank,
+    split: Callable[[Passage], list[Note]] = excerpts_in,
+) -> list[Pick]:
+    """The notes of these passages, best first."""
+    pairs = [(r, n) for r in passages if r.passage.kind != "code" for n in split(r.passage)[:8]]
+    texts = [f"{entry_of(note.passage) or ''} {note.text}".lstrip() for _, note in pairs]
+    direct = bank.ranker.relevance(bank.library.spelled_out(question), texts)
+    picks = (
+        Pick(note, 0.7 * ranked.score + 0.3 * fit + 0.04 * introduces_page(note.passage), fit)
+        for (ranked, note), fit in zip(pairs, direct, strict=True)
+    )
+    return sorted(picks, key=lambda pick: -pick.score)
+
+
+def choose(
+    picks: Sequence[Pick], budget: int, bank: Bank, taken: Sequence[Note] = ()
+) -> list[Pick]:
+    """About `budget` words, trading worth against sameness. Every source gets a say first."""
+    left = [pick for pick in picks if not any(map(pick.note.overlaps, taken))]
+    likeness = bank.ranker.likeness([p.note.text for p in left] + [note.text for note in taken])
+    nearest = [max(row[len(left) :], default=0.0) for row in likeness[: len(left)]]
+    heard = Counter(note.passage.url for note in taken)
+
+    def worth(i: int) -> float:
+        earlier = heard[left[i].note.passage.url]
+        return (
+            left[i].score + 0.25 * (not earlier) - 0.01 * earlier - 0.5 * max(nearest[i] - 0.7, 0)
+        )
+
+    chosen: list[Pick] = []
+    places = [i for i in range(len(left)) if nearest[i] < _SAME_FACT]
+    while places and budget > 0:
+        best = max(places, key=worth)
+        chosen.append(pick := left[best])
+        budget -= pick.size
+        heard[pick.note.passage.url] += 1
+        nearest = [max(near, row[best]) for near, row in zip(nearest, likeness, strict=False)]
+        places = [
+            i for i in places if nearest[i] < _SAME_FACT and not left[i].note.overlaps(pick.note)
+        ]
+    return chosen
+
+
+def answers(question: str, passages: Sequence[Ranked], bank: Bank) -> list[Pick]:
+    """Of each page, the sentence that answers most directly. The best comes first."""
+    picks = candidates(question, passages, bank, notes_in)
+    firsts: dict[str, Pick] = {}
+    for pick in sorted(picks, key=lambda pick: -(pick.score + pick.directness)):
+        firsts.setdefault(pick.note.passage.url, pick)
+    return list(firsts.values())
+
+
+def _page_scores(main: SubQuestion, bank: Bank, scores: dict[Passage, float]) -> dict[str, float]:
+    """The pages on the topic. Those answer the question, or say what the pages that do say."""
+    best: dict[str, Passage] = {}
+    for passage in sorted(scores, key=lambda passage: -scores[passage]):
+        best.setdefault(passage.url, passage)
+    if not best:
+        return {}
+    texts = [passage.with_context for passage in best.values()]
+    near = bank.ranker.similarity(main.text, texts)
+    direct = [(scores[p] + fit) / 2 for p, fit in zip(best.values(), near, strict=True)]
+    anchors = sorted(range(len(texts)), key=lambda i: -direct[i])[:5]
+    likeness = bank.ranker.likeness(texts)
+    fits = [
+        (direct[i] + fmean([likeness[i][j] for j in anchors if j != i] or [direct[i]])) / 2
+        for i in range(len(texts))
+    ]
+    return {url: fit for url, fit in zip(best, fits, strict=True) if fit >= 0.68 * max(fits)}
+
+
+def _chain(question: str, bank: Bank, found: Sequence[Passage]) -> list[Ranked]:
+    """One fact may lie on two pages, of which one names the other."""
+    pool = list(dict.fromkeys([*found, *bank.library.openings(1)]))
+    ranked = bank.ranker.rank(question, pool, bank.library)
+    pages: dict[str, Ranked] = {}
+    for each in ranked:
+        is_named = mentions(question, subject_of(each.passage.title))
+        pages.setdefault(each.passage.url, Ranked(each.passage, each.score + 0.25 * is_named))
+    anchors = sorted(pages.values(), key=lambda each: -each.score)[:_ANCHORS]
+
+    def link(anchor: Ranked, other: Passage) -> float:
+        start = anchor.passage
+        both = f"{start.with_context} {other.with_context}"
+        adds = coverage(question, both) - coverage(question, start.with_context)
+        names = mentions(start.text, subject_of(other.title))
+        is_linked = start.url != other.url and (
+            names or mentions(other.text, subject_of(start.title))
+        )
+        return is_linked * anchor.score * (0.25 + 0.25 * names) + 0.6 * adds
+
+    worth = {url: r.score + max(link(a, r.passage) for a in anchors) for url, r in pages.items()}
+    order = sorted(worth, key=lambda url: (url != anchors[0].passage.url, -worth[url]))
+    kept = [url for url in order[:_PAGES_FOR_A_FACT] if worth[url] >= 0.3 * max(worth.values())]
+    return [r for url in kept for r in [r for r in ranked if r.passage.url == url][:3]]

@@ -1,0 +1,270 @@
+"""Run a round's searches, and read the most promising results into the bank."""
+
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from tools.evidence.rank import STRONG
+from tools.parts import Parts
+from tools.records.brief import Brief
+from tools.records.events import QuerySearched
+from tools.records.log import Asked, CitationEdge, Failure, Recall, Search
+from tools.records.source import Block, Document, Hit, Source, SourceInfo
+from tools.research.bank import Bank
+from tools.research.gather.fetch import Fetched, fetch_address, fetch_hit
+from tools.research.gather.intake import Intake, keys_of
+from tools.research.gather.reading_list import ReadingList
+from tools.research.gather.scholarship import Scholar
+from tools.research.gather.supply import MEMORY, Supply
+from tools.research.journal import Recorder
+from tools.search.profiles import GENERAL
+from tools.search.query import Query, Results, Scope
+from utils.control import Control
+from utils.errors import Cancelled, ReadError
+from utils.language import detect_language
+from utils.urls import canonical_url
+
+T = TypeVar("T")
+Reads = list[tuple[Hit, Future[Fetched]]]
+
+_SPARE_PAGES = 2
+_THREADS = 6
+_ALWAYS_READ = 2
+# The question as a whole finds the pages that matter most, so a run reads far down its hits.
+_PAGES_FOR_THE_WHOLE = 10
+
+
+@dataclass(frozen=True)
+class Reach:
+    """How far a round goes. `threshold` is the similarity from which a hit is worth reading.
+
+    With `deep`, the best `pages` are read whatever their snippets say, each further kind of source
+    adds to them, and papers' references are followed.
+    """
+
+    pages: int
+    results: int
+    threshold: float
+    seconds: float
+    max_sources: int
+    engines: tuple[str, ...] = ()
+    fetch: bool = True
+    deep: bool = False
+
+
+@dataclass
+class Haul:
+    """What a round did beside filling the bank. `reused` pages came from memory."""
+
+    searches: list[Search] = field(default_factory=list)
+    edges: list[CitationEdge] = field(default_factory=list)
+    reused: list[str] = field(default_factory=list)
+
+
+class Collector:
+    """Searches and downloads run in parallel. Their results are taken in a fixed order, so that
+    the same web gives the same run."""
+
+    def __init__(
+        self, parts: Parts, bank: Bank, recorder: Recorder, scope: Scope, control: Control
+    ) -> None:
+        self._parts = parts
+        self._bank = bank
+        self._recorder = recorder
+        self._scope = scope
+        self._control = control
+        self._scholar = Scholar(bank.library, bank.ranker)
+        self._tried: set[str] = set()
+        self._deadline = self._seconds = 0.0
+
+    def intake(self, brief: Brief, number: int) -> Intake:
+        """The door to the bank in the round of this number."""
+        parts = self._parts
+        profile = parts.profiles.get(brief.profile) or parts.profiles[GENERAL]
+        return Intake(parts, self._bank.library, self._recorder, profile, self._scope, number)
+
+    def pass_over(self, urls: Iterable[str]) -> None:
+        """Never try these addresses, as when they failed before a run was resumed."""
+        self._tried.update(map(canonical_url, urls))
+
+    def collect(
+        self,
+        brief: Brief,
+        questions: Sequence[Asked],
+        reach: Reach,
+        number: int = 1,
+        recall: Recall | None = None,
+    ) -> Haul:
+        """Search for each question and read. The first round reads stale memories again too."""
+        intake, haul, library = self.intake(brief, number), Haul(), self._bank.library
+        supply = Supply(self._parts, self._recorder.workbook, intake.profile, brief.timely)
+        recall = recall or Recall()
+        self._tried.update(key for s in library.sources if s.round != 0 for key in keys_of(s))
+        with ThreadPoolExecutor(_THREADS) as pool, self._control.child() as control:
+            queries = (self._query(question.text, reach) for question in questions)
+            searches = [pool.submit(supply.search, query, control) for query in queries]
+            # Loading the small models is not searching, so the clock starts after it.
+            self.wait_for_embedder()
+            self._seconds, self._deadline = reach.seconds, time.monotonic() + reach.seconds
+
+            def start(hits: Iterable[Hit], is_key: Callable[[Hit], bool]) -> Reads:
+                return [(h, pool.submit(supply.fetch, h, control, is_key(h))) for h in hits]
+
+            def take(hit: Hit, read: Future[Fetched]) -> bool:
+                if len(library.entries) < reach.max_sources:
+                    return self._take(hit, read, intake, haul, recall)
+                read.cancel()
+                return True
+
+            stale = recall.stale if number == 1 else []
+            old = (Hit(SourceInfo(url=url, title=""), "", MEMORY) for url in stale)
+            again = start(self._untried(old, len(stale)), lambda _: True)
+            lists = []
+            for question, search in zip(questions, searches, strict=True):
+                hits = self._hits(question, search, haul)
+                is_whole = reach.deep and question.kind == "topic"
+                wanted = _PAGES_FOR_THE_WHOLE if is_whole else reach.pages
+                always = wanted if reach.deep else _ALWAYS_READ
+                listed = ReadingList(
+                    intake, self._bank.ranker, question, hits, always, reach.threshold, self._tried
+                )
+                if not reach.fetch:
+                    _take_snippets(listed.ranked, intake)
+                    continue
+                wanted += 2 * (listed.kinds - 1) * reach.deep
+                worthy = self._spared(question, listed.worthy, wanted, supply, recall)
+                lists.append((start(self._untried(worthy, wanted), listed.is_key), listed))
+            for hit, read in again:
+                take(hit, read)
+            for reads, listed in lists:
+                planned, spares = len(reads), iter(listed.ranked)
+                for hit, read in reads:  # Grows by a spare for each page that fails.
+                    if not take(hit, read) and len(reads) < planned + _SPARE_PAGES:
+                        reads += start(self._untried(spares, 1), listed.is_key)
+
+            def in_time(job: Callable[[Control], T]) -> T | None:
+                return self._result(pool.submit(job, control))
+
+            if reach.deep and not self._out_of_time():
+                room = min(reach.pages, reach.max_sources - len(library.entries))
+                haul.edges = self._scholar.follow(intake, brief.main.text, in_time, room)
+        self._scholar.flag_retractions(intake, self._control)
+        return haul
+
+    def read(self, brief: Brief, address: str) -> Source:
+        """Add the page or paper that the user named to the bank. Raises ReadError."""
+        intake, library = self.intake(brief, 1), self._bank.library
+        fetched = fetch_address(self._parts, address, self._control)
+        self._recorder.fail_all(fetched.failures)
+        intake.take(fetched.document, None)
+        self._scholar.flag_retractions(intake, self._control)
+        return library.twin(fetched.document) or library.source(fetched.document.info.url)
+
+    def wait_for_embedder(self) -> None:
+        """Return once the embedder has loaded or failed to. A cancel does not wait for that."""
+        loading = threading.Thread(target=self._parts.small.embed, args=([],), daemon=True)
+        loading.start()
+        while loading.is_alive():
+            loading.join(0.05)
+            self._control.check()
+
+    def _query(self, text: str, reach: Reach) -> Query:
+        return Query(text, reach.results, reach.engines, self._scope, detect_language(text))
+
+    def _spared(
+        self, question: Asked, hits: Sequence[Hit], wanted: int, supply: Supply, recall: Recall
+    ) -> Iterator[Hit]:
+        """The hits to read. Each remembered source that answers a query spares it a download."""
+        if not (known := {*recall.sources, *recall.reused}):
+            yield from hits
+            return
+        ranked = self._bank.ranker.search(question.text, self._bank.library, 8)
+        answering = {r.passage.url for r in ranked if r.score >= STRONG} & known
+        downloads = max(wanted - len(answering), 1)
+        for hit in [hit for hit in hits if self._tried.isdisjoint(keys_of(hit.info))][:wanted]:
+            is_free = supply.needs_no_download(hit)
+            if is_free or downloads > 0:
+                downloads -= not is_free
+                yield hit
+
+    def _hits(self, question: Asked, search: Future[Results], haul: Haul) -> Sequence[Hit]:
+        results = self._result(search)
+        if results is None:
+            self._recorder.fail("search", question.text, self._why_unfinished())
+            return ()
+        self._recorder.fail_all(results.failures)
+        haul.searches += [
+            Search(query=question.text, service=name, hits=hits) for name, hits in results.searched
+        ]
+        if results.answered:
+            self._recorder.emit(QuerySearched(question.text, len(results.hits)))
+        return results.hits
+
+    def _untried(self, hits: Iterator[Hit], count: int) -> Iterator[Hit]:
+        while count and not self._out_of_time() and (hit := next(hits, None)):
+            if self._tried.isdisjoint(keys := keys_of(hit.info)):
+                self._tried |= keys
+                count -= 1
+                yield hit
+
+    def _take(
+        self, hit: Hit, read: Future[Fetched], intake: Intake, haul: Haul, recall: Recall
+    ) -> bool:
+        """Add a downloaded page to the bank. False if another should be read in its place."""
+        recorder = self._recorder
+        try:
+            fetched = self._result(read)
+            if fetched is None and hit.info.read_as == "abstract":
+                recorder.fail("read", hit.info.url, "Its full text did not come in time.")
+                fetched = fetch_hit(self._parts, hit, self._control, whole=False)
+            if fetched is None:
+                raise ReadError(self._why_unfinished())
+            recorder.fail_all(fetched.failures)
+            intake.refuse_unfit(fetched.document)
+        except ReadError as error:
+            recorder.fail("read", hit.info.url, str(error))
+            return False
+        info = fetched.document.info
+        self._tried |= keys_of(info)
+        if not intake.take(fetched.document, hit.provider, remembered=fetched.remembered):
+            return info.url in recall.sources
+        haul.reused += [info.url] * fetched.remembered
+        return True
+
+    def _result(self, future: Future[T]) -> T | None:
+        """The outcome of a job, or None if the round ends first."""
+        while not wait([future], timeout=0.05).done:
+            self._control.check()
+            if self._out_of_time():
+                return None
+        try:
+            return future.result()
+        except Cancelled:
+            self._control.check()
+            return None
+
+    def _out_of_time(self) -> bool:
+        return self._control.writing_now or time.monotonic() > self._deadline
+
+    def _why_unfinished(self) -> str:
+        if self._control.writing_now:
+            return "Not finished when the report was asked for."
+        return f"Not finished within the round's {self._seconds:g} seconds."
+
+
+def why_nothing_was_read(searches: Sequence[Search], failures: Sequence[Failure]) -> str | None:
+    """For an empty bank: a sentence if failures are the cause, and not a lack of results."""
+    stage = "read" if searches else "search"
+    reasons = list(dict.fromkeys(f.reason.rstrip(".") for f in failures if f.stage == stage))
+    what = "none of the pages found could be read" if searches else "no search ran"
+    return f"Nothing could be reached: {what} ({'; '.join(reasons[:3])})." if reasons else None
+
+
+def _take_snippets(hits: Sequence[Hit], intake: Intake) -> None:
+    for hit in hits:
+        if hit.snippet:
+            info = hit.info.model_copy(update={"read_as": "snippet"})
+            intake.take(Document(info, (Block(hit.snippet),)), hit.provider)

@@ -1,0 +1,86 @@
+"""Have the model understand a request and split it up."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from datetime import date
+
+from tools.records.brief import Brief, SubQuestion
+from tools.research import prompts
+from tools.research.models import Job, Models
+from tools.research.replies import BriefReply
+from tools.search.profiles import GENERAL, Profile
+from utils.language import detect_language, language_code
+from utils.text import shorten
+from utils.words import coverage, keywords, terms
+
+_MOST_SUB_QUESTIONS = 7
+
+
+def write_brief(
+    question: str, conversation: Sequence[str], profiles: Mapping[str, Profile], models: Models
+) -> Brief | None:
+    """The model's Brief. It sees nothing but what the user typed, since its queries go out."""
+    fields = (f"{p.name}: {p.about}{_usual(p)}" for p in profiles.values())
+    system = "\n".join([prompts.BRIEF, "Fields:", *fields])
+    typed = [message for message in conversation if message != question]
+    request = [f"Today is {date.today()}.", f"Request: {question}"]
+    if typed:
+        request += ["The user's own messages, the latest first:", *reversed(typed)]
+    job = Job(
+        "plan",
+        "the brief",
+        "The question was searched as it was asked",
+        lambda room: prompts.fitted(room, system, "\n".join(request)),
+        cap=800,
+    )
+    reply = models.fill(job, BriefReply)
+    if reply is None or not terms(reply.question):
+        return None
+    asked_in = detect_language(conversation[-1] if conversation else question)
+    queries = [reply.query or reply.question]
+    if asked_in != "en" and detect_language(queries[0]) != asked_in:
+        queries.append(keywords(question, 12))
+    brief = Brief(
+        question=question,
+        sub_questions=(SubQuestion(text=reply.question, queries=tuple(queries), kind="topic"),),
+        kind=reply.kind,
+        timely=reply.timely,
+        profile=reply.field if reply.field in profiles else GENERAL,
+        language=asked_in,
+        by_model=True,
+    ).adding(
+        *(
+            SubQuestion(text=sub.question, queries=(sub.query or sub.question,))
+            for sub in reply.sub_questions[:_MOST_SUB_QUESTIONS]
+            if terms(sub.question)
+        )
+    )
+    if reply.kind == "comparison":
+        brief = brief.but(sides=tuple(reply.sides), criteria=tuple(reply.criteria))
+    # A model fills in every field that it is shown, so a wish counts only in the user's words.
+    is_wished = coverage(reply.wishes, " ".join([question, *typed])) >= 0.8
+    return _as_wished(brief, reply) if is_wished else brief
+
+
+def reading_of(brief: Brief) -> str:
+    """How the question is understood, in a sentence."""
+    if len(brief.sides) > 1:
+        return f"Read as a comparison of {', '.join(brief.sides[:-1])} and {brief.sides[-1]}."
+    kinds = {
+        "fact": "a question about one fact",
+        "explanation": "a request for an explanation",
+        "contested": "an open question, with evidence on both sides",
+        "how-to": "a request for the steps",
+    }
+    return f"Read as {kinds.get(brief.kind, 'a request for an overview')}: “{brief.main.text}”"
+
+
+def _usual(profile: Profile) -> str:
+    return f" (cover {', '.join(profile.covers)}, where they apply)" if profile.covers else ""
+
+
+def _as_wished(brief: Brief, reply: BriefReply) -> Brief:
+    with suppress(ValueError):  # None was named.
+        brief = brief.but(language=language_code(reply.language))
+    words = reply.words if reply.words > 0 else None
+    return brief.but(wishes=(shorten(reply.wishes, 400),), words=words, in_depth=reply.in_depth)

@@ -1,0 +1,172 @@
+"""The shapes of the model's replies. A server that honours a schema keeps to the bounds in it."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from tools.records.brief import Form, Kind
+from utils.text import shorten
+from utils.urls import without_addresses
+
+# Only code writes an address, and a query with one in it would choose where to go.
+Words = Annotated[str, AfterValidator(lambda text: shorten(without_addresses(text), 300))]
+Mark = Annotated[
+    int,
+    AfterValidator(lambda n: min(max(n, 1), 5)),
+    Field(json_schema_extra={"enum": [1, 2, 3, 4, 5]}),
+]
+
+
+def _at_most(count: int) -> Any:
+    """A list that the model should keep short. A longer one is still read."""
+    return Field([], json_schema_extra={"maxItems": count})
+
+
+def _ask_for_all(schema: dict[str, Any]) -> None:
+    """Every key is asked for, or a small model skips it. One with a default may still be missing."""
+    schema["required"] = list(schema["properties"])
+    for part in (schema, *schema["properties"].values()):
+        part.pop("description", None)
+        part.pop("default", None)
+    for part in schema["properties"].values():
+        part.pop("title", None)
+
+
+class Shape(BaseModel):
+    """Any reply, or part of one."""
+
+    model_config = ConfigDict(json_schema_extra=_ask_for_all)
+
+
+class Lookup(Shape):
+    """Something to find out, and how to search for it."""
+
+    question: Words
+    query: Words = ""
+
+
+class BriefReply(Shape):
+    """How the model understands a request."""
+
+    question: Words = Field(min_length=1)
+    kind: Kind
+    sides: list[Words] = _at_most(6)
+    criteria: list[Words] = _at_most(6)
+    timely: bool = False
+    field: str = ""
+    wishes: str = ""
+    words: int = 0
+    language: str = ""
+    in_depth: bool = False
+    query: Words = ""
+    sub_questions: list[Lookup] = _at_most(7)
+
+
+class WishReply(Shape):
+    """What a direction or a follow-up asks for."""
+
+    action: Literal["add", "expand", "rewrite"]
+    section: int = 0
+    subject: Words = ""
+    question: Words = ""
+    query: Words = ""
+    avoid: Words = ""
+    words: int = 0
+
+
+class Standing(Shape):
+    """How far one sub-question is answered."""
+
+    n: int
+    state: Literal["covered", "thin", "disputed"]
+    query: Words = ""
+
+
+class ReviewReply(Shape):
+    """The model's view of the evidence."""
+
+    sub_questions: list[Standing] = _at_most(12)
+    new: list[Lookup] = _at_most(2)
+    coverage: Mark
+    depth: Mark
+    credibility: Mark
+    coherence: Mark
+    reasoning: Words = ""
+
+
+class PlannedSection(Shape):
+    """One theme, with the numbers of its excerpts."""
+
+    heading: Words
+    point: Words = ""
+    form: Form = "prose"
+    excerpts: list[int] = _at_most(20)
+
+
+class OutlineReply(Shape):
+    """A report's plan."""
+
+    title: Words = ""
+    sections: list[PlannedSection] = Field(min_length=1, json_schema_extra={"maxItems": 7})
+
+
+class Headline(Shape):
+    """A key finding."""
+
+    label: str
+    text: str
+
+
+class SummaryReply(Shape):
+    """A report's opening."""
+
+    answer: str = Field(min_length=1)
+    findings: list[Headline] = _at_most(6)
+
+
+class Mended(Shape):
+    """What the writer makes of a sentence that the checker doubts."""
+
+    n: int
+    verdict: Literal["reworded", "own", "withdrawn"]
+    text: str = ""
+
+
+class RepairReply(Shape):
+    """The writer's second try."""
+
+    sentences: list[Mended]
+
+
+class Judged(Shape):
+    """As `Mended`, from a model that may also point to the words that back a sentence."""
+
+    n: int
+    verdict: Literal["backed", "reworded", "own", "withdrawn"]
+    text: str = ""
+    quotes: list[str] = _at_most(5)
+
+
+class JudgeReply(Shape):
+    """The writer's second try, with its evidence."""
+
+    sentences: list[Judged]
+
+
+class Clash(Shape):
+    """A pair of sentences that does disagree."""
+
+    n: int
+    about: Words
+
+
+class DisagreementsReply(Shape):
+    """Which of some pairs disagree."""
+
+    pairs: list[Clash]
+
+
+class TranslationReply(Shape):
+    """Lines in another language."""
+
+    lines: list[str]

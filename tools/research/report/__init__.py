@@ -1,0 +1,1 @@
+"""From checked sections to a report: numbering, confidence and limitations."""

@@ -1,0 +1,70 @@
+"""Lay checked parts out as a report, with its numbers, limitations and references."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import get_args
+
+from tools.evidence.library import Library
+from tools.records import report as tree
+from tools.records.brief import Brief
+from tools.records.claim import Claim, KeyFinding
+from tools.records.frame import frame_for
+from tools.records.source import Source
+from tools.research.draft import Part
+from tools.research.report.confidence import rated
+from tools.research.report.limitations import Circumstances, limitations, methods
+from tools.research.report.numbering import Numbering
+from tools.research.report.tables import searched
+
+_NOTHING_NOTED = (
+    "Each sentence says what its source says. Whether the sources are right was not tested."
+)
+
+
+@dataclass(frozen=True)
+class Assembled:
+    """A report without its footer. `numbers` leads from the order of reading to its numbers."""
+
+    report: tree.Report
+    claims: list[Claim]
+    sources: list[Source]
+    key_findings: list[KeyFinding]
+    numbers: dict[int, int]
+
+
+def assemble(
+    title: str,
+    brief: Brief,
+    parts: Sequence[Part],
+    library: Library,
+    how: Circumstances,
+    kept: int = 0,
+) -> Assembled:
+    """The report of these parts. The first `kept` sources keep their numbers."""
+    findings: list[KeyFinding] = []
+    ordered = []
+    for part in sorted(parts, key=lambda part: get_args(tree.Role).index(part.section.role)):
+        if part.section.role == "findings":
+            part, findings = rated(part, library)
+        ordered += [part] if part.section.blocks else []
+    numbering = Numbering(library.sources, kept)
+    sections = list(map(numbering.section, ordered))
+    roles = [section.role for section in sections]
+    if "theme" in roles:
+        sections.insert(roles.index("theme"), tree.Section(role="analysis", heading=""))
+    cited, numbers = numbering.cited, numbering.numbers
+    doubts = tuple(limitations(brief, ordered, cited, library, how))
+    closing: dict[tree.Role, tuple[tree.Block, ...]] = {
+        "limitations": (tree.Items(items=doubts or ((tree.Text(text=_NOTHING_NOTED),),)),),
+        "references": (tree.References(sources=tuple(source.n for source in cited)),),
+    }
+    if "papers" in roles:
+        account = tree.Text(text=methods(brief, library.sources, cited, how))
+        closing["methods"] = (tree.Paragraph(line=(account,)), searched(how.searches))
+    sections += (tree.Section(role=role, heading="", blocks=b) for role, b in closing.items())
+    frame = frame_for(brief.language)._asdict()
+    headed = (s if s.heading else s.model_copy(update={"heading": frame[s.role]}) for s in sections)
+    for finding in findings:
+        finding.sources = [numbers[n] for n in finding.sources]
+    report = tree.Report(title=title, language=brief.language, sections=tuple(headed))
+    return Assembled(report, numbering.claims, numbering.sources, findings, numbers)

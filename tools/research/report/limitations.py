@@ -1,0 +1,155 @@
+"""What the reader should doubt: what was not found, what rests on little, and what went wrong."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from tools.evidence.library import Library
+from tools.records import report as tree
+from tools.records.brief import Brief
+from tools.records.log import Failure, Search
+from tools.records.source import Source
+from tools.research.draft import Part
+from tools.search.query import Scope
+from utils.language import language_name
+from utils.text import counted, shorten
+from utils.urls import is_web_url
+from utils.words import coverage
+
+_MOST_LISTED = 4
+
+
+@dataclass(frozen=True)
+class Circumstances:
+    """How the evidence came about. `remarks` are whole sentences for the limitations.
+
+    `remembered` sources were not read again, and `covers` is what the field usually reports on.
+    """
+
+    date: str
+    scope: Scope
+    searches: Sequence[Search] = ()
+    links: int = 0
+    failures: Sequence[Failure] = ()
+    remembered: Sequence[str] = ()
+    covers: Sequence[str] = ()
+    remarks: Sequence[str] = ()
+
+
+def limitations(
+    brief: Brief,
+    parts: Sequence[Part],
+    cited: Sequence[Source],
+    library: Library,
+    how: Circumstances,
+) -> Iterator[tree.Line]:
+    """The lines of the section."""
+    yield from (_line(text) for text in _on_the_evidence(brief, parts, cited, library, how))
+    for paper in (source for source in library.sources if source.retracted):
+        yield _line(f"Retracted, and not used: “{paper.title}” ", tree.Link(url=paper.url), ".")
+    yield from (_line(text) for text in _on_the_wording(brief, parts))
+    yield from map(_line, how.remarks)
+    yield from failure_lines(how.failures)
+
+
+def failure_lines(failures: Sequence[Failure]) -> Iterator[tree.Line]:
+    """What went wrong, one line for each cause."""
+    targets: dict[tuple[str, str], list[str]] = {}
+    for failure in failures:
+        targets.setdefault((failure.stage, failure.reason), []).append(failure.target)
+    lead_ins = {"search": "Search", "read": "Not used", "save": "Not saved", "recall": "Memory"}
+    for (stage, reason), where in targets.items():
+        shown = (tree.Link(url=t) if is_web_url(t) else f"“{t}”" for t in where[:_MOST_LISTED])
+        more = f" and {len(where) - _MOST_LISTED} more" if len(where) > _MOST_LISTED else ""
+        listed = [piece for target in shown for piece in (", ", target)][1:]
+        yield _line(
+            f"{lead_ins.get(stage, 'Fallback')} (", *listed, f"{more}): {reason.rstrip('.')}."
+        )
+
+
+def methods(
+    brief: Brief, read: Sequence[Source], cited: Sequence[Source], how: Circumstances
+) -> str:
+    """When and within what limits the literature was searched, and what became of the results."""
+    scope, papers = how.scope, [source for source in read if source.kind == "paper"]
+    limits = [
+        f"published since {scope.since.year}" if scope.since else "",
+        f"only {', '.join(scope.sites)}" if scope.sites else "",
+        f"without {', '.join(scope.excluded_sites)}" if scope.excluded_sites else "",
+    ]
+    return (
+        f"Searched on {how.date} with the {brief.profile} profile. "
+        f"Limits: {'; '.join(filter(None, limits)) or 'none'}. "
+        f"Papers read: {len(papers)} ({sum(p.read_as == 'full' for p in papers)} in full). "
+        f"Excluded as retracted: {sum(paper.retracted for paper in papers)}. "
+        f"Cited: {sum(source.kind == 'paper' for source in cited)}. "
+        f"Citation links between the papers: {how.links}. "
+        f"Other sources read: {len(read) - len(papers)}. "
+        "Results were chosen by their similarity to the question, so this is no systematic review."
+    )
+
+
+def _on_the_evidence(
+    brief: Brief,
+    parts: Sequence[Part],
+    cited: Sequence[Source],
+    library: Library,
+    how: Circumstances,
+) -> Iterator[str]:
+    asked = [sub for sub in brief.sub_questions if sub.kind not in ("lead", "angle")]
+    for state, opening in (
+        ("thin", "Little or no evidence was found on"),
+        ("disputed", "The sources contradict one another on"),
+    ):
+        if texts := [sub.text for sub in asked if sub.state == state]:
+            yield f"{opening}: {_listed(texts)}"
+    said = [
+        " ".join([claim.text, *(f"{c.context} {c.quote}" for c in claim.citations)])
+        for part in parts
+        for claim in part.said
+    ]
+    unmet = [m for m in how.covers if not any(coverage(m, text) >= 0.5 for text in said)]
+    if unmet and brief.kind != "fact":
+        yield f"Usual in this field, but in no cited passage: {', '.join(unmet)}."
+    if library.independent([source.url for source in cited]) == 1:
+        yield "All cited sources have one publisher, so nothing here is confirmed independently."
+    elif lone := [p.section.heading for p in parts if _rests_on_one(p)]:
+        yield f"Resting on one source alone: {_listed(lone)}"
+    years = [source.year for source in cited if source.year]
+    if brief.timely and len(years) < len(cited):
+        newest = f", and the newest of the rest is from {max(years)}" if years else ""
+        undated = f"{len(cited) - len(years)} of {len(cited)} cited sources are undated"
+        yield f"The answer may have changed: {undated}{newest}."
+    if partly := sum(source.read_as != "full" for source in cited):
+        yield f"Sources read only as an abstract or a snippet: {partly} of {len(cited)}."
+    if old := sum(source.url in how.remembered for source in cited):
+        yield f"Sources cited as an earlier run read them: {old} of {len(cited)}."
+    if brief.avoid:
+        yield f"Left out, as asked: {_listed(brief.avoid)}"
+
+
+def _on_the_wording(brief: Brief, parts: Sequence[Part]) -> Iterator[str]:
+    claims = [claim for part in parts for claim in part.said]
+    if unsure := sum(claim.verdict == "unconfirmed" for claim in claims):
+        yield (
+            f"No passage was found for {counted(unsure, 'sentence')}, marked as not confirmed. "
+            "Such a sentence may still be true."
+        )
+    if any(claim.original for claim in claims):
+        yield (
+            "Sentences were checked in their sources' language, and then translated into "
+            f"{language_name(brief.language)} by the model. Only the figures were compared again."
+        )
+
+
+def _rests_on_one(part: Part) -> bool:
+    sources = {citation.source for claim in part.said for citation in claim.citations}
+    return part.section.role == "theme" and len(sources) == 1
+
+
+def _listed(items: Sequence[str]) -> str:
+    shown = ", ".join(f"“{shorten(item, 160)}”" for item in items[:_MOST_LISTED])
+    return shown + (f" and {len(items) - _MOST_LISTED} more." if items[_MOST_LISTED:] else ".")
+
+
+def _line(*pieces: str | tree.Span) -> tree.Line:
+    return tuple(tree.Text(text=piece) if isinstance(piece, str) else piece for piece in pieces)

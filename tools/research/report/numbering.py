@@ -1,0 +1,63 @@
+"""Number sources in the order that they are cited, and gather the sections' claims into one list."""
+
+from collections.abc import Sequence
+
+from tools.records import report as tree
+from tools.records.claim import Citation, Claim
+from tools.records.source import Source
+from tools.research.draft import Part
+
+
+class Numbering:
+    """Give it a report's parts in order. All that they show is in `claims`."""
+
+    def __init__(self, read: Sequence[Source], kept: int = 0) -> None:
+        """The first `kept` sources keep their numbers, as when a report is added to."""
+        self.claims: list[Claim] = []
+        self._read = read
+        self._cited = {n: n for n in range(1, kept + 1)}
+
+    @property
+    def numbers(self) -> dict[int, int]:
+        """From the order of reading to the final numbers: cited sources first, then the rest."""
+        order = dict.fromkeys([*self._cited, *(source.n for source in self._read)])
+        return {old: new for new, old in enumerate(order, 1)}
+
+    @property
+    def sources(self) -> list[Source]:
+        """All that was read, under the final numbers."""
+        new = self.numbers
+        renumbered = (
+            source.model_copy(
+                update={"n": new[source.n], "reprint_of": new.get(source.reprint_of or 0)}
+            )
+            for source in self._read
+        )
+        return sorted(renumbered, key=lambda source: source.n)
+
+    @property
+    def cited(self) -> list[Source]:
+        """The sources cited so far."""
+        return self.sources[: len(self._cited)]
+
+    def section(self, part: Part) -> tree.Section:
+        """A part's section, pointing into `claims` and at the final numbers."""
+
+        def numbered(span: tree.Span) -> tree.Span:
+            if isinstance(span, tree.Cite):
+                return tree.Cite(source=self._number(span.source))
+            if not isinstance(span, tree.Sentence):
+                return span
+            claim = part.claims[span.claim]
+            citations = list(map(self.citation, claim.citations))
+            self.claims.append(claim.model_copy(update={"citations": citations}))
+            return tree.Sentence(claim=len(self.claims) - 1, code=span.code)
+
+        return tree.with_spans(part.section, numbered)
+
+    def citation(self, citation: Citation) -> Citation:
+        """A citation under its source's final number."""
+        return citation.model_copy(update={"source": self._number(citation.source)})
+
+    def _number(self, old: int) -> int:
+        return self._cited.setdefault(old, len(self._cited) + 1)

@@ -1,0 +1,88 @@
+"""The tables that code draws up: of disagreements, of papers, and of what was searched."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from tools.evidence.conflicts import Disagreement
+from tools.evidence.headings import entry_of, heading_of
+from tools.evidence.studies import design_of, results_of, sample_of
+from tools.records import report as tree
+from tools.records.claim import Claim, Conflict
+from tools.records.log import PaperRow, Search
+from tools.records.source import Source
+from tools.records.wording import labels_of
+from tools.research.bank import Bank
+from tools.research.draft import Part
+from utils.text import shorten
+
+_NOT_FOUND = "Not found"
+
+
+def disagreements(pairs: Mapping[Disagreement, str], bank: Bank) -> tuple[Part, list[Conflict]]:
+    """Each pair side by side, with the years. One that is about nothing gets its heading."""
+    claims: list[Claim] = []
+    rows, conflicts = [], []
+    for pair, about in pairs.items():
+        about = about or entry_of(pair.first.passage) or heading_of(pair.first.passage)
+        cells = _cells([about])
+        for note in (pair.first, pair.second):
+            year = bank.library.source(note.passage.url).year or "undated"
+            cells += ((tree.Sentence(claim=len(claims)), tree.Text(text=f" ({year})")),)
+            claims.append(bank.quoted(note))
+        rows.append(cells)
+        conflicts.append(Conflict(about=about, sides=[c.citations[0] for c in claims[-2:]]))
+    table = tree.Table(header=_cells(["On", "One source", "Another"]), rows=tuple(rows))
+    return Part.of("disagreements", "", [table] if rows else [], claims), conflicts
+
+
+def papers(question: str, parts: Sequence[Part], bank: Bank) -> tuple[Part, list[PaperRow]]:
+    """For each cited paper, a result that the report has not given. Empty if papers are few."""
+    citations = [c for part in parts for claim in part.said for c in claim.citations]
+    cited = [bank.library.sources[n - 1] for n in dict.fromkeys(c.source for c in citations)]
+    listed = [source for source in cited if source.kind == "paper"]
+    claims: list[Claim] = []
+    rows, entries = [], []
+    for paper in listed if len(listed) > 1 or 2 * len(listed) >= len(cited) else ():
+        passages = bank.library.entries[paper.url].passages
+        said = [citation.quote for citation in citations if citation.source == paper.n]
+        results = results_of(passages)
+        fresh = [n for n in results if not any(q in n.text or n.text in q for q in said)][:6]
+        entry = PaperRow(
+            source=paper.n, design=design_of(paper, passages), sample=sample_of(passages)
+        )
+        (result,) = _cells(["See above" if results else _NOT_FOUND])
+        if fits := bank.ranker.relevance(question, [note.text for note in fresh]):
+            result = (tree.Sentence(claim=len(claims)),)
+            claims.append(bank.quoted(fresh[fits.index(max(fits))]))
+            entry.result = claims[-1].text
+        name = (
+            tree.Text(text=f"{_short_name(paper)} "),
+            tree.Cite(source=paper.n),
+            tree.Text(text=labels_of(paper)),
+        )
+        rows.append((name, *_cells(c or _NOT_FOUND for c in (entry.design, entry.sample)), result))
+        entries.append(entry)
+    table = tree.Table(header=_cells(["Paper", "Design", "Sample", "Result"]), rows=tuple(rows))
+    return Part.of("papers", "", [table] if rows else [], claims), entries
+
+
+def searched(searches: Sequence[Search]) -> tree.Table:
+    """The hits of each query at each service."""
+    services = list(dict.fromkeys(search.service for search in searches))
+    hits = {(search.query, search.service): str(search.hits) for search in searches}
+    rows = (
+        _cells([query, *(hits.get((query, service), "–") for service in services)])
+        for query in dict.fromkeys(search.query for search in searches)
+    )
+    header = _cells(["Query", *(f"Hits: {service}" for service in services)])
+    return tree.Table(header=header, rows=tuple(rows))
+
+
+def _cells(texts: Iterable[str]) -> tuple[tree.Line, ...]:
+    return tuple((tree.Text(text=text),) for text in texts)
+
+
+def _short_name(paper: Source) -> str:
+    if not paper.authors:
+        return " ".join(filter(None, (shorten(paper.title, 50), str(paper.year or ""))))
+    others = " et al." if len(paper.authors) > 1 else ""
+    return f"{paper.authors[0]}{others} {paper.year or ''}".strip()

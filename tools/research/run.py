@@ -1,0 +1,46 @@
+"""The research loop, whole. Each step is passed over where the log shows it done.
+
+question -> brief -> gather -> review -+-> outline -> write, check, repair -> summary -> report
+                       ^               |
+                       +-- thin, new or disputed sub-questions
+"""
+
+from collections.abc import Sequence
+
+from tools.research.draft import Part
+from tools.research.settings import RunSettings
+from tools.research.steps.desk import Desk
+from tools.research.steps.finishing import end_without_report, enter_report, with_tables
+from tools.research.steps.gathering import Gathering
+from tools.research.steps.planning import Planning
+from tools.research.steps.writing import Writing
+
+
+def run(desk: Desk, settings: RunSettings, conversation: Sequence[str] = ()) -> None:
+    """Bring a run to its end, and set its log's status."""
+    planning, gathering = Planning(desk, settings, conversation), Gathering(desk, settings)
+    brief = planning.brief()
+    if brief is None:
+        return
+
+    gathering.recall(brief)
+    while queries := gathering.next_queries(brief := planning.steered(brief)):
+        gathering.gather(brief, queries)
+        brief = gathering.review(brief)
+    gathering.gather_wishes(brief)
+
+    writing = Writing(desk, settings, brief)
+    outline = writing.outline(brief)
+    themes = list(outline.themes) if outline else []
+    sections: list[Part] = []
+    for theme in themes:  # Grows by what the user asks for meanwhile.
+        sections.append(writing.section(brief, theme, themes, sections))
+        before, brief = brief, planning.steered(brief)
+        gathering.gather_wishes(brief)
+        themes += writing.wished_themes(before, brief, sections)
+
+    if outline and (parts := writing.with_summary(brief, sections)):
+        parts = with_tables(desk, brief, writing.translated(brief, parts))
+        enter_report(desk, settings, brief, outline.title, parts)
+    else:
+        end_without_report(desk)

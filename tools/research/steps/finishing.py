@@ -1,0 +1,110 @@
+"""Enter the report in the log, or say why there is none."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from tools.evidence.checker.check import Checker
+from tools.evidence.conflicts import find_disagreements
+from tools.records.brief import Brief
+from tools.records.log import Counts
+from tools.records.markdown import Markdown
+from tools.records.report import References
+from tools.research.draft import Part
+from tools.research.gather.collect import why_nothing_was_read
+from tools.research.report import tables
+from tools.research.report.assemble import assemble
+from tools.research.report.footer import footer
+from tools.research.report.limitations import Circumstances
+from tools.research.settings import RunSettings
+from tools.research.steps.desk import Desk
+from tools.research.write.disagreements import real_ones
+from utils.text import counted
+
+
+def with_tables(desk: Desk, brief: Brief, parts: Sequence[Part]) -> list[Part]:
+    """The parts, with the tables of disagreements and of papers where there are any."""
+    bank, log, question = desk.bank, desk.journal.log, brief.main.text
+    with desk.journal.stage("check", "Comparing the sources"):
+        cited = bank.behind(c for part in parts for claim in part.said for c in claim.citations)
+        passages = list(dict.fromkeys(cited.values()))
+        pairs = find_disagreements(passages, bank.library, desk.parts.small, question)
+        if brief.kind == "fact":  # Other pages of a look-up are about namesakes and neighbours.
+            pairs = [p for p in pairs if p.second.passage.url in {each.url for each in passages}]
+        real = real_ones(pairs, brief, desk.models)
+        clashes, log.conflicts = tables.disagreements(
+            dict.fromkeys(pairs, "") if real is None else real, bank
+        )
+        papers, log.papers = tables.papers(question, [*parts, clashes], bank)
+    return [*parts, clashes, papers]
+
+
+def enter_report(
+    desk: Desk,
+    settings: RunSettings,
+    brief: Brief,
+    title: str,
+    parts: Sequence[Part],
+    kept: int = 0,
+) -> None:
+    """Finish the run with the report of these parts. The first `kept` sources keep their numbers."""
+    log = desk.journal.log
+    desk.journal.note_missing_models()
+    how = _circumstances(desk, settings, brief, parts)
+    done = assemble(title, brief, parts, desk.bank.library, how, kept)
+    log.claims, log.sources, log.key_findings = done.claims, done.sources, done.key_findings
+    for finding in log.findings:
+        finding.sources = [done.numbers[n] for n in finding.sources]
+    log.papers = [row.model_copy(update={"source": done.numbers[row.source]}) for row in log.papers]
+    log.conflicts = [conflict.model_copy(deep=True) for conflict in log.conflicts]
+    for conflict in log.conflicts:
+        conflict.sides = [
+            side.model_copy(update={"source": done.numbers[side.source]}) for side in conflict.sides
+        ]
+    verdicts = Counter(claim.verdict for claim in log.claims)
+    log.counts = Counts.model_validate({**verdicts, "removed": len(log.removed)})
+    blocks = (block for section in done.report.sections for block in section.blocks)
+    cited = sum(len(block.sources) for block in blocks if isinstance(block, References))
+    desk.journal.tick()
+    log.tree = done.report.model_copy(update={"footer": footer(log, cited)})
+    log.report = Markdown(log.claims, log.sources, brief.language).report(log.tree)
+    log.status, log.stop_reason = "complete", log.search_ended
+    log.lost_model = desk.models.lost_writer
+
+
+def end_without_report(desk: Desk) -> None:
+    """Tell a search that found nothing from one that could not be made."""
+    log = desk.journal.log
+    if not log.sources and (reason := why_nothing_was_read(log.searches, log.failures)):
+        log.status, log.stop_reason = "failed", f"{reason} No report was written."
+        return
+    searched = counted(len(log.queries), "search", "searches")
+    log.status = "no_evidence"
+    log.stop_reason = (
+        f"No evidence was found in {searched} and {counted(len(log.sources), 'source')}, "
+        "so no report was written. Try other words."
+    )
+    if retracted := sum(source.retracted for source in log.sources):
+        log.stop_reason += f" Not used because retracted: {counted(retracted, 'paper')}."
+
+
+def _circumstances(
+    desk: Desk, settings: RunSettings, brief: Brief, parts: Sequence[Part]
+) -> Circumstances:
+    log, profile = desk.journal.log, desk.parts.profiles.get(brief.profile)
+    own = " ".join(c.original or c.text for part in parts for c in part.said if not c.quoted)
+    remarks = [
+        "The search was ended early on request, so evidence may be missing."
+        if desk.control.writing_now
+        else None,
+        Checker(desk.parts.small).limits(own) if own else None,
+    ]
+    return Circumstances(
+        date=log.timestamp[:10],
+        scope=settings.scope,
+        searches=log.searches,
+        links=len(log.citation_edges),
+        failures=log.failures,
+        remembered=[*log.recalled.sources, *log.recalled.reused] if log.recalled else [],
+        covers=profile.covers if profile and not brief.by_model else (),
+        remarks=list(filter(None, remarks)),
+    )

@@ -1,0 +1,130 @@
+"""Outline, sections and summary: each by the model or, failing that, by quoting."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from tools.evidence.rank import RELEVANT, STRONG
+from tools.records.brief import Brief, Outline, SubQuestion, Theme
+from tools.records.events import Notice
+from tools.records.source import Origin
+from tools.research.draft import Part
+from tools.research.extract.digest import Digest, as_heading
+from tools.research.length import words_for
+from tools.research.settings import RunSettings
+from tools.research.steps.desk import Desk
+from tools.research.write.outline import outline
+from tools.research.write.translate import translated
+from utils.text import counted, shorten
+from utils.words import coverage
+
+_ADDED_WORDS = 250
+_DIGEST_PACE = 0.6  # Quotations make heavier reading than prose.
+_TOKENS_A_WORD = 2.5  # With the summary and the repairs.
+
+
+class Writing:
+    """What the model wrote and the report will not show is entered in the log as it goes."""
+
+    def __init__(self, desk: Desk, settings: RunSettings, brief: Brief) -> None:
+        self._desk = desk
+        self._log = desk.journal.log
+        pace = desk.models.pace("write") if desk.models.for_job("write") else _DIGEST_PACE
+        self._words = words_for(brief, settings, pace)
+        self._writer = desk.writer(brief.question)
+        self._digest = Digest(brief, desk.bank, self._words)
+
+    def outline(self, brief: Brief) -> Outline | None:
+        """The outline that the run has, or a new one. None if there is nothing to write from."""
+        desk, log = self._desk, self._log
+        if log.outline is None and desk.bank.answers(brief):
+            with desk.journal.stage("write", "Outlining the report"):
+                planned = outline(brief, desk.bank, self._words, desk.models, desk.journal)
+                log.outline = planned or self._with_wishes(self._digest.outline(), brief)
+        model = desk.models.for_job("write")
+        if log.outline and not log.outline.is_short and model and model.speed:
+            words = sum(theme.words for theme in log.outline.themes)
+            minutes = counted(max(round(_TOKENS_A_WORD * words / model.speed / 60), 1), "minute")
+            estimate = f"Writing about {round(words, -2):,} words, which takes {minutes} or more."
+            desk.journal.emit(Notice(estimate, "info"))
+        return log.outline
+
+    def section(
+        self, brief: Brief, theme: Theme, others: Sequence[Theme], done: Sequence[Part]
+    ) -> Part:
+        """A theme, written, checked and repaired. It has no blocks if nothing could be said."""
+        written = self._writer.section(brief, theme, others, done)
+        self._log.removed += written.removed if written else []
+        if written and written.is_backed:
+            return written
+        with self._desk.journal.stage("write"):
+            quoted = self._digest.section(theme, done)
+        return replace(quoted, origin="local") if theme.origin == "local" else quoted
+
+    def with_summary(self, brief: Brief, sections: Sequence[Part]) -> list[Part]:
+        """The answer and the key findings, and then the sections. A short report is its answer."""
+        sections = [part for part in sections if part.is_backed]
+        if not sections or sections[0].section.role == "summary":
+            return sections
+        opening = self._writer.summary(brief, sections, self._words)
+        self._log.removed += [removal for part in opening for removal in part.removed]
+        if opening and opening[0].is_backed:
+            return [*opening, *sections]
+        with self._desk.journal.stage("write"):
+            summary, findings, *rest = self._digest.opening(sections)
+        has_findings = opening and opening[1].is_backed
+        return [summary, opening[1], *sections] if has_findings else [summary, findings, *rest]
+
+    def translated(self, brief: Brief, parts: Sequence[Part]) -> list[Part]:
+        """The parts in the report's language."""
+        desk = self._desk
+        return [translated(part, brief.language, desk.models, desk.journal) for part in parts]
+
+    def theme_on(
+        self, heading: str, sub: SubQuestion, done: Sequence[Part], origin: Origin = "public"
+    ) -> Theme:
+        """A theme for a subject of the user's, from passages with something still unsaid."""
+        bank = self._desk.bank
+        quotes = [c.quote for part in done for claim in part.said for c in claim.citations]
+        alone = bank.ranker.search(heading, bank.library, 12)
+        # The topic's words in the query would let any passage on the topic pass for an answer.
+        fitting = [each.passage for each in alone if each.score >= STRONG] + [
+            passage
+            for passage in bank.evidence(sub, RELEVANT)
+            if coverage(heading, passage.with_context) >= 0.5
+        ]
+        fresh = [
+            passage
+            for passage in dict.fromkeys(fitting)
+            if sum(len(q) for q in set(quotes) if q in passage.text) < 0.8 * len(passage.text)
+        ][:8]
+        return Theme(
+            heading=heading,
+            point=sub.text,
+            passages=tuple(map(bank.id_of, fresh)),
+            words=min(_ADDED_WORDS, 70 * len(fresh)),
+            origin=origin,
+        )
+
+    def wished_themes(self, before: Brief, brief: Brief, done: Sequence[Part]) -> list[Theme]:
+        """A theme for each subject that the user has added since the Brief `before`."""
+        known = {sub.text for sub in before.sub_questions}
+        new = (s for s in brief.sub_questions if s.kind == "user" and s.text not in known)
+        themes = (
+            self.theme_on(shorten(as_heading(s.subject or s.text), 120), s, done) for s in new
+        )
+        return [theme for theme in themes if theme.passages]
+
+    def _with_wishes(self, found: Outline | None, brief: Brief) -> Outline | None:
+        """Clustering knows nothing of the user's subjects, so they choose their passages first."""
+        if found is None:
+            return None
+        wished = self.wished_themes(brief.but(sub_questions=(brief.main,)), brief, ())
+        taken = {name for theme in wished for name in theme.passages}
+        rest = (
+            theme.model_copy(
+                update={"passages": tuple(p for p in theme.passages if p not in taken)}
+            )
+            for theme in found.themes
+        )
+        kept = (theme for theme in rest if theme.passages or not theme.heading)
+        return Outline(title=found.title, themes=(*kept, *wished))

@@ -1,0 +1,1 @@
+"""From the bank to an outline and checked sections, by a model."""

@@ -1,0 +1,115 @@
+"""Put the verdicts back into the blocks that the model wrote."""
+
+from collections.abc import Iterator, Sequence
+
+from tools.evidence.checker.clauses import points_back
+from tools.records import report as tree
+from tools.records.claim import Claim
+from tools.records.log import Removal
+from tools.records.source import Passage
+from tools.research.bank import Bank
+from utils.words import overlap
+
+_SAME_SENTENCE = 0.85
+_EMPTY_CELL = (tree.Text(text="–"),)
+
+
+class Assembly:
+    """Keeps the sentences that have a claim. Its blocks point into `claims`."""
+
+    def __init__(
+        self,
+        verdicts: Sequence[Claim | None],
+        passages: Sequence[Passage],
+        bank: Bank,
+        said: Sequence[Claim] = (),
+    ) -> None:
+        """`said` is what the report has already, and should not have twice."""
+        self.claims: list[Claim] = []
+        self.removed: list[Removal] = []
+        self._verdicts = verdicts
+        self._passages = passages
+        self._bank = bank
+        self._said = said
+
+    def blocks(self, written: Sequence[tree.Block]) -> list[tree.Block]:
+        """What is left of some blocks. Words that lead in to nothing go too."""
+        kept = [block for each in written for block in self._block(each)]
+        left: list[tree.Block] = []
+        for block in reversed(kept):
+            is_paragraph = isinstance(block, tree.Paragraph)
+            if is_paragraph and not left and not _has_substance(block):
+                self._remove(_words_of(block), "nothing was left for it to lead in to")
+            else:
+                left.append(block)
+        return left[::-1]
+
+    def line(self, written: tree.Line, is_cell: bool = False) -> tree.Line:
+        """What is left of a line, with spaces between its spans."""
+        spans: list[tree.Span] = []
+        is_orphan = False
+        for span in written:
+            if not isinstance(span, tree.Sentence):
+                spans.append(span)
+                continue
+            claim = self._verdicts[span.claim]
+            if claim and is_orphan and points_back(claim.text):
+                self._remove(claim.text, "it leans on a sentence that was removed")
+            elif claim and not is_cell and self._is_repeat(claim):
+                self._remove(claim.text, "it was said before")
+            elif claim:
+                spans.append(tree.Sentence(claim=len(self.claims), code=span.code))
+                self.claims.append(claim)
+                is_orphan = False
+                continue
+            is_orphan = True
+        return tree.spaced(spans)
+
+    def _block(self, block: tree.Block) -> Iterator[tree.Block]:
+        match block:
+            case tree.Paragraph() if line := self.line(block.line):
+                yield tree.Paragraph(line=line)
+            case tree.Items() if items := tuple(filter(None, map(self._item, block.items))):
+                yield tree.Items(items=items, start=block.start)
+            case tree.Table():
+                table = tree.with_lines(block, lambda cell: self.line(cell, True) or _EMPTY_CELL)
+                if _has_substance(table):
+                    yield table
+                else:
+                    self._remove(_words_of(table), "no cell of this table was left")
+            case tree.Code() if block.text.strip():
+                yield from (block, tree.Paragraph(line=self._whence(block.text)))
+
+    def _item(self, written: tree.Line) -> tree.Line:
+        line = self.line(written)
+        had, has = (_has_substance(tree.Paragraph(line=each)) for each in (written, line))
+        if line and had and not has:
+            self._remove(_words_of(tree.Paragraph(line=line)), "nothing was left under this label")
+            return ()
+        return line
+
+    def _whence(self, code: str) -> tree.Line:
+        """Code stands in a passage, or is labelled as the model's own."""
+        wanted = "".join(code.split())
+        for passage in self._passages:
+            if wanted in "".join(passage.text.split()):
+                source = self._bank.library.source(passage.url).n
+                return tree.Text(text="From ", style="italic"), tree.Cite(source=source)
+        return (tree.Text(text="The model's own, not found in a source.", style="italic"),)
+
+    def _is_repeat(self, claim: Claim) -> bool:
+        earlier = (*self._said, *self.claims)
+        return any(overlap(claim.text, other.text) >= _SAME_SENTENCE for other in earlier)
+
+    def _remove(self, text: str, reason: str) -> None:
+        self.removed.append(Removal(text=text, reason=reason))
+
+
+def _has_substance(block: tree.Block) -> bool:
+    """Whether a block has more than labels. The note under code is in italics."""
+    return any(not isinstance(s, tree.Text) or s.style == "italic" for s in tree.spans_in([block]))
+
+
+def _words_of(block: tree.Block) -> str:
+    texts = (span.text for span in tree.spans_in([block]) if isinstance(span, tree.Text))
+    return " ".join(" ".join(texts).split())

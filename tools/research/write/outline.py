@@ -1,0 +1,132 @@
+"""The model arranges the best passages into themes. Code sees to it that each has its evidence."""
+
+from collections.abc import Sequence
+
+from tools.evidence.rank import STRONG
+from tools.models.messages import Message
+from tools.records.brief import Brief, Form, Outline, Theme
+from tools.records.frame import frame_for
+from tools.records.source import Passage, origin_of
+from tools.research import prompts
+from tools.research.bank import Bank, gist
+from tools.research.journal import Recorder
+from tools.research.length import SHORT, sections_for
+from tools.research.models import Job, Models
+from tools.research.replies import OutlineReply, PlannedSection
+from tools.research.write.labels import has_new_figure
+from utils.language import language_name
+from utils.text import counted, shorten
+
+_WORDS_A_PASSAGE = 28  # of the report
+_MOST_A_SECTION, _MOST_FOR_AN_ANSWER = 14, 8
+_EXCERPT = 260  # characters
+_BODY = 0.85  # The summary and the key findings take the rest.
+
+
+def outline(
+    brief: Brief, bank: Bank, words: int, models: Models, recorder: Recorder
+) -> Outline | None:
+    """Themes for a report of so many words. None if the fallback has to find them."""
+    offered = bank.spread(brief.sub_questions, brief.avoid)
+    title = shorten(brief.question, 200)
+    if models.for_job("write") is None or not offered:
+        return None
+    if words <= SHORT:
+        ids = tuple(map(bank.id_of, list(offered)[:_MOST_FOR_AN_ANSWER]))
+        answer = Theme(heading="", passages=ids, words=words, form=_form_of(brief))
+        return Outline(title=title, themes=(answer,))
+    withheld = [p for p in offered if p.origin == "local" and not models.may_see_files("write")]
+    passages = [p for p in offered if p not in withheld][: words // _WORDS_A_PASSAGE]
+    lines = [
+        f"{n}. (source {bank.library.source(p.url).n}) {gist(offered[p].text, p, _EXCERPT)}"
+        for n, p in enumerate(passages, 1)
+    ]
+    reply = _ask(brief, lines, words, models, passages) if passages else None
+    planned = _with_evidence(reply.sections, passages, recorder) if reply else []
+    if not (reply and planned):
+        return None
+    _top_up([chosen for _, chosen in planned], passages, brief, bank)
+    origin, share = origin_of(passages), _BODY * words / sum(len(c) + 4 for _, c in planned)
+    themes = [
+        Theme(
+            heading=shorten(section.heading.strip("#* "), 120),
+            point=section.point,
+            form=section.form,
+            passages=tuple(map(bank.id_of, chosen)),
+            # A section with little evidence stays short, or the model would pad it.
+            words=min(round(share * (len(chosen) + 4)), 70 * len(chosen)),
+            origin=origin,
+        )
+        for section, chosen in planned
+    ]
+    if _form_of(brief) == "table" and all(theme.form != "table" for theme in themes):
+        heading = frame_for(brief.language).comparison
+        ids = tuple(map(bank.id_of, passages[:_MOST_A_SECTION]))
+        themes.insert(0, Theme(heading=heading, passages=ids, words=200, form="table"))
+    if withheld:  # No model may see them, so they will be quoted.
+        ids = tuple(map(bank.id_of, withheld[:_MOST_A_SECTION]))
+        themes.append(Theme(heading="From your files", passages=ids, words=250, origin="local"))
+    is_fair = reply.title and not has_new_figure(reply.title, passages, brief.question)
+    return Outline(title=shorten(reply.title, 200) if is_fair else title, themes=tuple(themes))
+
+
+def _form_of(brief: Brief) -> Form:
+    return "table" if len(brief.sides) > 1 else "steps" if brief.kind == "how-to" else "prose"
+
+
+def _ask(
+    brief: Brief, lines: Sequence[str], words: int, models: Models, passages: Sequence[Passage]
+) -> OutlineReply | None:
+    most, origin = sections_for(words), origin_of(passages)
+    asks = [
+        f"Plan {max(most - 3, min(most, 3))} to {most} sections, each from 4 to 12 excerpts.",
+        {"table": "One is the table.", "steps": "One has the steps."}.get(_form_of(brief), ""),
+        f"Write the title and the headings in {language_name(brief.language)}.",
+    ]
+    own = [sub.text for sub in brief.sub_questions if sub.kind == "user"]
+    asks += [f"The user wants a section on each of: {'; '.join(own)}"] * bool(own)
+
+    def prompt(room: int) -> list[Message]:
+        closing = " ".join(filter(None, asks))
+        return prompts.fitted(room, prompts.OUTLINE, prompts.about(brief), lines, closing, origin)
+
+    instead = "The passages were grouped by their likeness"
+    return models.fill(Job("write", "the outline", instead, prompt, 900, origin), OutlineReply)
+
+
+def _with_evidence(
+    sections: Sequence[PlannedSection], passages: Sequence[Passage], recorder: Recorder
+) -> list[tuple[PlannedSection, list[Passage]]]:
+    planned: dict[str, tuple[PlannedSection, list[Passage]]] = {}
+    for section in sections:
+        numbers = list(dict.fromkeys(section.excerpts))
+        chosen = [passages[n - 1] for n in numbers if 1 <= n <= len(passages)]
+        if wrong := len(numbers) - len(chosen):
+            reason = f"It named {counted(wrong, 'passage')} that the model had not been given."
+            recorder.fail("write", "the outline", reason)
+        if chosen and section.heading.strip("#* "):
+            planned.setdefault(section.heading.casefold(), (section, chosen[:_MOST_A_SECTION]))
+        else:
+            reason = f"The section “{section.heading}” had no evidence, and was left out."
+            recorder.fail("write", "the outline", reason)
+    return list(planned.values())
+
+
+def _top_up(
+    sections: Sequence[list[Passage]], offered: Sequence[Passage], brief: Brief, bank: Bank
+) -> None:
+    """Offer the writer the strong sources that were left over, and no section just one source."""
+    strong = {p for sub in brief.sub_questions for p in bank.evidence(sub, STRONG)}
+    likeness = bank.ranker.likeness([passage.with_context for passage in offered])
+    row = {passage: place for place, passage in enumerate(offered)}
+
+    def fit(passage: Passage, section: Sequence[Passage]) -> float:
+        return max(likeness[row[passage]][row[other]] for other in section)
+
+    for passage in (p for p in offered if p in strong):
+        roomy = [section for section in sections if len(section) < _MOST_A_SECTION]
+        if roomy and all(p.url != passage.url for section in sections for p in section):
+            max(roomy, key=lambda section: fit(passage, section)).append(passage)
+    for section in (s for s in sections if len({p.url for p in s}) == 1):
+        others = [p for p in offered if p in strong and p.url != section[0].url]
+        section += sorted(others, key=lambda passage: -fit(passage, section))[:2]

@@ -1,0 +1,210 @@
+"""Read a model's Markdown into blocks and sentences. Whatever cannot be kept is put on record."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from markdown_it import MarkdownIt
+from markdown_it.tree import SyntaxTreeNode
+
+from tools.records import report as tree
+from tools.records.log import Removal
+from tools.records.source import Passage
+from tools.research.write.labels import has_new_figure
+from utils.sentences import sentence_spans
+from utils.text import one_line, printable
+from utils.urls import addresses_among
+
+_ID = r"(?:own|\d{1,3}(?: ?[-–] ?\d{1,3})?)"
+_MARK = re.compile(rf" ?[\[【]\^?({_ID}(?: ?[,;] ?{_ID})*)[\]】](?:,(?= ?\[))?", re.IGNORECASE)
+_ENTRY = re.compile(r"\W{0,3}\[\^?\d+\]:? \w")  # As a list of sources has them.
+_ENDED = re.compile(r"[.!?:。！？：][\"'”’)]*$")
+_LONGEST_LEAD_IN = 20  # words
+
+
+@dataclass(frozen=True)
+class Written:
+    """A sentence, the passage numbers that it cites, and whether it is the writer's `own`.
+
+    A table cell is read after its `frame`: the names of its row and column.
+    """
+
+    text: str
+    cited: tuple[int, ...] = ()
+    own: bool = False
+    frame: str = ""
+    before: str = ""
+
+
+class Prose:
+    """The `Sentence` spans that it gives point into `sentences`."""
+
+    def __init__(self, passages: Sequence[Passage], question: str) -> None:
+        self.sentences: list[Written] = []
+        self.removed: list[Removal] = []
+        self._passages = passages
+        self._question = question
+        self._parser = MarkdownIt("commonmark", {"html": False}).enable("table")
+        self._parser.disable(["reference", "code", "lheading"])
+
+    def blocks(self, markdown: str, heading: str = "", cut_short: bool = False) -> list[tree.Block]:
+        """A text's blocks. Its lines have no spaces between their spans yet."""
+        text = printable(markdown).strip()
+        if whole := re.fullmatch(r"(?s)```(?:markdown|md)\n(.*)\n```", text):
+            text = whole[1]
+        if cut_short:
+            text = self._without_its_stump(text)
+        nodes = SyntaxTreeNode(self._parser.parse(text)).children
+        # The report has the section's heading already.
+        if nodes and (words := self._flat(nodes[0]).text).casefold() == heading.casefold():
+            nodes = nodes[1:]
+        elif nodes and nodes[0].type == "heading":
+            self._remove(words, "the section has its heading already")
+            nodes = nodes[1:]
+        return [block for node in nodes for block in self._blocks(node)]
+
+    def line(self, markdown: str) -> tree.Line:
+        """The sentences of a short text, whatever its layout."""
+        return tuple(span for line in tree.lines_in(self.blocks(markdown)) for span in line)
+
+    def label(self, text: str, style: str = "plain") -> tree.Line:
+        """Words that are no claim, unless they bring in a figure."""
+        words = self._without_addresses(one_line(_MARK.sub("", text)))
+        if has_new_figure(words, self._passages, self._question):
+            self._remove(words, "it has a figure that no source has")
+            return ()
+        return (tree.Text.model_validate({"text": words, "style": style}),) if words else ()
+
+    def _blocks(self, node: SyntaxTreeNode) -> Iterator[tree.Block]:
+        if node.type == "fence":
+            yield tree.Code(text=node.content.strip("\n"), language=node.info.strip())
+        elif node.type == "heading":
+            yield tree.Paragraph(line=self.label(self._flat(node).text, "bold"))
+        elif node.type == "table":
+            yield self._table([row.children for group in node.children for row in group.children])
+        elif node.type in ("bullet_list", "ordered_list"):
+            yield from self._list(node)
+        elif node.type == "paragraph":
+            yield tree.Paragraph(line=self._sentences(self._flat(node)))
+        else:
+            yield from (block for child in node.children for block in self._blocks(child))
+
+    def _list(self, node: SyntaxTreeNode) -> Iterator[tree.Block]:
+        """An item takes in the text of lists within it. Code and tables break the list."""
+        start = int(node.attrs.get("start", 1)) if node.type == "ordered_list" else None
+        items: list[tree.Line] = []
+        for item in node.children:
+            inner = [block for child in item.children for block in self._blocks(child)]
+            apart = [block for block in inner if isinstance(block, tree.Code | tree.Table)]
+            items.append(tuple(tree.spans_in(block for block in inner if block not in apart)))
+            if apart:
+                yield from (tree.Items(items=tuple(items), start=start), *apart)
+                start, items = start and start + len(items), []
+        yield tree.Items(items=tuple(items), start=start)
+
+    def _table(self, rows: Sequence[Sequence[SyntaxTreeNode]]) -> tree.Table:
+        header, *body = ([self._flat(cell) for cell in row] for row in rows)
+        lines = []
+        for name, *cells in body:
+            frames = (f"{name.text}, {column.text}: " for column in header[1:])
+            pairs = zip(cells, frames, strict=True)
+            said = (self._sentences(cell, frame) for cell, frame in pairs)
+            lines.append((self.label(name.text), *said))
+        return tree.Table(header=tuple(self.label(cell.text) for cell in header), rows=tuple(lines))
+
+    def _sentences(self, flat: "_Flat", frame: str = "") -> tree.Line:
+        line = list(self.label(flat.text[: flat.label], "bold")) if not frame else []
+        offset = 0 if frame else flat.label
+        spans = [(offset + a, offset + b) for a, b in sentence_spans(flat.text[offset:])]
+        starts = [start for start, _ in spans]
+        marks: list[list[str]] = [[] for _ in spans]
+        for place, mark in flat.marks if spans else ():
+            marks[max(bisect_left(starts, place) - 1, 0)] += re.split("[,;]", mark.lower())
+        for (start, end), named in zip(spans, marks, strict=True):
+            text = self._without_addresses(one_line(flat.text[start:end]))
+            leads_in = text[-1:] in ":：" and len(text.split()) <= _LONGEST_LEAD_IN
+            if leads_in and end == spans[-1][1] and not frame:
+                line += self.label(text)
+            elif re.search(r"\w", text):
+                before = self.sentences[-1].text if self.sentences and not frame else ""
+                own = any(name.strip() == "own" for name in named)
+                code = tuple(piece for piece in dict.fromkeys(flat.code) if piece in text)
+                line.append(tree.Sentence(claim=len(self.sentences), code=code))
+                self.sentences.append(Written(text, _numbers(named), own, frame, before))
+        return tuple(line)
+
+    def _flat(self, node: SyntaxTreeNode) -> "_Flat":
+        flat = _Flat([], [])
+        for inline in (each for each in node.walk() if each.type == "inline"):
+            if _ENTRY.match(inline.content):
+                self._remove(inline.content, "Footnote writes the list of sources itself")
+                continue
+            for place, child in enumerate(
+                c for c in inline.children if c.type != "text" or c.content
+            ):
+                self._add(flat, child.walk())
+                if child.type == "strong" and not place:
+                    flat.label = len(flat.text)
+        rest = flat.text[flat.label :]
+        if rest.startswith((":", "：")):
+            flat.label += 1
+        elif rest.strip() and not flat.text[: flat.label].endswith((":", "：")):
+            flat.label = 0  # Bold words that open a sentence belong to it.
+        elif flat.marks and not rest.strip():
+            flat.label = 0
+        return flat
+
+    def _add(self, flat: "_Flat", nodes: Iterable[SyntaxTreeNode]) -> None:
+        for node in nodes:
+            if node.type in ("link", "image") and node.markup != "autolink":
+                address = str(node.attrs.get("href") or node.attrs.get("src"))
+                self._remove(address, "Footnote writes every address itself")
+            elif node.type == "code_inline":
+                flat.text += node.content
+                flat.code.append(one_line(node.content))
+            elif node.type in ("softbreak", "hardbreak"):
+                flat.text += " "
+            elif node.type == "text":
+                for place, piece in enumerate(_MARK.split(node.content)):
+                    if place % 2:
+                        flat.marks.append((len(flat.text), piece))
+                    else:
+                        flat.text += piece
+
+    def _without_addresses(self, text: str) -> str:
+        """An address may stay only as a source's own words."""
+        for address in addresses_among(text):
+            if not any(address in passage.text for passage in self._passages):
+                self._remove(address, "Footnote writes every address itself")
+                text = re.sub(rf" ?\([^()]*{re.escape(address)}[^()]*\)", "", text)
+                text = text.replace(f" {address}", "").replace(address, "")
+        return text
+
+    def _without_its_stump(self, text: str) -> str:
+        *_, (start, _) = [(0, 0), *sentence_spans(text)]
+        if _ENDED.search(_MARK.sub("", text)) or text.endswith("|"):
+            return text
+        marks = re.match(rf"(?:{_MARK.pattern})*", text[start:])
+        start += marks.end() if marks else 0
+        self._remove(text[start:], "the reply was cut short here")
+        return text[:start]
+
+    def _remove(self, text: str, reason: str) -> None:
+        if (removal := Removal(text=one_line(text), reason=reason)) not in self.removed:
+            self.removed.append(removal)
+
+
+@dataclass
+class _Flat:
+    """Inline Markdown as plain text. `marks` have their places, and a bold label ends at `label`."""
+
+    marks: list[tuple[int, str]]
+    code: list[str]
+    text: str = ""
+    label: int = 0
+
+
+def _numbers(names: Iterable[str]) -> tuple[int, ...]:
+    ranges = ([int(end) for end in re.findall(r"\d+", name)] for name in names)
+    return tuple(dict.fromkeys(n for ends in ranges if ends for n in range(ends[0], ends[-1] + 1)))

@@ -1,0 +1,87 @@
+"""Put a checked section into the reader's language.
+
+A sentence is written and checked in its source's language, where the checker can compare the two.
+Only then is it translated, and the translation must have the same figures.
+"""
+
+import json
+import re
+from dataclasses import replace
+
+from tools.records import report as tree
+from tools.records.claim import Claim
+from tools.records.source import Origin
+from tools.research import prompts
+from tools.research.draft import Part
+from tools.research.journal import Recorder
+from tools.research.models import Job, Models
+from tools.research.replies import TranslationReply
+from utils.context import estimate_tokens, fitting
+from utils.language import detect_language, language_name
+from utils.text import one_line
+from utils.urls import without_addresses
+
+_INSTEAD = "Some sentences stand in their sources' language"
+
+
+def translated(part: Part, language: str, models: Models, recorder: Recorder) -> Part:
+    """A part in the report's language. Without a model, it stays as it is, and that is on record."""
+    texts = [claim.text for claim in part.said]
+    if not texts or detect_language(" ".join(texts)) == language:
+        return part
+    model, name = models.for_job("write", part.origin), language_name(language)
+    if model is None:
+        reason = f"Translating into {name} takes a model of 3B or more. {_INSTEAD}."
+        recorder.fail("write", "the language", reason)
+        return part
+    spans = tree.spans_in(part.section.blocks)
+    texts += [s.text for s in spans if isinstance(s, tree.Text) and re.search(r"[^\W\d]", s.text)]
+    texts = list(dict.fromkeys(texts))
+    done: dict[str, str] = {}
+    with recorder.stage("write", f"Translating into {name}"):
+        while texts:
+            batch = fitting(texts, min(model.window // 10, 600)) or texts[:1]
+            texts = [text for text in texts if text not in batch]
+            done |= _translations(batch, name, part.origin, models, recorder)
+
+    def told(claim: Claim) -> Claim:
+        if (text := done.get(claim.text, claim.text)) == claim.text:
+            return claim
+        return claim.model_copy(update={"text": text, "quoted": False, "original": claim.text})
+
+    def retold(span: tree.Span) -> tree.Span:
+        if isinstance(span, tree.Text) and span.text in done:
+            return span.model_copy(update={"text": done[span.text] + " " * span.text.endswith(" ")})
+        return span
+
+    section = tree.with_spans(part.section, retold)
+    return replace(part, section=section, claims=list(map(told, part.claims)))
+
+
+def _translations(
+    texts: list[str], language: str, origin: Origin, models: Models, recorder: Recorder
+) -> dict[str, str]:
+    task = f"Into {language}:\n{json.dumps({'lines': texts}, ensure_ascii=False)}"
+    job = Job(
+        "write",
+        "the translation",
+        _INSTEAD,
+        lambda room: prompts.fitted(room, prompts.TRANSLATE, task, origin=origin),
+        3 * sum(map(estimate_tokens, texts)) + 40,
+        origin,
+    )
+    reply = models.fill(job, TranslationReply)
+    if reply is None:
+        return {}
+    lines = [one_line(without_addresses(line)) for line in reply.lines]
+    pairs = zip(texts, lines, strict=True) if len(lines) == len(texts) else ()
+    sound = {old: new for old, new in pairs if new and _figures(old) == _figures(new)}
+    if len(sound) < len(texts):
+        reason = f"A translation lost a line or changed a figure. {_INSTEAD}."
+        recorder.fail("write", "the translation", reason)
+    return sound
+
+
+def _figures(text: str) -> set[str]:
+    """The numbers in a text, without the marks that each language puts into them."""
+    return {re.sub(r"\D", "", number) for number in re.findall(r"\d+(?:[.,]\d+|\s\d{3}\b)*", text)}

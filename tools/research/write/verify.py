@@ -1,0 +1,236 @@
+"""Give each written sentence its verdict. The writer gets one chance to mend those in doubt."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from tools.evidence.checker.check import Check, Checker, Support
+from tools.models.messages import Message
+from tools.records.claim import Citation, Claim
+from tools.records.log import Removal
+from tools.records.source import Origin, Passage, origin_of
+from tools.research import prompts
+from tools.research.bank import Bank
+from tools.research.draft import origin_among
+from tools.research.journal import Recorder
+from tools.research.models import Job, Models
+from tools.research.replies import Judged, JudgeReply, Mended, RepairReply
+from tools.research.write.prose import Prose, Written
+from tools.research.write.quoting import quote_in, with_quotation_marks
+from utils.control import Control
+from utils.text import counted, shorten
+from utils.words import coverage, overlap
+
+# A small judge is worse than none, and no model between 3B and this size has been measured.
+JUDGE_BILLIONS = 30
+_MOST_PREMISES = 3
+_SAME_POINT = 0.3  # The share of a mended sentence's words that the first one had.
+_CLEARLY = 0.8  # Nothing is lost by leaving out a source that the writer did not cite.
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    """For each sentence its claim, or None. `removed` says why."""
+
+    claims: list[Claim | None]
+    removed: list[Removal]
+
+
+@dataclass(frozen=True)
+class Verifier:
+    """Checks what is written in answer to one `question`."""
+
+    question: str
+    bank: Bank
+    checker: Checker
+    models: Models
+    recorder: Recorder
+    control: Control
+
+    def verdicts(
+        self,
+        target: str,
+        sentences: Sequence[Written],
+        passages: Sequence[Passage],
+        origin: Origin,
+        premises: Sequence[Claim] = (),
+    ) -> Verdicts:
+        """Check sentences that cite `passages` by their places from 1.
+
+        A conclusion may rest on the others, and on the `premises` that a report has already.
+        """
+        given = [self.bank.with_record(passage) for passage in passages]
+        if wrong := {n for s in sentences for n in s.cited if not 1 <= n <= len(given)}:
+            reason = f"The model cited {counted(len(wrong), 'passage')} that it had not been given."
+            self.recorder.fail(
+                "check", target, f"{reason} Those sentences were checked against all."
+            )
+        checked = [(sentence, self._check(sentence, given)) for sentence in sentences]
+        doubted = {
+            n: pair
+            for n, pair in enumerate(checked, 1)
+            if pair[1].verdict not in ("supported", "inference")
+        }
+        removed: list[Removal] = []
+        for mended in self._repairs(target, doubted, passages, origin) if doubted else ():
+            if old := doubted.pop(mended.n, None):
+                checked[mended.n - 1] = new = self._mended(*old, mended, given)
+                if new[0].text != old[0].text:
+                    reason = f"{old[1].reason}, so the writer reworded it"
+                    removed.append(Removal(text=old[0].text, reason=reason))
+        backed = [self._claim(*pair, ()) for pair in checked if pair[1].verdict == "supported"]
+        claims = [self._claim(*pair, [*filter(None, backed), *premises]) for pair in checked]
+        for (sentence, check), claim in zip(checked, claims, strict=True):
+            removed += [] if claim else [Removal(text=sentence.text, reason=check.reason)]
+        return Verdicts(claims, removed)
+
+    def corroborated(self, claim: Claim) -> Claim:
+        """A claim with the further sources in the bank that clearly say the same."""
+        cited = {citation.source for citation in claim.citations}
+        library = self.bank.library
+        others = [
+            p for p in library.search(claim.text, 6, 1) if library.source(p.url).n not in cited
+        ]
+        if claim.verdict != "supported" or claim.quoted:
+            return claim
+        more = map(self.bank.citation, self._agreeing(claim.text, others[:4], _CLEARLY))
+        return claim.model_copy(update={"citations": [*claim.citations, *more]})
+
+    def _check(self, sentence: Written, given: Sequence[Passage]) -> Check:
+        """A cited number is where the check starts: then come the other passages, and the bank."""
+        text, cited = sentence.frame + sentence.text, _cited(sentence, given)
+        bodies = [cited, given] if 0 < len(cited) < len(given) else [given]
+        if not sentence.own:
+            bodies.append([self.bank.with_record(p) for p in self.bank.library.search(text, 3, 1)])
+        checks: list[Check] = []
+        for body in filter(None, bodies):
+            self.control.check()
+            checks.append(check := self.checker.check(text, body, sentence.before, self.question))
+            if check.verdict == "supported":
+                used = {support.passage.url for support in check.supports}
+                more = self._agreeing(text, [p for p in cited if p.url not in used], 0.5)
+                return replace(check, supports=(*check.supports, *more))
+            if check.verdict == "contradicted":
+                return check
+        # What the cited passages lack may be a slip of the number, and is then no invention.
+        check = next((c for c in checks[:2] if c.verdict != "baseless"), checks[0])
+        return self._as_own(sentence, check, given) if sentence.own else check
+
+    def _agreeing(self, text: str, passages: Sequence[Passage], least: float) -> list[Support]:
+        likely = (p for p in passages if coverage(text, p.with_context) >= 0.5)
+        checks = (self.checker.check(text, [p], topic=self.question) for p in likely)
+        return [
+            s for c in checks if c.verdict == "supported" and c.score >= least for s in c.supports
+        ]
+
+    def _as_own(self, sentence: Written, check: Check, given: Sequence[Passage]) -> Check:
+        """The writer's reasoning stands as such if it brings in no name or figure."""
+        if check.verdict == "contradicted":
+            return check
+        if new := self.checker.unheard_of(sentence.text, given, self.question):
+            return replace(check, verdict="baseless", reason=f"no source mentions {new[0]}")
+        return replace(check, verdict="inference")
+
+    def _repairs(
+        self,
+        target: str,
+        doubted: dict[int, tuple[Written, Check]],
+        passages: Sequence[Passage],
+        origin: Origin,
+    ) -> Sequence[Mended | Judged]:
+        origin = origin_among(origin, origin_of(passages))
+        model = self.models.for_job("check", origin)
+        if model is None:
+            return ()
+        places = {(p.url, p.position): n for n, p in enumerate(passages, 1)}
+        wanted: dict[int, None] = {}
+        doubts = []
+        for n, (sentence, check) in doubted.items():
+            near = (places.get((s.passage.url, s.passage.position)) for s in check.supports)
+            cited = [n for n in sentence.cited if 1 <= n <= len(passages)]
+            wanted |= dict.fromkeys(cited or filter(None, near))
+            marks = "".join(f"[{number}]" for number in cited)
+            cell = f" (a table cell, on {sentence.frame.rstrip(': ')})" if sentence.frame else ""
+            doubts.append(f"Sentence {n}{cell}: {sentence.text} {marks}\nDoubt: {check.reason}")
+        shown = [shown_as(n, passages[n - 1], self.bank) for n in sorted(wanted)]
+        may_judge = (model.billions or 0) >= JUDGE_BILLIONS
+
+        def prompt(room: int) -> list[Message]:
+            system = prompts.JUDGE if may_judge else prompts.REPAIR
+            return prompts.fitted(room, system, "Passages:", shown, "\n\n".join(doubts), origin)
+
+        instead = "The sentences in doubt were marked or left out"
+        job = Job("check", target, instead, prompt, 110 * len(doubted) + 40, origin)
+        reply = (
+            self.models.fill(job, JudgeReply) if may_judge else self.models.fill(job, RepairReply)
+        )
+        return reply.sentences if reply else ()
+
+    def _mended(
+        self, old: Written, doubt: Check, mended: Mended | Judged, given: Sequence[Passage]
+    ) -> tuple[Written, Check]:
+        """The sentence after the writer's second try. If that fails too, the first one stands."""
+        if mended.verdict == "withdrawn":
+            return old, replace(doubt, verdict="baseless", reason="the writer withdrew it")
+        if mended.verdict == "own":
+            return old, self._as_own(old, doubt, given)
+        new, check = old, doubt
+        if mended.verdict == "reworded":
+            prose = Prose(given, self.question)
+            prose.line(mended.text)
+            text = " ".join(sentence.text for sentence in prose.sentences)
+            if coverage(text, old.frame + old.text) < _SAME_POINT:
+                return old, doubt  # Another statement never takes a sentence's place.
+            cited = tuple(n for sentence in prose.sentences for n in sentence.cited)
+            new = replace(old, text=text, cited=cited or old.cited, own=False)
+            check = self._check(new, given)
+        if check.verdict != "supported" and isinstance(mended, Judged):
+            check = self._judged(new, check, mended.quotes, given)
+        return (new, check) if check.verdict in ("supported", "inference") else (old, doubt)
+
+    def _judged(
+        self, sentence: Written, doubt: Check, quotes: Sequence[str], given: Sequence[Passage]
+    ) -> Check:
+        """A quote that code finds clears a doubt, but no objection to a number, name or negation."""
+        order = list(dict.fromkeys([*_cited(sentence, given), *given]))
+        found = [quote_in(quote, order) for quote in quotes if re.search(r"\w", quote)]
+        supports = tuple(dict.fromkeys(support for support in found if support))
+        if not found or None in found:
+            return doubt
+        passages = list(dict.fromkeys(support.passage for support in supports))
+        if reason := self.checker.objection(sentence.text, passages, self.question):
+            return replace(doubt, reason=reason)
+        return Check("supported", supports, "the writer showed where its source says so", 0.5)
+
+    def _claim(self, sentence: Written, check: Check, premises: Sequence[Claim]) -> Claim | None:
+        if check.verdict == "supported":
+            text, supports, quoted = with_quotation_marks(sentence.text, check.supports)
+            citations = list(map(self.bank.citation, supports))
+            return Claim(text=text, verdict="supported", citations=citations, quoted=quoted)
+        if check.verdict == "inference" and (citations := _premises_of(sentence, premises)):
+            return Claim(text=sentence.text, verdict="inference", citations=citations)
+        if check.verdict in ("inference", "unconfirmed"):
+            return Claim(text=sentence.text, verdict="unconfirmed")
+        return None
+
+
+def shown_as(number: int, passage: Passage, bank: Bank) -> str:
+    """A passage as a model is given it: with its number, its source and its date."""
+    text = "\n".join(filter(None, (passage.lead, passage.text)))
+    # The source's own footnote marks would be taken for our numbers.
+    text = text if passage.kind == "code" else re.sub(r"(?<!\w)\[\d+\]", "", text)
+    return f"[{number}] {shorten(passage.context, 120)} ({bank.imprint(passage)})\n{text}"
+
+
+def _cited(sentence: Written, given: Sequence[Passage]) -> list[Passage]:
+    return [given[n - 1] for n in sentence.cited if 1 <= n <= len(given)]
+
+
+def _premises_of(conclusion: Written, claims: Sequence[Claim]) -> list[Citation]:
+    """The quotes behind the confirmed sentences that a conclusion is closest to."""
+    backed = (claim for claim in claims if claim.verdict == "supported")
+    closest = sorted(backed, key=lambda claim: -overlap(conclusion.text, claim.text))
+    firsts: dict[int, Citation] = {}
+    for claim in closest[:_MOST_PREMISES]:
+        firsts.setdefault(claim.citations[0].source, claim.citations[0])
+    return list(firsts.values())
