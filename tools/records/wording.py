@@ -4,8 +4,10 @@ import re
 from collections.abc import Sequence
 
 from tools.records.claim import Citation, Claim
+from tools.records.frame import Frame
 from tools.records.report import Line, Link, Rating, Text
 from tools.records.source import Source, SourceInfo
+from utils.text import one_line, printable
 from utils.urls import site_of
 
 _FOOTNOTE_MARK = re.compile(r"(?:(?<=[.,;:”\"])| )(?:\[\d+(?:[,–-] ?\d+)*\])+")
@@ -14,8 +16,9 @@ _FOOTNOTE_MARK = re.compile(r"(?:(?<=[.,;:”\"])| )(?:\[\d+(?:[,–-] ?\d+)*\])
 def sentence_of(claim: Claim, code: Sequence[str] = ()) -> list[Text]:
     """A claim's words as the reader sees them, without its marks."""
     pattern = "|".join(map(re.escape, sorted(filter(None, code), key=len, reverse=True)))
-    text = f"“{claim.text}”" if claim.quoted else claim.text
-    pieces = re.split(rf"(?<!\w)({pattern})(?!\w)", text) if pattern else [text]
+    text = f"“{claim.text.strip()}”" if claim.quoted else claim.text.strip()
+    # ASCII, because Chinese and Japanese put no space around code.
+    pieces = re.split(rf"(?a)(?<!\w)({pattern})(?!\w)", text) if pattern else [text]
     # A source's own footnote marks would pass for ours.
     return [
         Text(text=piece, style="code") if place % 2 else Text(text=_FOOTNOTE_MARK.sub("", piece))
@@ -32,6 +35,20 @@ def marks_of(citations: Sequence[Citation]) -> dict[int, str]:
         where = f" ({'p' * min(len(pages), 2)}. {', '.join(map(str, pages))})" if pages else ""
         marks[number] = f"[{number}]{where}"
     return marks
+
+
+def ending_of(claim: Claim, frame: Frame) -> tuple[str, dict[int, str], str]:
+    """What follows a sentence: its marks, between the two halves of a note that is in italics."""
+    if claim.verdict == "unconfirmed":
+        return f"({frame.unconfirmed})", {}, ""
+    marks = marks_of(claim.citations)
+    return (f"({frame.inference} ", marks, ")") if claim.verdict == "inference" else ("", marks, "")
+
+
+def within_line(text: str) -> str:
+    """As `one_line`, for a part of a line: white space at either end stays, as one space."""
+    shown, words = printable(text.replace("\r", " ")), one_line(text)
+    return " " * shown[:1].isspace() + words + " " * bool(words and shown[-1].isspace())
 
 
 def rating_of(rating: Rating) -> str:
