@@ -9,6 +9,8 @@ from datetime import datetime
 from pathlib import Path
 
 from tools.records.log import LOG_FORMAT, ResearchLog
+from tools.records.migration import tree_of
+from tools.records.report import Cite, References, Sentence, Table, spans_in
 from utils.errors import StoreError, UsageError
 from utils.home import write_atomically
 from utils.text import shorten
@@ -65,11 +67,14 @@ class LogStore:
         stems = (path.stem for path in self.folder.glob("research_*.json"))
         return sorted(stems, key=lambda stem: (stem[:24], len(stem), stem), reverse=True)
 
-    def all(self, warn: Callable[[str], None]) -> Iterator[ResearchLog]:
-        """The logs, the latest first. One that cannot be read is passed over with a warning."""
+    def all(self, warn: Callable[[str], None], migrate: bool = True) -> Iterator[ResearchLog]:
+        """The logs, the latest first. One that cannot be read is passed over with a warning.
+
+        A list that needs no trees is several times faster without `migrate`.
+        """
         for run_id in self.ids():
             try:
-                yield read_log(self.path(run_id))
+                yield read_log(self.path(run_id), migrate)
             except StoreError as error:
                 warn(str(error))
 
@@ -110,8 +115,11 @@ class LogStore:
             raise StoreError(f"Cannot delete {error.filename}: {error.strerror}.") from error
 
 
-def read_log(path: Path) -> ResearchLog:
-    """A log of this or an earlier format. Raises StoreError."""
+def read_log(path: Path, migrate: bool = True) -> ResearchLog:
+    """A log of this or an earlier format. Raises StoreError.
+
+    With `migrate`, a report that was saved without a tree gets one.
+    """
     try:
         log = parse_versioned(path.read_bytes(), ResearchLog, LOG_FORMAT, path)
     except OSError as error:
@@ -123,4 +131,26 @@ def read_log(path: Path) -> ResearchLog:
     cited = {citation.source for claim in log.claims for citation in claim.citations}
     if numbers != list(range(1, len(numbers) + 1)) or not cited.issubset(numbers):
         raise StoreError(f"{path} is damaged: its citations and sources do not match.")
+    if fault := _fault_in_tree(log):
+        raise StoreError(f"{path} is damaged: its report {fault}.")
+    if migrate and log.report and not log.tree:
+        log.tree = tree_of(log)
     return log
+
+
+def _fault_in_tree(log: ResearchLog) -> str:
+    """What would keep a log's tree from being drawn, if anything."""
+    if not log.tree:
+        return ""
+    blocks = [block for section in log.tree.sections for block in section.blocks]
+    spans = [*spans_in(blocks), *itertools.chain(*log.tree.footer)]
+    if any(isinstance(s, Sentence) and not 0 <= s.claim < len(log.claims) for s in spans):
+        return "has a sentence that is not among its claims"
+    named = {span.source for span in spans if isinstance(span, Cite)}
+    named.update(*(block.sources for block in blocks if isinstance(block, References)))
+    if not named.issubset(source.n for source in log.sources):
+        return "cites a source that is not among its sources"
+    tables = (block for block in blocks if isinstance(block, Table))
+    if any(not t.header or any(len(row) != len(t.header) for row in t.rows) for t in tables):
+        return "has a table whose rows do not match its header"
+    return ""

@@ -30,7 +30,7 @@ class Entry(BaseModel):
 
 def history(store: LogStore, words: str, warn: Callable[[str], None]) -> Iterator[Entry]:
     """The runs, the latest first. With `words`, those that have them all in topic or report."""
-    for log in store.all(warn):
+    for log in store.all(warn, migrate=False):
         text = f"{log.id} {log.topic} {log.report}"
         if words.casefold() in text.casefold() or (terms(words) and coverage(words, text) == 1):
             yield Entry(

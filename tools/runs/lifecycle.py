@@ -79,7 +79,7 @@ def revise(
         raise UsageError(f"{earlier.id} has no report to follow up.{cure}")
     revision = understand(earlier, args.request, args.length)
     log = earlier.model_copy(deep=True, update={"revision": revision, "usage": Usage()})
-    log.status, log.report = "running", ""
+    log.status, log.report, log.tree = "running", "", None
     if revision.kind == "rewrite":
         log.settings["size"] = size_of_rewrite(earlier, args)
         log.settings["length"] = args.length or log.settings.get("length")
