@@ -1,10 +1,10 @@
 """The appendix that shows the passage behind each sentence."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import groupby
 
-from tools.export.claims import same_words
-from tools.export.plain import clean, clean_line, place_of
-from tools.export.tree import Document, Heading, Line, Mark, Run, lines_of
+from tools.export.plain import clean, clean_line, place_of, same_words
+from tools.export.tree import Document, Line, Mark, Run, lines_of
 from tools.records.claim import Citation, Claim
 from tools.records.frame import Frame
 from tools.records.log import ResearchLog
@@ -54,7 +54,7 @@ def appendix_of(log: ResearchLog, document: Document) -> Appendix:
     sections: list[tuple[str, list[Entry]]] = []
     for index, claim in enumerate(log.claims):
         # Only an edited log has claims that its report lacks.
-        heading, text = shown.get(index, (document.title, clean_line(claim.text)))
+        heading, words = shown.get(index, (document.title, (Run(clean_line(claim.text)),)))
         if not sections or sections[-1][0] != heading:
             sections.append((heading, []))
         excerpts = (
@@ -62,7 +62,7 @@ def appendix_of(log: ResearchLog, document: Document) -> Appendix:
             for citation in claim.citations
             if citation.source in sources
         )
-        sentence = _sentence(text, claim, document.frame)
+        sentence = _sentence(words, claim, document.frame)
         sections[-1][1].append(Entry(index + 1, sentence, tuple(excerpts)))
     return Appendix(_HEADINGS.get(document.language, _HEADINGS["en"]), tuple(sections))
 
@@ -79,20 +79,22 @@ def quote_of(citation: Citation) -> str:
     return "\n".join(filter(None, lines))
 
 
-def _as_shown(document: Document) -> dict[int, tuple[str, str]]:
-    """The heading over each claim, and its wording in the report."""
-    shown: dict[int, tuple[str, str]] = {}
-    heading = ""
-    for block in document.blocks:
-        heading = block.text if isinstance(block, Heading) else heading
-        for inline in (inline for line in lines_of(block) for inline in line):
-            if inline.claim is not None:
-                shown.setdefault(inline.claim, (heading, inline.text.strip()))
+def _as_shown(document: Document) -> dict[int, tuple[str, Line]]:
+    """The heading over each claim, and its words in the report, without its marks or note."""
+    shown: dict[int, tuple[str, Line]] = {}
+    for section in document.sections:
+        for line in (line for block in section.blocks for line in lines_of(block)):
+            for claim, inlines in groupby(line, lambda inline: inline.claim):
+                runs = [replace(i, claim=None) for i in inlines if isinstance(i, Run)]
+                words = [run for run in runs if not run.italic]
+                if claim is not None:
+                    words = words[:-1] if words[-1:] == [Run(" ")] else words
+                    shown.setdefault(claim, (section.heading or document.title, tuple(words)))
     return shown
 
 
-def _sentence(text: str, claim: Claim, frame: Frame) -> Line:
-    line = [Run(text)]
+def _sentence(words: Line, claim: Claim, frame: Frame) -> Line:
+    line = list(words)
     if claim.verdict == "unconfirmed":
         line += [Run(" "), Run(f"({frame.unconfirmed})", italic=True, rating="unconfirmed")]
     elif claim.verdict == "inference":

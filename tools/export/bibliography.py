@@ -82,9 +82,7 @@ def works_of(log: ResearchLog, document: Document) -> list[Work]:
 def notes_on_run(log: ResearchLog, document: Document) -> list[str]:
     """Why the run stopped, and its limitations."""
     stop = clean_line(log.stop_reason)
-    lines = (
-        line for block in document.part(document.frame.limitations) for line in lines_of(block)
-    )
+    lines = (line for block in document.part("limitations") for line in lines_of(block))
     limits = [f"Limitation of the report: {text}" for text in map(text_of, lines) if text != stop]
     return [f"Why the research stopped: {stop}", *limits]
 

@@ -1,154 +1,114 @@
-"""Parse a log's report into the tree that the formats are drawn from."""
+"""Fill a log's tree with its claims and sources, for the formats to draw."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from urllib.parse import unquote
 
-from markdown_it import MarkdownIt
-from markdown_it.rules_inline import StateInline
-from markdown_it.tree import SyntaxTreeNode
-
-from tools.export.claims import ClaimFinder
-from tools.export.plain import address_of, clean, clean_line, readable
+from tools.export.plain import address_of, clean, clean_line, encoded, readable
 from tools.export.tree import (
     Block,
-    Bullets,
+    Code,
     Document,
-    Heading,
     Inline,
+    Items,
     Line,
     Mark,
     Paragraph,
-    Rating,
     References,
     Run,
+    Section,
     Table,
-    text_of,
 )
-from tools.records.frame import Frame
+from tools.records import report
+from tools.records.claim import Citation
+from tools.records.frame import Frame, frame_for
 from tools.records.log import ResearchLog
-from tools.records.report_text import ReportText
+from tools.records.wording import ending_of, rating_of, reference_of, sentence_of, within_line
+from utils.errors import UsageError
 from utils.urls import is_web_url
-
-_MARK = re.compile(r"\[(\d{1,9})\](?: \(pp?\. \d+(?:, \d+)*\))?")
-_LEVELS: tuple[Rating, ...] = ("high", "medium", "low")
 
 
 def document_of(log: ResearchLog) -> Document:
-    """The report of a run, with each citation mark tied to its claim, source and quotes."""
-    report = ReportText.of(log)
-    reader = _Reader(log, report.frame)
-    # Not `report.parts`, which would lose whatever stands above the first heading.
-    blocks = reader.blocks(log.report.rstrip("\n").removesuffix(report.footer))
-    title = blocks.pop(0) if log.report.startswith("# ") else None
-    footer = reader.blocks(report.footer)
-    language = str(log.settings.get("language", "en"))
+    """The report of a run, with each citation mark tied to its claim, source and quotes.
+
+    Raises UsageError if the run has none.
+    """
+    if not log.tree:
+        raise UsageError(f"The run {log.id} has no report.")
+    frame = frame_for(log.tree.language)
+    filler = _Filler(log, frame)
     return Document(
-        title=title.text if isinstance(title, Heading) and title.text else clean_line(log.topic),
-        language=language if re.fullmatch("[a-z]{2,3}", language) else "en",
-        frame=report.frame,
-        blocks=tuple(blocks),
-        footer=tuple(block.line for block in footer if isinstance(block, Paragraph)),
+        title=clean_line(log.tree.title) or clean_line(log.topic),
+        language=log.tree.language if re.fullmatch("[a-z]{2,3}", log.tree.language) else "en",
+        frame=frame,
+        sections=tuple(
+            Section(each.role, clean_line(each.heading), tuple(map(filler.block, each.blocks)))
+            for each in log.tree.sections
+        ),
+        footer=tuple(map(filler.line, log.tree.footer)),
     )
 
 
-class _Parser(MarkdownIt):
-    """Leaves every address as it is: `_Reader` decides which become links."""
-
-    def validateLink(self, url: str) -> bool:
-        return True
-
-    def normalizeLink(self, url: str) -> str:
-        return url
-
-
-def _mark_rule(state: StateInline, silent: bool) -> bool:
-    """An escaped bracket never gets here, so a page's own "[3]" stays text."""
-    found = _MARK.match(state.src, state.pos, state.posMax)
-    if not found:
-        return False
-    if not silent:
-        token = state.push("mark", "", 0)
-        token.content, token.meta = found[0], {"number": int(found[1])}
-    state.pos = found.end()
-    return True
-
-
-class _Reader:
+class _Filler:
     def __init__(self, log: ResearchLog, frame: Frame) -> None:
         self._frame = frame
+        self._claims = log.claims
         self._sources = {source.n: source for source in log.sources}
         self._addresses = {unquote(url) for url in map(address_of, log.sources) if url}
-        self._finder = ClaimFinder(log.claims, frame)
-        self._parser = _Parser("commonmark", {"html": False}).enable("table")
-        self._parser.disable(["image", "reference"])
-        self._parser.inline.ruler.before("link", "mark", _mark_rule)
 
-    def blocks(self, markdown: str) -> list[Block]:
-        root = SyntaxTreeNode(self._parser.parse(clean(markdown)))
-        return [self._block(node) for node in root.children if node.type != "hr"]
+    def block(self, block: report.Block) -> Block:
+        match block:
+            case report.Paragraph():
+                return Paragraph(self.line(block.line))
+            case report.Items():
+                return Items(tuple(map(self.line, block.items)), block.start)
+            case report.Table():
+                header, *rows = (tuple(map(self.line, row)) for row in (block.header, *block.rows))
+                return Table(header, tuple(rows))
+            case report.Code():
+                return Code(clean(block.text).strip("\n"))
+            case report.References():
+                listed = (source for n, source in self._sources.items() if n in block.sources)
+                return References(tuple((s, self.line(reference_of(s))) for s in listed))
 
-    def _block(self, node: SyntaxTreeNode) -> Block:
-        if node.type == "heading":
-            return Heading(1 if node.tag in ("h1", "h2") else 2, text_of(self._line(node)))
-        if node.type == "table":
-            rows = (row for group in node.children for row in group.children)
-            header, *body = (tuple(map(self._line, row.children)) for row in rows)
-            return Table(header, tuple(body))
-        if node.type in ("bullet_list", "ordered_list"):
-            return _list([self._line(item) for item in node.children])
-        return Paragraph(self._line(node))
+    def line(self, line: report.Line) -> Line:
+        return tuple(inline for span in line for inline in self._inlines(span) if inline.text)
 
-    def _line(self, node: SyntaxTreeNode) -> Line:
-        return self._finder.tie(_joined(self._inlines(node, Run(""))))
+    def _inlines(self, span: report.Span) -> Iterator[Inline]:
+        match span:
+            case report.Text():
+                yield _run(span)
+            case report.Link():
+                url = encoded(span.url)
+                is_safe = is_web_url(url) or unquote(url) in self._addresses
+                yield Run(readable(url), url=url if is_safe else None)
+            case report.Cite():
+                yield Mark(f"[{span.source}]", self._sources[span.source])
+            case report.Rating():
+                text, basis = clean_line(rating_of(span)), clean_line(span.basis)
+                yield Run(text, italic=True, rating=span.confidence, basis=basis)
+            case report.Sentence():
+                yield from (replace(each, claim=span.claim) for each in self._sentence(span))
 
-    def _inlines(self, node: SyntaxTreeNode, style: Run) -> Iterator[Inline]:
-        if node.type == "mark" and (source := self._sources.get(node.meta["number"])):
-            yield Mark(node.content, source)
-        elif node.type == "link" and node.markup == "autolink":
-            url = str(node.attrs["href"])
-            yield replace(style, text=readable(url), url=self._safe(url))
-        elif node.type in ("softbreak", "hardbreak"):
-            yield replace(style, text=" ")
-        elif node.children:
-            if node.type == "strong":
-                style = replace(style, bold=True)
-            elif node.type == "em":
-                style = replace(style, italic=True, rating=self._rating(node.children[0]))
-            elif node.type == "link":
-                style = replace(style, url=self._safe(str(node.attrs["href"])))
-            for child in node.children:
-                yield from self._inlines(child, style)
-        elif node.token and node.content:
-            yield replace(style, text=clean(node.content), code=node.tag == "code")
-
-    def _safe(self, url: str) -> str | None:
-        return url if is_web_url(url) or unquote(url) in self._addresses else None
-
-    def _rating(self, first: SyntaxTreeNode) -> Rating | None:
-        text = first.content if first.token else ""
-        if text == f"({self._frame.unconfirmed})":
-            return "unconfirmed"
-        return next((level for level in _LEVELS if text.startswith(f"Confidence: {level}")), None)
+    def _sentence(self, sentence: report.Sentence) -> Iterator[Inline]:
+        claim = self._claims[sentence.claim]
+        opening, marks, closing = ending_of(claim, self._frame)
+        yield from map(_run, sentence_of(claim, sentence.code))
+        yield Run(" " if opening or marks else "")
+        doubted = claim.verdict == "unconfirmed"
+        yield Run(opening, italic=True, rating="unconfirmed" if doubted else None)
+        for number, text in marks.items():
+            own = (_cleaned(each) for each in claim.citations if each.source == number)
+            yield Mark(text, self._sources[number], tuple(own))
+        yield Run(closing, italic=True)
 
 
-def _joined(inlines: Iterator[Inline]) -> Line:
-    """With neighbours of one style as one run."""
-    line: list[Inline] = []
-    for inline in inlines:
-        last = line[-1] if line else None
-        if isinstance(last, Run) and replace(last, text=inline.text) == inline:
-            line[-1] = replace(last, text=last.text + inline.text)
-        else:
-            line.append(inline)
-    return tuple(line)
+def _run(span: report.Text) -> Run:
+    text, style = clean(within_line(span.text)), span.style
+    return Run(text, bold=style == "bold", italic=style == "italic", code=style == "code")
 
 
-def _list(items: Sequence[Line]) -> Bullets | References:
-    entries = []
-    for item in items:
-        if len(item) < 2 or not isinstance(item[0], Mark):
-            return Bullets(tuple(items))
-        entries.append((item[0].source, (replace(item[1], text=item[1].text.lstrip()), *item[2:])))
-    return References(tuple(entries))
+def _cleaned(citation: Citation) -> Citation:
+    texts = {"quote": clean(citation.quote), "context": clean(citation.context)}
+    return citation.model_copy(update=texts)

@@ -19,9 +19,10 @@ from tools.export.layout import byline, column_shares, is_crowded
 from tools.export.rendered import Rendered
 from tools.export.tree import (
     Block,
-    Bullets,
+    Code,
     Document,
     Heading,
+    Items,
     Line,
     Paragraph,
     References,
@@ -40,7 +41,10 @@ def render(log: ResearchLog) -> Rendered:
     _describe(file, document)
     _add(file, "Title", (Run(document.title),))
     _add(file, "Subtitle", (Run(byline(log, document)),))
-    for block in document.blocks:
+    for before, block in zip([None, *document.blocks], document.blocks, strict=False):
+        # A table has no space after it, and Word would join it to another that follows.
+        if isinstance(before, Table) and not isinstance(block, Heading):
+            _add(file, "Small Table Text", ())
         _block(file, block)
     if details := [_add(file, "Run Details", line) for line in document.footer]:
         details[0].paragraph_format.space_before = Pt(24)
@@ -86,14 +90,29 @@ def _block(file: File, block: Block) -> None:
             _add(file, f"Heading {block.level}", (Run(block.text),))
         case Paragraph():
             _add(file, "Normal", block.line)
-        case Bullets():
+        case Items(start=None):
             for item in block.items:
                 _add(file, "List Bullet", item)
+        case Items():
+            _steps(file, block)
+        case Code():
+            _add(file, "Code Block", ()).add_run(block.text.expandtabs(4))
         case Table():
             _table(file, block)
         case References():
             for source, line in block.entries:
                 bookmark(_add(file, "Bibliography", (Run(f"[{source.n}]\t"), *line)), source.n)
+
+
+def _steps(file: File, steps: Items) -> None:
+    """Each list gets a counter of its own, or Word would count on from the one before."""
+    numbering = file.part.numbering_part.element
+    shared = numbering.num_having_numId(file.styles["List Number"].element.pPr.numPr.numId.val)
+    counter = numbering.add_num(shared.abstractNumId.val)
+    counter.add_lvlOverride(0).add_startOverride(steps.start)
+    for item in steps.items:
+        properties = _add(file, "List Number", item)._p.get_or_add_pPr()
+        properties.get_or_add_numPr().get_or_add_numId().val = counter.numId
 
 
 def _table(file: File, content: Table) -> None:

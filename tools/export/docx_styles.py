@@ -13,6 +13,7 @@ from tools.export import palette
 
 TEXT_WIDTH = Cm(16)
 TABLE_STYLE = "Report Table"
+CODE_FONT = "Consolas"
 RATING_STYLES = {
     "high": "High Confidence",
     "medium": "Medium Confidence",
@@ -39,6 +40,8 @@ _PARAGRAPHS = {
     "Heading 1": (15, _ACCENT, 18, 6),
     "Heading 2": (11.5, _INK, 12, 4),
     "List Bullet": (10.5, _INK, 0, 6),
+    "List Number": (10.5, _INK, 0, 6),
+    "Code Block": (9, _INK, 4, 10),
     "Table Text": (9, _INK, 3, 3),
     "Small Table Text": (7, _INK, 3, 3),
     "Bibliography": (9.5, _INK, 0, 5),
@@ -119,6 +122,10 @@ def _refine(file: Document) -> None:
     for name in ("Bibliography", "Sentence"):
         formats[name].left_indent, formats[name].first_line_indent = _HANGING, -_HANGING
     formats["Quote"].left_indent, formats["Quote"].keep_with_next = Cm(1.25), True
+    formats["Code Block"].line_spacing = 1
+    code = file.styles["Code Block"]
+    code.font.name = CODE_FONT
+    code.element.pPr.spacing.addprevious(element("shd", val="clear", color="auto", fill=_WASH))
     formats["Quote Origin"].left_indent = _HANGING
     formats["Footer"].tab_stops.add_tab_stop(TEXT_WIDTH, WD_TAB_ALIGNMENT.RIGHT)
     for name, side, size, colour in (

@@ -7,7 +7,7 @@ from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.oxml.ns import qn
 from docx.text.paragraph import Paragraph
 
-from tools.export.docx_styles import RATING_STYLES, element
+from tools.export.docx_styles import CODE_FONT, RATING_STYLES, element
 from tools.export.layout import glued, right_to_left
 from tools.export.tree import Inline, Line, Mark, text_of
 
@@ -73,7 +73,7 @@ def _run(paragraph: Paragraph, inline: Inline, text: str, rtl: bool) -> Any:
         if inline.italic:
             run.font.italic = run.font.cs_italic = True
         if inline.code:
-            run.font.name = "Consolas"
+            run.font.name = CODE_FONT
     if style:
         # By its id: `run.style` searches all styles on every call.
         run._r.style = style.replace(" ", "")

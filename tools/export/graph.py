@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from tools.export.plain import clean_line
 from tools.records.log import Finding, ResearchLog
+from tools.records.report import References
 from tools.records.source import Source
 from utils.text import counted
 from utils.urls import site_of
@@ -135,6 +136,8 @@ def ending(log: ResearchLog) -> str:
 def _leaves(log: ResearchLog) -> dict[int, Leaf]:
     cited = {citation.source for claim in log.claims for citation in claim.citations}
     cited |= {paper.source for paper in log.papers}
+    blocks = (b for s in (log.tree.having("references") if log.tree else ()) for b in s.blocks)
+    cited.update(*(block.sources for block in blocks if isinstance(block, References)))
     numbers = {source.url: source.n for source in log.sources}
     cites: dict[str, set[int]] = {}
     for edge in log.citation_edges:

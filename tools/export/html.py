@@ -14,10 +14,11 @@ from tools.export.plain import address_of, place_of
 from tools.export.rendered import Rendered
 from tools.export.tree import (
     Block,
-    Bullets,
+    Code,
     Document,
     Heading,
     Inline,
+    Items,
     Line,
     Mark,
     Paragraph,
@@ -101,8 +102,13 @@ class _Writer:
                 return self._element("h3", (Run(block.text),))
             case Paragraph():
                 return self._element("p", block.line)
-            case Bullets():
-                return f"<ul>{''.join(self._element('li', item) for item in block.items)}</ul>"
+            case Items():
+                listed = "".join(self._element("li", item) for item in block.items)
+                if block.start is None:
+                    return f"<ul>{listed}</ul>"
+                return f'<ol start="{block.start}">{listed}</ol>'
+            case Code():
+                return f'<pre dir="ltr"><code>{escape(block.text)}</code></pre>'
             case Table():
                 return self._table(block)
             case References():

@@ -11,9 +11,10 @@ from tools.export.layout import byline, column_shares, glued, is_crowded, right_
 from tools.export.rendered import Rendered
 from tools.export.tree import (
     Block,
-    Bullets,
+    Code,
     Heading,
     Inline,
+    Items,
     Line,
     Mark,
     Paragraph,
@@ -71,8 +72,10 @@ def _block(block: Block) -> dict[str, Any]:
             return {"kind": "heading", "level": block.level, "line": _text(block.text)}
         case Paragraph():
             return {"kind": "paragraph", "line": _line(block.line)}
-        case Bullets():
-            return {"kind": "bullets", "items": [_line(item) for item in block.items]}
+        case Items():
+            return {"kind": "items", "start": block.start, "items": list(map(_line, block.items))}
+        case Code():
+            return {"kind": "code", "text": block.text.expandtabs(4)}
         case Table():
             return {
                 "kind": "table",

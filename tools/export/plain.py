@@ -11,6 +11,8 @@ from utils.urls import is_web_url
 _NOT_IN_XML = re.compile("[\ufffe\uffff]")
 _BEYOND_ASCII = re.compile(r"(?:%[89a-f][0-9a-f])+", re.IGNORECASE)
 _PDF = re.compile(r"\.pdf$|/pdf/", re.IGNORECASE)
+# The report adds quotation marks to a claim's text, and drops the source's own footnote marks.
+_NOT_COMPARED = re.compile(r"\[\d+(?:[,–-] ?\d+)*\]|[\s“”]")
 _FRAGMENT_WORDS = 5
 _FRAGMENT_CHARACTERS = 60
 
@@ -23,6 +25,12 @@ def clean(text: str) -> str:
 def clean_line(text: str) -> str:
     """As `clean`, on one line."""
     return one_line(_NOT_IN_XML.sub("", text))
+
+
+def same_words(one: str, other: str) -> bool:
+    """Whether two texts differ only in spacing, quotation marks and footnote marks."""
+    first, second = (_NOT_COMPARED.sub("", " ".join(clean(t).split())) for t in (one, other))
+    return first == second
 
 
 def encoded(url: str) -> str:

@@ -66,10 +66,10 @@ class Deck:
             continued = True
         self.text(title, [*statement, *evidence], continued)
 
-    def table(self, title: str, table: Table) -> None:
+    def table(self, title: str, table: Table, continued: bool) -> None:
         """A table, with its header on every slide."""
         for place, (widths, rows) in enumerate(table_pages(table)):
-            slide, _ = self._titled(theme.TABLE_LAYOUT, title, place > 0)
+            slide, _ = self._titled(theme.TABLE_LAYOUT, title, continued or place > 0)
             add_table(slide, widths, rows, self._language)
             _add_notes(slide, (text for row in rows for cell in row for text in cell))
 

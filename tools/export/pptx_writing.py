@@ -11,7 +11,7 @@ from tools.export.layout import right_to_left
 from tools.export.office_links import link_to
 from tools.export.plain import place_of
 from tools.export.pptx_text import Text
-from tools.export.tree import Inline, Mark, text_of
+from tools.export.tree import Inline, Mark, Run, text_of
 
 
 def write(frame: Any, texts: Sequence[Text], language: str) -> None:
@@ -25,7 +25,8 @@ def write(frame: Any, texts: Sequence[Text], language: str) -> None:
         properties.set("indent", str(-Pt(text.indent) if text.bullet or text.hangs else 0))
         if not text.bullet:
             properties.append(OxmlElement("a:buNone"))
-        if right_to_left(text_of(text.line)):
+        is_code = all(isinstance(inline, Run) and inline.code for inline in text.line)
+        if right_to_left(text_of(text.line)) and not is_code:
             properties.attrib.update({"rtl": "1", "algn": "r"})
         for inline in text.line:
             _add_run(paragraph, inline, text, language)

@@ -73,7 +73,22 @@
 }
 #let directed(line, body) = if line.rtl { block(width: 100%, text(dir: rtl, body)) } else { body }
 #let paragraph(line, ..options) = directed(line, par(inline(line, ..options)))
-#let numbered(number, body) = grid(columns: (2.4em, 1fr), text(fill: soft, number), body)
+#let numbered(number, body, width: 2.4em) = {
+  grid(columns: (width, 1fr), text(fill: soft, number), body)
+}
+
+// Paper cannot scroll. What is left of a long line hangs under it, further in than its start.
+#let listing(code) = block(
+  width: 100%, inset: 0.9em, radius: 2pt, fill: rgb("f3f6fa"), stroke: 0.5pt + rule,
+  {
+    set text(font: "DejaVu Sans Mono", size: 8.5pt, ligatures: false)
+    set par(leading: 0.6em, spacing: 0.6em)
+    for row in code.split("\n") {
+      let indent = calc.min(row.len() - row.trim(" ", at: start).len(), 40)
+      par(hanging-indent: (indent + 4) * 0.6em, breakable(if row == "" { " " } else { row }, 36))
+    }
+  },
+)
 
 #let tabular(part) = {
   let size = if part.crowded { 8pt } else { 9.5pt }
@@ -103,8 +118,14 @@
     heading(level: part.level, inline(part.line))
   } else if part.kind == "paragraph" {
     paragraph(part.line)
-  } else if part.kind == "bullets" {
+  } else if part.kind == "items" and part.start == none {
     for item in part.items { directed(item, list(inline(item))) }
+  } else if part.kind == "items" {
+    for (n, item) in part.items.enumerate(start: part.start) {
+      block(spacing: 1.1em, directed(item, numbered(str(n) + ".", inline(item), width: 1.7em)))
+    }
+  } else if part.kind == "code" {
+    listing(part.text)
   } else if part.kind == "table" {
     tabular(part)
   } else {

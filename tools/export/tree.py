@@ -1,4 +1,7 @@
-"""A report as a small typed tree. Every string in it is plain text, fit for XML."""
+"""A report as the formats draw it, with its claims and sources filled in.
+
+Every string in it is plain text, fit for XML.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,6 +9,7 @@ from typing import Literal
 
 from tools.records.claim import Citation, Confidence
 from tools.records.frame import Frame
+from tools.records.report import Role
 from tools.records.source import Source
 
 Rating = Confidence | Literal["unconfirmed"]
@@ -15,7 +19,8 @@ Rating = Confidence | Literal["unconfirmed"]
 class Run:
     """Text in one style. `url` is safe to link to, and `claim` is an index into the log's claims.
 
-    `rating` is set on a finding's confidence, and on the note after an unconfirmed sentence.
+    `rating` is set on the note after an unconfirmed sentence, and with its `basis` on a finding's
+    confidence.
     """
 
     text: str
@@ -24,6 +29,7 @@ class Run:
     code: bool = False
     url: str | None = None
     rating: Rating | None = None
+    basis: str = ""
     claim: int | None = None
 
 
@@ -60,10 +66,18 @@ class Paragraph:
 
 
 @dataclass(frozen=True)
-class Bullets:
-    """A list."""
+class Items:
+    """A list. With a `start`, its items are steps that are numbered from there."""
 
     items: tuple[Line, ...]
+    start: int | None = None
+
+
+@dataclass(frozen=True)
+class Code:
+    """Lines whose breaks and indentation matter."""
+
+    text: str
 
 
 @dataclass(frozen=True)
@@ -81,7 +95,16 @@ class References:
     entries: tuple[tuple[Source, Line], ...]
 
 
-Block = Heading | Paragraph | Bullets | Table | References
+Block = Heading | Paragraph | Items | Code | Table | References
+
+
+@dataclass(frozen=True)
+class Section:
+    """The blocks under a heading, which may be empty."""
+
+    role: Role
+    heading: str
+    blocks: tuple[Block, ...]
 
 
 @dataclass(frozen=True)
@@ -91,18 +114,22 @@ class Document:
     title: str
     language: str
     frame: Frame
-    blocks: tuple[Block, ...]
+    sections: tuple[Section, ...]
     footer: tuple[Line, ...]
 
-    def part(self, heading: str) -> list[Block]:
-        """What stands under one of the frame's headings. Empty if the report has no such part."""
-        inside, found = False, []
-        for block in self.blocks:
-            if isinstance(block, Heading) and block.level == 1:
-                inside = block.text == heading
-            elif inside:
-                found.append(block)
+    @property
+    def blocks(self) -> list[Block]:
+        """The headings and what stands under them, in reading order."""
+        found: list[Block] = []
+        for section in self.sections:
+            if section.heading:
+                found.append(Heading(2 if section.role == "theme" else 1, section.heading))
+            found += section.blocks
         return found
+
+    def part(self, role: Role) -> list[Block]:
+        """What the sections with a role hold. Empty if the report has none."""
+        return [block for each in self.sections if each.role == role for block in each.blocks]
 
     @property
     def cited(self) -> list[Source]:
@@ -121,8 +148,10 @@ def lines_of(block: Block) -> list[Line]:
     match block:
         case Paragraph():
             return [block.line]
-        case Bullets():
+        case Items():
             return list(block.items)
+        case Code():
+            return [(Run(text, code=True),) for text in block.text.split("\n")]
         case Table():
             return [cell for row in (block.header, *block.rows) for cell in row]
         case References():

@@ -1,4 +1,4 @@
-"""A run as a workbook: its findings, claims, sources and queries, to be sorted and filtered."""
+"""A run as a workbook: its text, findings, claims, sources and queries, to sort and filter."""
 
 import io
 from collections import Counter
@@ -12,10 +12,11 @@ from tools.export.graph import ending, graph_of, unfinished
 from tools.export.office_links import link_to
 from tools.export.plain import clean_line, place_of, readable
 from tools.export.rendered import Rendered
-from tools.export.tree import Bullets, Document, Paragraph, text_of
+from tools.export.tree import Block, Code, Document, Items, Paragraph, Table, text_of
 from tools.export.xlsx_sheet import Link, Rated, Value, add_sheet
 from tools.records.claim import Citation
 from tools.records.log import ResearchLog
+from tools.records.report import Role
 from tools.records.source import Source
 from utils.text import shorten
 
@@ -23,6 +24,7 @@ Rows = Iterator[Sequence[Value]]
 
 # Each sheet's headings, with their widths in characters.
 _OVERVIEW = {"Item": 22, "Detail": 120}
+_REPORT = {"No.": 7, "Section": 30, "Kind": 12, "Text": 110}
 _FINDINGS = {
     **{"No.": 7, "Theme": 30, "Finding": 70, "Confidence": 14, "Basis": 30},
     **{"Sources": 12, "Independent sources": 23},
@@ -45,7 +47,9 @@ def render(log: ResearchLog) -> Rendered:
     book = Workbook()
     book.remove(book.active)
     sources = {source.n: source for source in log.sources}
-    add_sheet(book, "Overview", _OVERVIEW, _overview(log, document_of(log)))
+    document = document_of(log)
+    add_sheet(book, "Overview", _OVERVIEW, _overview(log, document))
+    add_sheet(book, "Report", _REPORT, ([n, *row] for n, row in enumerate(_report(document), 1)))
     add_sheet(book, "Findings", _FINDINGS, _findings(log))
     add_sheet(book, "Claims", _CLAIMS, _claims(log, sources))
     if log.conflicts:
@@ -61,10 +65,10 @@ def render(log: ResearchLog) -> Rendered:
 
 def _overview(log: ResearchLog, document: Document) -> Rows:
     yield ["Topic", log.topic]
-    yield from (["Summary", line] for line in _lines(document, document.frame.summary))
+    yield from (["Summary", line] for line in _lines(document, "summary"))
     yield ["Status", log.status.replace("_", " ")]
     yield ["Why it ended", ending(log)]
-    limitations = _lines(document, document.frame.limitations)
+    limitations = _lines(document, "limitations")
     yield from (["Limitation", line] for line in limitations if line != ending(log))
     yield ["Size", graph_of(log).totals]
     yield ["Sentences", ", ".join(f"{verdict}: {count}" for verdict, count in log.counts)]
@@ -75,12 +79,31 @@ def _overview(log: ResearchLog, document: Document) -> Rows:
     yield ["Run", log.id]
 
 
-def _lines(document: Document, heading: str) -> Iterator[str]:
-    for block in document.part(heading):
-        if isinstance(block, Paragraph):
-            yield text_of(block.line)
-        elif isinstance(block, Bullets):
-            yield from map(text_of, block.items)
+def _lines(document: Document, role: Role) -> Iterator[Value]:
+    return (value for block in document.part(role) for _, value in _entries(block))
+
+
+def _report(document: Document) -> Rows:
+    for section in document.sections:
+        for block in section.blocks:
+            yield from ([section.heading, *entry] for entry in _entries(block))
+
+
+def _entries(block: Block) -> Iterator[tuple[str, Value]]:
+    """The kind and the text of each row that a block takes. References have their own sheet."""
+    match block:
+        case Paragraph(line):
+            yield "paragraph", text_of(line)
+        case Items(items, None):
+            yield from (("item", text_of(item)) for item in items)
+        case Items(items, int(start)):
+            yield from (("step", f"{n}. {text_of(item)}") for n, item in enumerate(items, start))
+        case Code():
+            yield "code", block
+        case Table(header, rows):
+            for row in rows:
+                cells = zip(map(text_of, header), map(text_of, row), strict=True)
+                yield "table row", "\n".join(": ".join(filter(None, cell)) for cell in cells)
 
 
 def _findings(log: ResearchLog) -> Rows:

@@ -13,7 +13,7 @@ from tools.export import palette
 from tools.export.office_links import link_to
 from tools.export.office_measure import spans_of
 from tools.export.plain import clean
-from tools.export.tree import Run
+from tools.export.tree import Code, Run
 
 # A cell holds 32,767 UTF-16 units, and an emoji or an escape doubles a text's length.
 _LONGEST = 16_000
@@ -44,7 +44,7 @@ class Rated:
     text: str
 
 
-Value = str | int | float | Link | Rated | None
+Value = str | int | float | Link | Rated | Code | None
 
 
 def add_sheet(
@@ -93,7 +93,8 @@ def _parts(value: Value) -> list[str | float | None]:
     """What goes into a cell, and into those below it if it is too long for one."""
     if value is None or isinstance(value, int | float):
         return [value]
-    text = clean(value if isinstance(value, str) else value.text).strip()
+    text = clean(value if isinstance(value, str) else value.text)
+    text = text.expandtabs(4) if isinstance(value, Code) else text.strip()
     return [text[start : start + _LONGEST] or None for start in range(0, len(text) or 1, _LONGEST)]
 
 
@@ -104,6 +105,8 @@ def _write(cell: Any, content: str | float | None, value: Value) -> None:
         return
     cell.value = _LIKE_AN_ESCAPE.sub("_x005F_", content)
     cell.data_type = "s"  # openpyxl takes "=…" for a formula, and "#N/A" for an error.
+    if isinstance(value, Code):
+        cell.font = _font(palette.INK, name="Consolas")
     if unicodedata.normalize("NFKC", content).lstrip().startswith(("=", "+", "-", "@")):
         # The prefix keeps it text when it is edited. CSV has no prefix but is saved as shown,
         # so the format shows an apostrophe, and the value itself stays word for word.
@@ -116,8 +119,8 @@ def _write(cell: Any, content: str | float | None, value: Value) -> None:
         cell.hyperlink, cell.font = link, _font(palette.LINK, underline="single")
 
 
-def _font(colour: str, **style: Any) -> Any:
-    return Font(name="Calibri", size=_SIZE, color=f"FF{colour[1:]}", **style)
+def _font(colour: str, name: str = "Calibri", **style: Any) -> Any:
+    return Font(name=name, size=_SIZE, color=f"FF{colour[1:]}", **style)
 
 
 def _fill(colour: str) -> Any:
