@@ -1,14 +1,32 @@
-"""Logs whose reports the product's own Citer wrote, from made-up sources."""
+"""Logs with reports on made-up sources."""
 
-from tools.evidence.checker.check import Support
-from tools.evidence.library import Library
-from tools.records.claim import KeyFinding
+from pathlib import Path
+
+from tools.records.claim import Citation, Claim, KeyFinding
+from tools.records.frame import frame_for
 from tools.records.log import ResearchLog
-from tools.records.source import Block, Document, Passage, SourceInfo
-from tools.research.citing import Citer, link, run_in, table_row
-from tools.research.statement import Statement
-from utils.text import escape_markdown
+from tools.records.log_store import read_log
+from tools.records.markdown import Markdown
+from tools.records.report import (
+    Cite,
+    Code,
+    Items,
+    Link,
+    Paragraph,
+    Rating,
+    References,
+    Report,
+    Section,
+    Sentence,
+    Table,
+    Text,
+    spaced,
+    spans_in,
+)
+from tools.records.source import Source
 
+RELEASED = Path(__file__).with_name("released_log.json")
+CODE = 'def flash(lamp):\n    if lamp.lit:\n\treturn "<b>" * 2\n\n    lamp.turn(degrees=36)'
 STOP = "The quality score 0.81 reached the threshold 0.75 after 2 rounds."
 LIMIT = "No evidence was found for the tides of spring."
 CHINESE = "灯塔的光每十秒闪烁一次，在晴朗的夜晚二十海里外都能看见。"
@@ -26,51 +44,89 @@ HOSTILE = [
 
 class Writer:
     def __init__(self, language="en"):
-        self.library = Library()
-        self.citer = Citer(self.library, language)
-        self.language = language
+        self.language, self.frame = language, frame_for(language)
+        self.sources, self.claims = [], []
 
     def source(self, url, title, **info):
-        info = SourceInfo(url=url, title=title, **info)
-        return self.library.add(Document(info, (Block(url),)), [], None)
+        self.sources.append(Source(n=len(self.sources) + 1, url=url, title=title, **info))
+        return self.sources[-1]
 
-    def say(self, text, *supports, verdict="supported", **options):
-        return self.citer.sentence(Statement(text, verdict, supports, **options))
+    def say(self, text, *citations, verdict="supported", code=(), **options):
+        self.claims.append(Claim(text=text, verdict=verdict, citations=list(citations), **options))
+        return Sentence(claim=len(self.claims) - 1, code=code)
 
-    def log(self, topic, parts, findings=(), limits=()):
-        frame = self.citer.frame
-        parts = {
-            **parts,
-            frame.limitations: "\n".join(f"- {line}" for line in (STOP, LIMIT, *limits)),
-            frame.references: self.citer.references(),
-        }
-        blocks = [f"# {escape_markdown(topic)}", *(f"## {k}\n\n{v}" for k, v in parts.items())]
-        footer = "Sentences: 9 supported.\n\nModel: qwen3 · `research_20260102_030405`\n"
+    def part(self, role, *blocks):
+        return Section(role=role, heading=getattr(self.frame, role), blocks=blocks)
+
+    def log(self, topic, sections, findings=(), limits=()):
+        spans = spans_in(block for section in sections for block in section.blocks)
+        cited = {span.source for span in spans if isinstance(span, Cite)}
+        cited |= {citation.source for claim in self.claims for citation in claim.citations}
+        tree = Report(
+            title=topic,
+            language=self.language,
+            sections=(
+                *sections,
+                self.part("limitations", items(STOP, LIMIT, *limits)),
+                self.part("references", References(sources=sorted(cited))),
+            ),
+            footer=(
+                line("Sentences: 9 supported."),
+                line("Model: qwen3 ·", Text(text="research_20260102_030405", style="code")),
+            ),
+        )
         return ResearchLog(
             id="research_20260102_030405",
             topic=topic,
             timestamp="2026-01-02T03:04:05+00:00",
             status="complete",
             settings={"language": self.language},
-            report="\n\n".join([*blocks, "---", footer]),
-            sources=self.citer.sources(),
-            claims=self.citer.claims,
+            report=Markdown(self.claims, self.sources, self.language).report(tree),
+            tree=tree,
+            sources=self.sources,
+            claims=self.claims,
             key_findings=list(findings),
             stop_reason=STOP,
         )
 
 
 def on(source, quote, page=None):
-    passage = Passage(source.url, source.title, quote, ("Findings",), page=page)
-    return Support(passage, quote, 1.0)
+    return Citation(source=source.n, quote=quote, context=f"{source.title} > Findings", page=page)
 
 
-def table(*rows):
-    return "\n".join(map(table_row, [rows[0], ["---"] * len(rows[0]), *rows[1:]]))
+def line(*spans):
+    """Spans and strings, with spaces between them. A line stays as it is."""
+    if len(spans) == 1 and isinstance(spans[0], tuple):
+        return spans[0]
+    return spaced(Text(text=span) if isinstance(span, str) else span for span in spans)
+
+
+def label(text):
+    return Text(text=f"{text}:", style="bold")
+
+
+def paragraph(*spans):
+    return Paragraph(line=line(*spans))
+
+
+def items(*lines, start=None):
+    return Items(items=tuple(map(line, lines)), start=start)
+
+
+def table(header, *rows):
+    return Table(header=tuple(map(line, header)), rows=[tuple(map(line, row)) for row in rows])
+
+
+def theme(heading, *blocks):
+    return Section(role="theme", heading=heading, blocks=blocks)
+
+
+def released():
+    return read_log(RELEASED)
 
 
 def lighthouses(site="https://lamps.example"):
-    """Every kind of sentence and block."""
+    """Every kind of sentence, and the blocks that release 1 had."""
     w = Writer()
     page = w.source(f"{site}/lenses", "How lenses work")
     paper = w.source(
@@ -100,23 +156,67 @@ def lighthouses(site="https://lamps.example"):
         sources=[2],
         independent_sources=1,
     )
-    rated = f"- {run_in('Range')} {w.say(finding.text, reach)} *Confidence: medium (one source).*"
+    rating = Rating(confidence="medium", basis="one source")
+    rated = line(label("Range"), w.say(finding.text, reach), rating)
     lit = "The lamp was lit at dusk.[3] It burned until dawn."
-    analysis = w.say(lit, on(own, lit), quoted=True, label="The log")
+    analysis = paragraph(label("The log"), w.say(lit, on(own, lit), quoted=True))
     result = w.say("Lamps lasted ten years.", on(paper, "Lamps lasted ten years.", 8), quoted=True)
-    parts = {
-        "Executive summary": " ".join(summary),
-        "Key findings": rated,
-        "Detailed analysis": f"### At night\n\n{analysis}",
-        "Papers": table(["Paper", "Design", "Result"], ["Example 2021 [2]", "Survey", result]),
-    }
-    return w.log("How far does a lighthouse shine?", parts, [finding])
+    row = [line("Example 2021", Cite(source=2)), "Survey", result]
+    sections = [
+        w.part("summary", paragraph(*summary)),
+        w.part("findings", items(rated)),
+        w.part("analysis"),
+        theme("At night", analysis),
+        w.part("papers", table(["Paper", "Design", "Result"], row)),
+    ]
+    return w.log("How far does a lighthouse shine?", sections, [finding])
+
+
+def manual():
+    """Steps, code and a table in themes, under headings that no frame has."""
+    w = Writer()
+    guide = w.source("https://lamps.example/guide", "The keeper's guide", year=2024)
+    listing = w.source("https://lamps.example/flash", "flash.py")
+
+    def say(text, *code):
+        return w.say(text, on(guide, f"As the guide has it: {text}"), code=code)
+
+    summary = paragraph(say("Run lampctl --on at dusk.", "lampctl --on"))
+    both = say("The lens needs cleaning."), say("Soot halves the range.")
+    finding = line(label("Care"), *both, Rating(confidence="low", basis="one guide"))
+    lighting = theme(
+        "Lighting the lamp",
+        items(say("Wipe the lens."), say("Set mode=auto in lamp.conf.", "mode=auto"), start=1),
+        Code(text=CODE, language="python"),
+        paragraph("From", Cite(source=listing.n)),
+        items(say("Watch the first flash."), start=3),
+    )
+    choosing = theme(
+        "Choosing a lamp",
+        paragraph(label("In short"), say("LED lamps last longest.")),
+        table(["Lamp", "Life"], ["LED", say("Ten years")], ["Halogen", say("One year")]),
+        paragraph(say("Either fits the socket.")),
+    )
+    sections = [
+        Section(role="summary", heading="The answer", blocks=(summary,)),
+        Section(role="findings", heading="What matters", blocks=(items(finding),)),
+        w.part("analysis"),
+        lighting,
+        choosing,
+    ]
+    return w.log("How to run a lighthouse", sections)
+
+
+def one_fact():
+    w = Writer()
+    page = w.source("https://lamps.example/height", "The tower")
+    said = w.say("It is 41 metres tall.", on(page, "The tower stands 41 metres tall."))
+    return w.log("How tall is the tower?", [w.part("summary", paragraph(said))])
 
 
 def hostile():
     """A Chinese report with other scripts, and with markup of every format in every place."""
     w = Writer("zh")
-    frame = w.citer.frame
     known = w.source(
         "https://灯塔.example/光?a=1&b=}{", "灯塔的历史", authors=["王小明"], year=2020
     )
@@ -133,16 +233,17 @@ def hostile():
         w.source(url, text, authors=[text], venue=text, doi=text, kind="paper")
         for url, text in zip(addresses, HOSTILE, strict=True)
     ]
-    sections = [
-        f"### {escape_markdown(s.title)}\n\n"
-        + w.say(s.title, on(s, f"So: {s.title}"), label=s.title)
+    themes = [
+        theme(s.title, paragraph(label(s.title), w.say(s.title, on(s, f"So: {s.title}"))))
         for s in cited
     ]
-    rows = [[escape_markdown(s.title), w.say(s.title, on(s, s.title), quoted=True)] for s in cited]
-    parts = {
-        frame.summary: "\n\n".join(summary),
-        frame.analysis: "\n\n".join(sections),
-        frame.disagreements: table(["On", "One source"], *rows),
-    }
-    limits = [*map(escape_markdown, HOSTILE), link("file:///home/keeper/other.txt")]
-    return w.log(f"灯塔能照多远？ {HOSTILE[0]}", parts, limits=limits)
+    themes.append(theme("Code", items(*HOSTILE, start=1), *(Code(text=text) for text in HOSTILE)))
+    rows = [[s.title, w.say(s.title, on(s, s.title), quoted=True)] for s in cited]
+    sections = [
+        w.part("summary", *map(paragraph, summary)),
+        w.part("analysis"),
+        *themes,
+        w.part("disagreements", table(["On", "One source"], *rows)),
+    ]
+    limits = [*HOSTILE, Link(url="file:///home/keeper/other.txt")]
+    return w.log(f"灯塔能照多远？ {HOSTILE[0]}", sections, limits=limits)

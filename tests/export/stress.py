@@ -2,10 +2,21 @@
 
 import random
 
-from tests.export.reports import ARABIC, CHINESE, HOSTILE, LIMIT, Writer, on, table
+from tests.export.reports import (
+    ARABIC,
+    CHINESE,
+    HOSTILE,
+    Writer,
+    items,
+    label,
+    line,
+    on,
+    paragraph,
+    table,
+)
 from tools.records.claim import Conflict, KeyFinding
 from tools.records.log import CitationEdge, Finding, Round, Search
-from tools.research.citing import run_in
+from tools.records.report import Link, Rating, Text
 
 VOCABULARY = (
     "statin therapy cohort dementia risk randomized trial cognitive decline older adults "
@@ -26,7 +37,7 @@ def words(count, seed=0):
     return " ".join(random.Random(seed).choices(VOCABULARY.split(), k=count)).capitalize()
 
 
-def log_of(texts, topic="Do statins change the risk of dementia?", cited=None):
+def log_of(texts, topic="Do statins change the risk of dementia?", cited=None, limits=()):
     """A finished run in which each text is a query, a source's title and a key finding."""
     w = Writer()
     sources = [w.source(f"https://example.org/{n}", t[:300]) for n, t in enumerate(texts, 1)]
@@ -36,14 +47,16 @@ def log_of(texts, topic="Do statins change the risk of dementia?", cited=None):
         level, theme = ("high", "medium", "low")[(n - 1) % 3], text[:60]
         rating = {"confidence": level, "basis": "one source", "independent_sources": 1}
         findings.append(KeyFinding(theme=theme, text=text, sources=[n], **rating))
-        lines.append(f"- {run_in(theme)} {w.say(text, support)} *Confidence: {level} (one).*")
+        lines.append(
+            line(label(theme), w.say(text, support), Rating(confidence=level, basis="one"))
+        )
     sides = [w.say(*said[0]), w.say(*said[-1])]
-    parts = {
-        "Executive summary": w.say("Nobody knows why.", verdict="unconfirmed"),
-        "Key findings": "\n".join(lines),
-        "Where sources disagree": table(["On", "One source", "Another"], ["Dose", *sides]),
-    }
-    log = w.log(topic, parts, findings)
+    sections = [
+        w.part("summary", paragraph(w.say("Nobody knows why.", verdict="unconfirmed"))),
+        w.part("findings", items(*lines)),
+        w.part("disagreements", table(["On", "One source", "Another"], ["Dose", *sides])),
+    ]
+    log = w.log(topic, sections, findings, limits)
     log.conflicts = [Conflict(about="Dose", sides=[c.citations[0] for c in log.claims[-3:-1]])]
     log.rounds = [Round(plan="Survey", queries=list(texts), quality_score=0.81)]
     for n, text in enumerate(texts, 1):
@@ -89,7 +102,6 @@ def large():
 
 def long_links():
     """Limitations that fill several slides, each with an address that is longer than a line."""
-    log = log_of(["Statins lower cholesterol."])
-    lines = [f"- Not used (<https://example.org/{n}/{'long-name-' * 9}>): Gone." for n in range(12)]
-    log.report = log.report.replace(f"- {LIMIT}", "\n".join(lines))
-    return log
+    links = (Link(url=f"https://example.org/{n}/{'long-name-' * 9}") for n in range(12))
+    limits = [(Text(text="Not used ("), link, Text(text="): Gone.")) for link in links]
+    return log_of(["Statins lower cholesterol."], limits=limits)

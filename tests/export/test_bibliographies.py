@@ -7,7 +7,17 @@ import pytest
 import rispy
 from bibtexparser.middlewares import SeparateCoAuthors, SplitNameParts
 
-from tests.export.reports import HOSTILE, LIMIT, STOP, Writer, hostile, lighthouses, on
+from tests.export.reports import (
+    HOSTILE,
+    LIMIT,
+    STOP,
+    Writer,
+    hostile,
+    lighthouses,
+    manual,
+    on,
+    paragraph,
+)
 from tools.export import bibtex, ris
 
 
@@ -26,7 +36,8 @@ def records(log):
 def citing(*sources):
     w = Writer()
     added = [w.source(f"https://a.example/{n}", "Lamps", **info) for n, info in enumerate(sources)]
-    return w.log("Lamps", {"Executive summary": w.say("Lit.", *(on(s, "Lit.") for s in added))})
+    said = w.say("Lit.", *(on(s, "Lit.") for s in added))
+    return w.log("Lamps", [w.part("summary", paragraph(said))])
 
 
 def test_bibtex_has_the_cited_sources_and_the_notes_on_the_run():
@@ -80,6 +91,10 @@ def test_names_are_parted_only_where_that_is_sure():
     log = citing({"authors": names})
     assert records(log)[0]["authors"] == ["Example, Ann B., Jr.", *names[1:5]]
     assert [name.jr for name in entries(log)[0]["author"]] == [["Jr."], [], [], [], []]
+
+
+def test_a_source_that_only_a_mark_names_is_listed():
+    assert [record["title"] for record in records(manual())] == ["The keeper's guide", "flash.py"]
 
 
 def test_keys_differ():

@@ -1,19 +1,23 @@
 """The tree of a report, and the tie between its sentences and the log's claims."""
 
-from pathlib import Path
-
 import pytest
 
-from tests.export.reports import HOSTILE, Writer, hostile, lighthouses, on
-from tests.research.conftest import bare_web, build, run, services  # noqa: F401
-from tests.research.papers import QUESTION
-from tests.research.web import PAGES
+from tests.export.reports import (
+    CODE,
+    HOSTILE,
+    Writer,
+    hostile,
+    lighthouses,
+    manual,
+    on,
+    paragraph,
+    released,
+)
 from tools.export.appendix import appendix_of
 from tools.export.document import document_of
 from tools.export.plain import place_of
-from tools.export.tree import Heading, Mark, Run, lines_of, text_of
+from tools.export.tree import Code, Mark, Run, lines_of, text_of
 from tools.records.claim import Citation
-from tools.records.log import ResearchLog
 from tools.records.source import Source
 
 
@@ -62,26 +66,15 @@ def test_ratings_are_known():
     assert ratings == ["unconfirmed", "medium"]
 
 
-def test_the_claims_of_a_real_run_are_tied(run, bare_web, services):
-    settings = services.settings()
-    settings["providers"].remove("arxiv")
-    services.settings = lambda: {**settings, "providers": list(settings["providers"])}
-    bare_web.add_all(PAGES)
-    log = run(QUESTION, services=services, depth=1)
-    assert log.papers
-    assert_all_tied(log)
-
-
 def test_a_released_log_is_tied():
-    saved = Path(__file__).with_name("released_log.json").read_bytes()
-    assert_all_tied(ResearchLog.model_validate_json(saved))
+    assert_all_tied(released())
 
 
 def test_text_from_pages_is_neither_mark_nor_link_nor_style():
     log = hostile()
     assert_all_tied(log)
     document = document_of(log)
-    (limits,) = document.part(document.frame.limitations)
+    (limits,) = document.part("limitations")
     assert limits.items[2:6] == tuple((Run(text),) for text in HOSTILE[:4])
     assert text_of(limits.items[6]) == "Bell null escape turn end. ER - TY - JOUR"
     links = [i.url for i in inlines(log) if isinstance(i, Run) and i.url]
@@ -89,14 +82,22 @@ def test_text_from_pages_is_neither_mark_nor_link_nor_style():
     assert all(url.startswith("https://") for url in links)
 
 
-def test_text_above_the_first_part_is_kept():
-    log = lighthouses()
-    log.report = log.report.replace("\n\n## ", "\n\nA notice [9].\n\n## ", 1)
+def test_it_is_drawn_from_the_tree_alone_and_parts_go_by_their_role():
+    log = manual()
+    log.report = "# Something else"
     document = document_of(log)
-    assert document.title == log.topic
-    assert document.blocks[0].line == (Run("A notice [9]."),)
-    assert document.blocks[1] == Heading(1, "Executive summary")
-    assert text_of(document.footer[0]) == "Sentences: 9 supported."
+    assert document.title == "How to run a lighthouse"
+    assert text_of(document.part("summary")[0].line) == "Run lampctl --on at dusk. [1]"
+    assert Code(CODE) in document.part("theme")
+    assert [source.n for source in document.cited] == [1, 2]
+    assert_all_tied(log)
+
+
+def test_a_sentence_with_code_is_whole_in_the_appendix():
+    log = manual()
+    heading, (entry,) = appendix_of(log, document_of(log)).sections[0]
+    assert heading == "The answer"
+    assert entry.sentence == (Run("Run "), Run("lampctl --on", code=True), Run(" at dusk."))
 
 
 def test_the_appendix_repeats_no_quotation_and_shows_what_was_checked():
@@ -104,7 +105,7 @@ def test_the_appendix_repeats_no_quotation_and_shows_what_was_checked():
     page = w.source("https://lamps.example/", "Lamps")
     told = w.say("Es ist hell.", on(page, "Very bright."), original="It is bright.")
     quoted = w.say("It is red.[4]", on(page, "It is red.[4]"), quoted=True)
-    log = w.log("Lampen", {"Zusammenfassung": f"{told} {quoted}"})
+    log = w.log("Lampen", [w.part("summary", paragraph(told, quoted))])
     appendix = appendix_of(log, document_of(log))
     ((heading, (first, second)),) = appendix.sections
     assert (appendix.heading[:6], heading) == ("Anhang", "Zusammenfassung")

@@ -4,11 +4,10 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 
-from tests.export.reports import hostile, lighthouses
+from tests.export.reports import hostile, lighthouses, manual, one_fact, released
 from tools.export.formats import FORMATS, AlreadyExists, format_named, render, write
 from tools.records.log import ResearchLog
 from utils.errors import StoreError, UsageError
@@ -44,11 +43,11 @@ def test_markdown_and_json_are_what_the_run_saved():
     assert ResearchLog.model_validate_json(render(log, FORMATS["json"]).content) == log
 
 
-@pytest.mark.parametrize("name", ["html", "pdf", "docx", "bib", "ris"])
-def test_a_released_log_exports(name):
-    saved = Path(__file__).with_name("released_log.json").read_bytes()
-    rendered = render(ResearchLog.model_validate_json(saved), FORMATS[name])
-    assert len(rendered.content) > 500
+@pytest.mark.parametrize("make", [released, manual, one_fact])
+@pytest.mark.parametrize("name", ["html", "pdf", "docx", "pptx", "xlsx", "bib", "ris"])
+def test_every_shape_of_report_exports(name, make):
+    rendered = render(make(), FORMATS[name])
+    assert len(rendered.content) > 250
     assert rendered.warnings == ()
 
 

@@ -5,7 +5,7 @@ import hashlib
 
 from lxml.html import fragment_fromstring, fromstring
 
-from tests.export.reports import ARABIC, HOSTILE, LIMIT, STOP, hostile, lighthouses
+from tests.export.reports import ARABIC, CODE, HOSTILE, LIMIT, STOP, hostile, lighthouses, manual
 from tools.export import html
 
 
@@ -56,3 +56,16 @@ def test_the_fragment_wraps_each_claim_and_holds_no_quotes():
     assert [each.get("data-claim") for each in claims] == list("0123456")
     assert claims[0].text_content() == "A lens gathers the light into a beam.\xa0[1]"
     assert "Fresnel" not in root.text_content()
+
+
+def test_steps_code_and_a_themes_table():
+    root = fragment_fromstring(html.body(manual()), create_parent=True)
+    assert [(each.get("start"), len(each)) for each in root.xpath("//ol[@start]")] == [
+        ("1", 2),
+        ("3", 1),
+    ]
+    assert root.xpath("//pre/code/text()") == [CODE]
+    assert root.xpath("//*[@data-claim='0']/code/text()") == ["lampctl --on"]
+    assert root.xpath("//strong/text()") == ["Care:", "In short:"]
+    assert len(root.xpath("//td/*[@data-claim]")) == 2
+    assert root.xpath("//a[@href='#source-2']") and root.xpath("//li[@id='source-2']")

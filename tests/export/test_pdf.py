@@ -6,9 +6,21 @@ import pypdfium2 as pdfium
 import pytest
 from typst import Fonts
 
-from tests.export.reports import HOSTILE, LIMIT, STOP, Writer, hostile, lighthouses, on, table
+from tests.export.reports import (
+    HOSTILE,
+    LIMIT,
+    STOP,
+    Writer,
+    hostile,
+    lighthouses,
+    manual,
+    on,
+    paragraph,
+    table,
+)
 from tools.export import pdf
 from tools.export.fonts import font_warnings
+from tools.records.report import Code
 
 
 def opened(log):
@@ -73,12 +85,13 @@ def test_hostile_text_stays_text_and_on_the_page():
     assert_within_margins(file)
 
 
-def test_a_wide_table_a_long_quote_and_a_huge_address_are_typeset():
+def test_a_wide_table_long_code_a_long_quote_and_a_huge_address_are_typeset():
     w = Writer()
     page = w.source("https://lamps.example/" + "a/" * 4100, "Lamps")
     said = w.say("It is long.", on(page, "The lamp was lit again. " * 500 + "The end."))
     wide = table(["Query", *["Hits: Semantic_Scholar"] * 10], ["lamps", *"0123456789"])
-    file = opened(w.log("Lamps", {"Executive summary": said, "Appendix: methods": wide}))
+    code = Code(text=f"{' ' * 200}deep\n{'x' * 300}\n{'word ' * 90}\n" * 20)
+    file = opened(w.log("Lamps", [w.part("summary", paragraph(said), wide, code)]))
     assert "again.Theend." in text_in(file)
     assert_within_margins(file)
 
@@ -91,3 +104,14 @@ def test_each_missing_font_is_named():
     assert "fonts-noto-core" in thai
     assert "Noto Sans CJK" in chinese
     assert "Noto Color Emoji" in emoji
+
+
+def test_steps_are_numbered_and_code_keeps_its_indentation():
+    file = opened(manual())
+    for part in ("1. Wipe the lens.", "3. Watch the first flash.", 'return "<b>" * 2', "Halogen"):
+        assert squeezed(part) in text_in(file)
+    text = file[0].get_textpage()
+    starts = ("def flash", "if lamp.lit", "lamp.turn")
+    outer, inner, last = (text.get_charbox(text.search(s).get_next()[0])[0] for s in starts)
+    assert inner - outer > 15
+    assert last == pytest.approx(inner, abs=2)

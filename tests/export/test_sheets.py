@@ -28,7 +28,7 @@ def formulas():
 
 def test_the_workbook_holds_the_run():
     book = book_of(reports.lighthouses())
-    assert book.sheetnames == ["Overview", "Findings", "Claims", "Sources", "Queries"]
+    assert book.sheetnames == ["Overview", "Report", "Findings", "Claims", "Sources", "Queries"]
     overview = set(book["Overview"].values)
     assert {("Why it ended", reports.STOP), ("Limitation", reports.LIMIT)} <= overview
     (finding,) = records(book["Findings"])
@@ -88,3 +88,15 @@ def test_a_text_too_long_for_a_cell_goes_on_below():
     assert max(len(part.encode("utf-16-le")) // 2 for part in parts) <= 32_767
     assert sheet["E3"].quotePrefix
     assert sheet.row_dimensions[2].height <= 409
+
+
+def test_the_report_sheet_has_steps_code_and_tables():
+    book = book_of(reports.manual())
+    rows = {(row["Section"], row["Kind"], row["Text"]) for row in records(book["Report"])}
+    assert rows >= {
+        ("Lighting the lamp", "step", "3. Watch the first flash. [1]"),
+        ("Lighting the lamp", "code", reports.CODE.expandtabs(4)),
+        ("Choosing a lamp", "table row", "Lamp: LED\nLife: Ten years [1]"),
+    }
+    assert ("Summary", "Run lampctl --on at dusk. [1]") in set(book["Overview"].values)
+    assert [row["Cited"] for row in records(book["Sources"])] == ["yes", "yes"]

@@ -1,5 +1,4 @@
 import io
-import re
 
 import pytest
 from hypothesis import given, settings
@@ -12,6 +11,7 @@ from tools.export import pptx
 from tools.export.office_measure import spans_of
 from tools.export.pptx_text import Text, height_of, take
 from tools.export.tree import Run, text_of
+from tools.records.report import Code, Rating
 
 
 def deck_of(log):
@@ -41,10 +41,10 @@ def test_the_deck_tells_the_report():
     deck = deck_of(reports.lighthouses())
     assert deck.slide_width * 9 == deck.slide_height * 16
     assert [slide.shapes.title.text for slide in deck.slides] == [
-        *("How far does a lighthouse shine?", "Executive summary", "Range", "Papers"),
+        *("How far does a lighthouse shine?", "Executive summary", "Range", "At night", "Papers"),
         *("Limitations and open questions", "References"),
     ]
-    cover, summary, finding, papers, limitations, references = deck.slides
+    cover, summary, finding, night, papers, limitations, references = deck.slides
     assert reports.STOP in said(cover)
     assert "Keepers liked the change. (not confirmed)" in said(summary)
     assert "[1] “A Fresnel lens bends" in summary.notes_slide.notes_text_frame.text
@@ -54,6 +54,7 @@ def test_the_deck_tells_the_report():
     ):
         assert expected in said(finding)
     assert "https://lamps.example/range.pdf#page=7" in links(finding)
+    assert "The log: “The lamp was lit at dusk." in said(night)
     assert "Lamps lasted ten years." in said(papers)
     assert reports.LIMIT in said(limitations)
     assert links(references) == ["https://lamps.example/lenses", "https://lamps.example/range.pdf"]
@@ -68,14 +69,34 @@ def test_hostile_text_stays_text_and_only_the_web_is_linked(make):
     assert all(link.startswith("https://") and len(link) <= 2000 for link in targets)
 
 
-def test_a_report_without_key_findings_shows_its_analysis():
-    log = reports.lighthouses()
-    log.key_findings = []
-    assert "Range: LED lamps reach 24 miles." in said(deck_of(log).slides[2])
-    log.report = re.sub(r"## Key findings\n\n.*\n\n", "", log.report)
-    slide = deck_of(log).slides[2]
-    assert slide.shapes.title.text == "Detailed analysis"
-    assert "At night\nThe log: “The lamp was lit at dusk." in said(slide)
+def test_a_finding_of_several_sentences_has_all_its_passages_under_one_source():
+    slide = deck_of(reports.manual()).slides[2]
+    assert slide.shapes.title.text == "Care"
+    for expected in ("Confidence: low", "Basis: one guide", "cleaning. [1] Soot halves"):
+        assert expected in said(slide)
+    assert (said(slide).count("As the guide has it"), said(slide).count("Source [1]")) == (2, 1)
+
+
+def test_themes_keep_their_steps_code_and_tables_in_order():
+    lighting, before, table, after = list(deck_of(reports.manual()).slides)[3:7]
+    assert lighting.shapes.title.text == "Lighting the lamp"
+    code = reports.CODE.expandtabs(4).replace("\n\n", "\n \n")
+    assert f"2. Set mode=auto in lamp.conf. [1]\n{code}\nFrom [2]\n3. Watch" in said(lighting)
+    assert "In short: LED lamps" in said(before)
+    assert [cell.text for cell in tables(table)[0].rows[1].cells] == ["LED", "Ten years\xa0[1]"]
+    assert after.shapes.title.text == "Choosing a lamp (continued)"
+
+
+def test_long_code_goes_on_and_an_unrated_finding_is_kept():
+    w = reports.Writer()
+    rows = [f"    step({n})" for n in range(60)]
+    sections = [
+        w.part("findings", reports.items("Unrated")),
+        reports.theme("Code", Code(text="\n".join(rows))),
+    ]
+    shown = "\n".join(map(said, deck_of(w.log("Code", sections)).slides)).split("\n")
+    assert [row for row in shown if "step" in row] == rows
+    assert "Unrated" in shown
 
 
 def test_long_findings_go_on_and_lose_nothing(wordy):
@@ -105,12 +126,13 @@ def test_a_wide_comparison_is_parted_and_a_long_title_is_kept():
     w = reports.Writer()
     sides = [f"Side {n}" for n in range(5)]
     title = stress.words(70)
-    finding = reports.lighthouses().key_findings[0]
-    parts = {
-        "Key findings": f"- **{title}:** {w.say('Maybe.', verdict='unconfirmed')}",
-        "Comparison": reports.table(["On", *sides], ["Cost", *"abcde"]),
-    }
-    slides = deck_of(w.log("Sides", parts, [finding])).slides
+    maybe = w.say("Maybe.", verdict="unconfirmed")
+    finding = reports.line(reports.label(title), maybe, Rating(confidence="low", basis="none"))
+    sections = [
+        w.part("findings", reports.items(finding)),
+        w.part("comparison", reports.table(["On", *sides], ["Cost", *"abcde"])),
+    ]
+    slides = deck_of(w.log("Sides", sections)).slides
     headers = [[cell.text for cell in t.rows[0].cells] for s in slides for t in tables(s)]
     assert headers == [["On", *sides[:3]], ["On", *sides[3:]]]
     assert slides[1].shapes.title.text.endswith("…")

@@ -7,6 +7,7 @@ import pytest
 
 from tests.export.reports import (
     CHINESE,
+    CODE,
     HOSTILE,
     LIMIT,
     RUSSIAN,
@@ -14,6 +15,8 @@ from tests.export.reports import (
     Writer,
     hostile,
     lighthouses,
+    manual,
+    paragraph,
 )
 from tools.export.docx import render
 
@@ -34,7 +37,7 @@ def file():
 def test_it_is_built_of_styles_that_exist(file):
     used = file.element.xpath("//w:pStyle/@w:val | //w:rStyle/@w:val | //w:tblStyle/@w:val")
     assert set(used) <= {style.style_id for style in file.styles}
-    styles = {paragraph.text: paragraph.style.name for paragraph in file.paragraphs}
+    styles = {each.text: each.style.name for each in file.paragraphs}
     assert styles[file.core_properties.title] == "Title"
     assert (styles["References"], styles["At night"]) == ("Heading 1", "Heading 2")
     assert styles[STOP] == styles[LIMIT] == "List Bullet"
@@ -59,15 +62,27 @@ def test_citations_jump_to_references_and_passages_link_to_their_place(file):
 
 def test_hostile_text_stays_text():
     file = opened(hostile())
-    text = "\n".join(paragraph.text for paragraph in file.paragraphs)
+    text = "\n".join(each.text for each in file.paragraphs)
     assert all(each in text for each in (*HOSTILE[:4], CHINESE, RUSSIAN))
     assert all(address.startswith("https://") for address in addresses(file))
 
 
 def test_each_stretch_has_its_own_direction():
-    lines = "The word منارة كبيرة means tower.\n\nتومض المنارة LED 20 كل عشر ثوان."
-    file = opened(Writer().log("Words", {"Executive summary": lines}))
+    w, lines = Writer(), ("The word منارة كبيرة means tower.", "تومض المنارة LED 20 كل عشر ثوان.")
+    file = opened(w.log("Words", [w.part("summary", *map(paragraph, lines))]))
     english, arabic = file.paragraphs[3:5]
     assert [run.text for run in english.runs if run.font.rtl] == ["منارة كبيرة"]
     assert [run.text for run in arabic.runs if not run.font.rtl] == ["LED 20"]
     assert [bool(each._p.xpath("w:pPr/w:bidi")) for each in (english, arabic)] == [False, True]
+
+
+def test_each_list_of_steps_counts_from_its_start_and_code_is_kept():
+    file = opened(manual())
+    numbering = file.part.numbering_part.element
+    counters = file.element.xpath("//w:p[w:pPr/w:pStyle/@w:val='ListNumber']//w:numId/@w:val")
+    starts = [numbering.xpath(f"w:num[@w:numId={n}]//w:startOverride/@w:val") for n in counters]
+    assert starts == [["1"], ["1"], ["3"]]
+    assert counters[0] == counters[1]
+    code = [each.text for each in file.paragraphs if each.style.name == "Code Block"]
+    assert code == [CODE.expandtabs(4)]
+    assert "lampctl --on" in file.element.xpath("//w:r[.//w:rFonts/@w:ascii='Consolas']/w:t/text()")

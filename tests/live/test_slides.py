@@ -62,7 +62,7 @@ def test_no_letter_leaves_its_place(convert, make):
 
 def test_the_workbook_has_no_formula_even_as_csv(convert):
     paths = convert("book.xlsx", xlsx.render(stress.formulas()).content, CSV)
-    assert len(paths) == 6
+    assert len(paths) == 7
     rows = (row for path in paths for row in csv.reader(path.read_text("utf-8").splitlines(True)))
     cells = {cell for row in rows for cell in row}
     assert {f"'{text.strip()}" for text in stress.FORMULAS} <= cells
