@@ -77,7 +77,7 @@ def revise(
         cure = f" Finish it with `resume {earlier.id}`." if earlier.is_unfinished else ""
         raise UsageError(f"{earlier.id} has no report to follow up.{cure}")
     log = earlier.model_copy(
-        deep=True, update={"usage": Usage(), "status": "running", "report": ""}
+        deep=True, update={"usage": Usage(), "status": "running", "report": "", "tree": None}
     )
     log.search_ended = earlier.stop_reason
     journal = Journal(parts, log, None)  # It has no id until the request proves to be sound.
