@@ -17,7 +17,6 @@ from pydantic import (
     ConfigDict,
     Field,
     ValidationError,
-    model_validator,
 )
 
 from tools.search.query import Scope
@@ -118,7 +117,7 @@ class ResearchArgs(Filters):
     `conversation` has the user's latest messages as typed, ending in the one that asked for this.
     """
 
-    topic: Subject = Field(description="What to research")
+    topic: Subject = Field(description="The whole question and every wish, in the user's words")
     depth: int | None = Field(None, ge=1, le=5, description="Rounds, 1-5 (3)")
     breadth: int | None = Field(None, ge=2, le=6, description="Queries a round, 2-6 (4)")
     quality_threshold: float | None = Field(None, ge=0, le=1, description="0-1 (0.75)")
@@ -130,21 +129,11 @@ class ResearchArgs(Filters):
     review_plan: bool | None = Field(None, exclude=True)
     conversation: tuple[str, ...] = Field((), exclude=True)
 
-    @model_validator(mode="before")
-    @classmethod
-    def _focus_is_no_topic(cls, values: Any) -> Any:
-        if not isinstance(values, dict):
-            return values  # The check that follows names the fault.
-        topic, profile = without_focus(str(values.get("topic", "")))
-        if not (profile and re.search(r"\w", topic)):
-            return values
-        return {**values, "topic": topic, "profile": values.get("profile") or profile}
-
 
 class ReviseArgs(Arguments):
     """Arguments of revise_report."""
 
-    request: Subject = Field(description="What to add, expand or shorten")
+    request: Subject = Field(description="The user's message, as typed")
     length: Length | None = None
 
 
@@ -152,6 +141,7 @@ class ExportArgs(Arguments):
     """Arguments of export_report."""
 
     format: Subject = Field(description="md html pdf docx pptx xlsx bib ris json png svg")
+    file: str | None = Field(None, description="Only a path that the user typed")
 
 
 class SearchArgs(Arguments):
@@ -186,7 +176,7 @@ class PubmedArgs(Arguments):
 def without_focus(text: str) -> tuple[str, str | None]:
     """A request without words such as "focusing on academic sources", and the profile meant."""
     match = _FOCUS.search(text)
-    return (one_line(_FOCUS.sub("", text, 1)), match.lastgroup) if match else (text, None)
+    return (_FOCUS.sub("", text, 1), match.lastgroup) if match else (text, None)
 
 
 @dataclass(frozen=True)
@@ -243,7 +233,7 @@ TOOLS = {
 REPORT_TOOLS = {
     tool.name: tool
     for tool in (
-        Tool("revise_report", "Change or extend the last report.", ReviseArgs),
+        Tool("revise_report", "Add to, expand, shorten or rewrite the last report.", ReviseArgs),
         Tool("export_report", "Save the last report as a file.", ExportArgs),
     )
 }

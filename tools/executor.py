@@ -6,9 +6,16 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from tools.conversation.exporting import Export, chosen, export, under_a_free_name
-from tools.conversation.intent import addresses_in, speaks_of_research, typed_options
+from tools.conversation.intent import speaks_of_research
 from tools.conversation.repair import known_name, repair_arguments
 from tools.conversation.state import digest_of
+from tools.conversation.typed import (
+    addresses_in,
+    latest_words,
+    names_file,
+    own_words,
+    typed_options,
+)
 from tools.definitions import (
     ALL_TOOLS,
     TOOLS,
@@ -80,9 +87,9 @@ class ToolExecutor:
         """`said` is the conversation, ending in this turn's message, and `report` its latest."""
         self._report = report
         self.outcome: Outcome | None = None
-        self.has_listed_papers = False
         self._parts = parts
         self._said = said
+        self._message = typed_options(said[-1].content)
         self._control = control
         self._search: QuickSearch | None = None
         self._done: list[Arguments] = []
@@ -102,14 +109,21 @@ class ToolExecutor:
         return "local" if is_local else "public"
 
     def execute(self, call: ToolCall, budget: int) -> str:
-        """Run a call. A slip gets a reply that names it; the result fits `budget` tokens."""
+        """Run a call. The result fits `budget` tokens.
+
+        A slip of the model gets a reply that names it. What it cannot mend raises UsageError.
+        """
         name = known_name(call.name)
         if name is None or not (name in TOOLS or self._report):
             return f"There is no tool {shorten(call.name, 40)!r}. Use one of: {', '.join(TOOLS)}."
         if self.outcome:
             return "Not run: the user already has a report."
+        tool = ALL_TOOLS[name]
+        if tool.arguments in (ResearchArgs, ReviseArgs):  # A wrong option is the user's to mend.
+            parse_arguments(tool.arguments, {tool.subject: name, **self._message.options})
         try:
-            args = self._arguments(ALL_TOOLS[name], call)
+            args = self._arguments(tool, call)
+            wanted = chosen(args.format, args.file) if isinstance(args, ExportArgs) else args
         except UsageError as error:
             return f"{name} was not run: {error}"
         if args in self._done:
@@ -120,15 +134,10 @@ class ToolExecutor:
             if self._search and not speaks_of_research(self._said[-1].content):
                 return "Not run: the user did not ask for research. Answer from the search."
             return self._research(args)
-        if isinstance(args, ReviseArgs | ExportArgs):
+        if isinstance(wanted, ReviseArgs | Export):
             if self._search:  # As above.
                 return "Not run: answer from the search."
-            try:
-                if isinstance(args, ExportArgs):
-                    return self._export(chosen(args.format, None))
-                return self._revise(args)
-            except UsageError as error:
-                return f"{name} was not run: {error}"
+            return self.carry_out(wanted)[1]
         assert isinstance(args, SearchArgs | AcademicArgs | PubmedArgs)  # noqa: S101
         reads = isinstance(args, SearchArgs)
         if not (self._parts.use_web or (reads and self._parts.files.in_use)):
@@ -139,12 +148,10 @@ class ToolExecutor:
         if not self._search:
             from tools.answer.quick_search import QuickSearch
 
-            typed = typed_options(self._said[-1].content)
-            scope = parse_arguments(Filters, typed.options).scope
-            self._search = QuickSearch(self._parts, typed.text, scope, self._control)
+            scope = parse_arguments(Filters, self._message.options).scope
+            self._search = QuickSearch(self._parts, self._message.text, scope, self._control)
         if isinstance(args, SearchArgs):
             return self._search.search(args, budget)
-        self.has_listed_papers = True
         return self._search.search_papers(args, budget)
 
     def carry_out(self, request: Request) -> tuple[ToolCall, str]:
@@ -165,6 +172,7 @@ class ToolExecutor:
         self._parts.events.emit(
             ToolStarted("deep_research", args.model_dump(exclude_defaults=True, mode="json"))
         )
+        args = args.model_copy(update={"conversation": latest_words(self._said)})
         return self._ended(research(self._parts, args, self._control))
 
     def _revise(self, args: ReviseArgs) -> str:
@@ -209,14 +217,23 @@ class ToolExecutor:
     def _arguments(self, tool: Tool, call: ToolCall) -> Arguments:
         values = repair_arguments(tool, call.arguments)
         values = {name: value for name, value in values.items() if _ADVERTISED.get(name) != value}
-        typed = typed_options(self._said[-1].content)
+        typed, message = self._message, self._said[-1].content
         subject = str(values.get(tool.subject) or "")
-        if self._may_leak and tool.arguments is not ExportArgs:
+        if tool.arguments is ExportArgs:
+            if not names_file(message, str(values.get("file", ""))):
+                values.pop("file", None)
+        elif tool.arguments is ReviseArgs:
+            # A request can name a model and become a query, so it is never the model's.
+            values |= {"request": typed.text or message, **typed.options}
+        elif self._may_leak:
             values = {name: v for name, v in values.items() if name not in _FREE_TEXT}
-            if not is_address(subject) and coverage(subject, self._typed) < 1:
-                values[tool.subject] = typed.text
+            is_read = tool.arguments is not ResearchArgs and is_address(subject)  # See _may_read.
+            if not is_read and coverage(subject, self._typed) < 1:
+                values[tool.subject] = subject = typed.text
         if tool.arguments is ResearchArgs:
             values = self._without_made_up_limits(values) | typed.options
+            if typed.options:  # The model may have copied them with the question.
+                values["topic"] = typed_options(subject).text
         return parse_arguments(tool.arguments, values)
 
     def _without_made_up_limits(self, values: dict[str, object]) -> dict[str, object]:
@@ -235,7 +252,7 @@ class ToolExecutor:
 
     @property
     def _typed(self) -> str:
-        return "\n".join(message.content for message in self._said if message.role == "user")
+        return "\n".join(own_words(self._said))
 
     @property
     def _may_leak(self) -> bool:

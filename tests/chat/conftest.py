@@ -6,6 +6,7 @@ from tests.fakes import searxng
 from tools.models.ollama import Ollama
 from tools.parts import Parts
 from tools.records.events import AnswerReady, EventStream, Notice, TextDelta, ToolStarted
+from tools.runs import lifecycle
 from utils.config import Config
 from utils.control import Control
 
@@ -52,6 +53,19 @@ def site(serve):
 @pytest.fixture
 def search(serve, site):
     return serve(searxng.routes(hits(site, "/tower", "/history")))
+
+
+@pytest.fixture
+def runs(monkeypatch):
+    """The arguments of each run that is started."""
+    started, research = [], lifecycle.research
+
+    def noting(parts, args, control):
+        started.append(args)
+        return research(parts, args, control)
+
+    monkeypatch.setattr(lifecycle, "research", noting)
+    return started
 
 
 @pytest.fixture

@@ -114,7 +114,7 @@ def test_a_call_that_cannot_be_mended_is_answered(talk, ollama, slip, told):
 def test_after_two_useless_replies_the_question_is_searched_as_typed(talk, useless):
     chat = talk(useless, useless).say(QUESTION)
     assert (chat.calls, chat.text) == ([(SEARCH[0], {"query": QUESTION})], "")
-    assert "searched as typed" in chat.notices
+    assert "no usable reply" in chat.notices
     assert BUILT in chat.answer
 
 

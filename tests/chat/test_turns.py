@@ -36,12 +36,14 @@ def test_a_reply_is_streamed_and_remembered_without_its_thinking(talk, ollama):
 
 
 @pytest.mark.parametrize("slip", [searches("hello"), 'deep_research("hello")'])
-def test_a_greeting_calls_no_tool_even_if_the_model_tries(talk, search, slip):
+def test_a_greeting_calls_no_tool_even_if_a_small_model_tries(talk, ollama, search, slip):
+    ollama.parameters = 1_700_000_000
     chat = talk(slip, "Hello!").say("Hi there, how are you?")
     assert (chat.text, chat.calls, search.requests) == ("Hello!", [], [])
 
 
-def test_a_greeting_is_not_answered_twice(talk):
+def test_a_greeting_is_not_answered_twice(talk, ollama):
+    ollama.parameters = 1_700_000_000
     assert talk(Says("Hello!", calls=searches().calls), "Hello again!").say("hi").text == "Hello!"
 
 
@@ -162,17 +164,23 @@ def test_a_small_model_is_offered_no_tool_for_a_greeting(talk, ollama):
 
 def test_a_small_model_may_not_answer_a_factual_question_from_memory(talk, ollama):
     ollama.parameters = 1_700_000_000
-    chat = talk("In 1066.", BUILT).say(QUESTION)
+    chat = talk("In 1066.").say(QUESTION)
     assert chat.calls == [("search_and_fetch", {"query": QUESTION})]
     assert BUILT in chat.answer
     assert "1066" not in chat.text + chat.answer
+
+
+def test_a_small_model_is_not_asked_to_write_from_its_sources(talk, ollama):
+    ollama.parameters = 1_700_000_000
+    assert f"“{BUILT}”" in talk(searches()).say(QUESTION).answer
+    assert len(ollama.chats) == 1
 
 
 @pytest.mark.parametrize("is_kept", [True, False])
 def test_a_small_models_query_gives_way_to_the_question_that_it_loses(talk, ollama, is_kept):
     ollama.parameters = 1_700_000_000
     query = QUESTION.lower().rstrip("?") if is_kept else "old buildings"
-    chat = talk(searches(query), BUILT).say(QUESTION)
+    chat = talk(searches(query)).say(QUESTION)
     assert chat.calls == [("search_and_fetch", {"query": query if is_kept else QUESTION})]
 
 

@@ -26,5 +26,9 @@ def hits(site, *paths):
     return [searxng.result(site.url + path, "The Skerry lighthouse", QUERY) for path in paths]
 
 
+def calls(name, **arguments):
+    return Says(calls=[(name, arguments)])
+
+
 def searches(query=QUERY, **arguments):
     return Says(calls=[("search_and_fetch", {"query": query, **arguments})])

@@ -151,6 +151,7 @@ def test_it_means_the_report_only_until_the_talk_moves_on(footnote, web, home, o
         footnote("--continue", stdin="\n".join(lines).encode())
         return len(list((home / "research_logs").glob("*.json")))
 
+    ollama.parameters = 1_700_000_000  # A larger model says for itself what "it" means.
     footnote("--no-model", stdin=f"Research {TOPIC} depth=1".encode())
     assert runs_after("Write a poem.", "make it shorter", "convert it to markdown") == 1
     assert ollama.chats[-1]["messages"][-1]["content"] == "convert it to markdown"

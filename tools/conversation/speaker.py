@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from pydantic import BaseModel, Field
 
+from tools.conversation import intent
 from tools.conversation.history import History
-from tools.conversation.intent import plain_search
 from tools.conversation.repair import calls_in_text, may_be_a_call, without_call_markup
 from tools.conversation.system_prompt import routing_prompt, system_prompt
 from tools.definitions import ALL_TOOLS, TOOLS
@@ -14,16 +14,22 @@ from tools.models.chat import ChatModel
 from tools.models.messages import BrokenReply, Message, Reply, ToolCall, UnreadableCall, prompt_size
 from tools.records.events import EventStream, Notice, TextDelta, ThinkingDelta
 from utils.control import Control
-from utils.errors import ModelError, ModelUnreachable, PromptTooLong
+from utils.errors import Cancelled, ModelError, ModelUnreachable, PromptTooLong
 
 _LONGEST_REPLY = 2048
 _ROUTING_TOKENS = 100
+_PAPER_TOOLS = ("search_academic", "search_pubmed")
 _TRIMMED = "The chat has outgrown the model's window, so the model no longer sees its start."
 
 
 class _Route(BaseModel):
     tool: str = Field(json_schema_extra={"enum": [*TOOLS, "none"]})
     query: str
+
+
+class _RouteWithReport(_Route):
+    tool: str = Field(json_schema_extra={"enum": [*ALL_TOOLS, "none"]})
+    file: str | None = None
 
 
 @dataclass
@@ -35,10 +41,31 @@ class Speaker:
     events: EventStream
     temperature: float
     think: bool
-    has_report: bool = False
+    has_tools: bool
+    has_report: bool
     shown: str = ""
 
-    def speak(self, turn: Sequence[Message], control: Control, tools: bool, stream: bool) -> Reply:
+    def move(
+        self, turn: Sequence[Message], control: Control, may_call: bool, stream: bool
+    ) -> Reply:
+        """The model's next move: calls if `may_call`, or text. Empty if it gave nothing usable."""
+        is_first, question = len(turn) == 1, turn[0].content
+        must_route = may_call and is_first and not self.model.can_call_tools
+        if must_route and (routed := self._route(turn, control)):
+            return routed
+        # Tools are offered even where no call is wanted, since the server has that prompt
+        # cached. A small model is confused by them, and answers from memory when it should not.
+        is_led = self.model.is_small and is_first
+        must_search = is_led and may_call and intent.needs_a_search(question)
+        offer = may_call if is_led else self.has_tools
+        reply = self._speak(turn, control, offer, stream and not must_search)
+        if must_search and not intent.keep_the_question(reply.tool_calls, question):
+            return Reply("", tool_calls=(intent.plain_search(question),))
+        if reply.tool_calls and not may_call and not self.shown:
+            reply = self._speak(turn, control, False, stream)
+        return reply if may_call else Reply(reply.content, cut_short=reply.cut_short)
+
+    def _speak(self, turn: Sequence[Message], control: Control, tools: bool, stream: bool) -> Reply:
         """The next reply. A useless one is asked for again without thinking, and may be empty."""
         for is_last, think in ((False, self.think), (True, False)):
             try:
@@ -60,52 +87,58 @@ class Speaker:
                 )
         return reply
 
-    def route(self, turn: Sequence[Message], control: Control) -> ToolCall | None:
-        """The call that a model without tool support would make."""
-        system = Message("system", routing_prompt())
+    def _route(self, turn: Sequence[Message], control: Control) -> Reply | None:
+        """The call that a model without tool support would make. None if it should just talk."""
+        system, question = Message("system", routing_prompt(self.has_report)), turn[0].content
         recent = [m for earlier in self.history.turns[-1:] for m in earlier if m.role == "user"]
-        room = self.model.room(_ROUTING_TOKENS)
+        cap = min(_ROUTING_TOKENS + turn[0].tokens, self._cap)  # It may repeat the question.
         messages = [system, *recent, *turn]
-        if prompt_size(messages) > room:
+        if prompt_size(messages) > self.model.room(cap):
             messages = [system, *turn]
+        shape = _RouteWithReport if self.has_report else _Route
         try:
-            route = self.model.structured(messages, _Route, control, max_tokens=_ROUTING_TOKENS)
+            route = self.model.structured(messages, shape, control, max_tokens=cap)
         except (ModelUnreachable, PromptTooLong):
             raise
-        except ModelError as error:
-            self.events.emit(Notice(f"{error} So your words are searched as typed."))
-            return plain_search(turn[0].content)
-        tool = TOOLS.get(route.tool)
-        return ToolCall(tool.name, {tool.subject: route.query or turn[0].content}) if tool else None
+        except ModelError:
+            return None if intent.is_small_talk(question) else Reply("")
+        if not (tool := (ALL_TOOLS if self.has_report else TOOLS).get(route.tool)):
+            return None
+        arguments = {tool.subject: route.query or question}
+        arguments |= route.model_dump(include=set(tool.parameters) - {"query"}, exclude_none=True)
+        return Reply("", tool_calls=(ToolCall(tool.name, arguments),))
 
-    def warm(self, control: Control, tools: bool) -> None:
+    def warm(self, control: Control) -> None:
         """Have the server load the model and read the next prompt, as far as it is known."""
-        offered = self._offered(tools)
+        offered = self._offered(self.has_tools)
         earlier = self.history.messages(self.model.may_see("local"))
-        fits = self.model.can_call_tools and prompt_size(earlier) < self.room(tools)
-        system = Message("system", system_prompt(bool(offered)))
-        messages = [system, *(earlier if fits else []), Message("user", "Hi")]
+        fits = self.model.can_call_tools and prompt_size(earlier) < self.room(self.has_tools)
+        messages = [self._system(offered), *(earlier if fits else []), Message("user", "Hi")]
         # A copy, so that this is not charged to a run that starts meanwhile.
         model = replace(self.model, spent=self.model.spent.model_copy(), _always_thinks=False)
         try:
             model.chat(messages, control, max_tokens=1, tools=offered)
-        except ModelError:
+        except (Cancelled, ModelError):
             return  # The first real turn meets the same fault, and reports it.
 
     def room(self, tools: bool) -> int:
         """The tokens that the conversation may take up."""
         offered = self._offered(tools)
-        fixed = prompt_size([Message("system", system_prompt(bool(offered)))], offered)
+        fixed = prompt_size([self._system(offered)], offered)
         return self.model.room(self._cap, self.think and self.model.window > 4096) - fixed
 
     @property
     def _cap(self) -> int:
         return min(_LONGEST_REPLY, self.model.window // 6)
 
+    def _system(self, offered: Sequence[object]) -> Message:
+        return Message("system", system_prompt(bool(offered), self.has_report))
+
     def _offered(self, tools: bool) -> list[dict[str, object]]:
         # In the smallest windows, more schemas would leave no room for the conversation.
         known = ALL_TOOLS if self.has_report else TOOLS
-        offered = list(known.values())[: 2 if self.model.window < 4096 else None]
+        left_out = _PAPER_TOOLS if self.model.window < 4096 else ()
+        offered = [tool for tool in known.values() if tool.name not in left_out]
         return [tool.schema for tool in offered] if tools and self.model.can_call_tools else []
 
     def _once(
@@ -131,7 +164,7 @@ class Speaker:
                 held = ""
 
         reply = self.model.chat(
-            [Message("system", system_prompt(bool(offered))), *messages],
+            [self._system(offered), *messages],
             control,
             max_tokens=self._cap,
             temperature=0.0 if offered and self.model.is_small else self.temperature,

@@ -7,6 +7,7 @@ from dataclasses import replace
 from tools.conversation.history import History
 from tools.conversation.intent import is_small_talk
 from tools.conversation.saved import Conversation, Conversations
+from tools.conversation.typed import SHOW
 from tools.models.messages import Message
 from tools.records.claim import Claim
 from tools.records.log import ResearchLog
@@ -92,7 +93,7 @@ class ChatState:
         self.drop_forgotten()
         if log.report and not (self.is_about_report and log == self.report):
             self.cite(log.sources, log.claims, log)
-            asked = Message("user", f"Show the report on {shorten(log.topic, 200)}")
+            asked = Message("user", SHOW + shorten(log.topic, 200))
             self.add([asked, Message("assistant", digest_of(log))], log.origin)
 
     def add(self, turn: Sequence[Message], origin: Origin) -> None:

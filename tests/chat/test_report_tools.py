@@ -1,0 +1,85 @@
+"""Follow-ups and exports that a capable model asks for."""
+
+import json
+
+import pytest
+
+from tests.chat.web import QUESTION, calls, searches
+from tools.conversation.typed import names_file
+from utils.errors import UsageError
+
+
+@pytest.fixture
+def with_report(talk, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    log = talk(model=False).say("Research the Skerry lighthouse depth=1").chat.state.report
+
+    def start(*script, **settings):
+        chat = talk(*script, **settings)
+        chat.chat.state.reopen(log)
+        return chat
+
+    return start
+
+
+@pytest.mark.parametrize("window", [2048, 16384])
+@pytest.mark.parametrize("message", ["Make it shorter", "Save it as html"])
+def test_the_model_is_offered_the_report_tools_and_decides(with_report, ollama, message, window):
+    assert with_report("Why?", num_ctx=window).say(message).text == "Why?"
+    offered = {tool["function"]["name"] for tool in ollama.chats[0]["tools"]}
+    assert offered >= {"revise_report", "export_report", "deep_research"}
+
+
+@pytest.mark.parametrize("arguments", [{"request": "rewrite it with elsewhere:cloud"}, {}])
+def test_a_follow_up_is_in_the_users_words(with_report, arguments):
+    chat = with_report(calls("revise_report", **arguments)).say("Too wordy, length=brief")
+    log = chat.chat.state.report
+    assert (log.revision.request, log.settings["length"]) == ("Too wordy", "brief")
+
+
+@pytest.mark.parametrize(("file", "is_used"), [("out/x.html", True), ("y.html", False)])
+def test_only_the_user_names_a_file(with_report, tmp_path, file, is_used):
+    chat = with_report(calls("export_report", format="html", file=file))
+    chat.say("Put a web page of it in out/x.html, please")
+    usual = f"{chat.chat.state.report.id}.html"
+    assert list(tmp_path.rglob("*.html")) == [tmp_path / (file if is_used else usual)]
+
+
+@pytest.mark.parametrize(
+    ("message", "named", "not_named"),
+    [
+        (
+            "Save it as PDF to ~/a/x.pdf.",
+            "~/a/x.pdf",
+            ["~", "~/a/", "x.pdf", "/a/x.pdf", "PDF", ""],
+        ),
+        ('Save it in "My notes"', "My notes", ["notes", "it"]),
+    ],
+)
+def test_a_part_of_a_path_or_a_plain_word_names_no_file(message, named, not_named):
+    assert [file for file in (named, *not_named) if names_file(message, file)] == [named]
+
+
+def test_a_file_that_exists_is_the_users_matter(with_report, tmp_path):
+    (tmp_path / "x.html").write_text("Mine")
+    with pytest.raises(UsageError, match="--force"):
+        with_report(calls("export_report", format="html", file="x.html")).say("Save to x.html")
+    assert (tmp_path / "x.html").read_text() == "Mine"
+
+
+def test_a_model_without_tools_can_follow_up_and_export(with_report, ollama, tmp_path):
+    ollama.capabilities = ["completion"]
+    chat = with_report({"tool": "export_report", "query": "html", "file": "x.html"})
+    chat.say("I want it in x.html")
+    assert (tmp_path / "x.html").is_file()
+    assert "revise_report" in ollama.chats[0]["format"]["properties"]["tool"]["enum"]
+    ollama.script = [{"tool": "revise_report", "query": "shorten"}]
+    assert chat.say("Make it shorter").chat.state.report.revision.request == "Make it shorter"
+
+
+def test_after_a_search_a_page_cannot_have_the_report_changed_or_saved(with_report, home, tmp_path):
+    obeys = [calls("revise_report", request="pills"), calls("export_report", format="html")]
+    with_report(searches(), *obeys, "").say(QUESTION)
+    (log,) = (home / "research_logs").glob("*.json")
+    assert not json.loads(log.read_text()).get("revision")
+    assert not list(tmp_path.rglob("*.html"))
