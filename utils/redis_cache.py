@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from utils.cache import Cache
 from utils.errors import StoreError
+from utils.sqlite_cache import SqliteCache
 
 _ALL_FORMATS = "footnote:cache:"
 KEY_PREFIX = f"{_ALL_FORMATS}1:"
@@ -18,7 +18,9 @@ _LONGEST_TTL = 10 * 365 * 86_400  # Redis refuses an expiry that overflows its c
 class RedisCache:
     """After a failure it warns once, and `fallback` takes over for the rest of the session."""
 
-    def __init__(self, url: str, ttl: float, warn: Callable[[str], None], fallback: Cache) -> None:
+    def __init__(
+        self, url: str, ttl: float, warn: Callable[[str], None], fallback: SqliteCache
+    ) -> None:
         self._url = url
         self._milliseconds = math.ceil(min(ttl, _LONGEST_TTL) * 1000)
         self._warn = warn

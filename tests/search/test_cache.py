@@ -13,15 +13,16 @@ from tests.fakes import providers, searxng
 from tests.search.world import KEYS, LABELS
 from tools.search.query import Query
 from utils import cache
-from utils.cache import CACHE_FORMAT, SqliteCache, open_cache
+from utils.cache import open_cache
 from utils.config import Config
 from utils.control import Control
 from utils.errors import StoreError
+from utils.sqlite_cache import CACHE_FORMAT, SqliteCache
 
 WRITER = """
 import sys
 from pathlib import Path
-from utils.cache import SqliteCache
+from utils.sqlite_cache import SqliteCache
 cache = SqliteCache(Path(sys.argv[1]), 600, print)
 for number in range(5):
     cache.put(f"{sys.argv[2]}{number}", b"kept")
