@@ -28,14 +28,15 @@ class Context:
 
 
 def _chat(context: Context) -> int:
+    from ui.terminal.repl import Repl
     from ui.terminal.session import Session
 
     _open_model(context)
     _add_files(context)
-    session = Session(context.parts, context.screen, context.worker, context.arguments.debug)
+    session = Session(context.parts, context.screen, context.worker)
     if context.arguments.carry_on:
         session.carry_on(None)
-    return session.run()
+    return Repl(session, context.arguments.debug).run()
 
 
 def _research(context: Context) -> int:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from rich.filesize import decimal
 
@@ -11,16 +10,14 @@ from tools.records.log import ResearchLog
 from tools.research.upkeep import rebuild_index
 from tools.runs import forgetting
 from ui.terminal.prompt import forget_prompts
+from ui.terminal.session import Session
 from utils.errors import StoreError, UsageError
 from utils.text import counted, shorten
-
-if TYPE_CHECKING:
-    from ui.terminal.session import Session
 
 _LISTED = 8
 
 
-def save_command(session: "Session", name: str) -> None:
+def save_command(session: Session, name: str) -> None:
     """/save: write the conversation, under a name if one is given."""
     state = session.chat.state
     if not state.history.turns:
@@ -32,7 +29,7 @@ def save_command(session: "Session", name: str) -> None:
     session.screen.note(f"Saved. To come back to it: /load {state.saved.name}")
 
 
-def load_command(session: "Session", name: str) -> None:
+def load_command(session: Session, name: str) -> None:
     """/load: list the conversations, or go on with one."""
     saved = session.chat.state.saved
     if name:
@@ -47,7 +44,7 @@ def load_command(session: "Session", name: str) -> None:
             session.screen.warn(str(error))
 
 
-def memory_command(session: "Session", argument: str) -> None:
+def memory_command(session: Session, argument: str) -> None:
     """/memory: show what is held, or rebuild the index."""
     parts, out = session.parts, session.screen.out
     if argument.lower() == "rebuild":
@@ -76,7 +73,7 @@ def memory_command(session: "Session", argument: str) -> None:
     session.screen.note("/forget takes a run, a conversation, an address, a site, a file or all.")
 
 
-def forget_command(session: "Session", argument: str) -> None:
+def forget_command(session: Session, argument: str) -> None:
     """/forget: remove something from every store. Deleting reports has to be confirmed."""
     parts, state = session.parts, session.chat.state
     target = argument.removesuffix("--yes").strip()
@@ -110,7 +107,7 @@ def forget_command(session: "Session", argument: str) -> None:
         _list(session, "These may still quote it, until you /forget them", quoting)
 
 
-def _quoting(session: "Session", gone: forgetting.Forgotten) -> Iterator[str]:
+def _quoting(session: Session, gone: forgetting.Forgotten) -> Iterator[str]:
     """The conversations that showed forgotten sources, or a report that cites them."""
     saved = session.chat.state.saved
     for name in saved.names():
@@ -120,7 +117,7 @@ def _quoting(session: "Session", gone: forgetting.Forgotten) -> Iterator[str]:
                 yield name
 
 
-def _forget_runs(session: "Session", runs: list[ResearchLog]) -> None:
+def _forget_runs(session: Session, runs: list[ResearchLog]) -> None:
     parts, state = session.parts, session.chat.state
     gone = session.worker.run(lambda _: forgetting.forget_runs(parts, runs), "Forgetting")
     ids, topics = {log.id for log in runs}, {log.topic for log in runs}
@@ -145,12 +142,12 @@ def _forget_runs(session: "Session", runs: list[ResearchLog]) -> None:
     )
 
 
-def _forget_typing(session: "Session", conversation: Conversation) -> None:
+def _forget_typing(session: Session, conversation: Conversation) -> None:
     typed = {m.content for turn in conversation.turns for m in turn if m.role == "user"}
     forget_prompts(session.parts.config, typed.__contains__)
 
 
-def _agrees(session: "Session", what: str, is_sure: bool) -> bool:
+def _agrees(session: Session, what: str, is_sure: bool) -> bool:
     if is_sure:
         return True
     if not session.screen.interactive:
@@ -162,7 +159,7 @@ def _agrees(session: "Session", what: str, is_sure: bool) -> bool:
     return True
 
 
-def _list(session: "Session", heading: str, lines: Sequence[str]) -> None:
+def _list(session: Session, heading: str, lines: Sequence[str]) -> None:
     out = session.screen.out
     if lines:
         out.say(f"{heading}:", "bold")

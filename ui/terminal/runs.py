@@ -1,23 +1,16 @@
-"""Saved runs in the terminal: the list, one run, and the chat's commands for them."""
+"""Saved runs in the terminal: the list, one run, and the one to resume."""
 
 from collections.abc import Sequence
-from itertools import islice
-from typing import TYPE_CHECKING
 
 from rich.text import Text
 
 from tools.records.log import ResearchLog
 from tools.records.log_store import LogStore
-from tools.runs.history import Entry, history, is_resumable
+from tools.runs.history import Entry, is_resumable
 from ui.terminal.screen import Screen
 from ui.terminal.stream import render_markdown
 from utils.errors import UsageError
 from utils.text import counted, printable, shorten
-
-if TYPE_CHECKING:
-    from ui.terminal.session import Session
-
-_LISTED_IN_CHAT = 20
 
 
 def show_history(screen: Screen, entries: Sequence[Entry], words: str) -> None:
@@ -66,32 +59,3 @@ def to_resume(store: LogStore, name: str) -> ResearchLog:
     if log := next(logs, None):
         return log
     raise UsageError("No run is waiting to be resumed.")
-
-
-def history_command(session: "Session", words: str) -> None:
-    """/history: list or search the runs. An id opens that run."""
-    store = session.parts.logs
-    if words == "last" or words in store.ids():
-        show_command(session, words)
-        return
-    entries = list(islice(history(store, words, session.screen.warn), _LISTED_IN_CHAT + 1))
-    show_history(session.screen, entries[:_LISTED_IN_CHAT], words)
-    if entries:
-        more = " Older runs are left out: search with /history WORDS." * (
-            len(entries) > _LISTED_IN_CHAT
-        )
-        session.screen.note(f"/show ID opens a run. The end of its id is enough.{more}")
-
-
-def show_command(session: "Session", name: str) -> None:
-    """/show: print a run, and make it the one that follow-ups are about."""
-    state = session.chat.state
-    log = (None if name else state.report) or session.parts.logs.find(name or "last")
-    show_run(session.screen, log)
-    state.reopen(log)
-
-
-def resume_command(session: "Session", name: str) -> None:
-    """/resume: carry a run on."""
-    log = to_resume(session.parts.logs, name)
-    session.worker.run(lambda control: session.chat.resume(log, control), "Resuming")

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib import import_module
-from typing import TYPE_CHECKING
 
 from rich.table import Column, Table
 from rich.text import Text
@@ -16,11 +15,9 @@ from tools.export.formats import FORMATS
 from tools.models.catalog import is_ollamas, ollama_server
 from ui.terminal.files import add_files, typed_paths
 from ui.terminal.first_run import chat_models, choose_model, describe_model
+from ui.terminal.session import Session
 from utils.errors import ModelError, UsageError
 from utils.text import shorten
-
-if TYPE_CHECKING:
-    from ui.terminal.session import Session
 
 KEYS = (
     ("Alt-Enter, Ctrl-J", 'Add a line; """ opens and closes a block'),
@@ -42,9 +39,9 @@ class Command:
     name: str
     argument: str
     about: str
-    run: Callable[["Session", str], None]
+    run: Callable[[Session, str], None]
     aliases: tuple[str, ...] = ()
-    choices: Callable[["Session"], Iterable[str]] = lambda _: ()
+    choices: Callable[[Session], Iterable[str]] = lambda _: ()
     many_lines: bool = False
 
 
@@ -68,7 +65,7 @@ def find(text: str) -> tuple[Command, str] | None:
     return found[0], argument
 
 
-def suggest(session: "Session", typed: str) -> Iterator[tuple[str, str]]:
+def suggest(session: Session, typed: str) -> Iterator[tuple[str, str]]:
     """What could complete the last word of `typed`, each with a description."""
     word, space, argument = typed.partition(" ")
     if not word.startswith("/"):
@@ -88,7 +85,7 @@ def _matching(word: str) -> list[Command]:
     return [command for command in found if command.name in _FIRST_CLAIM] or found
 
 
-def _help(session: "Session", _: str) -> None:
+def _help(session: Session, _: str) -> None:
     out = session.screen.out
     commands = [
         (f"{c.name} {c.argument}", c.about + (f" (or {', '.join(c.aliases)})" if c.aliases else ""))
@@ -101,7 +98,7 @@ def _help(session: "Session", _: str) -> None:
     out.print(out.render(table))
 
 
-def _model(session: "Session", name: str) -> None:
+def _model(session: Session, name: str) -> None:
     parts = session.parts
     if name:
         parts.model = choose_model(name, parts.config, session.screen, required=True)
@@ -126,14 +123,14 @@ def _model(session: "Session", name: str) -> None:
         out.say(f"Installed: {', '.join(names) or 'none'}. Switch with /model NAME.")
 
 
-def _think(session: "Session", argument: str) -> None:
+def _think(session: Session, argument: str) -> None:
     chat, model = session.chat, session.parts.model
     chat.thinking = _switch("/think", argument, chat.thinking)
     unable = f", but {model.name} cannot think" if model and not model.can_think else ""
     session.screen.out.say(f"Thinking is on{unable}." if chat.thinking else "Thinking is off.")
 
 
-def _tools(session: "Session", argument: str) -> None:
+def _tools(session: Session, argument: str) -> None:
     chat, out = session.chat, session.screen.out
     if argument:
         chat.tools_enabled = _switch("/tools", argument, chat.tools_enabled)
@@ -150,13 +147,13 @@ def _switch(name: str, argument: str, now: bool) -> bool:
     return argument.lower() == "on" if argument else not now
 
 
-def _research(session: "Session", text: str) -> None:
+def _research(session: Session, text: str) -> None:
     if not text:
         raise UsageError("Say what to research, as in /research PostgreSQL index types depth=2")
     session.worker.run(lambda control: session.chat.research(text, control), "Starting")
 
 
-def _plan(session: "Session", text: str) -> None:
+def _plan(session: Session, text: str) -> None:
     if not text:
         raise UsageError("Say what to plan, as in /plan PostgreSQL index types")
     if not session.screen.interactive:
@@ -164,26 +161,26 @@ def _plan(session: "Session", text: str) -> None:
     session.worker.run(lambda control: session.chat.research(text, control, True), "Starting")
 
 
-def _later(module: str, name: str) -> Callable[["Session", str], None]:
+def _later(module: str, name: str) -> Callable[[Session, str], None]:
     """A command whose code is loaded when it is first used, so that the prompt need not wait."""
     return lambda *given: getattr(import_module(f"ui.terminal.{module}"), name)(*given)
 
 
-def _runs(session: "Session") -> list[str]:
+def _runs(session: Session) -> list[str]:
     return ["last", *session.parts.logs.ids()[:20]]
 
 
-def _conversations(session: "Session") -> list[str]:
+def _conversations(session: Session) -> list[str]:
     return session.chat.state.saved.names()[:20]
 
 
-def _add(session: "Session", text: str) -> None:
+def _add(session: Session, text: str) -> None:
     if not text:
         raise UsageError("Name a file or a folder, as in /add ~/papers")
     add_files(session.parts, session.screen, session.worker, typed_paths(text))
 
 
-def _sources(session: "Session", _: str) -> None:
+def _sources(session: Session, _: str) -> None:
     from ui.terminal.evidence import show_sources
 
     if not session.chat.state.sources:
@@ -191,7 +188,7 @@ def _sources(session: "Session", _: str) -> None:
     show_sources(session.screen.out, session.chat.state.sources, session.chat.state.claims)
 
 
-def _why(session: "Session", argument: str) -> None:
+def _why(session: Session, argument: str) -> None:
     from ui.terminal.evidence import show_why
 
     cited = _cited(session)
@@ -204,27 +201,27 @@ def _why(session: "Session", argument: str) -> None:
     show_why(session.screen.out, source, session.chat.state.claims)
 
 
-def _cited(session: "Session") -> list[str]:
+def _cited(session: Session) -> list[str]:
     numbers = {
         citation.source for claim in session.chat.state.claims for citation in claim.citations
     }
     return [str(number) for number in sorted(numbers)]
 
 
-def _clear(session: "Session", _: str) -> None:
+def _clear(session: Session, _: str) -> None:
     session.chat.state.clear()
     session.screen.note("The conversation is cleared. /load lists the saved ones.")
 
 
-def _bye(session: "Session", _: str) -> None:
+def _bye(session: Session, _: str) -> None:
     session.leaving = True
 
 
-def _installed(session: "Session") -> list[str]:
+def _installed(session: Session) -> list[str]:
     return ollama_server(session.parts.config).installed()
 
 
-def _on_off(_: "Session") -> tuple[str, str]:
+def _on_off(_: Session) -> tuple[str, str]:
     return "on", "off"
 
 
@@ -241,15 +238,20 @@ COMMANDS = (
         "/resume",
         "[ID]",
         "Finish an interrupted run",
-        _later("runs", "resume_command"),
+        _later("run_commands", "resume_command"),
         choices=_runs,
     ),
-    Command("/history", "[WORDS]", "List or search saved runs", _later("runs", "history_command")),
+    Command(
+        "/history",
+        "[WORDS]",
+        "List or search saved runs",
+        _later("run_commands", "history_command"),
+    ),
     Command(
         "/show",
         "[ID]",
         "Open a saved run, to follow it up",
-        _later("runs", "show_command"),
+        _later("run_commands", "show_command"),
         choices=_runs,
     ),
     Command("/add", "PATH", "Search this file or folder too", _add),
@@ -259,14 +261,14 @@ COMMANDS = (
         "/graph",
         "[ID]",
         "Show how the questions led to the sources",
-        _later("exporting", "graph_command"),
+        _later("run_commands", "graph_command"),
         choices=_runs,
     ),
     Command(
         "/export",
         "FORMAT [FILE]",
         "Write the report to a file",
-        _later("exporting", "export_command"),
+        _later("run_commands", "export_command"),
         choices=lambda _: FORMATS,
     ),
     Command("/save", "[NAME]", "Name the conversation", _later("remembering", "save_command")),
