@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from ui.terminal.commands import Context
     from ui.terminal.screen import Screen
 
 
@@ -38,7 +39,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if sys.path[:1] != [folder]:
         sys.path.insert(0, folder)
     try:
-        from ui.terminal.arguments import build_parser, parse
+        from ui.arguments import build_parser, parse
 
         try:
             arguments = parse(build_parser(), argv)
@@ -59,7 +60,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _run(arguments: Namespace, screen: "Screen") -> int:
     from tools.parts import Parts
     from tools.records.events import EventStream
-    from ui.terminal.commands import COMMANDS, Context
+    from ui.terminal.commands import Context
     from ui.terminal.worker import Worker
     from utils.config_file import load_config
 
@@ -73,9 +74,30 @@ def _run(arguments: Namespace, screen: "Screen") -> int:
     worker = Worker(screen, show_answers=not arguments.json)
     try:
         with events.listening(worker.listen), closing(Parts(config, events)) as parts:
-            return COMMANDS[arguments.command](Context(arguments, parts, screen, worker))
+            return _hand_over(Context(arguments, parts, screen, worker))
     finally:
         worker.show_held()
+
+
+def _hand_over(context: "Context") -> int:
+    """A server too starts at a terminal, which opens its model and prints its notes."""
+    from ui.terminal.commands import COMMANDS, prepare_server
+    from utils.extras import require
+
+    given, parts, say = context.arguments, context.parts, context.screen.note
+    if given.command == "serve":
+        require("serve", "fastapi", "uvicorn", "websockets")
+        from ui.server.serve import serve
+
+        prepare_server(context)
+        return serve(parts, given.host, given.port, say, given.carry_on)
+    if given.command == "mcp":
+        require("mcp", "mcp")
+        from ui.mcp.server import serve_stdio
+
+        prepare_server(context)
+        return serve_stdio(parts, say)
+    return COMMANDS[given.command](context)
 
 
 if __name__ == "__main__":

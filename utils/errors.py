@@ -1,5 +1,7 @@
 """The errors that reach a person. Each message names the cause and, where it can, the cure."""
 
+INTERRUPTED = 130  # The exit code after Ctrl-C, as shells have it.
+
 
 class FootnoteError(Exception):
     """A failure that is shown as a message, never as a traceback."""

@@ -9,8 +9,8 @@ import pytest
 
 from tests.research.web import TOPIC
 from tools.records.events import EventStream
-from ui.server.mcp_jobs import Jobs
-from ui.server.mcp_results import Papers
+from ui.mcp.jobs import Jobs
+from ui.mcp.results import Papers
 
 HELLO = {
     "protocolVersion": "2025-06-18",

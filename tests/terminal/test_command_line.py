@@ -11,7 +11,7 @@ from tests.fakes import searxng
 from tests.fakes.ollama import Says
 from tests.fakes.server import Reply
 from tests.terminal.terminal import MAIN
-from ui.terminal.arguments import build_parser
+from ui.arguments import build_parser
 from ui.terminal.failures import run_guarded
 from ui.terminal.screen import Screen
 from ui.terminal.slash import COMMANDS

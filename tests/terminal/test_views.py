@@ -7,7 +7,8 @@ from tools.records import events as e
 from tools.records.claim import Citation, Claim
 from tools.records.log import Failure
 from tools.records.source import Source
-from ui.terminal.evidence import show_sources, show_why, supporting_spans
+from ui.spans import supporting_spans
+from ui.terminal.evidence import show_sources, show_why
 from ui.terminal.plain_view import PlainView
 from ui.terminal.rich_view import RichView
 from ui.terminal.screen import Screen

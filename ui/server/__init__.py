@@ -1,1 +1,1 @@
-"""Footnote for browsers and programs: the web page, its API, and MCP."""
+"""Footnote for browsers and programs: the web page and its API."""

@@ -12,7 +12,7 @@ from tools.records.log import ResearchLog
 from tools.records.source import Source
 from ui.server.problems import NotNow
 from ui.server.shapes import Evidence, Passage, Piece, Report
-from ui.terminal.evidence import supporting_spans
+from ui.spans import supporting_spans
 from utils.urls import is_web_url
 
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from tools.records import events
 from tools.records.log import ResearchLog, Status
+from ui.progress import site
 from ui.server.shapes import Progress, ProgressType
-from ui.terminal.progress import site
 from utils.text import counted, one_line, shorten
 
 

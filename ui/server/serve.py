@@ -16,8 +16,7 @@ from ui.server.app import create_app
 from ui.server.guard import LARGEST_BODY, Access, Guard
 from ui.server.jobs import Jobs
 from ui.server.workshop import Workshop
-from ui.terminal.failures import INTERRUPTED
-from utils.errors import FootnoteError, UsageError
+from utils.errors import INTERRUPTED, FootnoteError, UsageError
 from utils.text import shorten
 
 TOKEN_VARIABLE = "FOOTNOTE_TOKEN"  # noqa: S105

@@ -8,13 +8,12 @@ from pathlib import Path
 
 from tools.parts import Parts
 from tools.records.log import ResearchLog
-from ui.terminal.failures import INTERRUPTED
 from ui.terminal.files import add_files
 from ui.terminal.first_run import choose_model
 from ui.terminal.screen import Screen, as_typed
 from ui.terminal.worker import Worker
 from utils.control import Control
-from utils.extras import require
+from utils.errors import INTERRUPTED
 
 
 @dataclass(frozen=True)
@@ -25,6 +24,14 @@ class Context:
     parts: Parts
     screen: Screen
     worker: Worker
+
+
+def prepare_server(context: Context) -> None:
+    """Open the model and the files for a server. From then on, notices are shown at once."""
+    _open_model(context)
+    _add_files(context)
+    context.worker.has_prompt = False
+    context.worker.show_held()
 
 
 def _chat(context: Context) -> int:
@@ -109,30 +116,6 @@ def _export(context: Context) -> int:
     return 0
 
 
-def _serve(context: Context) -> int:
-    require("serve", "fastapi", "uvicorn", "websockets")
-    from ui.server.serve import serve
-
-    _prepare_server(context)
-    given = context.arguments
-    return serve(context.parts, given.host, given.port, context.screen.note, given.carry_on)
-
-
-def _mcp(context: Context) -> int:
-    require("mcp", "mcp")
-    from ui.server.mcp_server import serve_stdio
-
-    _prepare_server(context)
-    return serve_stdio(context.parts, context.screen.note)
-
-
-def _prepare_server(context: Context) -> None:
-    _open_model(context)
-    _add_files(context)
-    context.worker.has_prompt = False
-    context.worker.show_held()
-
-
 def _run(context: Context, job: Callable[[Control], ResearchLog]) -> int:
     log = context.worker.run(job, "Starting")
     if context.arguments.json:
@@ -188,8 +171,6 @@ COMMANDS: dict[str, Callable[[Context], int]] = {
     "history": _history,
     "show": _show,
     "export": _export,
-    "serve": _serve,
-    "mcp": _mcp,
     "check": _check,
     "doctor": _doctor,
 }

@@ -1,6 +1,5 @@
 """Sentences beside their passages: /sources, /why and the result of `check`."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -9,9 +8,9 @@ from rich.text import Text
 
 from tools.records.claim import Claim
 from tools.records.source import Source
+from ui.spans import supporting_spans
 from ui.terminal.screen import Channel, labelled
 from utils.text import counted, one_line
-from utils.words import CJK, STOP_WORDS, terms
 
 if TYPE_CHECKING:
     from tools.drafts.check import DraftCheck
@@ -25,7 +24,6 @@ VERDICT_STYLES = {
     "unreachable": "magenta",
     "uncited": "dim",
 }
-_WORD = re.compile(rf"(?=([{CJK}]{{2}}))|(\d+(?:[.,]\d+)+|[^\W_{CJK}]+)")
 
 
 def show_sources(out: Channel, sources: Sequence[Source], claims: Sequence[Claim]) -> None:
@@ -66,26 +64,6 @@ def show_check(out: Channel, checked: "DraftCheck") -> None:
     counts = ", ".join(f"{verdicts[name]} {name}" for name in VERDICT_STYLES if verdicts[name])
     total = counted(len(checked.claims), "sentence")
     out.say(f"{total}: {counts}." if counts else "The draft has no sentence to check.", "bold")
-
-
-def supporting_spans(quote: str, sentence: str) -> list[tuple[int, int]]:
-    """Where the quote has the sentence's words. Only filler between two of them joins them."""
-    wanted = set(terms(sentence))
-    spans: list[tuple[int, int]] = []
-    for match in _WORD.finditer(quote):
-        start, end = match.span(match.lastindex or 0)
-        if not wanted.intersection(terms(quote[start:end])):
-            continue
-        if spans and _is_filler(quote[spans[-1][1] : start], sentence):
-            start = spans.pop()[0]
-        spans.append((start, end))
-    return spans
-
-
-def _is_filler(between: str, sentence: str) -> bool:
-    """Small words count only if the sentence has them too, or a "not" would look like support."""
-    shared = STOP_WORDS.intersection(sentence.casefold().split())
-    return all(word in shared for word in between.casefold().replace("-", " ").split())
 
 
 def _show_source(out: Channel, source: Source, remark: str = "") -> None:

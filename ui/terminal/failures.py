@@ -4,10 +4,8 @@ import traceback
 from collections.abc import Callable
 
 from ui.terminal.screen import Screen, labelled
-from utils.errors import Cancelled, FootnoteError
+from utils.errors import INTERRUPTED, Cancelled, FootnoteError
 from utils.text import printable, shorten
-
-INTERRUPTED = 130
 
 
 def run_guarded(command: Callable[[], int], screen: Screen, debug: bool) -> int:

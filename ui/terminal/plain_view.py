@@ -1,8 +1,10 @@
 """The view for pipes and dumb terminals: raw Markdown on stdout, lines of progress on stderr."""
 
+from collections.abc import Iterable
+
 from tools.records.events import AnswerReady, Event, Notice, TextDelta, ThinkingDelta
-from ui.terminal.progress import Progress
-from ui.terminal.screen import Channel, Screen
+from ui.progress import Line, Progress
+from ui.terminal.screen import Channel, Screen, labelled
 from utils.text import printable
 
 
@@ -32,7 +34,8 @@ class PlainView:
     """Never moves the cursor and never styles."""
 
     def __init__(self, screen: Screen) -> None:
-        self._progress = Progress(screen.err)
+        self._err = screen.err
+        self._progress = Progress()
         self._reply = RawStream(screen.out)
         self._thinking = RawStream(screen.err, "Thinking: ")
 
@@ -51,7 +54,7 @@ class PlainView:
             self._reply.feed(event.markdown)
             self._reply.end()
         else:
-            self._progress.show(event)
+            show_progress(self._err, self._progress.describe(event))
 
     def stopping(self) -> None:
         """The work was cancelled. The line that says so follows when it has stopped."""
@@ -67,6 +70,20 @@ class PlainView:
         """End the open lines."""
         self._thinking.end()
         self._reply.end()
+
+
+def show_progress(channel: Channel, lines: Iterable[Line]) -> bool:
+    """Print lines of progress, and return whether there were any."""
+    lines = list(lines)
+    for line in lines:
+        if line.whole:
+            channel.say_whole(line.text, line.style, line.indent)
+        elif line.label:
+            text = labelled(line.label, line.style, line.text).append(line.aside, "dim")
+            channel.say(text, indent=line.indent, hang=2)
+        else:
+            channel.say(line.text, line.style, line.indent, hang=2)
+    return bool(lines)
 
 
 def interrupts_reply(event: Event) -> bool:

@@ -7,10 +7,11 @@ from functools import partial
 from tools.runs.history import waiting
 from ui.terminal import slash
 from ui.terminal.blocks import block_is_open, unquoted
-from ui.terminal.failures import INTERRUPTED, explain
+from ui.terminal.failures import explain
 from ui.terminal.screen import read_line
 from ui.terminal.session import Session
 from ui.terminal.signals import Terminated
+from utils.errors import INTERRUPTED
 from utils.text import printable, shorten
 
 

@@ -10,8 +10,8 @@ from rich.spinner import Spinner
 from rich.text import Text
 
 from tools.records.events import AnswerReady, Event, TextDelta, ThinkingDelta
-from ui.terminal.plain_view import RawStream, interrupts_reply
-from ui.terminal.progress import Progress
+from ui.progress import Progress
+from ui.terminal.plain_view import RawStream, interrupts_reply, show_progress
 from ui.terminal.screen import Screen
 from ui.terminal.stream import MarkdownStream, ThinkingStream, render_markdown
 from utils.text import counted, shorten
@@ -27,7 +27,7 @@ class RichView:
     def __init__(self, screen: Screen, waiting: str) -> None:
         self._screen = screen
         self._channel = screen.out if screen.out.fancy else screen.err
-        self._progress = Progress(screen.err, PAGES_NAMED if screen.err.fancy else None)
+        self._progress = Progress(PAGES_NAMED if screen.err.fancy else None)
         self._progress.stage = waiting
         self._raw_reply = RawStream(screen.out)
         self._raw_thinking = RawStream(screen.err, "Thinking: ")
@@ -70,7 +70,7 @@ class RichView:
         with self._lock:
             try:
                 self._end_streams()
-                self._progress.finish()
+                show_progress(self._screen.err, self._progress.unnamed())
             finally:
                 self._stop_live()
 
@@ -92,7 +92,7 @@ class RichView:
                 self._pipe(text)
             case AnswerReady(markdown):
                 self._end_streams()
-                self._progress.finish()
+                show_progress(self._screen.err, self._progress.unnamed())
                 self._answer(markdown)
             case _:
                 if interrupts_reply(event):
@@ -100,7 +100,8 @@ class RichView:
                     self._start_live()
                 if self._shown in ("answer", "MarkdownStream") and not self._stream:
                     self._turn_to("progress")
-                if self._progress.show(event) and not self._stream:
+                told = show_progress(self._screen.err, self._progress.describe(event))
+                if told and not self._stream:
                     self._shown = "progress"
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:

@@ -1,15 +1,13 @@
 """Run the calls of an MCP client one at a time, and tell it how each is getting on."""
 
 import asyncio
-import io
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 from tools.records.events import Event, EventStream, Notice, Recalled, RunEnded, StepFailed
-from ui.server.mcp_results import Result
-from ui.terminal.progress import Progress
-from ui.terminal.screen import Channel
+from ui.mcp.results import Result
+from ui.progress import Progress
 from utils.control import Control
 from utils.text import one_line
 
@@ -61,8 +59,7 @@ class Jobs:
     def _work(self, job: Job, control: Control, tell: Callable[[str], None]) -> Result:
         control.check()
         notes: list[str] = []
-        written = io.StringIO()
-        progress = Progress(Channel(written))
+        progress = Progress()
 
         def listen(event: Event) -> None:
             if isinstance(event, Notice):
@@ -70,10 +67,9 @@ class Jobs:
             elif isinstance(event, StepFailed):
                 notes.append(f"{event.failure.target}: {event.failure.reason}")
             # The user's earlier topics and the path of their home are not the client's business.
-            if not isinstance(event, Recalled | RunEnded) and progress.show(event):
-                tell(one_line(written.getvalue()))
-                written.seek(0)
-                written.truncate()
+            lines = [] if isinstance(event, Recalled | RunEnded) else list(progress.describe(event))
+            if lines:
+                tell(one_line(" ".join(f"{line.label} {line.text}{line.aside}" for line in lines)))
 
         with self._events.listening(listen):
             result = job(control)

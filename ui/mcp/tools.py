@@ -28,7 +28,7 @@ from tools.records.source import Hit
 from tools.runs.lifecycle import research
 from tools.search.papers.identifiers import is_address
 from tools.search.query import Scope
-from ui.server.mcp_results import FoundPassage, Paper, Papers, Passages, Report, Result, Verdicts
+from ui.mcp.results import FoundPassage, Paper, Papers, Passages, Report, Result, Verdicts
 from utils.control import Control
 from utils.errors import FootnoteError, ServiceError, UsageError
 from utils.text import one_line, shorten

@@ -173,7 +173,7 @@ def parse(parser: ArgumentParser, argv: Sequence[str] | None) -> Namespace:
 
 def version() -> str:
     """The version of the checkout, or of the installed package."""
-    project = Path(__file__).resolve().parents[2] / "pyproject.toml"
+    project = Path(__file__).resolve().parents[1] / "pyproject.toml"
     if project.is_file():
         import tomllib
 

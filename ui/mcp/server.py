@@ -14,10 +14,10 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.exceptions import MCPError
 
 from tools.parts import Parts
-from ui.server.mcp_jobs import Jobs
-from ui.server.mcp_results import Result
-from ui.server.mcp_tools import OFFERS, Offer
-from ui.terminal.arguments import version
+from ui.arguments import version
+from ui.mcp.jobs import Jobs
+from ui.mcp.results import Result
+from ui.mcp.tools import OFFERS, Offer
 from utils.control import Control
 from utils.errors import Cancelled, FootnoteError
 from utils.text import printable, shorten

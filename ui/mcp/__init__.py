@@ -1,0 +1,1 @@
+"""Footnote's tools for other programs, over the Model Context Protocol."""
