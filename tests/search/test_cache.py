@@ -12,7 +12,6 @@ import pytest
 from tests.fakes import providers, searxng
 from tests.search.world import KEYS, LABELS
 from tools.search.query import Query
-from utils import cache
 from utils.cache import open_cache
 from utils.config import Config
 from utils.control import Control
@@ -109,11 +108,11 @@ def test_a_ttl_of_zero_writes_nothing(everyone, file):
 def test_entries_expire_and_are_pruned(file, monkeypatch):
     store, now = SqliteCache(file, 60, pytest.fail), time.time()
     for later, value in [(0, None), (59, b"old"), (61, None), (-5, None)]:
-        monkeypatch.setattr(cache.time, "time", lambda later=later: now + later)
+        monkeypatch.setattr(time, "time", lambda later=later: now + later)
         assert store.get("a") == value
         if not later:
             store.put("a", b"old")
-    monkeypatch.setattr(cache.time, "time", lambda: now + 61)
+    monkeypatch.setattr(time, "time", lambda: now + 61)
     store.put("b", b"new")
     assert sql(file, "SELECT key FROM entries") == [("b",)]
     assert sql(file, "PRAGMA user_version") == [(CACHE_FORMAT,)]
