@@ -1,11 +1,11 @@
 import re
 
 import pytest
+from tools.records.report_text import ReportText
+from tools.research.citing import as_written
 
 from tests.research.web import text_of
 from tools.records.events import AnswerReady, Notice
-from tools.records.report_text import ReportText
-from tools.research.citing import as_written
 from tools.research.extract.by_words import is_follow_up
 from utils.control import Control
 from utils.errors import UsageError

@@ -1,10 +1,10 @@
 import pytest
+from tools.records.report_text import ReportText
 
 from tests.continuity.conftest import answering
 from tests.continuity.test_follow_ups import COST, FUNDING
 from tests.research.web import HEIGHT, TOPIC
 from tools.records import events
-from tools.records.report_text import ReportText
 from tools.research.plan.clarify import is_blocked
 from utils.control import Control
 

@@ -2,13 +2,13 @@ import re
 
 from hypothesis import given
 from hypothesis import strategies as st
+from tools.research.citing import Citer
+from tools.research.statement import Statement
 
 from tests.properties.seeded import seeded
 from tools.evidence.checker.check import Support
 from tools.evidence.library import Library
 from tools.records.source import Block, Document, Passage, SourceInfo
-from tools.research.citing import Citer
-from tools.research.statement import Statement
 
 URLS = [f"http://site{n}.test/" for n in range(6)]
 MARK = re.compile(r"(?<!\\)\[(\d+)\]")

@@ -3,6 +3,7 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from tools.research.topic import Topic
 
 from tests.properties.seeded import seeded
 from tools.conversation.history import History
@@ -10,7 +11,6 @@ from tools.evidence.notes import Note, as_prose
 from tools.models.messages import Message, ToolCall, prompt_size
 from tools.records.source import Passage
 from tools.research import prompts
-from tools.research.topic import Topic
 from utils.context import clip, estimate_tokens
 
 PHRASES = {

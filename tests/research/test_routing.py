@@ -4,10 +4,10 @@ import json
 from datetime import date
 
 import pytest
+from tools.research.routing import by_its_words
 
 from tests.research.web import HEIGHT, PAGES, html
 from tools.conversation.intent import research_request
-from tools.research.routing import by_its_words
 from tools.search.profiles import load_profiles
 from utils.errors import ConfigError, UsageError
 

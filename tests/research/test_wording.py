@@ -3,14 +3,14 @@
 from dataclasses import replace
 
 import pytest
-
-from tools.evidence.notes import Note, excerpts_in, leans_back
-from tools.records.source import Passage
 from tools.research.labels import finding_label, labelled, under_their_headings
 from tools.research.model_prose import read_prose
 from tools.research.retelling import is_faithful, shifts
 from tools.research.statement import Statement
 from tools.research.topic import read_topic
+
+from tools.evidence.notes import Note, excerpts_in, leans_back
+from tools.records.source import Passage
 
 
 @pytest.mark.parametrize(

@@ -10,8 +10,8 @@ from tools.definitions import ResearchArgs, ReviseArgs, parse_arguments
 def plain_request(text: str, state: ChatState) -> ResearchArgs | ReviseArgs | Export | None:
     """What the words ask for plainly enough for a pattern. Raises UsageError for a wrong option."""
     # The research code is loaded on first use, so that the prompt need not wait.
-    from tools.research.clarify import is_blocked
-    from tools.research.follow_ups import is_follow_up
+    from tools.research.extract.by_words import is_follow_up
+    from tools.research.plan.clarify import is_blocked
 
     means_report = state.is_about_report or "the report" in text.lower()
     if state.report and means_report and (wanted := export_request(text)):

@@ -1,4 +1,4 @@
-"""A follow-up is a new Brief over the old bank and report. It gathers and writes only what it must."""
+"""A follow-up: a new Brief over the old bank and report. It does only what it must."""
 
 from collections.abc import Mapping, Sequence
 

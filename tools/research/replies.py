@@ -23,7 +23,7 @@ def _at_most(count: int) -> Any:
 
 
 def _ask_for_all(schema: dict[str, Any]) -> None:
-    """Every key is asked for, or a small model skips it. One with a default may still be missing."""
+    """Every key is asked for, or a small model skips it. One with a default may be missing."""
     schema["required"] = list(schema["properties"])
     for part in (schema, *schema["properties"].values()):
         part.pop("description", None)

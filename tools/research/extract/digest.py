@@ -147,7 +147,7 @@ class Digest:
         return sorted(clusters, key=lambda group: -fmean(pick.score for pick in group[:3]))
 
     def _heading(self, group: Sequence[Pick], taken: Sequence[str]) -> str:
-        """The phrases that a group shares, and that neither the question nor another heading has."""
+        """The phrases that a group shares, and that neither the question nor another has."""
         known = " ".join([self._brief.main.text, *taken])
         phrases = key_phrases([pick.note.text for pick in group], known, self._bank)
         first = next(iter(phrases), None) or f"Further evidence {len(taken) + 1}"

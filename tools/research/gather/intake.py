@@ -36,7 +36,7 @@ class Intake:
     round: int
 
     def refuse_unfit(self, document: Document) -> None:
-        """Raise ReadError for spam, or for a page that turns out to be outside the user's limits."""
+        """Raise ReadError for spam, or for a page that proves to be outside the user's limits."""
         if reason := spam_reason(document):
             raise ReadError(f"Set aside, because {reason}.")
         if not allows(self.scope, document.info):

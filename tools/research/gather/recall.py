@@ -1,4 +1,4 @@
-"""Consult memory before searching. Source text may become evidence; an earlier report never does."""
+"""Consult memory first. Source text may become evidence; an earlier report never does."""
 
 from contextlib import suppress
 

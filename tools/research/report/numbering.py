@@ -1,4 +1,4 @@
-"""Number sources in the order that they are cited, and gather the sections' claims into one list."""
+"""Number sources in the order that they are cited, and list the claims of all sections."""
 
 from collections.abc import Sequence
 

@@ -1,1 +1,1 @@
-"""The steps that run.py names. Each calls a stage or its fallback, and saves the result in the log."""
+"""The steps that run.py names. Each calls a stage or its fallback, and logs the result."""

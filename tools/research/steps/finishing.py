@@ -46,7 +46,7 @@ def enter_report(
     parts: Sequence[Part],
     kept: int = 0,
 ) -> None:
-    """Finish the run with the report of these parts. The first `kept` sources keep their numbers."""
+    """Finish the run with a report of these parts. The first `kept` sources keep their numbers."""
     log = desk.journal.log
     desk.journal.note_missing_models()
     how = _circumstances(desk, settings, brief, parts)

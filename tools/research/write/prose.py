@@ -197,7 +197,7 @@ class Prose:
 
 @dataclass
 class _Flat:
-    """Inline Markdown as plain text. `marks` have their places, and a bold label ends at `label`."""
+    """Inline Markdown as plain text. `marks` have their places; a bold label ends at `label`."""
 
     marks: list[tuple[int, str]]
     code: list[str]

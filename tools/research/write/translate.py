@@ -25,7 +25,7 @@ _INSTEAD = "Some sentences stand in their sources' language"
 
 
 def translated(part: Part, language: str, models: Models, recorder: Recorder) -> Part:
-    """A part in the report's language. Without a model, it stays as it is, and that is on record."""
+    """A part in the report's language. Without a model it stays, and that is on record."""
     texts = [claim.text for claim in part.said]
     if not texts or detect_language(" ".join(texts)) == language:
         return part

@@ -191,7 +191,7 @@ class Verifier:
     def _judged(
         self, sentence: Written, doubt: Check, quotes: Sequence[str], given: Sequence[Passage]
     ) -> Check:
-        """A quote that code finds clears a doubt, but no objection to a number, name or negation."""
+        """A quote that code finds clears a doubt, but none on a number, name or negation."""
         order = list(dict.fromkeys([*_cited(sentence, given), *given]))
         found = [quote_in(quote, order) for quote in quotes if re.search(r"\w", quote)]
         supports = tuple(dict.fromkeys(support for support in found if support))
