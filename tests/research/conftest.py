@@ -1,16 +1,14 @@
-import re
-
 import pytest
 
 from scripts.stack import scholar
+from tests.fakes.researcher import researcher
 from tests.research.papers import PAPERS
-from tests.research.web import PAGES, PRAISE, TOPIC, Web
+from tests.research.web import PAGES, TOPIC, Web
 from tools.definitions import ResearchArgs
 from tools.local_files import LocalFiles
 from tools.models.ollama import Ollama
 from tools.parts import Parts
 from tools.records.events import EventStream
-from tools.research import prompts
 from tools.runs.lifecycle import research
 from tools.search.papers.literature import Literature
 from tools.search.searcher import Searcher
@@ -76,24 +74,10 @@ def run(build):
 
 @pytest.fixture
 def model(ollama):
-    """A model with one reply for each job. Without one, it writes the key points out."""
+    """A model with one reply for each job, as tests/fakes/researcher.py names them."""
 
     def script(**replies):
-        replies = {
-            "CLASSIFY": {"field": "general"},
-            "PLAN": {"queries": []},
-            "EVALUATE": {**PRAISE, "gaps": []},
-            **replies,
-        }
-
-        def respond(body):
-            system, task = (message["content"] for message in body["messages"])
-            job = next((job for job in replies if system.startswith(getattr(prompts, job))), None)
-            if job is None:
-                return " ".join(re.findall(r"(?m)^(?:-|Text:) (.*)", task))
-            return replies[job](body) if callable(replies[job]) else replies[job]
-
-        ollama.respond = respond
+        ollama.respond = researcher(**replies)
         return ollama
 
     return script

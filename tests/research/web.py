@@ -8,7 +8,6 @@ TOPIC = "Orrin fish lift"
 HEIGHT = "The Orrin fish lift raises salmon 42 metres from the river to the reservoir."
 CYCLE = "One cycle of the Orrin fish lift takes four hours from the first gate to the last."
 COUNT = "Wardens counted 1,200 salmon at the Orrin fish lift during the autumn run of 2019."
-PRAISE = {"coverage": 5, "depth": 5, "credibility": 5, "coherence": 5, "reasoning": "Superb."}
 PAGES = {
     "/overview": {
         "Orrin fish lift": [
