@@ -5,11 +5,13 @@ import re
 import tomllib
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from pydantic import BaseModel
 
 OWN_DATA = Path(__file__).with_name("data")
+Kind = Literal["broad", "contested", "fact", "outdated", "misinformation"]
+KINDS = get_args(Kind)
 
 
 class BenchError(Exception):
@@ -91,6 +93,33 @@ class Question(BaseModel):
     gold_titles: list[str]
 
 
+class WebPage(BaseModel):
+    """A general web page. Without `real_url`, its site is a placeholder."""
+
+    id: str
+    site: str
+    title: str
+    text: str
+    date: str | None = None
+    real_url: bool = True
+
+
+class WebQuestion(BaseModel):
+    """A question on the general web pages, with key points or else a short answer."""
+
+    id: str
+    set: str
+    kind: Kind
+    split: Literal["dev", "held_out"]
+    question: str
+    topic: str
+    pages: list[str]
+    other_pages: list[str] = []
+    key_points: list[str] = []
+    answer: str | None = None
+    wrong_answers: list[str] = []
+
+
 @cache
 def topics() -> dict[str, Topic]:
     """Return the open topics by id."""
@@ -106,6 +135,19 @@ def planted() -> Planted:
 def questions(data: Path) -> list[Question]:
     """Return the multi-hop questions in the order of their file."""
     return [Question(**row) for row in rows(data / "multihop_questions.jsonl")]
+
+
+def web_pages(data: Path) -> list[WebPage]:
+    """Return the general web pages."""
+    return [WebPage(**row) for row in rows(data / "openweb/pages.jsonl")]
+
+
+def web_questions(data: Path) -> list[WebQuestion]:
+    """Return the general questions. Every second one of the file is held out."""
+    return [
+        WebQuestion(**row, split="held_out" if n % 2 else "dev")
+        for n, row in enumerate(rows(data / "openweb/questions.jsonl"))
+    ]
 
 
 def rows(file: Path) -> list[dict[str, Any]]:
