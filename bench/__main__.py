@@ -1,6 +1,7 @@
 """Command line: python -m bench --data DIR [SUITE]."""
 
 import argparse
+import math
 import os
 import sys
 from pathlib import Path
@@ -12,10 +13,12 @@ from bench.crashes import crashes
 from bench.dataset import BenchError
 from bench.related import related
 from bench.speed import CASES, speed
+from bench.systems import MAIN
 from scripts.stack import services
 from scripts.stack.layout import CONFIG_VARIABLE, DEFAULT_PORT, StackError
 
 RUNNERS = {
+    "general": suites.general_web,
     "topics": suites.topics,
     "multihop": suites.multihop,
     "papers": suites.pubmedqa,
@@ -30,6 +33,18 @@ def _count(value: str) -> int:
     if not value.isdecimal():
         raise argparse.ArgumentTypeError(f"{value!r} is not a whole number of 0 or more")
     return int(value)
+
+
+def _seconds(value: str) -> float:
+    if not 0 <= float(value) < math.inf:
+        raise argparse.ArgumentTypeError(f"{value!r} is not a number of 0 or more")
+    return float(value)
+
+
+def _checkout(value: str) -> Path:
+    if not Path(value, MAIN.name).is_file():
+        raise argparse.ArgumentTypeError(f"{value} has no {MAIN.name}")
+    return Path(value).resolve()
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -56,8 +71,25 @@ def _parser() -> argparse.ArgumentParser:
     shared.add_argument("--faults", action="store_true", help="list each miss behind the figures")
     shared.add_argument("--length", choices=["brief", "standard", "long"], help="for Footnote")
     shared.add_argument("--depth", type=_count, help="for Footnote")
+    shared.add_argument(
+        "--checkout", type=_checkout, default=MAIN.parent, help="the Footnote to measure (this one)"
+    )
 
     commands = parser.add_subparsers(dest="suite")
+    general = commands.add_parser("general", parents=[shared], help="questions on general pages")
+    general.add_argument(
+        "--systems", nargs="+", choices=["no-model", "model", "one-prompt"], default=["no-model"]
+    )
+    general.add_argument("--ollama", metavar="URL", help="the model's server")
+    general.add_argument("--model", metavar="NAME", help="for `model` and `one-prompt`")
+    general.add_argument("--split", choices=["dev", "held_out", "all"], default="all")
+    general.add_argument("--kinds", nargs="+", choices=dataset.KINDS, default=dataset.KINDS)
+    general.add_argument("--only", nargs="+", metavar="ID")
+    general.add_argument("--limit", type=_count, help="questions to take (all)")
+    general.add_argument(
+        "--latency", type=_seconds, default=stack.LATENCY, help="of each page and search (0.3 s)"
+    )
+
     topics = commands.add_parser("topics", parents=[shared], help="open topics on the manuals")
     systems = ["model", "no-model", "baseline"]
     topics.add_argument("--systems", nargs="+", choices=systems, default=systems)

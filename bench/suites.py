@@ -1,15 +1,53 @@
 """Run what a results folder lacks, then score it."""
 
+import re
 import sys
 from argparse import Namespace
 from collections.abc import Iterable, Mapping
+from contextlib import AbstractContextManager
 
 from pydantic import ValidationError
 
-from bench import dataset, papers, score_multihop, score_topics, stack, systems
+from bench import (
+    dataset,
+    general,
+    papers,
+    score_general,
+    score_multihop,
+    score_topics,
+    stack,
+    systems,
+)
 from bench.dataset import BenchError
 from bench.judge import Judge
 from bench.results import Folder, Log, Run
+
+
+def general_web(options: Namespace) -> None:
+    """Run and score the questions on general web pages."""
+    if set(options.systems) != {"no-model"}:
+        if not options.model:
+            raise BenchError("Name the model with --model.")
+        if not options.ollama and options.step != "score":
+            raise BenchError("Give the model's server with --ollama.")
+    every = dataset.web_questions(options.data)
+    if unknown := set(options.only or []) - {q.id for q in every}:
+        raise BenchError(f"There is no question {', '.join(sorted(unknown))}.")
+    chosen = [
+        q
+        for q in every
+        if options.split in ("all", q.split)
+        and q.kind in options.kinds
+        and (not options.only or q.id in options.only)
+    ][: options.limit]
+    runs = _runs("general", {q.id: q.question for q in chosen}, options)
+    if options.step == "run":
+        return
+    for system, saved in runs.items():
+        scores = [score_general.score(run, {q.id: q for q in every}) for run in saved]
+        _section(f"General web pages, {system}", score_general.summary(scores))
+        if options.faults:
+            _section(f"Faults, {system}", score_general.faults(scores))
 
 
 def topics(options: Namespace) -> None:
@@ -84,19 +122,16 @@ def _run_missing(
     ]
     if not missing:
         return
-    with (
-        papers.connect(options.data)
-        if suite == "papers"
-        else stack.connect(options.config, options.data, options.port)
-    ) as web:
+    with _connect(suite, options) as web:
         for number, (system, name) in enumerate(missing, start=1):
             print(f"[{number}/{len(missing)}] {suite}, {system}: {name}", file=sys.stderr)
-            if system == "baseline":
-                plain = systems.one_prompt if suite == "topics" else systems.one_search
-                log_text = plain(web, questions[name])
+            if system not in systems.ROOMS:
+                flags = (["--no-model"] if system == "no-model" else []) + _flags(options)
+                log_text = systems.footnote(web, questions[name], flags, checkout=options.checkout)
+            elif suite == "multihop":
+                log_text = systems.one_search(web, questions[name])
             else:
-                mode = ["--no-model"] if system == "no-model" else []
-                log_text = systems.footnote(web, questions[name], [*mode, *_flags(options)])
+                log_text = systems.one_prompt(web, questions[name], systems.ROOMS[system])
             try:
                 log = Log.model_validate_json(log_text)
             except ValidationError as error:
@@ -106,14 +141,24 @@ def _run_missing(
             folders[system].save(name, log_text, web.snapshot(log.sources))
 
 
+def _connect(suite: str, options: Namespace) -> AbstractContextManager[stack.Stack]:
+    if suite == "general":
+        return general.connect(options.data, options.latency, options.ollama, options.model)
+    if suite == "papers":
+        return papers.connect(options.data)
+    return stack.connect(options.config, options.data, options.port)
+
+
 def _flags(options: Namespace) -> list[str]:
     chosen = {"--length": options.length, "--depth": options.depth}
     return [str(part) for pair in chosen.items() if pair[1] is not None for part in pair]
 
 
 def _folder(suite: str, system: str, options: Namespace) -> Folder:
-    # Runs made with other flags get a folder of their own, so that they are never mixed.
-    flags = [] if system == "baseline" else [flag.lstrip("-") for flag in _flags(options)]
+    # Runs made with other flags or models get a folder of their own, so that they are never mixed.
+    flags = [] if system in systems.ROOMS else [flag.lstrip("-") for flag in _flags(options)]
+    if suite == "general" and system != "no-model":
+        flags.insert(0, re.sub(r"[^\w.]+", "-", options.model))
     return Folder(options.results / suite / "-".join([system, *flags]))
 
 

@@ -1,7 +1,6 @@
 """The systems under test. Each takes a question and returns a log as JSON text."""
 
-import contextlib
-import io
+import atexit
 import json
 import os
 import re
@@ -9,25 +8,22 @@ import subprocess
 import sys
 import tempfile
 import time
-import traceback
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
-from unittest import mock
 
 from bench import text
 from bench.results import Citation, Claim, Log, Source, Usage
 from bench.stack import Stack
 
 MAIN = Path(__file__).parents[1] / "main.py"
+WORKER = Path(__file__).with_name("worker.py")
 INTERRUPTED = 130
 UNCHECKED = "unchecked"
 MARKER = re.compile(r"\s*\[(\d+(?:\s*,\s*\d+)*)\]")
 SENTENCE_WORDS = 5
 
-BASELINE_PAGES = 6
-BASELINE_CHARACTERS = 2500
-# The window and temperature are those that Footnote uses with the stack's model.
-BASELINE_OPTIONS = {"num_ctx": 8192, "temperature": 0.7, "num_predict": 900, "seed": 0}
 BASELINE_PROMPT = """{sources}
 
 Using only the numbered sources above, write a thorough report that answers this question:
@@ -37,15 +33,32 @@ End every factual sentence with the number of the source that supports it, like 
 SEARCH_HITS = 5
 
 
-def footnote(stack: Stack, question: str, flags: Sequence[str], home: Path | None = None) -> str:
+@dataclass(frozen=True)
+class Room:
+    """What one prompt reads (pages, characters of each) and its tokens (window, reply)."""
+
+    pages: int
+    characters: int
+    window: int
+    reply: int
+
+
+# The first has the window that Footnote uses with the stack's model.
+ROOMS = {"baseline": Room(6, 2500, 8192, 900), "one-prompt": Room(10, 4000, 16384, 4000)}
+
+
+def footnote(
+    stack: Stack,
+    question: str,
+    flags: Sequence[str],
+    home: Path | None = None,
+    checkout: Path = MAIN.parent,
+) -> str:
     """Run `research`, by default in a fresh home. A crash gives a failed log with its output."""
     argv = ["--config", str(stack.config), "research", question, "--json", *flags]
-    with (
-        tempfile.TemporaryDirectory() as fresh,
-        mock.patch.dict(os.environ, FOOTNOTE_HOME=str(home or fresh)),
-    ):
-        os.environ.pop("OLLAMA_HOST", None)  # It would beat the config.
-        code, output, errors = _call(argv) if "--no-model" in flags else _spawn(argv)
+    run = _call if "--no-model" in flags else _spawn
+    with tempfile.TemporaryDirectory() as fresh:
+        code, output, errors = run(checkout, str(home or fresh), argv)
     if code == INTERRUPTED:
         raise KeyboardInterrupt
     try:
@@ -56,15 +69,16 @@ def footnote(stack: Stack, question: str, flags: Sequence[str], home: Path | Non
     return output
 
 
-def one_prompt(stack: Stack, question: str) -> str:
+def one_prompt(stack: Stack, question: str, room: Room) -> str:
     """The plain way to do research: one search, the start of each page, one prompt."""
     import trafilatura
 
     started = time.monotonic()
-    sources = _top_hits(stack, question, BASELINE_PAGES)
+    sources = _top_hits(stack, question, room.pages)
     starts = [trafilatura.extract(stack.fetch(source.url)) or "" for source in sources]
-    shown = "\n\n".join(f"[{n}] {s[:BASELINE_CHARACTERS]}" for n, s in enumerate(starts, start=1))
-    reply = stack.ask(BASELINE_PROMPT.format(sources=shown, question=question), BASELINE_OPTIONS)
+    shown = "\n\n".join(f"[{n}] {s[: room.characters]}" for n, s in enumerate(starts, start=1))
+    options = {"num_ctx": room.window, "num_predict": room.reply, "temperature": 0.7, "seed": 0}
+    reply = stack.ask(BASELINE_PROMPT.format(sources=shown, question=question), options)
     report = reply["message"]["content"]
     usage = Usage(
         seconds=time.monotonic() - started,
@@ -104,26 +118,42 @@ def _top_hits(stack: Stack, question: str, limit: int) -> list[Source]:
     return [Source(n=n, url=url) for n, url in enumerate(stack.search(question)[:limit], start=1)]
 
 
-def _spawn(argv: list[str]) -> tuple[int, str, str]:
+def _spawn(checkout: Path, home: str, argv: list[str]) -> tuple[int, str, str]:
     done = subprocess.run(
-        [sys.executable, str(MAIN), *argv],
+        [sys.executable, str(checkout / MAIN.name), *argv],
         stdin=subprocess.DEVNULL,
         capture_output=True,
         encoding="utf-8",
+        env=_environment() | {"FOOTNOTE_HOME": home},
         check=False,
     )
     return done.returncode, done.stdout, done.stderr
 
 
-def _call(argv: list[str]) -> tuple[int, str, str]:
-    """Run Footnote in this process, where its imports and small models load only once."""
-    import main
+def _call(checkout: Path, home: str, argv: list[str]) -> tuple[int, str, str]:
+    """Run Footnote in the shared process, where its imports and small models load only once."""
+    worker = _worker(checkout)
+    print(json.dumps([home, argv]), file=worker.stdin, flush=True)
+    if worker.stdout and (answer := worker.stdout.readline()):
+        code, output, errors = json.loads(answer)
+        return code, output, errors
+    _worker.cache_clear()
+    return worker.wait(), "", "The shared process ended."
 
-    output, errors = io.StringIO(), io.StringIO()
-    with contextlib.redirect_stdout(output), contextlib.redirect_stderr(errors):
-        try:
-            code = main.main(argv)
-        except (Exception, SystemExit):
-            traceback.print_exc()
-            code = 1
-    return code, output.getvalue(), errors.getvalue()
+
+@cache
+def _worker(checkout: Path) -> subprocess.Popen[str]:
+    worker = subprocess.Popen(
+        [sys.executable, "-P", str(WORKER), str(checkout)],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        encoding="utf-8",
+        env=_environment(),
+    )
+    atexit.register(worker.terminate)
+    return worker
+
+
+def _environment() -> dict[str, str]:
+    # OLLAMA_HOST would beat the config.
+    return {name: value for name, value in os.environ.items() if name != "OLLAMA_HOST"}

@@ -47,7 +47,7 @@ def copied_words(written: Iterable[str], sources: Iterable[str]) -> int:
 
 def repeats(written: Sequence[str]) -> int:
     """Count the sentences that share most of their content words with one earlier sentence."""
-    bags = [_content(sentence) for sentence in written]
+    bags = [content_words(sentence) for sentence in written]
     return sum(
         any(len(bag & other) >= REPEAT_OVERLAP * len(bag | other) for other in bags[:n])
         for n, bag in enumerate(bags)
@@ -57,8 +57,8 @@ def repeats(written: Sequence[str]) -> int:
 
 def best_matching(claim: str, page: str, limit: int = 4) -> str:
     """Return the few sentences of a page that together best cover the claim, in page order."""
-    candidates = [(sentence, _content(sentence)) for sentence in sentences(page)]
-    wanted = _content(claim)
+    candidates = [(sentence, content_words(sentence)) for sentence in sentences(page)]
+    wanted = content_words(claim)
     chosen: set[int] = set()
     while candidates and len(chosen) < limit:
         gains = [(len(bag & wanted), -len(sentence)) for sentence, bag in candidates]
@@ -70,7 +70,8 @@ def best_matching(claim: str, page: str, limit: int = 4) -> str:
     return " ".join(candidates[n][0] for n in sorted(chosen))
 
 
-def _content(text: str) -> set[str]:
+def content_words(text: str) -> set[str]:
+    """Return a text's numbers and longer words, without a plural's s."""
     return {w.removesuffix("s") for w in words(text) if len(w) >= CONTENT_LETTERS or w.isdigit()}
 
 
