@@ -2,8 +2,9 @@
 
 import math
 import re
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from statistics import fmean
 
 from tools.evidence.names import mentions, names_in, subject_of
 from tools.records.brief import Brief, SubQuestion
@@ -11,34 +12,35 @@ from tools.research.bank import Bank, gist
 from tools.research.extract.by_words import searching
 from utils.words import STOP_WORDS, coverage, keywords, terms
 
-_WORD = re.compile(r"[^\W\d][\w'’-]*(?:\.\w+)*|[^\w\s]|\d+")
-_LONGEST = 4  # words
-_CANDIDATES = 24
+_WORD = re.compile(r"[^\W\d][\w-]*(?:[.'’]\w+)*|[^\w\s]|\d+")
+# What stands between one of these and the next stop word or mark is usually a noun phrase.
+_OPENS_A_NOUN = frozenset({"the", "a", "an", "of", "in", "on", "for", "with", "from", "about"})
+_LONGEST = 3  # words
+_CANDIDATES = 16
 
 
 def key_phrases(texts: Sequence[str], known: str, bank: Bank) -> list[str]:
-    """The phrases that recur in the texts and say more than `known`, the most telling first."""
-    counts: Counter[tuple[str, ...]] = Counter()
-    spellings: dict[tuple[str, ...], Counter[str]] = {}
-    for text in texts:
-        found = {tuple(terms(phrase)): phrase for phrase in _phrases(text)}
-        counts.update(found.keys())
-        for key, phrase in found.items():
-            spellings.setdefault(key, Counter())[phrase] += 1
+    """The noun phrases of some texts that say more than `known`, the most telling first."""
+    runs = [run for text in texts for run in _runs(text)]
+    nouns = {
+        tuple(terms(" ".join(run))): " ".join(run)
+        for before, run in reversed(runs)
+        if before in _OPENS_A_NOUN and len(run) <= _LONGEST
+    }
+    stems = [f" {' '.join(terms(text))} " for text in texts]
+    counts = {key: sum(f" {' '.join(key)} " in text for text in stems) for key in nouns}
     said = set(terms(known))
 
     def weight(key: tuple[str, ...]) -> float:
         rarity = sum(bank.library.rarity(term) for term in set(key) - said)
-        return (counts[key] - 0.9) * math.sqrt(rarity) * (1 if len(key) > 1 else 0.3)
+        return (counts[key] - 0.8) * math.sqrt(rarity) * (1 if len(key) > 1 else 0.3)
 
-    keys = sorted((key for key in counts if set(key) - said), key=weight, reverse=True)
-    phrases = {spellings[key].most_common(1)[0][0]: key for key in keys[:_CANDIDATES]}
-    fits = [bank.ranker.similarity(phrase, texts) for phrase in phrases]
-    worth = {
-        phrase: sum(fit) / len(fit) * (counts[key] ** 0.3) * (1 if len(key) > 1 else 0.7)
-        for (phrase, key), fit in zip(phrases.items(), fits, strict=True)
-    }
-    return sorted(phrases, key=lambda phrase: -worth[phrase])
+    def worth(key: tuple[str, ...]) -> float:
+        fit = fmean(bank.ranker.similarity(nouns[key], texts))
+        return fit * math.log(1 + counts[key]) * (1 if len(key) > 1 else 0.7)
+
+    likely = sorted((key for key in nouns if set(key) - said), key=weight, reverse=True)
+    return [nouns[key] for key in sorted(likely[:_CANDIDATES], key=worth, reverse=True)]
 
 
 def leads(brief: Brief, bank: Bank, with_files: bool, count: int) -> list[SubQuestion]:
@@ -71,21 +73,15 @@ def _absent(question: str, text: str) -> list[str]:
     return [word for word in keywords(question, 25).split() if coverage(word, text) < 1]
 
 
-def _phrases(text: str) -> list[str]:
-    """The short runs of words between stop words and punctuation, and the ends of longer ones."""
-    runs: list[list[str]] = [[]]
-    for word in _WORD.findall(text):
-        if (
-            word[0].isalpha()
-            and len(word) > 1
-            and re.split("['’]", word.lower())[0] not in STOP_WORDS
-        ):
-            runs[-1].append(word)
-        else:
-            runs.append([])
-    return [
-        " ".join(run[start:end])
-        for run in runs
-        for start in range(len(run))
-        for end in range(start + 1, min(start + _LONGEST, len(run) + 1))
-    ]
+def _runs(text: str) -> Iterator[tuple[str, list[str]]]:
+    """The runs of words between stop words and marks, each after the word that stands before it."""
+
+    def carries_meaning(word: str) -> bool:
+        return word[0].isalpha() and re.split("['’]", word.lower())[0] not in STOP_WORDS
+
+    before = ""
+    for is_run, words in groupby(_WORD.findall(text), carries_meaning):
+        run = list(words)
+        if is_run:
+            yield before, run
+        before = run[-1].lower()

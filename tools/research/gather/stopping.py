@@ -2,18 +2,20 @@
 
 from collections.abc import Collection, Sequence
 
-from tools.records.brief import Brief, State
+from tools.records.brief import Brief
 from tools.records.log import Asked, Round
 from tools.research.settings import RunSettings
 from utils.text import counted
-
-_URGENCY: dict[State, int] = {"thin": 0, "disputed": 0, "open": 1, "covered": 2}
 
 
 def pending(brief: Brief, asked: Collection[str], count: int) -> list[Asked]:
     """Up to `count` queries that are still to be asked. The user's own are never held back."""
     done = {query.casefold() for query in asked}
-    subs = sorted(brief.sub_questions, key=lambda sub: (sub.kind != "user", _URGENCY[sub.state]))
+    # What is lacking comes first, and of that, what has had the fewest tries.
+    subs = sorted(
+        brief.sub_questions,
+        key=lambda sub: (sub.state == "covered", sum(q.casefold() in done for q in sub.queries)),
+    )
     whole = next(iter(brief.main.queries), None)
     waiting: dict[str, Asked] = {}
     for sub in subs:
