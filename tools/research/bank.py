@@ -7,7 +7,7 @@ from dataclasses import replace
 from tools.evidence.checker.check import Support
 from tools.evidence.library import Library
 from tools.evidence.notes import Note, as_prose
-from tools.evidence.rank import RELEVANT, Ranked, Ranker
+from tools.evidence.rank import RELEVANT, STRONG, Ranked, Ranker
 from tools.models.small import SmallModels
 from tools.records.brief import Brief, SubQuestion
 from tools.records.claim import Citation, Claim
@@ -21,6 +21,7 @@ from utils.words import coverage
 # The cross-encoder is hard on a passage that adds to an answer without being one.
 _WORTH_A_LOOK = RELEVANT / 2
 _RANKED, _RANKED_FOR_THE_WHOLE = 14, 24
+_OPENING = 6  # passages
 
 
 class Bank:
@@ -64,15 +65,12 @@ class Bank:
 
         Sub-questions take turns, and a source loses for each of its passages that went before.
         """
-        left = {
-            sub: [
-                ranked
-                for ranked in self.ranked(sub)
-                if ranked.score >= _WORTH_A_LOOK
-                and not any(coverage(what, ranked.passage.with_context) == 1 for what in avoid)
-            ]
-            for sub in subs
-        }
+        left = {sub: [r for r in self.ranked(sub) if r.score >= _WORTH_A_LOOK] for sub in subs}
+        # What matters often stands at the top of a good page, in words that no query had.
+        good = self.sources(subs, STRONG)
+        left[subs[0]] += (Ranked(p, 0.0) for p in self.library.openings(_OPENING) if p.url in good)
+        for sub, ranked in left.items():
+            left[sub] = [each for each in ranked if not is_about(avoid, each.passage)]
         offered: dict[Passage, SubQuestion] = {}
         heard: Counter[str] = Counter()
         turns: Counter[SubQuestion] = Counter()
@@ -105,7 +103,11 @@ class Bank:
     def with_record(self, passage: Passage) -> Passage:
         """A passage as it is checked. Its source's record can back an attribution."""
         authors = ", ".join(self.library.source(passage.url).authors[:3])
-        record = ", ".join(filter(None, (authors, self.imprint(passage))))
+        # A site is also named without its ending: "Healthline" for healthline.com.
+        imprint = self.imprint(passage)
+        record = ", ".join(
+            filter(None, dict.fromkeys((authors, imprint, imprint.replace(".", " "))))
+        )
         return replace(passage, title=f"{passage.title} ({record})")
 
     def citation(self, support: Support) -> Citation:
@@ -132,6 +134,11 @@ class Bank:
             for passage in reversed(entries[citation.source - 1].passages)
             if citation.quote in passage.text
         }
+
+
+def is_about(subjects: Iterable[str], passage: Passage) -> bool:
+    """Whether a passage has every word of any of these subjects."""
+    return any(coverage(subject, passage.with_context) == 1 for subject in subjects)
 
 
 def gist(question: str, passage: Passage, characters: int) -> str:

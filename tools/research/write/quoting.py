@@ -11,7 +11,7 @@ from tools.records.source import Passage
 from utils.sentences import sentence_spans
 from utils.words import STOP_WORDS, plain_forms
 
-_QUOTED_RUN = 12  # So many words in a row are a source's wording, and get quotation marks.
+_QUOTED_RUN = 20  # So many words in a row are a source's wording, and get quotation marks.
 _SHORTEST_QUOTE = 12  # letters
 
 

@@ -1,7 +1,7 @@
 """Give each written sentence its verdict. The writer gets one chance to mend those in doubt."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass, replace
 
 from tools.evidence.checker.check import Check, Checker, Support
@@ -24,6 +24,7 @@ from utils.words import coverage, overlap
 # A small judge is worse than none, and no model between 3B and this size has been measured.
 JUDGE_BILLIONS = 30
 _MOST_PREMISES = 3
+_NEARBY = 0.2  # What the sentence before a conclusion gains, beside the share of words in common.
 _SAME_POINT = 0.3  # The share of a mended sentence's words that the first one had.
 _CLEARLY = 0.8  # Nothing is lost by leaving out a source that the writer did not cite.
 
@@ -78,10 +79,18 @@ class Verifier:
                 if new[0].text != old[0].text:
                     reason = f"{old[1].reason}, so the writer reworded it"
                     removed.append(Removal(text=old[0].text, reason=reason))
-        backed = [self._claim(*pair, ()) for pair in checked if pair[1].verdict == "supported"]
-        claims = [self._claim(*pair, [*filter(None, backed), *premises]) for pair in checked]
-        for (sentence, check), claim in zip(checked, claims, strict=True):
-            removed += [] if claim else [Removal(text=sentence.text, reason=check.reason)]
+        claims = [self._claim(*pair) for pair in checked]
+        for place, (sentence, check) in enumerate(checked):
+            if check.verdict == "inference":
+                # The sentences nearest before it come first, as its likeliest premises.
+                near = [*reversed(claims[:place]), *claims[place + 1 :], *premises]
+                drawn_on = {self.bank.library.source(p.url).n for p in _cited(sentence, given)}
+                if citations := _premises_of(sentence.text, drawn_on, list(filter(None, near))):
+                    claims[place] = Claim(
+                        text=sentence.text, verdict="inference", citations=citations
+                    )
+            elif claims[place] is None:
+                removed.append(Removal(text=sentence.text, reason=check.reason))
         return Verdicts(claims, removed)
 
     def corroborated(self, claim: Claim) -> Claim:
@@ -142,6 +151,7 @@ class Verifier:
         model = self.models.for_job("check", origin)
         if model is None:
             return ()
+        may_judge = (model.billions or 0) >= JUDGE_BILLIONS
         places = {(p.url, p.position): n for n, p in enumerate(passages, 1)}
         wanted: dict[int, None] = {}
         doubts = []
@@ -151,9 +161,11 @@ class Verifier:
             wanted |= dict.fromkeys(cited or filter(None, near))
             marks = "".join(f"[{number}]" for number in cited)
             cell = f" (a table cell, on {sentence.frame.rstrip(': ')})" if sentence.frame else ""
-            doubts.append(f"Sentence {n}{cell}: {sentence.text} {marks}\nDoubt: {check.reason}")
+            body = [self.bank.with_record(passages[n - 1]) for n in cited]
+            objection = may_judge and self._objection(sentence, body)
+            doubt = f"{objection}. Only rewording can mend that" if objection else check.reason
+            doubts.append(f"Sentence {n}{cell}: {sentence.text} {marks}\nDoubt: {doubt}")
         shown = [shown_as(n, passages[n - 1], self.bank) for n in sorted(wanted)]
-        may_judge = (model.billions or 0) >= JUDGE_BILLIONS
 
         def prompt(room: int) -> list[Message]:
             system = prompts.JUDGE if may_judge else prompts.REPAIR
@@ -197,18 +209,20 @@ class Verifier:
         supports = tuple(dict.fromkeys(support for support in found if support))
         if not found or None in found:
             return doubt
-        passages = list(dict.fromkeys(support.passage for support in supports))
-        if reason := self.checker.objection(sentence.text, passages, self.question):
+        if reason := self._objection(sentence, [support.passage for support in supports]):
             return replace(doubt, reason=reason)
         return Check("supported", supports, "the writer showed where its source says so", 0.5)
 
-    def _claim(self, sentence: Written, check: Check, premises: Sequence[Claim]) -> Claim | None:
+    def _objection(self, sentence: Written, passages: Sequence[Passage]) -> str | None:
+        unique = list(dict.fromkeys(passages))
+        return self.checker.objection(sentence.text, unique, self.question) if unique else None
+
+    def _claim(self, sentence: Written, check: Check) -> Claim | None:
+        """A conclusion counts as unconfirmed until it has its premises."""
         if check.verdict == "supported":
             text, supports, quoted = with_quotation_marks(sentence.text, check.supports)
             citations = list(map(self.bank.citation, supports))
             return Claim(text=text, verdict="supported", citations=citations, quoted=quoted)
-        if check.verdict == "inference" and (citations := _premises_of(sentence, premises)):
-            return Claim(text=sentence.text, verdict="inference", citations=citations)
         if check.verdict in ("inference", "unconfirmed"):
             return Claim(text=sentence.text, verdict="unconfirmed")
         return None
@@ -226,11 +240,19 @@ def _cited(sentence: Written, given: Sequence[Passage]) -> list[Passage]:
     return [given[n - 1] for n in sentence.cited if 1 <= n <= len(given)]
 
 
-def _premises_of(conclusion: Written, claims: Sequence[Claim]) -> list[Citation]:
-    """The quotes behind the confirmed sentences that a conclusion is closest to."""
-    backed = (claim for claim in claims if claim.verdict == "supported")
-    closest = sorted(backed, key=lambda claim: -overlap(conclusion.text, claim.text))
+def _premises_of(conclusion: str, drawn_on: Set[int], claims: Sequence[Claim]) -> list[Citation]:
+    """The quotes behind the confirmed sentences that a conclusion is closest to, one a source.
+
+    If the writer named the sources that it has `drawn_on`, those are kept to where they can be.
+    """
+    backed = [claim for claim in claims if claim.verdict == "supported"]
+    closeness = {
+        place: overlap(conclusion, claim.text) + _NEARBY / (place + 1)
+        for place, claim in enumerate(backed)
+    }
+    closest = sorted(closeness, key=lambda place: -closeness[place])
+    citations = [citation for place in closest for citation in backed[place].citations]
     firsts: dict[int, Citation] = {}
-    for claim in closest[:_MOST_PREMISES]:
-        firsts.setdefault(claim.citations[0].source, claim.citations[0])
-    return list(firsts.values())
+    for citation in [c for c in citations if c.source in drawn_on] or citations[:_MOST_PREMISES]:
+        firsts.setdefault(citation.source, citation)
+    return list(firsts.values())[:_MOST_PREMISES]
