@@ -79,7 +79,7 @@ def real(host: str) -> Backend:
 
 
 def stand_in(reads: float, writes: float, window: int) -> Backend:
-    """A model of 8B that takes the time of so many tokens a second, and writes its notes back."""
+    """A model of 8B that takes the time of so many tokens a second, and writes its passages back."""
 
     def answer(path: str, body: Body | None) -> tuple[int, Iterator[bytes]]:
         facts = {"general.parameter_count": 8 * 10**9, "llama.context_length": window}
@@ -100,14 +100,28 @@ def stand_in(reads: float, writes: float, window: int) -> Backend:
 
 
 def _reply(body: Body) -> str:
-    task, wanted = body["messages"][-1]["content"], body.get("format", {}).get("properties", {})
-    if "coverage" in wanted:
-        marks = dict.fromkeys(("coverage", "depth", "credibility", "coherence"), 3)
-        return json.dumps(
-            {**marks, "gaps": [], "reasoning": "The notes cover a part of the topic."}
-        )
-    if wanted:
-        return json.dumps({"field": "general", "queries": []})
-    # Changed a little, so that the checker cannot pass them as quotations without its models.
-    points = re.findall(r"(?m)^- (.*)", task.partition("\nEvidence from")[0])
-    return re.sub(r" (?:the|a|an) ", " ", " ".join(points))
+    """A reply of the shape that is asked for. Its prose is the openings of its passages."""
+    task, shape = body["messages"][-1]["content"], body.get("format", {}).get("title")
+    numbers = [int(number) for number in re.findall(r"(?m)^(\d+)\. ", task)]
+    if shape is None:
+        said = re.findall(r"(?m)^(\[\d+\]) .*\n(.{40,400}?\.)(?: |$)", task)
+        # Changed a little, so that the checker cannot pass them as quotations without its models.
+        return re.sub(r" (?:the|a|an) ", " ", " ".join(f"{text} {mark}" for mark, text in said))
+    question = "".join(re.findall(r"(?m)^(?:Request|Question): (.*)", task)[:1])
+    angles = ("basics", "limits", "examples", "settings", "risks", "history", "options")
+    lookups = [{"question": f"{question} {a}", "query": f"{question} {a}"} for a in angles]
+    states = [{"n": n, "state": "thin", "query": f"{question} part {n}"} for n in numbers]
+    marks = dict.fromkeys(("coverage", "depth", "credibility", "coherence"), 3)
+    cited = re.findall(r"(?m)^(\w.{40,400}? \[\d+\])", task)
+    replies: dict[str, Body] = {
+        "BriefReply": {"question": question, "kind": "survey", "sub_questions": lookups},
+        "ReviewReply": {"sub_questions": states, **marks},
+        "OutlineReply": {
+            "sections": [{"heading": f"Theme {n}", "excerpts": numbers[n::6]} for n in range(6)]
+        },
+        "SummaryReply": {
+            "answer": " ".join(cited[:3]),
+            "findings": [{"label": "Finding", "text": text} for text in cited[3:7]],
+        },
+    }
+    return json.dumps(replies.get(shape, {"sentences": [], "pairs": []}))
