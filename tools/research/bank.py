@@ -21,6 +21,7 @@ from utils.words import coverage
 # The cross-encoder is hard on a passage that adds to an answer without being one.
 _WORTH_A_LOOK = RELEVANT / 2
 _RANKED, _RANKED_FOR_THE_WHOLE = 14, 24
+_ALIKE = 0.55
 _OPENING = 6  # passages
 
 
@@ -56,7 +57,11 @@ class Bank:
         """Whether anything read bears on what was asked. Only a fact is found by way of a lead."""
         subs = brief.sub_questions
         is_aside = brief.kind != "fact" and not brief.by_model
-        return any(self.evidence(s) for s in subs if not (is_aside and s.kind in ("lead", "angle")))
+        if any(self.evidence(s) for s in subs if not (is_aside and s.kind in ("lead", "angle"))):
+            return True
+        # A slip of the pen misleads the cross-encoder more than the embedder.
+        texts = [ranked.passage.with_context for ranked in self.ranked(brief.main)]
+        return max(self.ranker.similarity(brief.main.text, texts), default=0) >= _ALIKE
 
     def spread(
         self, subs: Sequence[SubQuestion], avoid: Sequence[str] = ()

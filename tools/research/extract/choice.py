@@ -11,12 +11,13 @@ from tools.evidence.notes import Note, excerpts_in, notes_in
 from tools.evidence.rank import Ranked
 from tools.records.brief import Brief, SubQuestion
 from tools.records.source import Passage
-from tools.research.bank import Bank
-from utils.words import coverage, words
+from tools.research.bank import Bank, is_about
+from utils.words import coverage, terms, words
 
 _SAME_FACT = 0.88
 _PAGES_FOR_A_FACT = 6
 _ANCHORS = 3
+_ON_TOPIC = 0.6  # The share of the best page's fit that another needs.
 
 
 @dataclass(frozen=True)
@@ -49,8 +50,7 @@ def on_topic(brief: Brief, bank: Bank) -> list[Ranked]:
     scored = (
         Ranked(passage, (score + pages[passage.url]) / 2)
         for passage, score in best.items()
-        if passage.url in pages
-        and not any(coverage(what, passage.with_context) == 1 for what in brief.avoid)
+        if passage.url in pages and not is_about(brief.avoid, passage)
     )
     return sorted(scored, key=lambda ranked: -ranked.score)
 
@@ -63,6 +63,7 @@ def candidates(
 ) -> list[Pick]:
     """The notes of these passages, best first."""
     pairs = [(r, n) for r in passages if r.passage.kind != "code" for n in split(r.passage)[:8]]
+    pairs = [(r, note) for r, note in pairs if not note.text.endswith(("...", "…"))] or pairs
     texts = [f"{entry_of(note.passage) or ''} {note.text}".lstrip() for _, note in pairs]
     direct = bank.ranker.relevance(bank.library.spelled_out(question), texts)
     picks = (
@@ -107,7 +108,15 @@ def answers(question: str, passages: Sequence[Ranked], bank: Bank) -> list[Pick]
     firsts: dict[str, Pick] = {}
     for pick in sorted(picks, key=lambda pick: -(pick.score + pick.directness)):
         firsts.setdefault(pick.note.passage.url, pick)
-    return list(firsts.values())
+    # What several pages say beyond the question's own words is likely to be the answer.
+    said = {url: set(terms(p.note.text)) - set(terms(question)) for url, p in firsts.items()}
+    pages = Counter(term for found in said.values() for term in found)
+
+    def worth(pick: Pick) -> float:
+        shared = sorted((pages[term] - 1 for term in said[pick.note.passage.url]), reverse=True)
+        return pick.score + pick.directness + 0.3 * sum(shared[:3]) / (3 * len(said))
+
+    return sorted(firsts.values(), key=worth, reverse=True)
 
 
 def _page_scores(main: SubQuestion, bank: Bank, scores: dict[Passage, float]) -> dict[str, float]:
@@ -126,7 +135,7 @@ def _page_scores(main: SubQuestion, bank: Bank, scores: dict[Passage, float]) ->
         (direct[i] + fmean([likeness[i][j] for j in anchors if j != i] or [direct[i]])) / 2
         for i in range(len(texts))
     ]
-    return {url: fit for url, fit in zip(best, fits, strict=True) if fit >= 0.68 * max(fits)}
+    return {url: fit for url, fit in zip(best, fits, strict=True) if fit >= _ON_TOPIC * max(fits)}
 
 
 def _chain(question: str, bank: Bank, found: Sequence[Passage]) -> list[Ranked]:

@@ -1,5 +1,6 @@
 """A digest: whole sentences of the sources, quoted, under themes that are found by clustering."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -16,7 +17,7 @@ from tools.records.source import Passage, origin_of
 from tools.research.bank import Bank
 from tools.research.draft import Part, origin_among
 from tools.research.extract.choice import Pick, answers, candidates, choose, on_topic
-from tools.research.extract.phrases import key_phrases
+from tools.research.extract.phrases import key_phrases, noun_phrases
 from tools.research.length import SHORT, sections_for
 from utils.text import shorten
 from utils.words import coverage
@@ -111,7 +112,7 @@ class Digest:
     @cached_property
     def _summary(self) -> list[Pick]:
         """The most direct answers that differ from one another."""
-        best = [replace(p, score=p.score + p.directness) for p in self._answers[:5]]
+        best = [replace(pick, score=-place) for place, pick in enumerate(self._answers[:5])]
         return choose(best, min(self._words // 12, 70), self._bank)
 
     @cached_property
@@ -149,7 +150,8 @@ class Digest:
     def _heading(self, group: Sequence[Pick], taken: Sequence[str]) -> str:
         """The phrases that a group shares, and that neither the question nor another has."""
         known = " ".join([self._brief.main.text, *taken])
-        phrases = key_phrases([pick.note.text for pick in group], known, self._bank)
+        nouns = noun_phrases(ranked.passage for ranked in self._passages)
+        phrases = key_phrases([pick.note.text for pick in group], nouns, known, self._bank)
         first = next(iter(phrases), None) or f"Further evidence {len(taken) + 1}"
         second = next((p for p in phrases[1:5] if coverage(p, first) == 0), None)
         heading = shorten(f"{first} and {second}" if second else first, 80)
@@ -158,7 +160,7 @@ class Digest:
 
 def as_heading(words: str) -> str:
     """Words as a heading. A name that opens in lower case, such as pg_dump, stays so."""
-    first = words.split()[0]
+    first = re.split("[ '’]", words)[0]
     return (
         words[0].upper() + words[1:]
         if first.replace("-", "").isalpha() and first.islower()

@@ -2,12 +2,13 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
-from statistics import fmean
+from statistics import fmean, mode
 
 from tools.evidence.names import mentions, names_in, subject_of
 from tools.records.brief import Brief, SubQuestion
+from tools.records.source import Passage
 from tools.research.bank import Bank, gist
 from tools.research.extract.by_words import searching
 from utils.words import STOP_WORDS, coverage, keywords, terms
@@ -19,14 +20,24 @@ _LONGEST = 3  # words
 _CANDIDATES = 16
 
 
-def key_phrases(texts: Sequence[str], known: str, bank: Bank) -> list[str]:
-    """The noun phrases of some texts that say more than `known`, the most telling first."""
-    runs = [run for text in texts for run in _runs(text)]
-    nouns = {
-        tuple(terms(" ".join(run))): " ".join(run)
-        for before, run in reversed(runs)
-        if before in _OPENS_A_NOUN and len(run) <= _LONGEST
-    }
+def noun_phrases(passages: Iterable[Passage]) -> dict[tuple[str, ...], str]:
+    """The noun phrases that several passages use, by their stems. Chance runs seldom recur."""
+    found: dict[tuple[str, ...], list[str]] = {}
+    first: dict[tuple[str, ...], str] = {}
+    for passage in passages:
+        runs = (run for before, run in _runs(passage.text) if before in _OPENS_A_NOUN)
+        own = {tuple(terms(" ".join(run))): " ".join(run) for run in runs if len(run) <= _LONGEST}
+        for key, phrase in own.items():
+            # A second source counts for more, since neighbouring passages overlap.
+            is_elsewhere = first.setdefault(key, passage.url) != passage.url
+            found.setdefault(key, []).extend([phrase] * (1 + is_elsewhere))
+    return {key: mode(phrases) for key, phrases in found.items() if len(phrases) > 2}
+
+
+def key_phrases(
+    texts: Sequence[str], nouns: Mapping[tuple[str, ...], str], known: str, bank: Bank
+) -> list[str]:
+    """Those of the `nouns` in some texts that say more than `known`, the most telling first."""
     stems = [f" {' '.join(terms(text))} " for text in texts]
     counts = {key: sum(f" {' '.join(key)} " in text for text in stems) for key in nouns}
     said = set(terms(known))
@@ -39,7 +50,9 @@ def key_phrases(texts: Sequence[str], known: str, bank: Bank) -> list[str]:
         fit = fmean(bank.ranker.similarity(nouns[key], texts))
         return fit * math.log(1 + counts[key]) * (1 if len(key) > 1 else 0.7)
 
-    likely = sorted((key for key in nouns if set(key) - said), key=weight, reverse=True)
+    likely = sorted(
+        (key for key in nouns if counts[key] and set(key) - said), key=weight, reverse=True
+    )
     return [nouns[key] for key in sorted(likely[:_CANDIDATES], key=worth, reverse=True)]
 
 
@@ -60,9 +73,9 @@ def leads(brief: Brief, bank: Bank, with_files: bool, count: int) -> list[SubQue
         ]
         queries = [*lacking, *names]
     else:
-        fit = [passage.text for passage in best if passage in bank.evidence(brief.main)][:20]
+        fit = [passage for passage in best if passage in bank.evidence(brief.main)]
         queries = []
-        for phrase in key_phrases(fit, asked, bank):
+        for phrase in key_phrases([p.text for p in fit[:20]], noun_phrases(fit), asked, bank):
             if coverage(phrase, " ".join([asked, *queries])) <= 0.5:
                 queries.append(keywords(f"{keywords(question, 6)} {phrase}", 10))
     fresh = (query for query in dict.fromkeys(queries) if query.casefold() not in asked.casefold())

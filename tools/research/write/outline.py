@@ -79,7 +79,8 @@ def _ask(
 ) -> OutlineReply | None:
     most, origin = sections_for(words), origin_of(passages)
     asks = [
-        f"Plan {max(most - 3, min(most, 3))} to {most} sections, each from 4 to 12 excerpts.",
+        f"Plan {max(most - 3, min(most, 3))} to {most} sections, each from 3 to 14 excerpts, or "
+        "fewer sections if the excerpts are few.",
         {"table": "One is the table.", "steps": "One has the steps."}.get(_form_of(brief), ""),
         f"Write the title and the headings in {language_name(brief.language)}.",
     ]
