@@ -8,6 +8,7 @@ from tools.records.claim import Claim
 from tools.records.log import Removal
 from tools.records.source import Passage
 from tools.research.bank import Bank
+from tools.research.write.prose import is_lead_in
 from utils.words import overlap
 
 _SAME_SENTENCE = 0.85
@@ -34,15 +35,22 @@ class Assembly:
 
     def blocks(self, written: Sequence[tree.Block]) -> list[tree.Block]:
         """What is left of some blocks. Words that lead in to nothing go too."""
-        kept = [block for each in written for block in self._block(each)]
         left: list[tree.Block] = []
-        for block in reversed(kept):
-            is_paragraph = isinstance(block, tree.Paragraph)
-            if is_paragraph and not left and not _has_substance(block):
-                self._remove(_words_of(block), "nothing was left for it to lead in to")
-            else:
-                left.append(block)
-        return left[::-1]
+        has_next = False
+        for kept in reversed([list(self._block(each)) for each in written]):
+            if len(kept) == 1 and isinstance(kept[0], tree.Paragraph):
+                kept = self._leading_in(kept[0], has_next, bool(left))
+            left[:0], has_next = kept, bool(kept)
+        return left
+
+    def _leading_in(self, block: tree.Paragraph, has_next: bool, has_any: bool) -> list[tree.Block]:
+        """A lead-in needs the very block that it announces, and a heading any block at all."""
+        *before, last = block.line
+        if not isinstance(last, tree.Text) or (has_next if is_lead_in(last.text) else has_any):
+            return [block]
+        gone = (last,) if _has_substance(block) else block.line
+        self._remove(_words_of(tree.Paragraph(line=gone)), "nothing was left for it to lead in to")
+        return [tree.Paragraph(line=tuple(before[:-1]))] if _has_substance(block) else []
 
     def line(self, written: tree.Line, is_cell: bool = False) -> tree.Line:
         """What is left of a line, with spaces between its spans."""
@@ -77,7 +85,7 @@ class Assembly:
                     yield table
                 else:
                     self._remove(_words_of(table), "no cell of this table was left")
-            case tree.Code() if block.text.strip():
+            case tree.Code():
                 yield from (block, tree.Paragraph(line=self._whence(block.text)))
 
     def _item(self, written: tree.Line) -> tree.Line:

@@ -1,5 +1,6 @@
 """Read a model's Markdown into blocks and sentences. Whatever cannot be kept is put on record."""
 
+import html
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,11 +16,13 @@ from tools.research.write.labels import has_new_figure
 from utils.sentences import sentence_spans
 from utils.text import one_line, printable
 from utils.urls import addresses_among
+from utils.words import words as words_in
 
 _ID = r"(?:own|\d{1,3}(?: ?[-–] ?\d{1,3})?)"
 _MARK = re.compile(rf" ?[\[【]\^?({_ID}(?: ?[,;] ?{_ID})*)[\]】](?:,(?= ?\[))?", re.IGNORECASE)
 _ENTRY = re.compile(r"\W{0,3}\[\^?\d+\]:? \w")  # As a list of sources has them.
 _ENDED = re.compile(r"[.!?:。！？：][\"'”’)]*$")
+_STEP = re.compile(r"^(?:\W*\d+[.)](?= |$))+")
 _LONGEST_LEAD_IN = 20  # words
 
 
@@ -56,17 +59,23 @@ class Prose:
         if cut_short:
             text = self._without_its_stump(text)
         nodes = SyntaxTreeNode(self._parser.parse(text)).children
-        # The report has the section's heading already.
-        if nodes and (words := self._flat(nodes[0]).text).casefold() == heading.casefold():
-            nodes = nodes[1:]
-        elif nodes and nodes[0].type == "heading":
-            self._remove(words, "the section has its heading already")
-            nodes = nodes[1:]
-        return [block for node in nodes for block in self._blocks(node)]
+        if nodes and nodes[0].type in ("heading", "paragraph"):
+            words = self._flat(nodes[0]).text
+            if heading and words.casefold() == heading.casefold():
+                nodes = nodes[1:]
+            elif nodes[0].type == "heading":
+                self._remove(words, "the section has its heading already")
+                nodes = nodes[1:]
+        blocks = [block for node in nodes for block in self._blocks(node)]
+        self._account_for(text, blocks, heading)
+        return blocks
 
     def line(self, markdown: str) -> tree.Line:
         """The sentences of a short text, whatever its layout."""
-        return tuple(span for line in tree.lines_in(self.blocks(markdown)) for span in line)
+        blocks = self.blocks(markdown)
+        for code in (block for block in blocks if isinstance(block, tree.Code)):
+            self._remove(f"{code.language} {code.text}", "a line has no room for a block of code")
+        return tuple(tree.spans_in(blocks))
 
     def label(self, text: str, style: str = "plain") -> tree.Line:
         """Words that are no claim, unless they bring in a figure."""
@@ -76,9 +85,23 @@ class Prose:
             return ()
         return (tree.Text.model_validate({"text": words, "style": style}),) if words else ()
 
+    def _account_for(self, text: str, blocks: Sequence[tree.Block], heading: str) -> None:
+        """Markdown itself drops things: a row's extra cells, a link's title, very deep lists."""
+        kept = [heading, *(each.text for each in (*self.sentences, *self.removed))]
+        kept += (span.text for span in tree.spans_in(blocks) if isinstance(span, tree.Text))
+        kept += (f"{code.language} {code.text}" for code in blocks if isinstance(code, tree.Code))
+        known = " ".join(kept).casefold()
+        for line in text.splitlines():
+            words = re.findall(r"[^\W_]+", _MARK.sub(" ", html.unescape(_STEP.sub("", line))))
+            if any(word.casefold() not in known for word in words):
+                self._remove(line, "part of this line is lost in its layout")
+
     def _blocks(self, node: SyntaxTreeNode) -> Iterator[tree.Block]:
         if node.type == "fence":
-            yield tree.Code(text=node.content.strip("\n"), language=node.info.strip())
+            if node.content.strip():
+                yield tree.Code(
+                    text=node.content.strip("\n"), language="".join(node.info.split()[:1])
+                )
         elif node.type == "heading":
             yield tree.Paragraph(line=self.label(self._flat(node).text, "bold"))
         elif node.type == "table":
@@ -123,7 +146,8 @@ class Prose:
             marks[max(bisect_left(starts, place) - 1, 0)] += re.split("[,;]", mark.lower())
         for (start, end), named in zip(spans, marks, strict=True):
             text = self._without_addresses(one_line(flat.text[start:end]))
-            leads_in = text[-1:] in ":：" and len(text.split()) <= _LONGEST_LEAD_IN
+            # What cites a passage states a fact, and is checked even if it leads in to more.
+            leads_in = is_lead_in(text) and _is_short(text) and not _numbers(named)
             if leads_in and end == spans[-1][1] and not frame:
                 line += self.label(text)
             elif re.search(r"\w", text):
@@ -146,13 +170,15 @@ class Prose:
                 self._add(flat, child.walk())
                 if child.type == "strong" and not place:
                     flat.label = len(flat.text)
-        rest = flat.text[flat.label :]
-        if rest.startswith((":", "：")):
-            flat.label += 1
-        elif rest.strip() and not flat.text[: flat.label].endswith((":", "：")):
-            flat.label = 0  # Bold words that open a sentence belong to it.
-        elif flat.marks and not rest.strip():
+        bold, rest = flat.text[: flat.label], flat.text[flat.label :]
+        if not bold or not _is_short(bold):
             flat.label = 0
+        elif rest.startswith((":", "：")):
+            flat.label += 1
+        elif rest.strip() and not is_lead_in(bold):
+            flat.label = 0  # Bold words that open a sentence belong to it.
+        elif not rest.strip() and (flat.marks or bold.endswith((".", "。", "!", "！"))):
+            flat.label = 0  # A statement is checked, however it is set.
         return flat
 
     def _add(self, flat: "_Flat", nodes: Iterable[SyntaxTreeNode]) -> None:
@@ -176,9 +202,11 @@ class Prose:
         """An address may stay only as a source's own words."""
         for address in addresses_among(text):
             if not any(address in passage.text for passage in self._passages):
-                self._remove(address, "Footnote writes every address itself")
-                text = re.sub(rf" ?\([^()]*{re.escape(address)}[^()]*\)", "", text)
-                text = text.replace(f" {address}", "").replace(address, "")
+                alone = re.escape(address)
+                with_brackets = re.compile(rf" ?(?:\([^()]*{alone}[^()]*\)|{alone})")
+                for gone in with_brackets.findall(text):
+                    self._remove(gone, "Footnote writes every address itself")
+                text = with_brackets.sub("", text)
         return text
 
     def _without_its_stump(self, text: str) -> str:
@@ -191,7 +219,8 @@ class Prose:
         return text[:start]
 
     def _remove(self, text: str, reason: str) -> None:
-        if (removal := Removal(text=one_line(text), reason=reason)) not in self.removed:
+        removal = Removal(text=one_line(text), reason=reason)
+        if removal.text and removal not in self.removed:
             self.removed.append(removal)
 
 
@@ -203,6 +232,15 @@ class _Flat:
     code: list[str]
     text: str = ""
     label: int = 0
+
+
+def is_lead_in(text: str) -> bool:
+    """Whether some words announce what follows them."""
+    return text.endswith((":", "："))
+
+
+def _is_short(text: str) -> bool:
+    return len(words_in(text)) <= _LONGEST_LEAD_IN
 
 
 def _numbers(names: Iterable[str]) -> tuple[int, ...]:

@@ -8,6 +8,7 @@ import json
 import re
 from dataclasses import replace
 
+from tools.models.messages import Message
 from tools.records import report as tree
 from tools.records.claim import Claim
 from tools.records.source import Origin
@@ -17,6 +18,7 @@ from tools.research.journal import Recorder
 from tools.research.models import Job, Models
 from tools.research.replies import TranslationReply
 from utils.context import estimate_tokens, fitting
+from utils.errors import PromptTooLong
 from utils.language import detect_language, language_name
 from utils.text import one_line
 from utils.urls import without_addresses
@@ -31,7 +33,8 @@ def translated(part: Part, language: str, models: Models, recorder: Recorder) ->
         return part
     model, name = models.for_job("write", part.origin), language_name(language)
     if model is None:
-        reason = f"Translating into {name} takes a model of 3B or more. {_INSTEAD}."
+        need = "the model, which went away" if models.lost_writer else "a model of 3B or more"
+        reason = f"Translating into {name} takes {need}. {_INSTEAD}."
         recorder.fail("write", "the language", reason)
         return part
     spans = tree.spans_in(part.section.blocks)
@@ -62,11 +65,18 @@ def _translations(
     texts: list[str], language: str, origin: Origin, models: Models, recorder: Recorder
 ) -> dict[str, str]:
     task = f"Into {language}:\n{json.dumps({'lines': texts}, ensure_ascii=False)}"
+
+    def prompt(room: int) -> list[Message]:
+        messages = prompts.fitted(room, prompts.TRANSLATE, task, origin=origin)
+        if messages[-1].content != task:  # Half a sentence would pass for the whole.
+            raise PromptTooLong("A sentence is too long to translate in the model's window.")
+        return messages
+
     job = Job(
         "write",
         "the translation",
         _INSTEAD,
-        lambda room: prompts.fitted(room, prompts.TRANSLATE, task, origin=origin),
+        prompt,
         3 * sum(map(estimate_tokens, texts)) + 40,
         origin,
     )
