@@ -90,6 +90,10 @@ class Models:
 
         return self._do(job, Reply, ask)
 
+    def fault(self, job: Job, what: str) -> None:
+        """Put on record what is wrong with a reply that has the right shape."""
+        self._recorder.fail(job.stage, job.target, what)
+
     def _do(
         self, job: Job, kind: type[T], ask: Callable[[ChatModel, Sequence[Message], int], T]
     ) -> T | None:

@@ -162,7 +162,9 @@ def fitted(
     closing = clip(closing, spare // 3)
     spare = room - prompt_size(build(closing)) - 8
     opening = clip(opening, spare // 3 if entries else spare)
-    shown = fitting(entries, room - prompt_size(build(opening, closing)))
+    spare = room - prompt_size(build(opening, closing))
+    # The start of the first entry is better than a prompt with no evidence.
+    shown = fitting(entries, spare) or [cut for e in entries[:1] if (cut := clip(e, spare - 4))]
     if not opening or (entries and not shown):
         raise PromptTooLong(f"The prompt does not fit into its budget of {max(room, 0)} tokens.")
     return build(opening, *shown, closing)

@@ -51,15 +51,21 @@ def review(
         if standing := said.get(n):
             is_unseen = not with_files and origin_of(bank.evidence(sub, STRONG)) == "local"
             state = "covered" if is_unseen and standing.state == "thin" else standing.state
-            is_spent = all(query in asked for query in queries)
-            queries += (standing.query,) * bool(is_spent and terms(standing.query))
+            # With nothing to show for a sub-question, the model has answered it from memory.
+            state = state if bank.evidence(sub, RELEVANT / 2) else "thin"
+            is_spent = all(_is_among(query, asked) for query in queries)
+            is_new = terms(standing.query) and not _is_among(standing.query, asked)
+            queries += (standing.query,) * bool(is_spent and is_new)
         subs.append(sub.model_copy(update={"state": state, "queries": queries}))
     brief = brief.but(sub_questions=tuple(subs))
     score, scores, reasoning = _score(brief, bank, asked, reply)
     if reply:
         new = (n for n in reply.new[: max(_MOST_SUB_QUESTIONS - len(subs), 0)] if terms(n.question))
         brief = brief.adding(
-            *(SubQuestion(text=n.question, queries=(n.query or n.question,)) for n in new)
+            *(
+                SubQuestion(text=n.question, queries=(n.query if terms(n.query) else n.question,))
+                for n in new
+            )
         )
     return Review(brief, score, scores, reasoning, by_model=reply is not None)
 
@@ -73,7 +79,7 @@ def _score(
     def covered(sub: SubQuestion) -> float:
         best = max((ranked.score for ranked in bank.ranked(sub)), default=0.0)
         measured = min(0.5 + 0.5 * (best - RELEVANT) / (STRONG - RELEVANT), 1.0)
-        is_searched = not sub.queries or any(query in asked for query in sub.queries)
+        is_searched = not sub.queries or any(_is_among(query, asked) for query in sub.queries)
         return min(measured * (best >= RELEVANT), _WORTH[sub.state if is_searched else "open"])
 
     weights = [2 if sub.kind in ("topic", "part") else 1 for sub in subs]
@@ -127,7 +133,16 @@ def _ask(
         return prompts.fitted(room, prompts.REVIEW, opening, digests, origin=origin)
 
     job = Job("evaluate", "the review", "The score is measured only", prompt, _REPLY_TOKENS, origin)
-    return models.fill(job, ReviewReply)
+    reply = models.fill(job, ReviewReply)
+    numbers = {standing.n for standing in reply.sub_questions} if reply else set()
+    if wrong := len(numbers - set(range(1, len(subs) + 1))):
+        models.fault(job, f"It judged {counted(wrong, 'sub-question')} that the run does not have.")
+    return reply
+
+
+def _is_among(query: str, asked: Collection[str]) -> bool:
+    """As the next round will see it, which asks no query again in another case."""
+    return query.casefold() in map(str.casefold, asked)
 
 
 def _one_a_source(bank: Bank, sub: SubQuestion, with_files: bool) -> list[Passage]:

@@ -34,10 +34,13 @@ def write_brief(
         cap=800,
     )
     reply = models.fill(job, BriefReply)
-    if reply is None or not terms(reply.question):
+    if reply is None:
+        return None
+    if not terms(reply.question):
+        models.fault(job, f"The reply named no question. {job.instead}.")
         return None
     asked_in = detect_language(conversation[-1] if conversation else question)
-    queries = [reply.query or reply.question]
+    queries = [reply.query if terms(reply.query) else reply.question]
     if asked_in != "en" and detect_language(queries[0]) != asked_in:
         queries.append(keywords(question, 12))
     brief = Brief(
@@ -50,13 +53,15 @@ def write_brief(
         by_model=True,
     ).adding(
         *(
-            SubQuestion(text=sub.question, queries=(sub.query or sub.question,))
+            SubQuestion(
+                text=sub.question, queries=(sub.query if terms(sub.query) else sub.question,)
+            )
             for sub in reply.sub_questions[:_MOST_SUB_QUESTIONS]
             if terms(sub.question)
         )
     )
     if reply.kind == "comparison":
-        brief = brief.but(sides=tuple(reply.sides), criteria=tuple(reply.criteria))
+        brief = brief.but(sides=_distinct(reply.sides), criteria=_distinct(reply.criteria))
     # A model fills in every field that it is shown, so a wish counts only in the user's words.
     is_wished = coverage(reply.wishes, " ".join([question, *typed])) >= 0.8
     return _as_wished(brief, reply) if is_wished else brief
@@ -73,6 +78,10 @@ def reading_of(brief: Brief) -> str:
         "how-to": "a request for the steps",
     }
     return f"Read as {kinds.get(brief.kind, 'a request for an overview')}: “{brief.main.text}”"
+
+
+def _distinct(names: Sequence[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, names)))
 
 
 def _usual(profile: Profile) -> str:

@@ -96,17 +96,31 @@ def _on_the_evidence(
     how: Circumstances,
 ) -> Iterator[str]:
     asked = [sub for sub in brief.sub_questions if sub.kind not in ("lead", "angle")]
-    for state, opening in (
-        ("thin", "Little or no evidence was found on"),
-        ("disputed", "The sources contradict one another on"),
+    done = {search.query.casefold() for search in how.searches}
+    doubted = [sub for sub in asked if sub.state in ("thin", "open")]
+    left = [s for s in doubted if s.queries and done.isdisjoint(map(str.casefold, s.queries))]
+    for opening, subs in (
+        (
+            "Little or no evidence was found on",
+            [sub for sub in doubted if sub.state == "thin" and sub not in left],
+        ),
+        ("Raised, but not searched for", left),
+        ("The sources contradict one another on", [s for s in asked if s.state == "disputed"]),
     ):
-        if texts := [sub.text for sub in asked if sub.state == state]:
-            yield f"{opening}: {_listed(texts)}"
+        if subs:
+            yield f"{opening}: {_listed([sub.text for sub in subs])}"
     said = [
         " ".join([claim.text, *(f"{c.context} {c.quote}" for c in claim.citations)])
         for part in parts
         for claim in part.said
     ]
+    told = [*said, *(part.section.heading for part in parts)]
+    wished = (s.subject for s in asked if s.subject and s.state != "thin" and s not in left)
+    if missed := [w for w in wished if not any(coverage(w, text) >= 0.5 for text in told)]:
+        yield f"Asked for, but nothing more was found to write from: {_listed(missed)}"
+    themes = (part.section for part in parts if part.section.role in ("summary", "theme"))
+    if brief.sides[1:] and not any(isinstance(b, tree.Table) for s in themes for b in s.blocks):
+        yield "No table that compares the sides could be backed by the sources."
     unmet = [m for m in how.covers if not any(coverage(m, text) >= 0.5 for text in said)]
     if unmet and brief.kind != "fact":
         yield f"Usual in this field, but in no cited passage: {', '.join(unmet)}."
@@ -114,6 +128,8 @@ def _on_the_evidence(
         yield "All cited sources have one publisher, so nothing here is confirmed independently."
     elif lone := [p.section.heading for p in parts if _rests_on_one(p)]:
         yield f"Resting on one source alone: {_listed(lone)}"
+    if reprints := sum(source.reprint_of is not None for source in library.sources):
+        yield f"{counted(reprints, 'page')} repeated another and did not count as a further source."
     years = [source.year for source in cited if source.year]
     if brief.timely and len(years) < len(cited):
         newest = f", and the newest of the rest is from {max(years)}" if years else ""
