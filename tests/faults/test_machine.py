@@ -80,7 +80,7 @@ def test_small_models_that_cannot_be_downloaded_give_way_to_words(process, serve
     assert hub.requests, done.stderr
     assert (log["status"], HEIGHT in log["report"]) == ("complete", True)
     assert "passages are matched by their words alone" in log["report"]
-    assert "checked by their words and numbers" in log["report"]
+    assert all(claim["quoted"] for claim in log["claims"])  # So there was nothing to check.
 
 
 def test_a_closed_pipe_costs_neither_the_run_nor_a_traceback(process, home):

@@ -10,6 +10,7 @@ from io import BytesIO
 
 import pytest
 
+from tests.fakes.researcher import brief
 from tests.fakes.server import Reply
 from tests.reading.samples import Pdf, packed_spaces, pdf_bomb, simple_docx, simple_pdf
 from tests.research import conftest as research
@@ -253,7 +254,7 @@ def test_a_page_cannot_have_a_local_file_read(among_good_pages, web, model, tmp_
     file = tmp_path / "notes.txt"
     file.write_text(SECRET)
     web.pages[file.as_uri()] = {TOPIC: [TOPIC]}  # The search offers it too.
-    ollama = model(EVALUATE={**research.PRAISE, "gaps": [file.as_uri(), str(file)]})
+    ollama = model(Brief=brief(TOPIC, file.as_uri(), str(file)))
     log, faults = among_good_pages(POINTERS[way](file.as_uri()), ollama=ollama)
     assert "flowerpot" not in log.model_dump_json() + str(ollama.chats) + str(web.queries)
     assert all(source.url.startswith("http:") for source in log.sources)

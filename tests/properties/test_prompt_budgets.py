@@ -3,13 +3,10 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from tools.research.topic import Topic
 
 from tests.properties.seeded import seeded
 from tools.conversation.history import History
-from tools.evidence.notes import Note, as_prose
 from tools.models.messages import Message, ToolCall, prompt_size
-from tools.records.source import Passage
 from tools.research import prompts
 from utils.context import clip, estimate_tokens
 
@@ -17,7 +14,7 @@ PHRASES = {
     "en": ["The lamp burned oil. ", "In 1844, 35 m", "\n", "GIN vs. GiST\t", "  ", "x" * 30],
     "zh": ["灯塔建于1844年。", "远处的船只也能看见它的光", "\n", "（GIN）", "，", "😀"],
 }
-WINDOWS = pytest.mark.parametrize("window", [2048, 4096, 8192])
+WINDOWS = pytest.mark.parametrize("window", [2048, 4096, 16384])
 LANGUAGES = pytest.mark.parametrize("language", PHRASES)
 
 
@@ -27,38 +24,24 @@ def texts(language, most_repeats):
     return st.builds(lambda text, n: PHRASES[language][0] + text * n, phrase, repeats)
 
 
-def notes(language):
-    def note(title, text, around):
-        return Note(Passage("http://site.test/", title, f"{text} {around}"), text, 0)
-
-    return st.builds(note, texts(language, 10), texts(language, 3), texts(language, 100))
-
-
 @WINDOWS
 @LANGUAGES
-@seeded(6)
+@seeded(8)
 @given(data=st.data())
-def test_every_research_prompt_fits_and_keeps_its_orders_and_first_point(window, language, data):
-    text = data.draw(texts(language, 300))
-    topic = Topic(text, language, text, text)
-    points = data.draw(st.lists(notes(language), min_size=1, max_size=12))
-    findings = [point.text for point in points] * data.draw(st.sampled_from([1, 20]))
-    room = window - data.draw(st.sampled_from([80, window // 4]))
-    built = {
-        prompts.CLASSIFY: prompts.classify(topic, [], room),
-        prompts.IN_ENGLISH: prompts.in_english(topic, room),
-        prompts.PLAN: prompts.plan(topic, 5, ["uses", "limits"], room),
-        prompts.EVALUATE: prompts.evaluate(topic, findings, room, "public"),
-        prompts.RETELL: prompts.retell(topic, points[0], room),
-        prompts.SECTION: prompts.section(topic, "Lamps", points, room, "public"),
-        prompts.SUMMARY: prompts.summary(topic, points, findings, room, "public"),
-    }
-    for orders, (system, task) in built.items():
-        assert prompt_size([system, task]) <= room
-        assert system.content.startswith(orders)
-        assert PHRASES[language][0].strip() in task.content
-    for orders in (prompts.SECTION, prompts.SUMMARY):
-        assert f"\n- {as_prose(points[0].text)}" in built[orders][1].content
+def test_any_research_prompt_fits_and_keeps_its_orders_question_and_evidence(
+    window, language, data
+):
+    orders = data.draw(st.sampled_from([prompts.REVIEW, prompts.SECTION, prompts.JUDGE]))
+    opening, closing = (data.draw(texts(language, 300)) for _ in range(2))
+    entries = data.draw(st.lists(texts(language, 300).map("[1] {}".format), max_size=12))
+    room = window - data.draw(st.sampled_from([80, window // 3]))
+    system, task = prompts.fitted(room, orders, opening, entries, f"Now: {closing}", "local")
+    assert prompt_size([system, task]) <= room
+    assert (system.content, task.origin) == (orders, "local")
+    start = PHRASES[language][0].strip()
+    assert task.content.startswith(start)
+    assert f"Now: {start}" in task.content
+    assert (f"[1] {start}" in task.content) == bool(entries)
 
 
 @WINDOWS

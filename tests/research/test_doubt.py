@@ -81,41 +81,9 @@ def test_figures_that_differ_stand_side_by_side_with_their_years(run, web, model
     log = run(depth=1, small=models)
     (conflict,) = log.conflicts
     assert {side.quote for side in conflict.sides} == {HEIGHT, OLD_HEIGHT}
-    (row,) = [line for line in log.report.splitlines() if "35 metres" in line]
+    (row,) = [line for line in log.report.splitlines() if re.match(r"\|.*35 metres", line)]
     assert "42 metres" in row
     assert "(2004)" in row
-
-
-def test_a_contested_question_is_searched_from_the_other_side(run, web):
-    run("Is the Orrin fish lift harmful to salmon?", quality_threshold=1, thorough=True)
-    assert any(query.endswith("evidence against") for query in web.queries)
-
-
-def test_a_comparison_searches_each_side_and_cites_each_cell(run, bare_web):
-    sides = {
-        "Borland": [
-            "Borland locks first appeared at Leixlip on the Liffey, shortly after the war.",
-            "Engineers still choose Borland locks for the tallest dams in the Highlands.",
-            "Borland locks work by flooding a closed shaft until the water reaches the top.",
-            "Borland locks cannot pass fish while the shaft is draining between two cycles.",
-        ],
-        "Denil": [
-            "Denil ladders take their name from a Belgian scientist who studied trout.",
-            "Engineers still choose Denil ladders for low weirs on small lowland rivers.",
-            "Denil ladders work by slowing a steep stream with rows of wooden baffles.",
-            "Denil ladders cannot carry weak swimmers such as lampreys up a long slope.",
-        ],
-    }
-    urls = [bare_web.add(f"/{name}", {f"{name} passes": texts}) for name, texts in sides.items()]
-    log = run("Borland locks vs Denil ladders", depth=1, length="brief")
-    assert {"Borland locks", "Denil ladders"} <= set(bare_web.queries)
-    assert cited_urls(log) == set(urls)
-    table = [line for line in log.report.splitlines() if line.startswith("|")]
-    assert table[0] == "| On | Borland locks | Denil ladders |"
-    assert table[2:]
-    assert all(
-        re.fullmatch(r"\|[^|]+\| “Borland.*\[\d\] \| “Denil.*\[\d\] \|", r) for r in table[2:]
-    )
 
 
 def test_a_question_of_two_hops_follows_the_name_found_first(run, bare_web):

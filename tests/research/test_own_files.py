@@ -5,7 +5,8 @@ from reportlab.pdfgen.canvas import Canvas
 
 from chat import Chat
 from tests.fakes.ollama import Says
-from tests.research.web import PRAISE
+from tests.fakes.researcher import PRAISE, job_of
+from tests.research.web import TOPIC
 from utils.control import Control
 from utils.errors import UsageError
 
@@ -21,15 +22,32 @@ def notes(tmp_path):
 
 def test_files_are_searched_beside_the_web_and_never_sent_to_it(run, web, notes, model):
     def gaps_from_the_notes(body):
-        seen = body["messages"][1]["content"]
-        return {**PRAISE, "gaps": ["Kingfisher budget" if "Kingfisher" in seen else "eel counts"]}
+        gap = "Kingfisher budget" if "Kingfisher" in str(body) else "eel counts"
+        return {**PRAISE, "new": [{"question": gap, "query": gap}]}
 
-    log = run(docs=[notes], ollama=model(EVALUATE=gaps_from_the_notes), quality_threshold=1)
+    ollama = model(Review=gaps_from_the_notes)
+    log = run(docs=[notes], ollama=ollama, quality_threshold=1)
+    planning = str([body for body in ollama.chats if job_of(body) in ("Brief", "Review")])
+    assert TOPIC in planning
+    assert not [word for word in ("Kingfisher", "Morag", "union notes") if word in planning]
     assert len(log.rounds) > 1
     assert SECRET in log.report
     assert f"<{notes.as_uri()}>" in log.report
     assert {source.origin for source in log.sources} == {"local", "public"}
     assert not [query for query in web.queries if "Kingfisher" in query or "Morag" in query]
+
+
+def test_without_a_model_no_query_takes_words_from_a_file(run, web, notes):
+    log = run(docs=[notes], quality_threshold=1)
+    assert SECRET in log.report
+    assert not [query for query in web.queries if "Kingfisher" in query or "Morag" in query]
+
+
+def test_off_the_web_the_review_sees_the_files(run, web, notes, model):
+    ollama = model()
+    run(docs=[notes], ollama=ollama, use_web=False, depth=1)
+    assert SECRET in str([body for body in ollama.chats if job_of(body) == "Review"])
+    assert web.search.requests == []
 
 
 def test_no_web_contacts_no_service(run, web, notes, services):
@@ -63,4 +81,4 @@ def test_a_model_that_has_read_a_file_cannot_search_for_its_words(build, web, no
     assert SECRET in str(ollama.chats[1])
     assert web.queries == ["Orrin fish lift", "Who will rebuild the Orrin fish lift?"]
     assert "kingfisher" not in str([request.query for request in web.search.requests])
-    assert ollama.chats[-1]["messages"][-1]["content"].startswith("Not read")
+    assert ollama.chats[3]["messages"][-1]["content"].startswith("Not read")

@@ -136,7 +136,7 @@ def test_a_study_of_something_else_is_left_out_and_a_small_model_quotes(run, bar
             COHORT, title=f"Ward {pmid}", pmid=pmid, doi=None, abstract=(("CONCLUSIONS", text),)
         )
 
-    ollama = model(RETELL="Obesity is one of the risk factors for complications in adults.")
+    ollama = model()
     ollama.parameters = 1_700_000_000
     with scholar.serve([study("1", "cholecystectomy"), study("2", "banding")]) as services:
         topic = "risk factors for complications of laparoscopic cholecystectomy"

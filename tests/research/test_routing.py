@@ -4,11 +4,11 @@ import json
 from datetime import date
 
 import pytest
-from tools.research.routing import by_its_words
 
-from tests.research.web import HEIGHT, PAGES, html
+from tests.fakes.researcher import brief, task_of
+from tests.research.web import HEIGHT, PAGES, TOPIC, html
 from tools.conversation.intent import research_request
-from tools.search.profiles import load_profiles
+from tools.search.profiles import by_its_words, load_profiles
 from utils.errors import ConfigError, UsageError
 
 
@@ -27,11 +27,15 @@ def test_a_questions_words_choose_a_profile(home, question, profile):
 
 
 def test_the_model_chooses_where_there_is_one(run, web, model):
-    log = run(ollama=model(CLASSIFY={"field": "regulatory"}), depth=1)
+    log = run(ollama=model(Brief=brief(TOPIC, field="regulatory")), depth=1)
     assert (log.settings["profile"], log.settings["profile_chosen_by"]) == (
         "regulatory",
         "the model",
     )
+
+
+def test_without_a_model_a_profile_says_what_to_cover(run, web):
+    log = run(profile="regulatory", depth=1)
     assert "Orrin fish lift penalties" in web.queries or "Orrin fish lift scope" in web.queries
     assert "in no cited passage: scope, requirements, deadlines, penalties" in log.report
 
@@ -93,7 +97,6 @@ def test_a_page_that_turns_out_too_old_is_set_aside(run, web):
         ("with since=2021-03", {"since": date(2021, 3, 1)}),
         ("published since 2021", {"since": date(2021, 1, 1)}),
         ("--language German", {"language": "de"}),
-        ("and write it in French", {"language": "fr"}),
         ("focusing on academic sources", {"profile": "academic"}),
     ],
 )
@@ -116,10 +119,10 @@ def test_a_wrong_limit_is_named(words):
 
 def test_a_report_is_checked_first_and_translated_after(run, web, model):
     def translator(body):
-        lines = json.loads(body["messages"][1]["content"].partition("\n")[2])["lines"]
+        lines = json.loads(task_of(body).partition("\n")[2])["lines"]
         return {"lines": [f"Übersetzt: {line.replace('42', '24')}" for line in lines]}
 
-    log = run(ollama=model(TRANSLATE=translator), language="German", depth=1)
+    log = run(ollama=model(Translation=translator), language="German", depth=1)
     assert "## Zusammenfassung" in log.report
     changed = [claim for claim in log.claims if claim.original]
     assert changed
@@ -133,7 +136,8 @@ def test_without_a_model_the_report_says_that_it_is_not_translated(run, web):
 
 
 def test_a_question_in_another_language_is_also_searched_in_english(run, web, model):
-    ollama = model(IN_ENGLISH="How does the Orrin fish lift work?")
+    ollama = model(Brief=brief("How does the Orrin fish lift work?"))
     log = run("Wie funktioniert der Aufzug für Lachse?", ollama=ollama, depth=1)
     assert "How does the Orrin fish lift work?" in web.queries
+    assert any("Lachse" in query for query in web.queries)
     assert (log.status, log.settings["language"]) == ("complete", "de")

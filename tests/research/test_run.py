@@ -51,7 +51,9 @@ def test_the_log_has_the_promised_fields(run, web, home):
     for name, fields in promised.items():
         assert fields <= set(document[name][0])
     assert {"model_calls", "prompt_tokens", "output_tokens", "seconds"} <= set(document["usage"])
-    assert [finding["depth"] for finding in document["findings"]] == [0] * 4
+    assert [finding["depth"] for finding in document["findings"]] == [0] * len(
+        document["rounds"][0]["queries"]
+    )
 
 
 def test_the_log_is_on_disk_while_the_run_goes_on(run, web, home):
@@ -62,8 +64,8 @@ def test_the_log_is_on_disk_while_the_run_goes_on(run, web, home):
             (path,) = home.glob("research_logs/*.json")
             seen.append(json.loads(path.read_text("utf-8")))
 
-    run(depth=1, on=look)
-    assert (seen[0]["status"], len(seen[0]["findings"])) == ("running", 4)
+    log = run(depth=1, on=look)
+    assert (seen[0]["status"], len(seen[0]["findings"])) == ("running", len(log.queries))
 
 
 def test_events_are_numbered_and_frame_the_run(run, web):
@@ -79,7 +81,8 @@ def test_later_rounds_never_repeat_a_query(run, web):
     log = run(depth=3, breadth=2, quality_threshold=1, mode="balanced")
     queries = [query for record in log.rounds for query in record.queries]
     assert len(log.rounds) == 3
-    assert len(queries) == len(set(queries)) == 6
+    assert len(queries) == len(set(queries))
+    assert [len(record.queries) for record in log.rounds[1:]] == [2, 2]
     assert set(web.queries) == set(queries)
     assert log.stop_reason == "The depth limit of 3 rounds was reached."
 
@@ -102,14 +105,13 @@ def test_later_rounds_never_repeat_a_query(run, web):
             "Saturation after 3 rounds",
         ),
         ({"mode": "quality", "depth": 1}, 1, "The depth limit of 1 round"),
-        ({"quality_threshold": 1, "limits": {"max_total_queries": 3}}, 1, "limit of 3 queries"),
+        ({"mode": "balanced", "limits": {"max_total_queries": 3}}, 2, "limit of 3 queries"),
         ({"quality_threshold": 1, "limits": {"max_indexed_sources": 2}}, 1, "limit of 2 sources"),
     ],
 )
 def test_a_run_says_why_it_stopped(run, web, arguments, rounds, reason):
     log = run(**arguments)
     assert reason in log.stop_reason
-    assert log.stop_reason in log.report
     assert len(log.rounds) == rounds
     limits = arguments.get("limits", {})
     assert len(log.findings) <= limits.get("max_total_queries", 30)

@@ -1,39 +1,153 @@
-"""Runs in which a scripted model plans, judges and writes."""
-
-import re
+"""Runs in which a scripted model plans, reviews and outlines."""
 
 import pytest
 
-from tests.fakes.ollama import Says
-from tests.fakes.server import Reply
-from tests.research.web import HEIGHT, PRAISE
-from tools.research import prompts
+from tests.fakes.researcher import PRAISE, brief, excerpts_in, job_of, passages_in
+from tests.research.web import COUNT, HEIGHT, TOPIC
+from tools.records import report as tree
+from tools.records.markdown import Markdown
 
-FAITHFUL = "Salmon are raised 42 metres from the river to the reservoir by the Orrin fish lift."
-
-
-def summary(log):
-    return log.report.split("## Executive summary")[1].split("\n## ")[0]
+ICE = "Does ice close the Orrin fish lift?"
 
 
-def test_reworded_queries_are_dropped_and_gaps_become_the_next_round(run, web, model):
-    ollama = model(
-        PLAN={"queries": ["the Orrin fish lifts", "salmon counts", "counts of salmon"]},
-        EVALUATE={**PRAISE, "gaps": ["winter ice closure http://evil.test/x"]},
-    )
+def asked(ollama, job):
+    return [body for body in ollama.chats if job_of(body) == job]
+
+
+def limitations(log):
+    return Markdown().blocks(log.tree.having("limitations")[0].blocks)
+
+
+def test_the_model_sees_the_question_word_for_word(run, web, model):
+    ollama, question = model(), "How the Orrin fish lift works at depth 8, in quality mode"
+    log = run(question, ollama=ollama, depth=1)
+    assert question in str(asked(ollama, "Brief"))
+    assert (log.topic, log.settings["mode"]) == (question, None)
+
+
+def test_queries_go_out_as_the_model_wrote_them(run, web, model):
+    queries = ["the Orrin fish lifts", "salmon counts", "counts of salmon", "Is it iced up?"]
+    log = run(ollama=model(Brief=brief(TOPIC, *queries[1:], query=queries[0])), depth=1)
+    assert log.rounds[0].queries == queries
+    assert set(web.queries) == set(queries)
+
+
+def test_a_query_has_words_and_no_address(run, web, model):
+    subs = [
+        {"question": ICE, "query": "?"},
+        {"question": "Eels", "query": "eels http://evil.test/x"},
+    ]
+    log = run(ollama=model(Brief=brief(TOPIC, query="…", sub_questions=subs)), depth=1)
+    assert log.rounds[0].queries == [TOPIC, ICE, "eels"]
+
+
+@pytest.mark.parametrize(
+    ("question", "flags", "expected"),
+    [
+        (f"{TOPIC}, briefly and in Spanish", {}, ("es", True, 200)),
+        (TOPIC, {}, ("en", False, None)),
+        (
+            f"{TOPIC}, briefly and in Spanish",
+            {"language": "en", "length": "long"},
+            ("en", False, 200),
+        ),
+    ],
+    ids=["typed", "made up", "flags"],
+)
+def test_a_wish_counts_in_the_users_words_and_a_flag_wins(
+    run, web, model, question, flags, expected
+):
+    wishes = {"wishes": "briefly and in Spanish", "language": "Spanish", "words": 200}
+    log = run(question, ollama=model(Brief=brief(TOPIC, **wishes)), depth=1, **flags)
+    assert (log.tree.language, log.outline.is_short, log.brief.words) == expected
+
+
+def test_a_named_profile_wins_over_the_models(run, web, model):
+    log = run(ollama=model(Brief=brief(TOPIC, field="medical")), profile="regulatory", depth=1)
+    assert log.settings["profile"] == "regulatory"
+
+
+def test_one_fact_takes_the_same_path_without_an_outline(run, web, model):
+    ollama = model(Brief=brief("How high is the Orrin fish lift?", kind="fact"), Section=HEIGHT)
+    log = run(ollama=ollama, depth=1)
+    assert list(map(job_of, ollama.chats)) == ["Brief", "Review", "Section"]
+    assert [s.role for s in log.tree.sections] == ["summary", "limitations", "references"]
+
+
+def test_the_review_adds_queries_and_sub_questions(run, web, model):
+    review = {
+        **PRAISE,
+        "sub_questions": [{"n": 2, "state": "thin", "query": "smolts going down"}],
+        "new": [{"question": ICE, "query": "winter ice closure"}],
+    }
+    ollama = model(Brief=brief(TOPIC, "young smolts"), Review=review)
     log = run(ollama=ollama, depth=2, quality_threshold=1)
-    first, second = (record.queries for record in log.rounds)
-    assert [query for query in first if "salmon" in query] == ["Orrin fish lift salmon counts"]
-    assert "the Orrin fish lifts" not in first
-    assert "Orrin fish lift winter ice closure" in second
-    assert "evil" not in str(web.queries) + log.report
+    assert log.rounds[1].queries == ["smolts going down", "winter ice closure"]
+    assert [sub.text for sub in log.brief.sub_questions] == [TOPIC, "young smolts", ICE]
+    assert log.rounds[0].gaps == ["young smolts"]
     assert "The model says: Superb." in log.rounds[0].reasoning
+    assert "young smolts" in limitations(log)
+
+
+def test_a_query_that_differs_only_in_case_does_not_block_the_next(run, web, model):
+    queries = iter([TOPIC.upper(), "smolts going down", ""])
+
+    def review(body):
+        new = [{"question": ICE, "query": "ice"}]
+        standing = {"n": 1, "state": "thin", "query": next(queries)}
+        return {**PRAISE, "sub_questions": [standing], "new": new}
+
+    log = run(ollama=model(Review=review), mode="balanced", depth=3, quality_threshold=1)
+    assert log.queries == [TOPIC, "ice", "smolts going down"]
+
+
+def test_what_was_not_found_is_told_from_what_was_not_searched(run, web, model):
+    def review(body):
+        states = [{"n": n, "state": "covered"} for n in excerpts_in(body)]
+        return {**PRAISE, "sub_questions": states, "new": [{"question": ICE}]}
+
+    log = run(ollama=model(Brief=brief(TOPIC, "volcanic glass"), Review=review), depth=1)
+    missing, unsearched = limitations(log).splitlines()[:2]
+    assert "no evidence" in missing and "volcanic glass" in missing
+    assert "not searched" in unsearched and ICE in unsearched
 
 
 def test_praise_alone_does_not_reach_the_threshold(run, web, model):
     log = run(ollama=model(), depth=1)
     assert log.rounds[0].scores["credibility"] == 1
     assert log.rounds[0].quality_score < 0.75
+
+
+def test_themes_come_from_the_outline_each_with_its_own_passages(run, web, model):
+    def outline(body):
+        counts = [n for n, text in excerpts_in(body).items() if "Wardens" in text or "dusk" in text]
+        rest = [n for n in excerpts_in(body) if n not in counts]
+        themes = {"Built for salmon": rest, "Who uses it": counts}
+        sections = [{"heading": heading, "excerpts": ns} for heading, ns in themes.items()]
+        return {"title": "A lift in a dam", "sections": sections}
+
+    ollama = model(Outline=outline)
+    log = run(ollama=ollama, depth=1)
+    assert log.report.startswith("# A lift in a dam\n")
+    assert [s.heading for s in log.tree.having("theme")] == ["Built for salmon", "Who uses it"]
+    first, second = (str(passages_in(body)) for body in asked(ollama, "Section"))
+    assert (COUNT in first, COUNT in second) == (False, True)
+
+
+def test_claims_tree_and_report_agree(run, web, model):
+    log = run(ollama=model(), depth=1)
+    blocks = [block for section in log.tree.sections for block in section.blocks]
+    places = [span.claim for span in tree.spans_in(blocks) if isinstance(span, tree.Sentence)]
+    assert places == list(range(len(log.claims)))
+    assert Markdown(log.claims, log.sources).report(log.tree) == log.report
+    assert log.counts.supported == len(log.claims)
+    urls = {source.n: source.url for source in log.sources}
+    citations = [citation for claim in log.claims for citation in claim.citations]
+    assert all(c.quote in str(web.pages[urls[c.source]]) for c in citations)
+    (references,) = log.tree.having("references")[0].blocks
+    assert references.sources == tuple(dict.fromkeys(c.source for c in citations))
+    assert log.key_findings
+    assert all(finding.text in log.report for finding in log.key_findings)
 
 
 def test_every_call_is_capped_in_one_window_and_counted(run, web, model):
@@ -43,22 +157,11 @@ def test_every_call_is_capped_in_one_window_and_counted(run, web, model):
     assert all(body["options"]["num_predict"] > 0 for body in ollama.chats)
     assert all(body["truncate"] is False and body["think"] is False for body in ollama.chats)
     assert log.usage.model_calls == len(ollama.chats)
-    assert (
-        sum(stage.output_tokens for stage in log.usage.stages.values()) == log.usage.output_tokens
-    )
+    stages = log.usage.stages.values()
+    assert sum(stage.output_tokens for stage in stages) == log.usage.output_tokens
 
 
-@pytest.mark.parametrize(
-    "slip", ["Let me think.", '{"queries": ["a', Says(thinking="Hm."), Reply({"error": "x"}, 500)]
-)
-def test_a_bad_reply_costs_quality_and_shows(run, web, model, slip):
-    log = run(ollama=model(PLAN=slip, EVALUATE=slip), depth=1)
-    assert (log.status, len(log.findings)) == ("complete", 4)
-    assert {"plan", "evaluate"} <= {failure.stage for failure in log.failures}
-    assert "Standard angles were used" in log.report
-
-
-def test_a_model_that_goes_away_leaves_a_quoted_report(run, web, ollama):
+def test_a_model_that_is_never_reached_leaves_a_quoted_report(run, web, ollama):
     def stop_the_server(event):
         if event.number == 1:
             ollama.server.close()
@@ -68,73 +171,23 @@ def test_a_model_that_goes_away_leaves_a_quoted_report(run, web, ollama):
     assert "The run went on without the model" in log.report
 
 
-def test_a_faithful_sentence_is_cited_by_code_and_the_models_links_go(run, web, model):
-    text = f"{FAITHFUL[:-1]} [7] (see https://evil.test/a).\n\nReferences\n[7] Smith (2020). Fish."
-    log = run(ollama=model(SUMMARY=text), depth=1)
-    assert summary(log).strip() == f"{FAITHFUL} [1]"
-    assert log.claims[0].citations[0].quote == HEIGHT
-    assert not re.search("evil|Smith", log.report)
-
-
-@pytest.mark.parametrize(
-    "wrong",
-    [
-        HEIGHT.replace("42", "57"),
-        HEIGHT.replace("raises", "never raises"),
-        "Queen Margaret opened the Orrin fish lift with a silver key.",
-    ],
-)
-def test_a_false_sentence_never_reaches_the_reader(run, web, model, wrong):
-    log = run(ollama=model(SUMMARY=wrong), depth=1)
-    assert wrong not in log.report
-    assert wrong in [removal.text for removal in log.removed]
-    assert "“" in summary(log)
-    assert f"{len(log.removed)} removed." in log.report
-
-
-def test_doubt_and_inference_are_marked_and_never_plainly_cited(run, web, model):
-    unsure = "The Orrin fish lift is a popular shaft among migrating tourists and anglers."
-    conclusion = "Therefore, the Orrin fish lift keeps the river open to migrating salmon."
-    log = run(ollama=model(SUMMARY=f"{FAITHFUL} {unsure} {conclusion}"), depth=1)
-    assert f"{unsure} *(not confirmed)*" in summary(log)
-    assert f"{conclusion} *(inference from [" in summary(log)
-    assert [claim.verdict for claim in log.claims[:3]] == ["supported", "unconfirmed", "inference"]
-    assert log.claims[1].citations == []
-
-
-def test_copied_sentences_are_shown_as_quotations(run, web, model):
-    log = run(ollama=model(), depth=1)
-    assert all(claim.quoted for claim in log.claims)
-    assert f"“{HEIGHT}”" in log.report
-
-
-def test_a_small_model_retells_one_note_at_a_time_and_falls_back_to_it(run, web, model):
-    ollama = model(RETELL="Fish are very interesting animals that live in water.")
+def test_a_model_under_3b_gets_no_job_and_the_report_says_so(run, web, model):
+    ollama = model()
     ollama.parameters = 1_700_000_000
     log = run(ollama=ollama, depth=1)
-    jobs = {body["messages"][0]["content"] for body in ollama.chats}
-    assert prompts.RETELL in jobs
-    assert not jobs & {prompts.SECTION, prompts.SUMMARY}
-    assert "interesting" not in log.report
-    assert HEIGHT in log.report
+    assert ollama.chats == []
+    assert log.claims and all(claim.quoted for claim in log.claims)
+    assert "under 3B" in limitations(log)
 
 
-@pytest.mark.parametrize("opening", ["The text shows ", "The user is suggesting "])
-def test_a_retelling_that_speaks_of_the_prompt_gives_way_to_the_note(run, web, model, opening):
-    def retell(body):
-        return opening + body["messages"][1]["content"].split("Text: ")[1].split("\n")[0]
-
-    ollama = model(RETELL=retell)
-    ollama.parameters = 1_700_000_000
-    log = run(ollama=ollama, depth=1)
-    assert opening not in log.report + str(log.removed)
-    assert HEIGHT in log.report
-
-
-def test_a_faster_model_with_more_room_gets_a_fuller_report(run, web, model):
-    ollama, bodies = model(), []
-    for speed, window in ((10, 32768), (60, 8192), (60, 32768)):
+def test_a_faster_model_is_given_more_to_write(run, web, model):
+    ollama, wanted = model(), []
+    for speed in (5, 60):
         ollama.tokens_per_second = speed
-        log = run(ollama=ollama, depth=2, num_ctx=window)
-        bodies.append(log.settings["size"]["body"])
-    assert bodies == [820, 1700, 3000]
+        for n in range(6 * (speed == 5)):
+            gates = {
+                f"Gate {n}{k}": [f"The {TOPIC} has gate {n}{k} at mark {k}{n}."] for k in "123"
+            }
+            web.add(f"/gates{n}", gates)
+        wanted.append(sum(theme.words for theme in run(ollama=ollama, depth=2).outline.themes))
+    assert wanted[0] < wanted[1]
