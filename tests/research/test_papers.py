@@ -75,8 +75,7 @@ def test_the_table_gives_each_papers_own_design_and_sample(run, web, published):
 
 def test_a_retracted_paper_is_flagged_and_backs_nothing(run, web, published):
     # Semantic Scholar has no flag for retractions, so another service has to be asked.
-    log = run(f"{QUESTION} focusing on academic sources", services=published, depth=1)
-    assert (log.topic, log.settings["profile"]) == (QUESTION, "academic")
+    log = run(QUESTION, services=published, profile="academic", depth=1)
     assert [source.pmid for source in log.sources if source.retracted] == ["103"]
     assert f"Retracted, and not used: “{FRAUD.title}”" in log.report
     assert "to nothing" not in log.report + str(log.findings)

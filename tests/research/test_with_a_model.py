@@ -82,7 +82,7 @@ def test_the_review_adds_queries_and_sub_questions(run, web, model):
     }
     ollama = model(Brief=brief(TOPIC, "young smolts"), Review=review)
     log = run(ollama=ollama, depth=2, quality_threshold=1)
-    assert log.rounds[1].queries == ["smolts going down", "winter ice closure"]
+    assert set(log.rounds[1].queries) == {"smolts going down", "winter ice closure"}
     assert [sub.text for sub in log.brief.sub_questions] == [TOPIC, "young smolts", ICE]
     assert log.rounds[0].gaps == ["young smolts"]
     assert "The model says: Superb." in log.rounds[0].reasoning

@@ -151,9 +151,8 @@ def test_steps_keep_their_numbers_and_code_is_cited_or_labelled(write, web):
     command = "liftctl --fill shaft"
     page = f"<h1>{TOPIC} commands</h1><p>Fill the {TOPIC} with <code>{command}</code> at dawn.</p>"
     url = web.add("/commands", {TOPIC: [TOPIC]}, Reply(f"<html><body>{page}</body></html>"))
-    log = write(
-        f"1. {CYCLE}\n\n   ```sh\n   {command}\n   ```\n\n2. {FAITHFUL}\n\n```\nliftctl --drain\n```"
-    )
+    steps = f"1. {CYCLE}\n\n   ```sh\n   {command}\n   ```\n\n2. {FAITHFUL}"
+    log = write(f"{steps}\n\n```\nliftctl --drain\n```")
     first, copied, whence, second, own, label = blocks(log)
     assert (first.start, second.start) == (1, 2)
     assert (copied.text, copied.language, own.text) == (command, "sh", "liftctl --drain")

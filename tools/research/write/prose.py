@@ -87,7 +87,7 @@ class Prose:
 
     def _account_for(self, text: str, blocks: Sequence[tree.Block], heading: str) -> None:
         """Markdown itself drops things: a row's extra cells, a link's title, very deep lists."""
-        kept = [heading, *(each.text for each in (*self.sentences, *self.removed))]
+        kept = [heading, *(s.text for s in self.sentences), *(r.text for r in self.removed)]
         kept += (span.text for span in tree.spans_in(blocks) if isinstance(span, tree.Text))
         kept += (f"{code.language} {code.text}" for code in blocks if isinstance(code, tree.Code))
         known = " ".join(kept).casefold()
