@@ -74,8 +74,7 @@ class Bank:
         # What matters often stands at the top of a good page, in words that no query had.
         good = self.sources(subs, STRONG)
         left[subs[0]] += (Ranked(p, 0.0) for p in self.library.openings(_OPENING) if p.url in good)
-        for sub, ranked in left.items():
-            left[sub] = [each for each in ranked if not is_about(avoid, each.passage)]
+        left = {sub: [r for r in left[sub] if not is_about(avoid, r.passage)] for sub in left}
         offered: dict[Passage, SubQuestion] = {}
         heard: Counter[str] = Counter()
         turns: Counter[SubQuestion] = Counter()

@@ -8,7 +8,9 @@ from statistics import fmean
 from tools.evidence.headings import entry_of, introduces_page
 from tools.evidence.names import mentions, subject_of
 from tools.evidence.notes import Note, excerpts_in, notes_in
+from tools.evidence.quality import is_dated
 from tools.evidence.rank import Ranked
+from tools.evidence.studies import role_of
 from tools.records.brief import Brief, SubQuestion
 from tools.records.source import Passage
 from tools.research.bank import Bank, is_about
@@ -63,13 +65,16 @@ def candidates(
 ) -> list[Pick]:
     """The notes of these passages, best first."""
     pairs = [(r, n) for r in passages if r.passage.kind != "code" for n in split(r.passage)[:8]]
+    roles = {n: role_of(n) for _, n in pairs if bank.library.entries[n.passage.url].is_study}
+    # A study's aim repeats the question in its very words, and answers nothing.
+    pairs = [(ranked, note) for ranked, note in pairs if roles.get(note) != "aim"]
     pairs = [(r, note) for r, note in pairs if not note.text.endswith(("...", "…"))] or pairs
     texts = [f"{entry_of(note.passage) or ''} {note.text}".lstrip() for _, note in pairs]
     direct = bank.ranker.relevance(bank.library.spelled_out(question), texts)
-    picks = (
-        Pick(note, 0.7 * ranked.score + 0.3 * fit + 0.04 * introduces_page(note.passage), fit)
-        for (ranked, note), fit in zip(pairs, direct, strict=True)
-    )
+    picks = []
+    for (ranked, note), fit in zip(pairs, direct, strict=True):
+        place = 0.04 * introduces_page(note.passage) + 0.15 * (roles.get(note) == "conclusion")
+        picks.append(Pick(note, 0.7 * ranked.score + 0.3 * fit + place, fit))
     return sorted(picks, key=lambda pick: -pick.score)
 
 
@@ -105,6 +110,11 @@ def choose(
 def answers(question: str, passages: Sequence[Ranked], bank: Bank) -> list[Pick]:
     """Of each page, the sentence that answers most directly. The best comes first."""
     picks = candidates(question, passages, bank, notes_in)
+    library = bank.library
+    if any(library.is_primary(pick.note.passage.url) for pick in picks):
+        # An old article whose words echo the question must not answer before the manual.
+        old = {s.url for s in library.sources if is_dated(s) and not library.is_primary(s.url)}
+        picks = [pick for pick in picks if pick.note.passage.url not in old]
     firsts: dict[str, Pick] = {}
     for pick in sorted(picks, key=lambda pick: -(pick.score + pick.directness)):
         firsts.setdefault(pick.note.passage.url, pick)

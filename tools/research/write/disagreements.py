@@ -33,4 +33,7 @@ def real_ones(
     reply = models.fill(job, DisagreementsReply) if pairs else None
     if reply is None:
         return None
-    return {pairs[each.n - 1]: each.about for each in reply.pairs if 1 <= each.n <= len(pairs)}
+    named = [each for each in reply.pairs if 1 <= each.n <= len(pairs)]
+    if len(named) < len(reply.pairs):
+        models.fault(job, "It named a pair of sentences that it had not been given.")
+    return {pairs[each.n - 1]: each.about for each in named}

@@ -19,7 +19,7 @@ from tools.research.write.prose import Prose, Written
 from tools.research.write.quoting import quote_in, with_quotation_marks
 from utils.control import Control
 from utils.text import counted, shorten
-from utils.words import coverage, overlap
+from utils.words import coverage, overlap, terms
 
 # A small judge is worse than none, and no model between 3B and this size has been measured.
 JUDGE_BILLIONS = 30
@@ -79,6 +79,10 @@ class Verifier:
                 if new[0].text != old[0].text:
                     reason = f"{old[1].reason}, so the writer reworded it"
                     removed.append(Removal(text=old[0].text, reason=reason))
+            else:
+                self.recorder.fail(
+                    "check", target, "A repair named a sentence that was not in doubt."
+                )
         claims = [self._claim(*pair) for pair in checked]
         for place, (sentence, check) in enumerate(checked):
             if check.verdict == "inference":
@@ -165,7 +169,7 @@ class Verifier:
             objection = may_judge and self._objection(sentence, body)
             doubt = f"{objection}. Only rewording can mend that" if objection else check.reason
             doubts.append(f"Sentence {n}{cell}: {sentence.text} {marks}\nDoubt: {doubt}")
-        shown = [shown_as(n, passages[n - 1], self.bank) for n in sorted(wanted)]
+        shown = [shown_as(n, passages[n - 1], self.bank) for n in sorted(wanted or places.values())]
 
         def prompt(room: int) -> list[Message]:
             system = prompts.JUDGE if may_judge else prompts.REPAIR
@@ -191,7 +195,9 @@ class Verifier:
             prose = Prose(given, self.question)
             prose.line(mended.text)
             text = " ".join(sentence.text for sentence in prose.sentences)
-            if coverage(text, old.frame + old.text) < _SAME_POINT:
+            # Any two sentences on the topic share the question's words, so those do not count.
+            own = set(terms(text)) - set(terms(self.question)) or set(terms(text))
+            if not own or len(own & set(terms(old.frame + old.text))) < _SAME_POINT * len(own):
                 return old, doubt  # Another statement never takes a sentence's place.
             cited = tuple(n for sentence in prose.sentences for n in sentence.cited)
             new = replace(old, text=text, cited=cited or old.cited, own=False)
