@@ -19,6 +19,7 @@ from utils.words import coverage, terms, words
 _SAME_FACT = 0.88
 _PAGES_FOR_A_FACT = 6
 _ANCHORS = 3
+_LONG_TERM = 8  # letters, in a stem
 _ON_TOPIC = 0.6  # The share of the best page's fit that another needs.
 
 
@@ -134,6 +135,12 @@ def _page_scores(main: SubQuestion, bank: Bank, scores: dict[Passage, float]) ->
     best: dict[str, Passage] = {}
     for passage in sorted(scores, key=lambda passage: -scores[passage]):
         best.setdefault(passage.url, passage)
+    # A study of another drug or operation can have every word of a question but its name.
+    name, entries = max(terms(main.text), key=len, default=""), bank.library.entries
+    if len(name) >= _LONG_TERM and any(name in entries[url].terms for url in best):
+        best = {
+            u: p for u, p in best.items() if name in entries[u].terms or not entries[u].is_study
+        }
     if not best:
         return {}
     texts = [passage.with_context for passage in best.values()]
