@@ -19,6 +19,7 @@ from utils.words import coverage, terms, words
 _SAME_FACT = 0.88
 _PAGES_FOR_A_FACT = 6
 _ANCHORS = 3
+_SECTIONS = 12
 _LONG_TERM = 8  # letters, in a stem
 _ON_TOPIC = 0.6  # The share of the best page's fit that another needs.
 
@@ -46,12 +47,17 @@ def on_topic(brief: Brief, bank: Bank) -> list[Ranked]:
     if brief.kind == "fact":
         return _chain(brief.main.text, bank, list(best))
     pages = _page_scores(brief.main, bank, best)
-    # What matters most often stands at the top of a good page, in words that no query had.
-    entries = bank.library.entries
-    more = [p for url in pages for p in entries[url].passages[:4] if p not in best]
+    # What matters most often opens a good page or its sections, in words that no query had.
+    more: list[Passage] = []
+    for place, url in enumerate(sorted(pages, key=lambda url: -pages[url])):
+        passages = [p for p in bank.library.entries[url].passages if not entry_of(p)]
+        sections = reversed({p.headings: p for p in reversed(passages)}.values())
+        more += [*passages[:4], *list(sections)[: _SECTIONS * (place < _ANCHORS)]]
+    more = [passage for passage in dict.fromkeys(more) if passage not in best]
     best |= {r.passage: r.score for r in bank.ranker.rank(brief.main.text, more, bank.library)}
+    # A digest reads better from pages that are about the topic than from those that touch on it.
     scored = (
-        Ranked(passage, (score + pages[passage.url]) / 2)
+        Ranked(passage, 0.35 * score + 0.65 * (pages[passage.url] / max(pages.values())) ** 2)
         for passage, score in best.items()
         if passage.url in pages and not is_about(brief.avoid, passage)
     )
@@ -74,7 +80,9 @@ def candidates(
     direct = bank.ranker.relevance(bank.library.spelled_out(question), texts)
     picks = []
     for (ranked, note), fit in zip(pairs, direct, strict=True):
-        place = 0.04 * introduces_page(note.passage) + 0.15 * (roles.get(note) == "conclusion")
+        # Writers put what matters into openings and conclusions, and small print into entries.
+        place = 0.1 * (introduces_page(note.passage) - bool(entry_of(note.passage)))
+        place += 0.15 * (roles.get(note) == "conclusion")
         picks.append(Pick(note, 0.7 * ranked.score + 0.3 * fit + place, fit))
     return sorted(picks, key=lambda pick: -pick.score)
 
@@ -90,9 +98,7 @@ def choose(
 
     def worth(i: int) -> float:
         earlier = heard[left[i].note.passage.url]
-        return (
-            left[i].score + 0.25 * (not earlier) - 0.01 * earlier - 0.5 * max(nearest[i] - 0.7, 0)
-        )
+        return left[i].score + 0.2 * (not earlier) - 0.02 * earlier - 0.5 * max(nearest[i] - 0.7, 0)
 
     chosen: list[Pick] = []
     places = [i for i in range(len(left)) if nearest[i] < _SAME_FACT]
@@ -152,6 +158,10 @@ def _page_scores(main: SubQuestion, bank: Bank, scores: dict[Passage, float]) ->
         (direct[i] + fmean([likeness[i][j] for j in anchors if j != i] or [direct[i]])) / 2
         for i in range(len(texts))
     ]
+    # A page on another product can match every word of the question but its name.
+    names = bank.library.names_among(main.text)
+    for i, url in enumerate(best):
+        fits[i] *= 1 if not names or any(bank.library.is_about(url, n) for n in names) else 0.6
     return {url: fit for url, fit in zip(best, fits, strict=True) if fit >= _ON_TOPIC * max(fits)}
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import combinations, groupby
 from statistics import fmean
 
-from tools.evidence.headings import entry_of
+from tools.evidence.headings import entry_of, heading_of
 from tools.evidence.notes import Note
 from tools.evidence.rank import Ranked
 from tools.records import report as tree
@@ -152,7 +152,7 @@ class Digest:
         known = " ".join([self._brief.main.text, *taken])
         nouns = noun_phrases(ranked.passage for ranked in self._passages)
         phrases = key_phrases([pick.note.text for pick in group], nouns, known, self._bank)
-        first = next(iter(phrases), None) or f"Further evidence {len(taken) + 1}"
+        first = next(iter(phrases), None) or heading_of(group[0].note.passage)
         second = next((p for p in phrases[1:5] if coverage(p, first) == 0), None)
         heading = shorten(f"{first} and {second}" if second else first, 80)
         return as_heading(heading)

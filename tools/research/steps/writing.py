@@ -18,7 +18,7 @@ from utils.text import counted, shorten
 from utils.words import coverage
 
 _ADDED_WORDS = 250
-_DIGEST_PACE = 0.75  # Quotations make heavier reading than prose.
+_DIGEST_PACE = 0.85  # Quotations make heavier reading than prose.
 _TOKENS_A_WORD = 2.5  # With the summary and the repairs.
 
 
