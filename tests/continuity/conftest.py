@@ -4,6 +4,7 @@ from contextlib import ExitStack, closing
 
 import pytest
 
+from tests.fakes.researcher import job_of
 from tests.research.conftest import bare_web, model, web  # noqa: F401
 from tests.research.web import TOPIC
 from tools.definitions import ResearchArgs, ReviseArgs
@@ -12,6 +13,7 @@ from tools.memory.memory import Memory
 from tools.models.catalog import open_model
 from tools.parts import Parts
 from tools.records.events import EventStream
+from tools.records.markdown import Markdown
 from tools.runs.lifecycle import research, resume, revise
 from utils.config import Config
 from utils.control import Control
@@ -53,12 +55,11 @@ class Desk:
         with parts.events.listening(on or (lambda event: None)):
             return resume(parts, parts.logs.find(name), control or Control())
 
-    def revise(self, request, length=None, control=None, **options):
-        parts = self.parts(**options)
+    def revise(self, request, length=None, control=None, on=None, **options):
+        parts, args = self.parts(**options), ReviseArgs(request=request, length=length)
         earlier = parts.logs.find("last", with_report=True)
-        return revise(
-            parts, earlier, ReviseArgs(request=request, length=length), control or Control()
-        )
+        with parts.events.listening(on or (lambda event: None)):
+            return revise(parts, earlier, args, control or Control())
 
     def all(self, kind):
         return [event for event in self.events if isinstance(event, kind)]
@@ -76,6 +77,34 @@ class Desk:
 def desk(web, shared_reader, absent_small_models):
     with ExitStack() as stack:
         yield Desk(web, shared_reader, absent_small_models, stack)
+
+
+def themes_of(log):
+    """The Markdown of each theme, by its heading."""
+    markdown = Markdown(log.claims, log.sources)
+    return {s.heading: markdown.blocks(s.blocks) for s in log.tree.having("theme")}
+
+
+def jobs(ollama, start=0):
+    """What the model has been asked for, in order."""
+    return [job_of(chat) for chat in ollama.chats[start:]]
+
+
+def wish(action, **fields):
+    """The model's reading of a direction or a follow-up."""
+    return {"action": action, **fields}
+
+
+def stop_at(kind, count=1):
+    """A control, and a listener that cancels it at the nth event of a kind."""
+    control, seen = Control(), []
+
+    def listen(event):
+        seen.extend([event] * isinstance(event, kind))
+        if len(seen) == count:
+            control.cancel()
+
+    return {"control": control, "on": listen}
 
 
 def answering(*answers):

@@ -1,12 +1,15 @@
 import re
 
 import pytest
-from tools.records.report_text import ReportText
-from tools.research.citing import as_written
 
+from tests.continuity.conftest import jobs, stop_at, themes_of, wish
+from tests.fakes.researcher import task_of
 from tests.research.web import text_of
-from tools.records.events import AnswerReady, Notice
-from tools.research.extract.by_words import is_follow_up
+from tools.records.events import AnswerReady, Notice, SourceRead
+from tools.records.markdown import Markdown
+from tools.records.report import Sentence, spans_in
+from tools.research.extract.by_words import is_follow_up, plain_wish
+from tools.research.plan.wishes import subject_of
 from utils.control import Control
 from utils.errors import UsageError
 
@@ -29,11 +32,24 @@ GATES = [
 ]
 
 
+ON_MONEY = wish("add", subject="Funding", question="What is the budget?", query="Orrin budget")
+
+
+def has_budget_section(log, heading="Budget"):
+    """Its first sentence may stand in the summary or the findings instead."""
+    return COST in log.report and "budget of the Orrin" in themes_of(log)[heading]
+
+
+def said(log):
+    return sum(len(claim.text.split()) for claim in log.claims)
+
+
 def is_sound(log, desk):
     """Claims stand in the report in order, and every quote in its source."""
-    position = 0
+    spans = spans_in(block for section in log.tree.sections for block in section.blocks)
+    assert [s.claim for s in spans if isinstance(s, Sentence)] == list(range(len(log.claims)))
+    assert log.report == Markdown(log.claims, log.sources).report(log.tree)
     for claim in log.claims:
-        position = log.report.index(as_written(claim.text), position)
         for citation in claim.citations:
             source = log.sources[citation.source - 1]
             assert " ".join(citation.quote.split()) in text_of(desk.web.pages[source.url])
@@ -51,10 +67,10 @@ def test_what_about_searches_only_for_what_is_missing(desk):
     assert len(desk.searches) == searches + 1
     assert desk.downloads[downloads:] == [url]
     assert (log.revision.of, log.revision.kind) == (first.id, "add")
-    before, after = ReportText.of(first), ReportText.of(log)
-    assert COST in after.sections["Budget"]
-    assert after.parts["Executive summary"] == before.parts["Executive summary"]
-    assert after.parts["References"].startswith(before.parts["References"])
+    assert COST in themes_of(log)["Budget"]
+    assert themes_of(first).items() < themes_of(log).items()
+    assert log.claims[: len(first.claims)] == first.claims
+    assert log.tree.having("summary", "findings") == first.tree.having("summary", "findings")
     (shown,) = desk.all(AnswerReady)
     assert shown.markdown.startswith("### Budget")
     assert url in shown.markdown
@@ -66,18 +82,22 @@ def test_what_about_searches_only_for_what_is_missing(desk):
     assert len(desk.searches) == searches
 
 
-def test_a_section_is_expanded_from_what_was_read(desk):
+@pytest.mark.parametrize("with_model", [False, True])
+def test_a_section_is_expanded_from_what_was_read(desk, model, with_model):
     desk.web.add("/gates", {"Gates of the Orrin fish lift": [], "Gates": GATES})
-    first = desk.research("Orrin fish lift gates", depth=1, length="brief")
-    ((heading, old),) = list(ReportText.of(first).sections.items())[:1]
+    first = desk.research("Orrin fish lift gates", depth=1, length="brief", ollama=model())
+    heading, old = next(iter(themes_of(first).items()))
+    lasts = model(Section=lambda body: f"{GATES[-1]} [1]", Wish=wish("expand", section=1))
     downloads = desk.downloads
 
-    log = desk.revise("expand the first section")
+    log = desk.revise("expand the first section", ollama=lasts if with_model else None)
 
-    new = ReportText.of(log).sections[heading]
+    new = themes_of(log)[heading]
     assert new.startswith(old)
     assert len(new) > len(old)
-    assert all(log.report.count(gate) <= 1 for gate in GATES)
+    assert all(" ".join(themes_of(log).values()).count(gate) <= 1 for gate in GATES)
+    assert log.brief.wishes == first.brief.wishes
+    assert len(log.brief.sub_questions) == len(first.brief.sub_questions)
     assert desk.downloads == downloads
     assert is_sound(log, desk)
 
@@ -86,9 +106,6 @@ def test_shorter_and_longer_need_no_search(desk):
     desk.web.add("/gates", {"Gates of the Orrin fish lift": GATES})
     first = desk.research(depth=2)
     traffic = desk.searches, desk.downloads
-
-    def said(log):
-        return sum(len(claim.text.split()) for claim in log.claims)
 
     short = desk.revise("Make it shorter, please.")
     assert said(short) < 0.7 * said(first)
@@ -170,13 +187,18 @@ def test_a_run_that_reached_its_most_sources_can_be_followed_up(desk):
 def test_sections_with_one_heading_all_stay(desk):
     desk.web.add("/gates", {"Gates of the Orrin fish lift": [], "Gates": GATES})
     first = desk.research(depth=2)
-    first.report = re.sub(
-        r"(?m)^(### .*)\n\n(.*?\] )", r"\1\n\n\2\n\n\1\n\n", first.report, count=1
+    theme = first.tree.having("theme")[0]
+    twins = (
+        s.model_copy(update={"heading": theme.heading}) if s.role == "theme" else s
+        for s in first.tree.sections
     )
-    assert len(ReportText.of(first).sections) == 2
+    first.tree = first.tree.model_copy(update={"sections": tuple(twins)})
+    assert len(first.tree.having("theme")) > 1
     desk.parts().logs.save(first)
     desk.web.add("/budget", FUNDING)
-    assert is_sound(desk.revise("what about the budget?"), desk)
+    log = desk.revise("what about the budget?")
+    assert log.tree.having("theme")[:-1] == first.tree.having("theme")
+    assert is_sound(log, desk)
 
 
 def test_a_direction_that_an_addition_cannot_take_is_not_dropped_silently(desk):
@@ -196,3 +218,82 @@ def test_a_stopped_rewrite_is_resumed_by_the_model_that_it_names(desk, model):
     cancelled.cancel()
     assert desk.revise("rewrite it with big:70b", ollama=ollama, control=cancelled).is_unfinished
     assert "Model: big:70b" in desk.resume(ollama=ollama).report
+
+
+def test_the_model_reads_a_follow_up_and_writes_only_its_section(desk, model):
+    first = desk.research(depth=1, ollama=model())
+    desk.web.add("/budget", FUNDING)
+    ollama, searches = model(Wish=ON_MONEY), len(desk.searches)
+    asked = len(ollama.chats)
+
+    log = desk.revise("Who foots the bill?", ollama=ollama)
+
+    assert desk.searches[searches:] == ["Orrin budget"]
+    assert jobs(ollama, asked) == ["Wish", "Section"]
+    assert log.usage.model_calls == 2
+    assert all(heading in task_of(ollama.chats[asked]) for heading in themes_of(first))
+    assert COST in themes_of(log)["Funding"]
+    assert themes_of(first).items() < themes_of(log).items()
+    assert is_sound(log, desk)
+
+
+def test_a_wish_for_another_form_reaches_the_writer_and_needs_no_search(desk, model):
+    desk.research(depth=1, ollama=model())
+    ollama, searches = model(Wish=wish("rewrite", words=100)), desk.searches
+    log = desk.revise("Put it so that a child can follow", ollama=ollama)
+    assert (log.revision.kind, log.outline.is_short, desk.searches) == ("rewrite", True, searches)
+    assert "a child can follow" in task_of(ollama.chats[-1])
+
+
+@pytest.mark.parametrize("reading", ["?", wish("add"), wish("expand", section=9)])
+def test_a_reading_that_is_of_no_use_gives_way_to_the_words(desk, model, reading):
+    desk.research(depth=1)
+    desk.web.add("/budget", FUNDING)
+    log = desk.revise("what about the budget?", ollama=model(Wish=reading))
+    assert COST in themes_of(log)["Budget"]
+
+
+def test_a_length_alone_is_a_rewrite_whatever_the_words(desk):
+    desk.research(depth=1)
+    log = desk.revise("once more for the board", length="brief")
+    assert (log.revision.kind, log.settings["length"]) == ("rewrite", "brief")
+
+
+def test_a_spent_wish_for_a_length_does_not_contradict_the_next(desk):
+    desk.web.add("/gates", {"Gates of the Orrin fish lift": GATES})
+    desk.research(depth=1, length="long")
+    short, long = desk.revise("make it shorter"), desk.revise("make it longer")
+    assert said(long) > said(short)
+    assert long.brief.wishes == ()
+
+
+def test_a_query_that_a_run_did_without_is_sent_by_no_follow_up(desk):
+    first = desk.research(depth=1)
+    unasked = subject_of(plain_wish("ice", first.brief, (), 0))
+    desk.parts().logs.save(first.model_copy(update={"brief": first.brief.adding(unasked)}))
+    searches = desk.searches
+    assert desk.revise("rewrite it").status == "complete"
+    assert desk.searches == searches
+
+
+def test_a_stopped_addition_is_resumed_and_repeats_nothing(desk, model):
+    first = desk.research(depth=1, ollama=model())
+    desk.web.add("/budget", FUNDING)
+    ollama = model(Wish=ON_MONEY)
+    stopped = desk.revise("Who pays?", ollama=ollama, **stop_at(SourceRead))
+    traffic, asked = (desk.searches, desk.downloads), len(ollama.chats)
+    assert stopped.status == "stopped"
+
+    log = desk.resume(ollama=ollama)
+
+    assert (log.id, jobs(ollama, asked)) == (stopped.id, ["Section"])
+    assert (desk.searches, desk.downloads) == traffic
+    assert list(themes_of(log)) == [*themes_of(first), "Funding"]
+    assert [event.markdown for event in desk.all(AnswerReady)] == [log.report]
+
+
+def test_an_addition_keeps_the_fallbacks_of_the_report_on_record(desk, model):
+    first = desk.research(depth=1, ollama=model(Summary="?"))
+    desk.web.add("/budget", FUNDING)
+    log = desk.revise("Who pays?", ollama=model(Wish=ON_MONEY))
+    assert log.failures == first.failures != []

@@ -1,20 +1,24 @@
 """Whole runs and chats with a hosted model, watched at the wire."""
 
 import json
+import re
 
 import pytest
 
 from chat import Chat
+from tests.continuity.conftest import jobs, stop_at, themes_of, wish
 from tests.fakes.ollama import FakeOllama, Says
+from tests.fakes.researcher import PRAISE, task_of
 from tests.research.web import HEIGHT
 from tools.definitions import ReviseArgs
 from tools.models.catalog import open_model
-from tools.records.events import Notice
+from tools.records.events import Notice, RoundEvaluated, SectionChecked
 from tools.runs.lifecycle import revise
 from utils.control import Control
 from utils.errors import UsageError
 
 SECRET = "Zarquon"
+PRIVATE = r"(?i)zarquon|epoxy|audit|300 litres"
 NOTES = f"""# {SECRET} audit
 
 The {SECRET} audit found that the Orrin fish lift leaks 300 litres of water in every cycle.
@@ -114,7 +118,8 @@ def test_planning_and_writing_go_to_their_own_models(desk, ollama_with_cloud):
     ollama = ollama_with_cloud
     desk.settings = {"planning_model": "quick"}
     log = desk.research(ollama=ollama, depth=1)
-    assert all(("format" in chat) == (chat["model"] == "quick") for chat in ollama.chats)
+    planned = [chat["model"] == "quick" for chat in ollama.chats]
+    assert planned == [job in ("Brief", "Review") for job in jobs(ollama)]
     assert {chat["model"] for chat in ollama.chats} == {"quick", "qwen3"}
     assert log.usage.model_calls == len(ollama.chats)
 
@@ -127,3 +132,71 @@ def test_the_files_of_an_old_run_serve_its_follow_up_alone(desk, notes):
     assert SECRET in log.report
     assert meanwhile == {(True, False)}
     assert not parts.files.roots
+
+
+def parrot(model):
+    """A model that puts what it has read of the files into every query and heading that it can."""
+
+    def heard(body):
+        return f"{SECRET} epoxy" if re.search(PRIVATE, task_of(body)) else "gates"
+
+    def review(body):
+        query = f"Orrin {heard(body)} {len(task_of(body))}"
+        states = [{"n": 1, "state": "thin", "query": query}]
+        return {"sub_questions": states, "new": [{"question": f"{query}?"}], **PRAISE}
+
+    def outline(body):
+        themes = [{"heading": f"{heard(body)} {n}", "excerpts": [n, n + 2]} for n in (1, 2)]
+        return {"title": heard(body), "sections": themes}
+
+    def reading(body):
+        action = next((a for a in ("expand", "rewrite") if f"please {a}" in task_of(body)), "add")
+        return wish(action, section=1, subject=heard(body) * (action == "add"), query=heard(body))
+
+    return model(Review=review, Outline=outline, Wish=reading)
+
+
+@pytest.mark.parametrize("use_web", [True, False])
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"privacy_mode": "hybrid", "model": "big:cloud"},
+        {"privacy_mode": "hybrid", "writing_model": "big:cloud"},
+        {"privacy_mode": "hybrid", "planning_model": "big:cloud"},
+        {"privacy_mode": "cloud_allowed", "model": "big:cloud"},
+        {"privacy_mode": "local_only"},
+    ],
+    ids=lambda settings: "-".join([*settings.values(), *settings][::3]),
+)
+def test_nothing_from_files_reaches_a_service_or_a_model_that_may_not_see_it(
+    desk, model, ollama_with_cloud, notes, settings, use_web
+):
+    ollama, desk.settings, control = parrot(model), settings, Control()
+    options = {"docs": notes, "use_web": use_web, "quality_threshold": 1, "language": "de"}
+
+    def direct(event):
+        if isinstance(event, RoundEvaluated | SectionChecked) and len(ollama.chats) < 8:
+            control.direct("and the repairs")
+
+    log = desk.research(ollama=ollama, control=control, on=direct, **options)
+    assert SECRET in log.report
+    sections = [f"expand section {n}" for n in range(1, len(themes_of(log)) + 1)]
+    for request in (*sections, "please expand on repairs", "what about leaks?", "please rewrite"):
+        desk.revise(request, ollama=ollama)
+
+    assert not re.search(PRIVATE, json.dumps(desk.searches))
+    is_shown = bool(re.search(PRIVATE, seen_by(ollama, "big:cloud")))
+    assert is_shown == (settings["privacy_mode"] == "cloud_allowed")
+
+
+@pytest.mark.parametrize("moment", [RoundEvaluated, SectionChecked])
+@pytest.mark.parametrize("use_web", [True, False])
+def test_a_hosted_model_that_resumes_a_run_sees_nothing_that_a_local_one_made_of_files(
+    desk, model, ollama_with_cloud, notes, use_web, moment
+):
+    ollama, hosted, desk.settings = parrot(model), desk.settings, {}
+    options = {"docs": notes, "use_web": use_web, "quality_threshold": 1}
+    assert desk.research(ollama=ollama, **options, **stop_at(moment)).status == "stopped"
+    desk.settings = hosted
+    assert SECRET in desk.resume(ollama=ollama).report
+    assert not re.search(PRIVATE, seen_by(ollama, "big:cloud") + json.dumps(desk.searches))

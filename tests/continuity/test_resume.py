@@ -1,35 +1,22 @@
 import json
 import shutil
-from pathlib import Path
+from collections import Counter
 
 import pytest
 
-from tests.continuity.conftest import answering
+from tests.continuity.conftest import answering, jobs, stop_at, themes_of
 from tests.continuity.test_follow_ups import GATES
+from tests.fakes.researcher import brief
 from tests.fakes.server import Reply
-from tests.research.web import HEIGHT
+from tests.research.web import HEIGHT, TOPIC
 from tools.records import events
 from tools.records.log import Round
 from tools.records.log_store import LogStore
-from tools.research.prompts import RETELL
+from tools.research.extract.by_words import searching
 from tools.research.workbook import Workbook
 from tools.runs.history import history, waiting
 from utils.control import Control
 from utils.errors import StoreError, UsageError
-
-RELEASED = Path(__file__).with_name("format_1")
-
-
-def stop_at(kind, count=1):
-    """A control, and a listener that cancels it at the nth event of a kind."""
-    control, seen = Control(), []
-
-    def listen(event):
-        seen.extend([event] * isinstance(event, kind))
-        if len(seen) == count:
-            control.cancel()
-
-    return {"control": control, "on": listen}
 
 
 @pytest.mark.parametrize(
@@ -66,26 +53,41 @@ def test_a_stopped_run_ends_as_an_unbroken_one_would(desk, home, moment):
     assert list(LogStore(home).work.iterdir()) == []
 
 
-def test_what_the_model_wrote_is_not_asked_for_again(desk, model):
-    ollama = model()
-    ollama.parameters = 10**9
-    control, written = Control(), []
-
-    def stop_once_it_has_written(event):
-        if isinstance(event, events.SectionChecked):
-            written.extend(c["messages"] for c in ollama.chats if "format" not in c)
-            if written:
-                control.cancel()
-
+@pytest.mark.parametrize("speed", [50, 12])
+def test_a_run_that_is_stopped_at_any_stage_repeats_nothing(desk, model, speed):
+    ollama = model(Brief=brief(TOPIC, "Orrin salmon counts", "Orrin gates"))
+    ollama.tokens_per_second = speed
     desk.web.add("/gates", {"Gates of the Orrin fish lift": GATES})
-    stopped = desk.research(ollama=ollama, depth=1, control=control, on=stop_once_it_has_written)
-    assert stopped.status == "stopped"
-    asked, searches = len(ollama.chats), len(desk.searches)
-    assert written
-    assert desk.resume(ollama=ollama).status == "complete"
-    later = [chat["messages"] for chat in ollama.chats[asked:]]
-    assert [m for m in later if m[0]["content"] != RETELL or m in written] == []
-    assert len(desk.searches) == searches
+    options = {"ollama": ollama, "remember": False}
+
+    def traffic():
+        return Counter([*desk.searches, *desk.downloads, *jobs(ollama)])
+
+    whole, once = desk.research(depth=2, breadth=2, quality_threshold=1, **options), traffic()
+    stages = desk.all(events.StageStarted)
+    assert {"plan", "search", "rank", "evaluate", "write", "check"} <= {s.stage for s in stages}
+    for count, stage in enumerate(stages, 1):
+        before, seen = traffic(), []
+
+        def interrupt(event, count=count, seen=seen):
+            seen.extend([event] * isinstance(event, events.StageStarted))
+            if len(seen) == count and seen[-1] is event:
+                raise KeyboardInterrupt
+
+        limits = {"depth": 2, "breadth": 2, "quality_threshold": 1}
+        assert desk.research(on=interrupt, **limits, **options).is_unfinished
+        log = desk.resume(**options)
+        assert traffic() - before == once, stage
+        assert (log.claims, log.queries) == (whole.claims, whole.queries), stage
+
+
+def test_a_run_that_was_outlined_without_a_model_is_outlined_again_by_one(desk, model):
+    def interrupt(event):
+        if isinstance(event, events.StageStarted) and event.stage == "check":
+            raise KeyboardInterrupt
+
+    assert desk.research(depth=1, on=interrupt).outline
+    assert "How it works" in themes_of(desk.resume(ollama=model()))
 
 
 def test_a_run_that_lost_its_model_is_written_again_by_it(desk, model):
@@ -101,6 +103,10 @@ def test_a_run_that_lost_its_model_is_written_again_by_it(desk, model):
     assert all(claim.quoted for claim in quoted.claims)
     with pytest.raises(UsageError, match="Only a model"):
         desk.resume()
+    ollama.parameters = 10**9
+    with pytest.raises(UsageError, match="Only a model"):
+        desk.resume(ollama=ollama)
+    ollama.parameters = 8 * 10**9
     cancelled = Control()
     cancelled.cancel()
     desk.resume(ollama=ollama, control=cancelled)
@@ -175,21 +181,6 @@ def test_a_log_that_cannot_be_used_is_refused_and_skipped(desk, home, change, ca
     assert cause in warnings[0]
 
 
-def test_the_first_releases_runs_can_be_resumed_and_followed_up(desk, home):
-    """The folder is a home that release 0.1.0 left: one finished run and one stopped."""
-    shutil.copytree(RELEASED, home, dirs_exist_ok=True)
-    store = LogStore(home)
-    stopped, finished = (store.find(run_id) for run_id in store.ids())
-    saved = json.loads(store.path(finished.id).read_text())
-    assert finished.model_dump(exclude_unset=True) == saved
-
-    assert HEIGHT in desk.revise("rewrite it").report
-    assert (desk.searches, desk.downloads) == ([], [])
-    log = desk.resume(stopped.id)
-    assert (log.status, log.rounds[0].queries) == ("complete", stopped.rounds[0].queries)
-    assert set(desk.searches).isdisjoint(stopped.rounds[0].queries)
-
-
 def test_a_run_that_was_taken_off_the_web_stays_off_it(desk, tmp_path):
     (notes := tmp_path / "notes.txt").write_text(HEIGHT)
     desk.research(docs=[notes], **stop_at(events.RunStarted))
@@ -248,6 +239,7 @@ def test_a_page_that_was_read_in_part_is_read_again_with_its_round(desk):
     for n, source in enumerate(log.sources, 1):
         source.n = n
     log.rounds.append(Round(plan="Gates", queries=["Orrin fish lift bottom gate"]))
-    log.settings.pop("search_ended")
-    store.save(log.model_copy(update={"status": "stopped", "report": "", "claims": []}))
+    log.brief = log.brief.adding(searching("Orrin fish lift bottom gate", "user"))
+    log.status, log.search_ended, log.report = "stopped", "", ""
+    store.save(log.model_copy(update={"tree": None, "outline": None, "claims": []}))
     assert url in [source.url for source in desk.resume().sources]

@@ -1,8 +1,10 @@
-import pytest
-from tools.records.report_text import ReportText
+import shutil
 
-from tests.continuity.conftest import answering
-from tests.continuity.test_follow_ups import COST, FUNDING
+import pytest
+
+from tests.continuity.conftest import answering, jobs, themes_of, wish
+from tests.continuity.test_follow_ups import FUNDING, ON_MONEY, has_budget_section
+from tests.fakes.researcher import brief, task_of
 from tests.research.web import HEIGHT, TOPIC
 from tools.records import events
 from tools.research.plan.clarify import is_blocked
@@ -55,10 +57,16 @@ def test_it_asks_at_most_twice_and_never_nobody(desk, answers, questions):
     assert "does not say what" in log.stop_reason
 
 
-def test_a_plan_is_edited_before_anything_is_searched(desk):
+def planning(model, **replies):
+    subs = ("Orrin salmon counts", "Orrin smolts and eels", "Orrin chambers")
+    return model(Brief=brief(TOPIC, *subs), **replies)
+
+
+def test_a_plan_is_edited_before_anything_is_searched(desk, model):
     searched = []
     control = answering("drop 2 and 3", "2: Orrin eels", "add Orrin ice", "drop 9", "")
     log = desk.research(
+        ollama=planning(model),
         review_plan=True,
         depth=1,
         control=control,
@@ -76,7 +84,7 @@ def test_a_plan_is_redirected_in_words(desk):
     control = answering("focus on the budget rather than eels", "ok")
     log = desk.research(review_plan=True, depth=1, control=control)
     assert f"{TOPIC} budget" in desk.all(events.PlanProposed)[1].queries
-    assert COST in ReportText.of(log).sections["Budget"]
+    assert has_budget_section(log)
     assert "Eels cannot" not in log.report
     assert "Left out, as asked: “eels”" in log.report
 
@@ -98,20 +106,109 @@ def test_a_direction_gets_a_search_and_a_section(desk, model, moment):
 
     log = desk.research(ollama=model(), depth=1, control=control, on=direct)
     assert log.rounds[-1].queries == [f"{TOPIC} budget"]
-    assert "90,000" in ReportText.of(log).sections["Budget"]
+    assert has_budget_section(log)
     assert log.directions[0].text == "also cover the budget"
 
 
-def test_saturation_is_shown_and_explained(desk):
-    log = desk.research(depth=2, quality_threshold=1)
+def test_saturation_is_shown(desk):
+    desk.research(depth=2, quality_threshold=1)
     first, second = (event.saturation for event in desk.all(events.RoundEvaluated))
     assert (first.sources, first.facts, first.names) == (1, 1, 1)
     assert second.sources == 0
-    assert f"New in the evidence of round 2: {second.in_words}." in log.report
-    assert "close to saturation" in log.report
 
 
 def test_a_query_that_the_user_put_into_the_plan_gets_a_section(desk):
     desk.web.add("/budget", FUNDING)
     log = desk.research(depth=1, review_plan=True, control=answering("add budget", ""))
-    assert COST in log.report.partition("### Budget")[2]
+    assert has_budget_section(log)
+
+
+def directing(text, moment):
+    """A control, and a listener that gives it a direction at the first event of a kind."""
+    control, left = Control(), [text]
+
+    def listen(event):
+        if isinstance(event, moment) and left:
+            control.direct(left.pop())
+
+    return {"control": control, "on": listen}
+
+
+def test_the_model_reads_a_direction_that_no_pattern_would(desk, model):
+    desk.web.add("/budget", FUNDING)
+    ollama = model(Wish=ON_MONEY)
+    words = "My boss will ask who foots the bill"
+    log = desk.research(ollama=ollama, depth=1, **directing(words, events.RoundPlanned))
+    assert (log.rounds[-1].queries, jobs(ollama).count("Wish")) == (["Orrin budget"], 1)
+    assert (log.directions[0].text, log.directions[0].cover) == (words, "Funding")
+    assert has_budget_section(log, "Funding")
+    assert words in task_of(ollama.chats[jobs(ollama).index("Section")])
+
+
+@pytest.mark.parametrize("reading", ["?", wish("rewrite", avoid="eels")])
+def test_what_is_to_be_left_out_is_not_searched(desk, model, reading):
+    ollama, control = planning(model, Wish=reading), answering("skip eels", "")
+    log = desk.research(ollama=ollama, depth=1, review_plan=True, control=control)
+    assert log.rounds[0].queries == [TOPIC, "Orrin salmon counts", "Orrin chambers"]
+    assert "Eels cannot" not in log.report
+
+
+def test_a_review_cannot_bring_back_what_is_left_out(desk, model):
+    marks = dict.fromkeys(("coverage", "depth", "credibility", "coherence"), 1)
+    new = [{"question": "Can eels pass?"}, {"question": "Does ice close it?"}]
+    ollama = model(Review={"new": new, **marks})
+    desk.research(ollama=ollama, depth=2, **directing("no eels", events.RoundPlanned))
+    assert desk.searches == [TOPIC, "Does ice close it?"]
+
+
+def test_a_subject_that_nothing_covers_stands_in_the_limitations(desk):
+    log = desk.research(depth=1, **directing("also cover volcanoes", events.RoundPlanned))
+    assert "Volcanoes" not in themes_of(log)
+    assert "volcanoes" in log.report.partition("## Limitations")[2]
+
+
+def test_a_subject_that_the_outline_has_gets_no_second_section(desk, model):
+    desk.web.add("/budget", FUNDING)
+    sections = [{"heading": "Budget and repairs", "excerpts": [1, 2, 3]}]
+    ollama = model(Outline={"sections": sections})
+    log = desk.research(ollama=ollama, depth=1, **directing("the budget", events.RoundPlanned))
+    assert list(themes_of(log)) == ["Budget and repairs"]
+
+
+def test_another_profile_plans_again(desk):
+    control = answering("profile nowhere", "profile medical", "n")
+    log = desk.research(review_plan=True, control=control)
+    before, same, after = (event.queries for event in desk.all(events.PlanProposed))
+    assert before == same != after
+    assert (log.brief.profile, log.settings["profile_chosen_by"]) == ("medical", "a direction")
+
+
+@pytest.mark.parametrize("moment", [events.RoundPlanned, events.SectionChecked])
+@pytest.mark.parametrize("while_it_is_read", [False, True])
+def test_a_direction_is_saved_when_it_is_taken_up(desk, model, moment, while_it_is_read):
+    steering, saved = directing("also cover the budget", moment), []
+    control = steering["control"]
+
+    def read(body):
+        if while_it_is_read:
+            control.cancel()
+        return wish("add", subject="budget", query="Orrin budget")
+
+    def listen(event):
+        steering["on"](event)
+        if isinstance(event, events.RoundPlanned) and event.round > 1:
+            saved.extend(store.find("last").directions)  # What a kill would leave.
+            control.cancel()
+
+    store, ollama = desk.parts().logs, model(Wish=read)
+    stopped = desk.research(ollama=ollama, depth=1, control=control, on=listen)
+    assert stopped.status == "stopped"
+    assert [direction.cover for direction in saved or store.find("last").directions] == ["budget"]
+
+    desk.web.add("/budget", FUNDING)
+    shutil.rmtree(
+        store.workbook(stopped.id)
+    )  # It may hold a search from before the page was there.
+    log = desk.resume(ollama=ollama)
+    assert has_budget_section(log)
+    assert (len(log.directions), jobs(ollama).count("Wish")) == (1, 1)

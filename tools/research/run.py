@@ -31,13 +31,13 @@ def run(desk: Desk, settings: RunSettings, conversation: Sequence[str] = ()) -> 
 
     writing = Writing(desk, settings, brief)
     outline = writing.outline(brief)
-    themes = list(outline.themes) if outline else []
+    themes = [*outline.themes, *writing.wished_themes(brief, ())] if outline else []
     sections: list[Part] = []
     for theme in themes:  # Grows by what the user asks for meanwhile.
         sections.append(writing.section(brief, theme, themes, sections))
-        before, brief = brief, planning.steered(brief)
-        gathering.gather_wishes(brief)
-        themes += writing.wished_themes(before, brief, sections)
+        gathering.gather_wishes(brief := planning.steered(brief))
+        themes += writing.wished_themes(brief, sections)
+    brief = planning.with_unmet_wishes(brief, sections)
 
     if outline and (parts := writing.with_summary(brief, sections)):
         parts = with_tables(desk, brief, writing.translated(brief, parts))

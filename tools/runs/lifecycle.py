@@ -1,7 +1,8 @@
 """Start, resume or revise a run, and see it to its end. Its log is saved however that comes."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from pathlib import Path
 
 from tools.definitions import ResearchArgs, ReviseArgs
@@ -19,17 +20,21 @@ from tools.research.run import run
 from tools.research.settings import RunSettings, recorded, settle
 from tools.research.steps.desk import Desk
 from tools.research.workbook import Workbook
+from tools.runs.release_1 import upgrade
 from tools.runs.upkeep import catch_up, learn_from, rebuild_index
 from tools.search.profiles import named_profile
 from utils.control import Control
 from utils.errors import Cancelled, ModelError, StoreError, UsageError
+
+# Brings the desk's run to its end. It returns what to show, if that is not the whole report.
+Work = Callable[[Desk, RunSettings], str | None]
 
 
 def research(parts: Parts, args: ResearchArgs, control: Control) -> ResearchLog:
     """Research a topic and return its log."""
     log = prepare(parts, args)
     with _workbook(parts, log).held():
-        return _carry_out(parts, log, control, conversation=args.conversation)
+        return _carry_out(parts, log, control, partial(run, conversation=args.conversation))
 
 
 def prepare(parts: Parts, args: ResearchArgs) -> ResearchLog:
@@ -55,12 +60,7 @@ def resume(parts: Parts, log: ResearchLog, control: Control) -> ResearchLog:
         with _workbook(parts, log).held():
             log = _as_saved(parts, log)  # Another Footnote may have got further meanwhile.
             if log.is_unfinished:
-                if log.report and not parts.models:
-                    raise UsageError(
-                        f"{log.id} has a report of quotations. Only a model can add to that."
-                    )
-                with _as_before(parts, log, control) as own:
-                    return _carry_out(own, log, control)
+                return _carry_on(parts, log, control)
             _workbook(parts, log).discard()
     parts.events.emit(Notice(f"{log.id} is finished. {log.stop_reason}", "info"))
     if log.report:
@@ -73,25 +73,54 @@ def revise(
 ) -> ResearchLog:
     """Follow a report up, in a run of its own. Unless `whole`, only what changed is shown."""
     earlier = _as_saved(parts, earlier)
-    if not earlier.report:
-        cure = f" Finish it with `resume {earlier.id}`." if earlier.is_unfinished else ""
-        raise UsageError(f"{earlier.id} has no report to follow up.{cure}")
-    log = earlier.model_copy(
-        deep=True, update={"usage": Usage(), "status": "running", "report": "", "tree": None}
-    )
-    log.search_ended = earlier.stop_reason
-    journal = Journal(parts, log, None)  # It has no id until the request proves to be sound.
-    with journal.stage("plan"):
-        models = Desk.of(parts, journal, control, None).models
-        log.revision, log.brief = understand(earlier, args.request, parts.profiles, models)
-    if log.revision.kind == "rewrite":
-        log.outline = None
-        is_resized = log.brief.words != (earlier.brief and earlier.brief.words)
-        log.settings["length"] = args.length or (None if is_resized else log.settings.get("length"))
+    log = _follow_up_log(parts, earlier, args, control)
     with _as_before(parts, log, control) as own:
         parts.logs.start(log)
         with _workbook(parts, log).held():
-            return _carry_out(own, log, control, earlier, whole)
+            return _carry_out(own, log, control, partial(_follow_up, earlier, whole))
+
+
+def _carry_on(parts: Parts, log: ResearchLog, control: Control) -> ResearchLog:
+    upgrade(log, parts.profiles)
+    work: Work = run
+    if log.revision:
+        work = partial(_follow_up, read_log(parts.logs.path(log.revision.of)), True)
+    with _as_before(parts, log, control) as own:
+        if log.report and all(model.is_small for model in own.models):
+            raise UsageError(
+                f"{log.id} has a report of quotations. Only a model of 3B or more can add to that."
+            )
+        return _carry_out(own, log, control, work)
+
+
+def _follow_up_log(
+    parts: Parts, earlier: ResearchLog, args: ReviseArgs, control: Control
+) -> ResearchLog:
+    """A copy of the earlier log that says what is to change. It has no id of its own yet."""
+    log = earlier.model_copy(deep=True)
+    upgrade(log, parts.profiles)
+    if not (earlier.report and (before := log.brief)):
+        cure = f" Finish it with `resume {earlier.id}`." if earlier.is_unfinished else ""
+        raise UsageError(f"{earlier.id} has no report to follow up.{cure}")
+    log.status, log.report, log.tree, log.usage = "running", "", None, Usage()
+    desk = Desk.of(parts, Journal(parts, log, None), control, None)
+    with desk.journal.stage("plan"):
+        log.revision, log.brief = understand(earlier, before, args, desk.models)
+    if log.revision.kind == "rewrite":
+        log.outline = None
+        if args.length or log.brief.words != before.words:  # A named length wins over words.
+            log.settings["length"] = args.length
+    return log
+
+
+def _follow_up(earlier: ResearchLog, whole: bool, desk: Desk, settings: RunSettings) -> str | None:
+    log = desk.journal.log
+    log.search_ended = earlier.stop_reason or "The search was that of the earlier run."
+    if log.revision and log.revision.kind != "rewrite":
+        news = add_to_report(desk, settings, log.revision, earlier)
+        return None if whole else news
+    run(desk, settings)
+    return None
 
 
 def _workbook(parts: Parts, log: ResearchLog) -> Workbook:
@@ -140,29 +169,11 @@ def _model_asked_for(parts: Parts, log: ResearchLog) -> ChatModel | None:
         raise UsageError(f"“{name}” was taken for the model to rewrite with. {error}") from error
 
 
-def _carry_out(
-    parts: Parts,
-    log: ResearchLog,
-    control: Control,
-    earlier: ResearchLog | None = None,
-    whole: bool = True,
-    conversation: Sequence[str] = (),
-) -> ResearchLog:
+def _carry_out(parts: Parts, log: ResearchLog, control: Control, work: Work) -> ResearchLog:
+    """Do a run's work, and then let memory learn from it."""
     settings = recorded(log, parts.config.deep_research)
-    if log.revision and not earlier:
-        earlier = read_log(parts.logs.path(log.revision.of))
     journal = Journal(parts, log, parts.logs)
-    desk = Desk.of(parts, journal, control, parts.writer or parts.model)
-
-    def work() -> str:
-        _reopen(desk)
-        if earlier and log.revision and log.revision.kind != "rewrite":
-            news = add_to_report(desk, settings, earlier)
-            return log.report if whole else news
-        run(desk, settings, conversation)
-        return log.report
-
-    _see_through(desk, settings, work)
+    _see_through(Desk.of(parts, journal, control, parts.writer or parts.model), settings, work)
     if log.status != "stopped":  # This comes after the report, so that nobody waits for it.
         for problem in [*learn_from(parts, log), *catch_up(parts)]:
             journal.fail("save", "memory", problem)
@@ -172,39 +183,16 @@ def _carry_out(
     return log
 
 
-def _reopen(desk: Desk) -> None:
-    """Take out of the log whatever an earlier write-up put in, and get the slow parts ready."""
-    parts, log = desk.parts, desk.journal.log
-    if log.lost_model:  # Its outline may be the fallback's.
-        log.outline = None
-    log.status, log.stop_reason, log.report, log.lost_model = "running", "", "", False
-    log.claims, log.key_findings, log.conflicts, log.papers, log.removed = [], [], [], [], []
-    log.tree = None
-    log.failures = [f for f in log.failures if f.stage not in ("write", "check", "save")]
-    writer, planner = desk.models.for_job("write"), desk.models.for_job("plan")
-    log.settings["model"] = writer.name if writer else None
-    log.settings["no_model"] = not (parts.models or parts.wants_model)
-    log.settings.setdefault("planning_model", planner.name if planner else None)
-    if parts.models and not writer:
-        reason = "A model under 3B parameters invents when it writes, so the sources are quoted."
-        desk.journal.fail("write", parts.models[0].name, reason)
-    desk.journal.save()
-    parts.warm_up(checker=False)  # The checker would hold the first findings up.
-    if parts.use_web and not log.rounds and parts.memory.needs_rebuild():
-        try:
-            rebuild_index(parts, desk.control)
-        except StoreError as error:
-            desk.journal.fail("recall", "the index", str(error))
-
-
-def _see_through(desk: Desk, settings: RunSettings, work: Callable[[], str]) -> None:
-    """Do the work, which returns what is new to the user. However it ends, the log is saved."""
+def _see_through(desk: Desk, settings: RunSettings, work: Work) -> None:
+    """However the work ends, the log is saved and the views are told."""
     journal, log, events = desk.journal, desk.journal.log, desk.parts.events
     before = log.model_copy(deep=True) if log.report else None
-    news = ""
+    news = None
     try:
         events.emit(RunStarted(log.id, log.topic, settings.depth, log.revision))
-        news = work()
+        _reopen(desk)
+        _get_ready(desk)
+        news = work(desk, settings)
     except (Cancelled, KeyboardInterrupt):
         log.status, log.stop_reason = "stopped", "Stopped by the user."
     except Exception as error:
@@ -216,7 +204,38 @@ def _see_through(desk: Desk, settings: RunSettings, work: Callable[[], str]) -> 
             journal.log = before
         journal.save()
         if status == "complete":
-            events.emit(AnswerReady(news))
+            events.emit(AnswerReady(news or log.report))
         for text in desk.control.take_directions():
             desk.parts.warn(f"“{text}” came too late for this run. Ask for it as a follow-up.")
         events.emit(RunEnded(status, reason, journal.path, journal.log.is_unfinished))
+
+
+def _reopen(desk: Desk) -> None:
+    """Take out of the log whatever an earlier write-up put in, and enter the models of this one."""
+    parts, log = desk.parts, desk.journal.log
+    writer, planner = desk.models.for_job("write"), desk.models.for_job("plan")
+    name = writer.name if writer else None
+    outline_failed = any(failure.target == "the outline" for failure in log.failures)
+    if log.lost_model or outline_failed or log.settings.get("model") != name:
+        log.outline = None  # It may be the fallback's, or lay out what this model may not see.
+    log.status, log.stop_reason, log.report, log.tree = "running", "", "", None
+    log.claims, log.key_findings, log.conflicts, log.papers, log.removed = [], [], [], [], []
+    log.failures = [f for f in log.failures if f.stage not in ("write", "check", "save")]
+    log.lost_model = False
+    log.settings |= {"model": name, "no_model": not (parts.models or parts.wants_model)}
+    log.settings.setdefault("planning_model", planner.name if planner else None)
+    if parts.models and not writer:
+        reason = "A model under 3B parameters invents when it writes, so the sources are quoted."
+        desk.journal.fail("write", parts.models[0].name, reason)
+    desk.journal.save()
+
+
+def _get_ready(desk: Desk) -> None:
+    """Start loading the small models, and mend the index before a new run consults it."""
+    parts = desk.parts
+    parts.warm_up(checker=False)  # The checker would hold the first findings up.
+    if parts.use_web and not desk.journal.log.rounds and parts.memory.needs_rebuild():
+        try:
+            rebuild_index(parts, desk.control)
+        except StoreError as error:
+            desk.journal.fail("recall", "the index", str(error))

@@ -13,6 +13,7 @@ from tools.records.source import Document
 from tools.research.gather.intake import passages_of
 from tools.research.gather.supply import MEMORY
 from tools.research.workbook import Workbook, is_in_use
+from tools.search.profiles import GENERAL
 from utils.control import Control
 from utils.errors import StoreError, UsageError
 from utils.urls import site_of
@@ -30,7 +31,8 @@ def learn_from(parts: Parts, log: ResearchLog) -> list[str]:
             sites[site_of(source.url)] = True
             if source.provider in providers:
                 providers[source.provider] = True
-        parts.memory.experience.record(str(log.settings["profile"]), providers, sites)
+        profile = str(log.settings.get("profile") or GENERAL)
+        parts.memory.experience.record(profile, providers, sites)
     return parts.memory.flush()
 
 

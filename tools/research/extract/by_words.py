@@ -7,6 +7,7 @@ from typing import Literal
 
 from tools.evidence.names import names_in
 from tools.records.brief import Brief, QuestionKind, SubQuestion
+from tools.research.length import WORDS
 from tools.research.replies import WishReply
 from tools.search.profiles import Profile, by_its_words
 from utils.errors import UsageError
@@ -95,6 +96,16 @@ def anchored(query: str, subject: str) -> str:
     return " ".join([*missing[:4], query]) if coverage(subject, query) < 0.5 else query
 
 
+def is_about(text: str, sub: SubQuestion, question: str) -> bool:
+    """Whether a text has half the words that set some wording of `sub` apart from the question."""
+    wordings = [sub.subject, sub.text, *sub.queries]
+    own = [
+        " ".join(word for word in keywords(wording, 25).split() if coverage(word, question) < 1)
+        for wording in wordings
+    ]
+    return any(coverage(wording, text) >= 0.5 for wording in (own if any(own) else wordings))
+
+
 def is_follow_up(message: str) -> bool:
     """Whether a message that comes after a report plainly asks to change or extend it."""
     text = _bare(message)
@@ -102,6 +113,11 @@ def is_follow_up(message: str) -> bool:
     subject = (asked["subject"] or asked["chinese"]) if asked else ""
     is_subject = bool(terms(subject)) and "://" not in subject and len(subject) <= 200
     return is_subject or bool(_REWRITE.fullmatch(text))
+
+
+def is_bare_rewrite(request: str) -> bool:
+    """Whether a request asks for another length or model, and for nothing else."""
+    return bool(_REWRITE.fullmatch(_bare(request)))
 
 
 def model_named(request: str) -> str | None:
@@ -117,7 +133,9 @@ def plain_wish(wish: str, brief: Brief, headings: Sequence[str], words: int) -> 
     """
     text = _bare(wish)
     if again := _REWRITE.fullmatch(text):
-        size = words // 2 if again["shorter"] else 2 * words if again["longer"] else 0
+        # A report may fall short of its length, so "longer" has to go beyond that too.
+        longer = max(2 * words, 2 * (brief.words or 0), WORDS["brief"])
+        size = words // 2 if again["shorter"] else longer if again["longer"] else 0
         return WishReply(action="rewrite", words=size)
     more = _MORE.fullmatch(text)
     text = (more["subject"] or more["chinese"]) if more else text

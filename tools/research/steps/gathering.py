@@ -15,6 +15,7 @@ from tools.research.gather.restore import restore
 from tools.research.gather.review import review
 from tools.research.gather.saturation import saturation
 from tools.research.gather.stopping import pending, stop_reason
+from tools.research.models import Models
 from tools.research.settings import PAGES_PER_QUERY, RunSettings
 from tools.research.steps.desk import Desk
 from utils.text import counted
@@ -94,9 +95,8 @@ class Gathering:
         if desk.models.for_job("write") and (os.cpu_count() or 1) > 2:
             desk.parts.small.warm_up()
         with desk.journal.stage("evaluate", "Judging the evidence"):
-            found = review(
-                brief, desk.bank, log.queries, desk.models, settings.round_tokens, use_web
-            )
+            models = self._reviewers()
+            found = review(brief, desk.bank, log.queries, models, settings.round_tokens, use_web)
             brief = found.brief
             if not found.by_model:
                 wanted = settings.breadth - len(pending(brief, log.queries, settings.breadth))
@@ -131,6 +131,15 @@ class Gathering:
             )
             record.reasoning = "Asked for by the user, and not scored again."
             self._desk.journal.save()
+
+    def _reviewers(self) -> Models:
+        """Off the web, sub-questions take words from the user's files, and a review shows them."""
+        desk = self._desk
+        if desk.parts.use_web or desk.models.may_see_files("evaluate"):
+            return desk.models
+        reason = "Text from your files was not sent to a hosted model. The score is measured only."
+        desk.journal.fail("evaluate", "the review", reason)
+        return Models((), (), desk.journal, desk.control)
 
     def _collect(self, brief: Brief, queries: Sequence[Asked]) -> None:
         desk, log, search = self._desk, self._log, self._desk.parts.config.search

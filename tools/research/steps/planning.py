@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Literal
 
 from tools.models.privacy import recommend
-from tools.records.brief import Brief
+from tools.records.brief import Brief, SubQuestion
 from tools.records.events import Notice, PlanProposed
 from tools.records.log import Direction, Privacy
-from tools.research.extract.by_words import plain_brief, plain_wish
+from tools.research.draft import Part
+from tools.research.extract.by_words import is_about, plain_brief, plain_wish
 from tools.research.gather.supply import route_of
 from tools.research.plan.approval import REVIEW, answered, queries_of
 from tools.research.plan.brief import reading_of, write_brief
@@ -17,6 +19,7 @@ from tools.research.plan.wishes import heeding, read_wish
 from tools.research.settings import RunSettings
 from tools.research.steps.desk import Desk
 from tools.search.profiles import GENERAL, by_its_words
+from utils.errors import Cancelled
 from utils.text import shorten
 from utils.words import coverage
 
@@ -26,7 +29,7 @@ _PROFILE = re.compile(r"(?i)(?:use (?:the )?)?(?:profile[ =:]+(\w+)|(\w+) profil
 class Planning:
     """Each Brief that it gives is in the log."""
 
-    def __init__(self, desk: Desk, settings: RunSettings, conversation: Sequence[str]) -> None:
+    def __init__(self, desk: Desk, settings: RunSettings, conversation: Sequence[str] = ()) -> None:
         self._desk = desk
         self._log = desk.journal.log
         self._settings = settings
@@ -51,7 +54,20 @@ class Planning:
         """The Brief after the directions that the user has given meanwhile."""
         for text in self._desk.control.take_directions():
             brief = self._directed(brief, text)
-        return brief
+        self._desk.control.check()
+        # A review may have raised again what is to be left out.
+        return brief if (kept := _without_avoided(brief)) == brief else self._keep(kept)
+
+    def with_unmet_wishes(self, brief: Brief, sections: Sequence[Part]) -> Brief:
+        """The Brief in which a subject of the user's is thin if no section speaks of it."""
+        texts = [_all_of(part) for part in sections if part.is_backed]
+
+        def judged(sub: SubQuestion) -> SubQuestion:
+            if sub.kind != "user" or any(is_about(t, sub, brief.question) for t in texts):
+                return sub
+            return sub.model_copy(update={"state": "thin"})
+
+        return self._keep(brief.but(sub_questions=tuple(map(judged, brief.sub_questions))))
 
     def _understood(self, question: str) -> Brief:
         desk, log, settings = self._desk, self._log, self._settings
@@ -60,14 +76,14 @@ class Planning:
             brief = write_brief(question, self._conversation, profiles, desk.models)
             by = "the request" if settings.profile else "the model" if brief else "its words"
             named = settings.profile or (None if desk.parts.use_web else GENERAL)
+            if named and named not in profiles:  # It was taken out of the config meanwhile.
+                named = GENERAL
             brief = brief or plain_brief(question, profiles, named)
             brief = brief.but(
                 profile=named or brief.profile, language=settings.language or brief.language
             )
-            for earlier in log.directions:  # A run of the first release has these and no Brief.
-                brief = heeding(brief, earlier.text, plain_wish(earlier.text, brief, (), 0))
             log.reading = reading_of(brief)
-            log.settings.setdefault("profile_chosen_by", by)
+            by = log.settings.setdefault("profile_chosen_by", by)
             self._keep(brief)
         using = f" Using the {brief.profile} profile, chosen by {by}." * (brief.profile != GENERAL)
         desk.journal.emit(Notice(log.reading + using, "info"))
@@ -75,7 +91,8 @@ class Planning:
 
     def _reviewed(self, brief: Brief) -> Brief:
         parts = self._desk.parts
-        route = route_of(parts, parts.profiles[brief.profile]) if parts.use_web else {}
+        profile = parts.profiles.get(brief.profile) or parts.profiles[GENERAL]
+        route = route_of(parts, profile) if parts.use_web else {}
         services = parts.searcher.first_asked(route) if route else []
         sources = (*["Your files"] * parts.files.in_use, *services)
         self._desk.journal.emit(PlanProposed(tuple(queries_of(brief)), sources))
@@ -96,10 +113,12 @@ class Planning:
                 known = ", ".join(desk.parts.profiles)
                 desk.parts.warn(f"There is no profile {name!r}. Use {known}.")
                 return brief
-            brief, effects = brief.but(profile=name), [f"use the {name} profile"]
+            brief, effects = self._in_profile(brief, name), [f"use the {name} profile"]
             log.settings["profile_chosen_by"] = "a direction"
         else:
-            with desk.journal.stage("plan"):
+            read = None
+            # If the run is stopped meanwhile, the words alone are read, so that it is not lost.
+            with suppress(Cancelled), desk.journal.stage("plan"):
                 read = read_wish(text, brief, (), 0, desk.models)
             wish = read or plain_wish(text, brief, (), 0)
             if wish.avoid and coverage(wish.avoid, brief.question) == 1 and not read:
@@ -111,11 +130,20 @@ class Planning:
             if not (effects or read):
                 desk.parts.warn(f"“{text}” names nothing to look into, so it changes nothing.")
                 return brief
-            brief = heeding(brief, text, wish)
+            brief = _without_avoided(heeding(brief, text, wish))
         log.directions.append(direction)
         told = " and ".join(effects) or "heed that in what is still to be written"
         desk.journal.emit(Notice(f"The research will {told}.", "info"))
         return self._keep(brief)
+
+    def _in_profile(self, brief: Brief, name: str) -> Brief:
+        """Unless a model has planned, a Brief's angles are those of its field."""
+        if brief.by_model or self._log.rounds:
+            return brief.but(profile=name)
+        own = tuple(sub for sub in brief.sub_questions if sub.kind != "angle")
+        usual = plain_brief(brief.question, self._desk.parts.profiles, name).sub_questions
+        angles = (sub for sub in usual if sub.kind == "angle")
+        return _without_avoided(brief.but(profile=name, sub_questions=own).adding(*angles))
 
     def _keep(self, brief: Brief) -> Brief:
         self._log.brief = brief
@@ -138,3 +166,21 @@ class Planning:
                 "info" if mode in (advice.mode, "local_only") else "warning"
             )
             parts.events.emit(Notice(f"{text} {advice.reason}", level))
+
+
+def _without_avoided(brief: Brief) -> Brief:
+    """The Brief without the sub-questions on what is to be left out, as long as a query remains."""
+    main, *rest = brief.sub_questions
+    wanted = (
+        sub
+        for sub in rest
+        if not any(coverage(what, " ".join([sub.text, *sub.queries])) == 1 for what in brief.avoid)
+    )
+    kept = brief.but(sub_questions=(main, *wanted))
+    return kept if queries_of(kept) else brief
+
+
+def _all_of(part: Part) -> str:
+    """A section's heading and sentences, with the places that they come from."""
+    cited = (f"{c.context} {c.quote}" for claim in part.said for c in claim.citations)
+    return " ".join([part.section.heading, *(claim.text for claim in part.said), *cited])

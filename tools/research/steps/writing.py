@@ -8,6 +8,7 @@ from tools.records.brief import Brief, Outline, SubQuestion, Theme
 from tools.records.events import Notice
 from tools.records.source import Origin
 from tools.research.draft import Part
+from tools.research.extract.by_words import is_about
 from tools.research.extract.digest import Digest, as_heading
 from tools.research.length import words_for
 from tools.research.settings import RunSettings
@@ -15,9 +16,9 @@ from tools.research.steps.desk import Desk
 from tools.research.write.outline import outline
 from tools.research.write.translate import translated
 from utils.text import counted, shorten
-from utils.words import coverage
 
 _ADDED_WORDS = 250
+_OWN_QUERIES = 3  # So many of the queries that the user put into a plan get a section.
 _DIGEST_PACE = 0.6  # Quotations make heavier reading than prose.
 _TOKENS_A_WORD = 2.5  # With the summary and the repairs.
 
@@ -80,22 +81,32 @@ class Writing:
         return [translated(part, brief.language, desk.models, desk.journal) for part in parts]
 
     def theme_on(
-        self, heading: str, sub: SubQuestion, done: Sequence[Part], origin: Origin = "public"
+        self,
+        heading: str,
+        sub: SubQuestion,
+        done: Sequence[Part],
+        origin: Origin = "public",
+        going_on: Part | None = None,
     ) -> Theme:
-        """A theme for a subject of the user's, from passages with something still unsaid."""
-        bank = self._desk.bank
-        quotes = [c.quote for part in done for claim in part.said for c in claim.citations]
+        """A theme for a subject of the user's, from passages with something still unsaid.
+
+        To a section that is `going_on`, all that stands under the headings it cites belongs too.
+        """
+        bank, question = self._desk.bank, self._log.brief.question if self._log.brief else ""
+        quotes = {c.quote for part in done for claim in part.said for c in claim.citations}
         alone = bank.ranker.search(heading, bank.library, 12)
         # The topic's words in the query would let any passage on the topic pass for an answer.
         fitting = [each.passage for each in alone if each.score >= STRONG] + [
-            passage
-            for passage in bank.evidence(sub, RELEVANT)
-            if coverage(heading, passage.with_context) >= 0.5
+            p for p in bank.evidence(sub, RELEVANT) if is_about(p.with_context, sub, question)
         ]
+        if going_on:
+            cited = bank.behind(c for claim in going_on.said for c in claim.citations).values()
+            entries = bank.library.entries
+            fitting += [p for c in cited for p in entries[c.url].passages if p.context == c.context]
         fresh = [
             passage
             for passage in dict.fromkeys(fitting)
-            if sum(len(q) for q in set(quotes) if q in passage.text) < 0.8 * len(passage.text)
+            if sum(len(q) for q in quotes if q in passage.text) < 0.8 * len(passage.text)
         ][:8]
         return Theme(
             heading=heading,
@@ -105,26 +116,44 @@ class Writing:
             origin=origin,
         )
 
-    def wished_themes(self, before: Brief, brief: Brief, done: Sequence[Part]) -> list[Theme]:
-        """A theme for each subject that the user has added since the Brief `before`."""
-        known = {sub.text for sub in before.sub_questions}
-        new = (s for s in brief.sub_questions if s.kind == "user" and s.text not in known)
-        themes = (
-            self.theme_on(shorten(as_heading(s.subject or s.text), 120), s, done) for s in new
-        )
-        return [theme for theme in themes if theme.passages]
+    def wished_themes(self, brief: Brief, done: Sequence[Part]) -> list[Theme]:
+        """Themes for the user's subjects that the outline lacks. They join it in the log."""
+        log = self._log
+        if log.outline is None:
+            return []
+        if themes := self._for_wishes(brief, log.outline.themes, done):
+            log.outline = Outline(title=log.outline.title, themes=(*log.outline.themes, *themes))
+            self._desk.journal.save()
+        return themes
+
+    def _for_wishes(
+        self, brief: Brief, planned: Sequence[Theme], done: Sequence[Part]
+    ) -> list[Theme]:
+        own = [sub for sub in brief.sub_questions if sub.kind == "user"]
+        queries = [sub for sub in own if not sub.subject][:_OWN_QUERIES]
+        share = max(self._words // 3, 60)  # A report that is to be short stays so.
+        themes: list[Theme] = []
+        for sub in (sub for sub in own if sub.subject or sub in queries):
+            heading = shorten(as_heading(sub.subject or sub.text), 120)
+            covered = (f"{theme.heading} {theme.point}" for theme in (*planned, *themes))
+            if not any(is_about(text, sub, brief.question) for text in covered):
+                theme = self.theme_on(heading, sub, done)
+                sized = theme.model_copy(update={"words": min(theme.words, share)})
+                themes += [sized] if theme.passages else []
+        return themes
 
     def _with_wishes(self, found: Outline | None, brief: Brief) -> Outline | None:
         """Clustering knows nothing of the user's subjects, so they choose their passages first."""
         if found is None:
             return None
-        wished = self.wished_themes(brief.but(sub_questions=(brief.main,)), brief, ())
+        wished = self._for_wishes(brief, (), ())
         taken = {name for theme in wished for name in theme.passages}
+        headings = {theme.heading for theme in wished}
         rest = (
             theme.model_copy(
                 update={"passages": tuple(p for p in theme.passages if p not in taken)}
             )
             for theme in found.themes
         )
-        kept = (theme for theme in rest if theme.passages or not theme.heading)
+        kept = (t for t in rest if not t.heading or (t.passages and t.heading not in headings))
         return Outline(title=found.title, themes=(*kept, *wished))
