@@ -32,7 +32,7 @@ def test_an_answer_from_the_web_is_checked_and_cites_two_sources(talk, ollama, s
 
 def test_a_single_source_is_said_to_be_the_only_one(talk, search, site):
     search.routes.update(searxng.routes(hits(site, "/tower", "/gone")))
-    assert "Only one source" in talk(searches(), BUILT).say(QUESTION).answer
+    assert "only one source" in talk(searches(), BUILT).say(QUESTION).answer.lower()
 
 
 @pytest.mark.parametrize(

@@ -115,6 +115,14 @@ def test_an_unfinished_addition_is_resumed(desk, store, writer):
     assert desk.searches == [f"{TOPIC} budget"]
 
 
+def test_the_query_of_an_expansion_is_no_subject_for_a_rewrite(desk, store):
+    first, query = store.find(FINISHED), "A heading from the user's files"
+    extra = {"plan": "", "queries": [query], "questions": [{"text": query, "kind": "user"}]}
+    rounds = [*(r.model_dump() for r in first.rounds), extra | {"reasoning": "Asked for."}]
+    left_by_release_1(store, FINISHED, rounds=rounds)
+    assert query not in desk.revise("rewrite it").brief.model_dump_json()
+
+
 def test_an_unfinished_expansion_is_resumed(desk, store):
     heading, old = next(iter(themes_of(store.find(FINISHED)).items()))
     more = f"Divers inspect the {heading} of the Orrin fish lift on every Monday in spring."

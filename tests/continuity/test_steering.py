@@ -4,7 +4,7 @@ import pytest
 
 from tests.continuity.conftest import answering, jobs, themes_of, wish
 from tests.continuity.test_follow_ups import FUNDING, ON_MONEY, has_budget_section
-from tests.fakes.researcher import brief, task_of
+from tests.fakes.researcher import brief, excerpts_in, task_of
 from tests.research.web import HEIGHT, TOPIC
 from tools.records import events
 from tools.research.plan.clarify import is_blocked
@@ -212,3 +212,16 @@ def test_a_direction_is_saved_when_it_is_taken_up(desk, model, moment, while_it_
     log = desk.resume(ollama=ollama)
     assert has_budget_section(log)
     assert (len(log.directions), jobs(ollama).count("Wish")) == (1, 1)
+
+
+def test_what_is_ruled_out_during_the_writing_stays_out_of_later_sections(desk, model):
+    def outline(body):
+        late = [n for n, text in excerpts_in(body).items() if "counted" in text or "smolts" in text]
+        early = [n for n in excerpts_in(body) if n not in late]
+        themes = {"First": early, "Second": late}
+        return {"sections": [{"heading": h, "excerpts": chosen} for h, chosen in themes.items()]}
+
+    ollama = model(Outline=outline)
+    assert "smolts" in themes_of(desk.research(ollama=ollama, depth=1))["Second"]
+    log = desk.research(ollama=ollama, depth=1, **directing("no smolts", events.SectionChecked))
+    assert "smolts" not in themes_of(log)["Second"]

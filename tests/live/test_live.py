@@ -45,12 +45,14 @@ def chat(tmp_path_factory):
     return done.stdout, json.loads(logs[0].read_text(encoding="utf-8"))
 
 
-def test_the_run_is_complete_and_used_the_model(chat):
+def test_the_run_is_complete_and_quotes_since_the_model_is_under_3b(chat):
     _, log = chat
     assert log["status"] == "complete"
-    assert len(log["findings"]) == 4
+    assert [finding["query"] for finding in log["findings"]] == log["rounds"][0]["queries"]
     assert len(log["sources"]) >= 5
-    assert log["usage"]["model_calls"] > 0
+    assert (log["usage"]["model_calls"], log["settings"]["model"]) == (0, None)
+    assert all(claim["quoted"] for claim in log["claims"])
+    assert any(failure["stage"] == "write" for failure in log["failures"])
 
 
 def test_the_report_reaches_stdout_as_written(chat):

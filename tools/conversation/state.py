@@ -115,7 +115,7 @@ def digest_of(log: ResearchLog) -> str:
     if not log.report:
         return f"The research on {named} gave no report. {log.stop_reason}"
     opening = shorten(" ".join(claim.text for claim in log.claims[:3]), 500)
-    themes = "; ".join(finding.theme for finding in log.key_findings)
+    themes = "; ".join(s.heading for s in log.tree.having("theme")) if log.tree else ""
     return f"I showed you a report on {named}. It begins: {opening}" + (
         f" Its themes: {shorten(themes, 300)}." if themes else ""
     )

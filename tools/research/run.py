@@ -34,7 +34,7 @@ def run(desk: Desk, settings: RunSettings, conversation: Sequence[str] = ()) -> 
     themes = [*outline.themes, *writing.wished_themes(brief, ())] if outline else []
     sections: list[Part] = []
     for theme in themes:  # Grows by what the user asks for meanwhile.
-        sections.append(writing.section(brief, theme, themes, sections))
+        sections.append(writing.section(brief, planning.trimmed(brief, theme), themes, sections))
         gathering.gather_wishes(brief := planning.steered(brief))
         themes += writing.wished_themes(brief, sections)
     brief = planning.with_unmet_wishes(brief, sections)

@@ -37,7 +37,9 @@ def _brief(log: ResearchLog, profiles: Mapping[str, Profile]) -> Brief:
         approved=bool(log.rounds and settings.get("review_plan")),
     )
     # The first round is the plan, which the user may have edited. The last may be unfinished.
-    asked = [query for record in (*log.rounds[:1], *log.rounds[-1:]) for query in _asked(record)]
+    asked = [query for record in log.rounds[:1] for query in _asked(record)]
+    # The user's later queries are those of directions, or of expansions, which are not kept.
+    asked += [q for record in log.rounds[1:][-1:] for q in _asked(record) if q.kind != "user"]
     if asked:
         whole = tuple(query.text for query in asked if query.kind == "topic")[:1]
         brief = brief.but(sub_questions=(brief.main.model_copy(update={"queries": whole}),))

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Literal
 
 from tools.models.privacy import recommend
-from tools.records.brief import Brief, SubQuestion
+from tools.records.brief import Brief, SubQuestion, Theme
 from tools.records.events import Notice, PlanProposed
 from tools.records.log import Direction, Privacy
 from tools.research.draft import Part
@@ -58,6 +58,17 @@ class Planning:
         # A review may have raised again what is to be left out.
         return brief if (kept := _without_avoided(brief)) == brief else self._keep(kept)
 
+    def trimmed(self, brief: Brief, theme: Theme) -> Theme:
+        """A theme without the passages that the user has ruled out since it was outlined."""
+        bank = self._desk.bank
+        kept = (
+            bank.id_of(passage)
+            for passage in bank.passages(theme.passages)
+            if not _is_avoided(theme.heading, brief)
+            and not _is_avoided(passage.with_context, brief)
+        )
+        return theme.model_copy(update={"passages": tuple(kept)})
+
     def with_unmet_wishes(self, brief: Brief, sections: Sequence[Part]) -> Brief:
         """The Brief in which a subject of the user's is thin if no section speaks of it."""
         texts = [_all_of(part) for part in sections if part.is_backed]
@@ -90,6 +101,7 @@ class Planning:
         return brief
 
     def _reviewed(self, brief: Brief) -> Brief:
+        self._desk.control.check()
         parts = self._desk.parts
         profile = parts.profiles.get(brief.profile) or parts.profiles[GENERAL]
         route = route_of(parts, profile) if parts.use_web else {}
@@ -168,14 +180,14 @@ class Planning:
             parts.events.emit(Notice(f"{text} {advice.reason}", level))
 
 
+def _is_avoided(text: str, brief: Brief) -> bool:
+    return any(coverage(what, text) == 1 for what in brief.avoid)
+
+
 def _without_avoided(brief: Brief) -> Brief:
     """The Brief without the sub-questions on what is to be left out, as long as a query remains."""
     main, *rest = brief.sub_questions
-    wanted = (
-        sub
-        for sub in rest
-        if not any(coverage(what, " ".join([sub.text, *sub.queries])) == 1 for what in brief.avoid)
-    )
+    wanted = (sub for sub in rest if not _is_avoided(" ".join([sub.text, *sub.queries]), brief))
     kept = brief.but(sub_questions=(main, *wanted))
     return kept if queries_of(kept) else brief
 
