@@ -8,15 +8,19 @@ from statistics import fmean
 from tools.evidence.headings import entry_of, introduces_page
 from tools.evidence.names import mentions, subject_of
 from tools.evidence.notes import Note, excerpts_in, notes_in
+from tools.evidence.quality import is_dated
 from tools.evidence.rank import Ranked
+from tools.evidence.studies import role_of
 from tools.records.brief import Brief, SubQuestion
 from tools.records.source import Passage
-from tools.research.bank import Bank
-from utils.words import coverage, words
+from tools.research.bank import Bank, is_about
+from utils.words import coverage, terms, words
 
 _SAME_FACT = 0.88
 _PAGES_FOR_A_FACT = 6
 _ANCHORS = 3
+_LONG_TERM = 8  # letters, in a stem
+_ON_TOPIC = 0.6  # The share of the best page's fit that another needs.
 
 
 @dataclass(frozen=True)
@@ -49,8 +53,7 @@ def on_topic(brief: Brief, bank: Bank) -> list[Ranked]:
     scored = (
         Ranked(passage, (score + pages[passage.url]) / 2)
         for passage, score in best.items()
-        if passage.url in pages
-        and not any(coverage(what, passage.with_context) == 1 for what in brief.avoid)
+        if passage.url in pages and not is_about(brief.avoid, passage)
     )
     return sorted(scored, key=lambda ranked: -ranked.score)
 
@@ -63,12 +66,16 @@ def candidates(
 ) -> list[Pick]:
     """The notes of these passages, best first."""
     pairs = [(r, n) for r in passages if r.passage.kind != "code" for n in split(r.passage)[:8]]
+    roles = {n: role_of(n) for _, n in pairs if bank.library.entries[n.passage.url].is_study}
+    # A study's aim repeats the question in its very words, and answers nothing.
+    pairs = [(ranked, note) for ranked, note in pairs if roles.get(note) != "aim"]
+    pairs = [(r, note) for r, note in pairs if not note.text.endswith(("...", "…"))] or pairs
     texts = [f"{entry_of(note.passage) or ''} {note.text}".lstrip() for _, note in pairs]
     direct = bank.ranker.relevance(bank.library.spelled_out(question), texts)
-    picks = (
-        Pick(note, 0.7 * ranked.score + 0.3 * fit + 0.04 * introduces_page(note.passage), fit)
-        for (ranked, note), fit in zip(pairs, direct, strict=True)
-    )
+    picks = []
+    for (ranked, note), fit in zip(pairs, direct, strict=True):
+        place = 0.04 * introduces_page(note.passage) + 0.15 * (roles.get(note) == "conclusion")
+        picks.append(Pick(note, 0.7 * ranked.score + 0.3 * fit + place, fit))
     return sorted(picks, key=lambda pick: -pick.score)
 
 
@@ -104,10 +111,23 @@ def choose(
 def answers(question: str, passages: Sequence[Ranked], bank: Bank) -> list[Pick]:
     """Of each page, the sentence that answers most directly. The best comes first."""
     picks = candidates(question, passages, bank, notes_in)
+    library = bank.library
+    if any(library.is_primary(pick.note.passage.url) for pick in picks):
+        # An old article whose words echo the question must not answer before the manual.
+        old = {s.url for s in library.sources if is_dated(s) and not library.is_primary(s.url)}
+        picks = [pick for pick in picks if pick.note.passage.url not in old]
     firsts: dict[str, Pick] = {}
     for pick in sorted(picks, key=lambda pick: -(pick.score + pick.directness)):
         firsts.setdefault(pick.note.passage.url, pick)
-    return list(firsts.values())
+    # What several pages say beyond the question's own words is likely to be the answer.
+    said = {url: set(terms(p.note.text)) - set(terms(question)) for url, p in firsts.items()}
+    pages = Counter(term for found in said.values() for term in found)
+
+    def worth(pick: Pick) -> float:
+        shared = sorted((pages[term] - 1 for term in said[pick.note.passage.url]), reverse=True)
+        return pick.score + pick.directness + 0.3 * sum(shared[:3]) / (3 * len(said))
+
+    return sorted(firsts.values(), key=worth, reverse=True)
 
 
 def _page_scores(main: SubQuestion, bank: Bank, scores: dict[Passage, float]) -> dict[str, float]:
@@ -115,6 +135,12 @@ def _page_scores(main: SubQuestion, bank: Bank, scores: dict[Passage, float]) ->
     best: dict[str, Passage] = {}
     for passage in sorted(scores, key=lambda passage: -scores[passage]):
         best.setdefault(passage.url, passage)
+    # A study of another drug or operation can have every word of a question but its name.
+    name, entries = max(terms(main.text), key=len, default=""), bank.library.entries
+    if len(name) >= _LONG_TERM and any(name in entries[url].terms for url in best):
+        best = {
+            u: p for u, p in best.items() if name in entries[u].terms or not entries[u].is_study
+        }
     if not best:
         return {}
     texts = [passage.with_context for passage in best.values()]
@@ -126,7 +152,7 @@ def _page_scores(main: SubQuestion, bank: Bank, scores: dict[Passage, float]) ->
         (direct[i] + fmean([likeness[i][j] for j in anchors if j != i] or [direct[i]])) / 2
         for i in range(len(texts))
     ]
-    return {url: fit for url, fit in zip(best, fits, strict=True) if fit >= 0.68 * max(fits)}
+    return {url: fit for url, fit in zip(best, fits, strict=True) if fit >= _ON_TOPIC * max(fits)}
 
 
 def _chain(question: str, bank: Bank, found: Sequence[Passage]) -> list[Ranked]:

@@ -19,7 +19,7 @@ from utils.text import counted, shorten
 
 _ADDED_WORDS = 250
 _OWN_QUERIES = 3  # So many of the queries that the user put into a plan get a section.
-_DIGEST_PACE = 0.6  # Quotations make heavier reading than prose.
+_DIGEST_PACE = 0.75  # Quotations make heavier reading than prose.
 _TOKENS_A_WORD = 2.5  # With the summary and the repairs.
 
 
