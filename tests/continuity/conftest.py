@@ -18,6 +18,9 @@ from tools.runs.lifecycle import research, resume, revise
 from utils.config import Config
 from utils.control import Control
 
+# Its parts are searched for in later rounds, whatever leads the pages give.
+IN_ROUNDS = {"topic": f"{TOPIC}; {TOPIC} salmon; {TOPIC} ice", "breadth": 2, "quality_threshold": 1}
+
 
 class Desk:
     """`events` are those of the latest call."""

@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from tests.continuity.conftest import answering, jobs, stop_at, themes_of
+from tests.continuity.conftest import IN_ROUNDS, answering, jobs, stop_at, themes_of
 from tests.continuity.test_follow_ups import GATES
 from tests.fakes.researcher import brief
 from tests.fakes.server import Reply
@@ -31,9 +31,9 @@ from utils.errors import StoreError, UsageError
     ],
 )
 def test_a_stopped_run_ends_as_an_unbroken_one_would(desk, home, moment):
-    whole = desk.research(remember=False, quality_threshold=1)
+    whole = desk.research(remember=False, **IN_ROUNDS)
     searches, downloads = len(desk.searches), len(desk.downloads)
-    stopped = desk.research(remember=False, quality_threshold=1, **stop_at(*moment))
+    stopped = desk.research(remember=False, **IN_ROUNDS, **stop_at(*moment))
     assert stopped.status == "stopped"
     assert waiting(LogStore(home)).id == stopped.id
     finished = {search.query for search in stopped.searches}

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from tests.continuity.conftest import answering, jobs, themes_of, wish
+from tests.continuity.conftest import IN_ROUNDS, answering, jobs, themes_of, wish
 from tests.continuity.test_follow_ups import FUNDING, ON_MONEY, has_budget_section
 from tests.fakes.researcher import brief, excerpts_in, task_of
 from tests.research.web import HEIGHT, TOPIC
@@ -111,7 +111,7 @@ def test_a_direction_gets_a_search_and_a_section(desk, model, moment):
 
 
 def test_saturation_is_shown(desk):
-    desk.research(depth=2, quality_threshold=1)
+    desk.research(depth=2, **IN_ROUNDS)
     first, second = (event.saturation for event in desk.all(events.RoundEvaluated))
     assert (first.sources, first.facts, first.names) == (1, 1, 1)
     assert second.sources == 0
