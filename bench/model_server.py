@@ -79,7 +79,7 @@ def real(host: str) -> Backend:
 
 
 def stand_in(reads: float, writes: float, window: int) -> Backend:
-    """A model of 8B that takes the time of so many tokens a second, and writes its passages back."""
+    """A model of 8B that takes the time of so many tokens a second, and echoes its passages."""
 
     def answer(path: str, body: Body | None) -> tuple[int, Iterator[bytes]]:
         facts = {"general.parameter_count": 8 * 10**9, "llama.context_length": window}

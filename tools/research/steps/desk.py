@@ -1,6 +1,7 @@
 """The services of one run. The steps share them, and hand each stage the few that it uses."""
 
 from dataclasses import dataclass
+from datetime import date
 
 from tools.evidence.checker.check import Checker
 from tools.models.chat import ChatModel
@@ -33,7 +34,7 @@ class Desk:
         return cls(parts, journal, control, Bank(parts.small), models)
 
     def writer(self, question: str) -> Writer:
-        """The writer, with its checks, for one question."""
-        checker = Checker(self.parts.small)
-        verifier = Verifier(question, self.bank, checker, self.models, self.journal, self.control)
+        """The writer, with its checks, for one question. The present year is no invention."""
+        checker, known = Checker(self.parts.small), f"{question} ({date.today().year})"
+        verifier = Verifier(known, self.bank, checker, self.models, self.journal, self.control)
         return Writer(self.bank, self.models, verifier, self.journal)
