@@ -7,7 +7,6 @@ import pytest
 
 from tests.research.web import HEIGHT, PAGES, TOPIC, html
 from tools.evidence.library import Library
-from tools.evidence.names import abbreviated
 from tools.records.source import Block, Document, Passage, SourceInfo
 
 OLD_HEIGHT = HEIGHT.replace("42", "35")
@@ -107,11 +106,6 @@ def test_the_manual_is_the_original_in_whatever_order_its_copy_is_read(order):
     for url, title, body in (pages[n] for n in order):
         library.add(Document(SourceInfo(url=url, title=title), (Block(body),)), [], None)
     assert library.original(pages[0][0]).source.url == pages[1][0]
-
-
-def test_a_title_is_known_by_the_abbreviation_in_the_question():
-    assert abbreviated("Fish Lift Gates", "Are FLGs safe?") == "FLG (Fish Lift Gates)"
-    assert abbreviated("Fish Lift Gates", "Are gates safe?") == "Fish Lift Gates"
 
 
 def library_of(text):

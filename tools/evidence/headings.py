@@ -22,11 +22,6 @@ _LABEL = re.compile(
     r"|outcome|measure|measurement|result|finding|conclusion|interpretation|significance|clinical"
     r"|relevance|level|evidence|summary|data|population|principal|and|of|the)s?\b\W*)+"
 )
-_SIDE_NOTE = re.compile(
-    r"(?:notes?|tips?|see also|caution|warning|examples?\b.*|footnotes|compatibility|history"
-    r"|acknowledge?ments?|references|related\b.*|comments?)\W*",
-    re.IGNORECASE,
-)
 # A function, an option or a setting, as a reference manual heads its entries.
 _SIGNATURE = re.compile(
     r"^(?:class|exception|(?:class|static|abstract)method|coroutine|awaitable|async) |^[-<@%]"
@@ -71,11 +66,6 @@ def heading_of(passage: Passage) -> str:
         if is_telling(plain) and len(plain) <= 70:
             return plain
     return subject_of(passage.title)
-
-
-def is_side_note(passage: Passage) -> bool:
-    """Whether a passage stands in a box or section beside the main text."""
-    return bool(passage.headings and _SIDE_NOTE.fullmatch(subject_of(passage.headings[-1])))
 
 
 def is_link_list(passage: Passage) -> bool:

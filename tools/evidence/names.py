@@ -57,10 +57,3 @@ def mentions(text: str, name: str) -> bool:
     """Whether a name stands in a text as whole words, whatever the case and punctuation."""
     wanted = words(name)
     return bool(wanted) and f" {' '.join(wanted)} " in f" {' '.join(words(text))} "
-
-
-def abbreviated(title: str, text: str) -> str:
-    """The title, with the text's abbreviation for it in front if the text has one."""
-    initials = "".join(word[0] for word in words(title) if word not in STOP_WORDS).upper()
-    is_used = len(initials) > 2 and re.search(rf"\b{re.escape(initials)}s?\b", text)
-    return f"{initials} ({title})" if is_used else title

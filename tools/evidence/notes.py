@@ -65,11 +65,6 @@ class Note:
     text: str
     start: int
 
-    @property
-    def opens_paragraph(self) -> bool:
-        """Whether a paragraph begins here."""
-        return self.start == 0 or self.passage.text[self.start - 1] == "\n"
-
     def overlaps(self, other: "Note") -> bool:
         """Whether the two share a sentence."""
         return self.passage.url == other.passage.url and (
