@@ -10,6 +10,7 @@ from tests.fakes.server import Reply
 from tests.research.web import COUNT, CYCLE, HEIGHT, TOPIC
 from tools.records import report as tree
 from tools.records.markdown import Markdown
+from tools.research.write.labels import figures_in
 
 FAITHFUL = "Salmon are raised 42 metres from the river to the reservoir by the Orrin fish lift."
 UNSURE = "The Orrin fish lift is a popular shaft among migrating tourists and anglers."
@@ -229,3 +230,52 @@ def test_the_summary_and_the_key_findings_are_checked_too(write):
     assert [(finding.theme, finding.text) for finding in log.key_findings] == [("Pace", CYCLE)]
     assert {WRONG["number"], WRONG["name"]} <= set(removed(log))
     assert log.claims[0].text == FAITHFUL
+
+
+def test_a_columns_capital_does_not_make_it_a_name(write):
+    log = write(f"| Lift | Overall Effect |\n| --- | --- |\n| Orrin fish lift | {HEIGHT} [1] |")
+    assert not any("no source mentions" in removal.reason for removal in log.removed)
+    assert [text for text, _ in said(log)] == [HEIGHT]
+
+
+def test_a_true_quote_on_something_else_clears_nothing(write):
+    invented = "Anglers regard the shaft as dangerous for children."
+    log = write(f"{FAITHFUL} {invented}", 32, Judge=repair("backed", quotes=[CYCLE]))
+    assert (invented, "supported") not in said(log)
+
+
+@pytest.mark.parametrize(
+    "label",
+    [
+        "### It killed 7 million salmon [1]",
+        "The lift was hidden from the FDA:",
+        "**Kills 3 a day:**",
+    ],
+)
+def test_no_label_carries_an_invention(write, label):
+    log = write(f"{FAITHFUL}\n\n{label}\n\n{CYCLE}")
+    assert not re.search("7 million|FDA|3 a day", log.report)
+    assert re.search("7 million|FDA|3 a day", " ".join(removed(log)))
+
+
+def test_a_text_of_conclusions_is_not_taken_on_trust(write):
+    own = [f"The evidence is {word} [own]." for word in ("mixed", "old", "weak", "thin", "odd")]
+    log = write(" ".join([FAITHFUL, *own]))
+    assert [verdict for _, verdict in said(log)][1:] == ["inference"] * 3 + ["unconfirmed"] * 2
+
+
+def test_the_writers_caveats_are_the_limitations_unless_they_invent(write):
+    caveats = ["Only one autumn was counted.", "The count of 1987 is disputed."]
+    log = write(FAITHFUL, Summary={"answer": COUNT, "caveats": caveats})
+    limits = Markdown().blocks(log.tree.having("limitations")[0].blocks)
+    assert caveats[0] in limits
+    assert caveats[1] in removed(log)
+    assert caveats[1] not in log.report
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "same"),
+    [("3.5%", "35 %", False), ("3.5%", "3,5 %", True), ("1,200", "1 200", True)],
+)
+def test_figures_are_compared_whatever_their_marks(one, other, same):
+    assert (figures_in(one) == figures_in(other)) == same

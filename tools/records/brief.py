@@ -86,12 +86,16 @@ class Theme(BaseModel):
 
 
 class Outline(BaseModel):
-    """A report's title and themes. A short answer has one theme, without a heading."""
+    """A report's title and themes. A short answer has one theme, without a heading.
+
+    `caveats` are what the writer tells the reader to doubt, once the themes are written.
+    """
 
     model_config = ConfigDict(frozen=True)
 
     title: str
     themes: tuple[Theme, ...]
+    caveats: tuple[str, ...] = ()
 
     @property
     def is_short(self) -> bool:

@@ -122,6 +122,7 @@ class SummaryReply(Shape):
 
     answer: str = Field(min_length=1)
     findings: list[Headline] = _at_most(6)
+    caveats: list[Words] = _at_most(3)
 
 
 class Mended(Shape):

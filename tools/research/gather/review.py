@@ -114,7 +114,8 @@ def _ask(
             if passage and passage not in excerpts:
                 text = gist(subs[place].text, passage, _EXCERPT)
                 excerpts[passage] = place, f"- ({bank.imprint(passage)}) {text}"
-    origin = origin_of(excerpts)
+    # Sub-questions may have taken words from files that no excerpt is from.
+    origin = origin_of([*excerpts, *(bank.library.openings(1) if with_files else ())])
     heads = [
         f"{n}. {sub.text}\nSearched: {'; '.join(q for q in sub.queries if q in asked) or 'not yet'}"
         for n, sub in enumerate(subs, 1)

@@ -6,6 +6,7 @@ from tools.records.brief import Brief, SubQuestion
 from tools.research import prompts
 from tools.research.models import Job, Models
 from tools.research.replies import WishReply
+from utils.words import coverage
 
 
 def read_wish(
@@ -36,9 +37,10 @@ def subject_of(wish: WishReply) -> SubQuestion:
 
 def heeding(brief: Brief, text: str, wish: WishReply) -> Brief:
     """The Brief with a wish taken up."""
+    is_the_topic = coverage(wish.avoid, brief.question) == 1  # Leaving that out leaves nothing.
     brief = brief.but(
         wishes=(*brief.wishes, text),
-        avoid=tuple(filter(None, (*brief.avoid, wish.avoid))),
+        avoid=tuple(filter(None, (*brief.avoid, "" if is_the_topic else wish.avoid))),
         words=wish.words if wish.action == "rewrite" and wish.words > 0 else brief.words,
     )
     return brief.adding(subject_of(wish)) if wish.subject else brief

@@ -16,10 +16,6 @@ from tools.research.report.limitations import Circumstances, limitations, method
 from tools.research.report.numbering import Numbering
 from tools.research.report.tables import searched
 
-_NOTHING_NOTED = (
-    "Each sentence says what its source says. Whether the sources are right was not tested."
-)
-
 
 @dataclass(frozen=True)
 class Assembled:
@@ -55,13 +51,13 @@ def assemble(
     cited, numbers = numbering.cited, numbering.numbers
     doubts = tuple(limitations(brief, ordered, cited, library, how))
     closing: dict[tree.Role, tuple[tree.Block, ...]] = {
-        "limitations": (tree.Items(items=doubts or ((tree.Text(text=_NOTHING_NOTED),),)),),
+        "limitations": (tree.Items(items=doubts),) if doubts else (),
         "references": (tree.References(sources=tuple(source.n for source in cited)),),
     }
     if "papers" in roles:
         account = tree.Text(text=methods(brief, library.sources, cited, how))
         closing["methods"] = (tree.Paragraph(line=(account,)), searched(how.searches))
-    sections += (tree.Section(role=role, heading="", blocks=b) for role, b in closing.items())
+    sections += (tree.Section(role=role, heading="", blocks=b) for role, b in closing.items() if b)
     frame = frame_for(brief.language)._asdict()
     headed = (s if s.heading else s.model_copy(update={"heading": frame[s.role]}) for s in sections)
     for finding in findings:

@@ -20,7 +20,7 @@ _MOST_LISTED = 4
 
 @dataclass(frozen=True)
 class Circumstances:
-    """How the evidence came about. `remarks` are whole sentences for the limitations.
+    """How the evidence came about. The writer's `caveats` and our `remarks` are whole sentences.
 
     `remembered` sources were not read again, and `covers` is what the field usually reports on.
     """
@@ -32,6 +32,7 @@ class Circumstances:
     failures: Sequence[Failure] = ()
     remembered: Sequence[str] = ()
     covers: Sequence[str] = ()
+    caveats: Sequence[str] = ()
     remarks: Sequence[str] = ()
 
 
@@ -96,16 +97,19 @@ def _on_the_evidence(
     how: Circumstances,
 ) -> Iterator[str]:
     asked = [sub for sub in brief.sub_questions if sub.kind not in ("lead", "angle")]
+    yield from how.caveats
+    # A review sees a few excerpts, and calls much thin that the writer then finds answered.
+    judged = [sub for sub in asked[1:] if sub.kind == "user" or not how.caveats]
     done = {search.query.casefold() for search in how.searches}
-    doubted = [sub for sub in asked if sub.state in ("thin", "open")]
-    left = [s for s in doubted if s.queries and done.isdisjoint(map(str.casefold, s.queries))]
+    doubted = [sub for sub in judged if sub.state in ("thin", "open")]
+    left = [s for s in doubted if done.isdisjoint(map(str.casefold, s.queries))]
     for opening, subs in (
         (
-            "Little or no evidence was found on",
+            "The evidence is thin or missing on",
             [sub for sub in doubted if sub.state == "thin" and sub not in left],
         ),
         ("Raised, but not searched for", left),
-        ("The sources contradict one another on", [s for s in asked if s.state == "disputed"]),
+        ("The sources contradict one another on", [s for s in judged if s.state == "disputed"]),
     ):
         if subs:
             yield f"{opening}: {_listed([sub.text for sub in subs])}"

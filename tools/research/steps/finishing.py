@@ -106,5 +106,6 @@ def _circumstances(
         failures=log.failures,
         remembered=[*log.recalled.sources, *log.recalled.reused] if log.recalled else [],
         covers=profile.covers if profile and not brief.by_model else (),
+        caveats=log.outline.caveats if log.outline else (),
         remarks=list(filter(None, remarks)),
     )

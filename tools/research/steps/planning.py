@@ -133,7 +133,7 @@ class Planning:
             with suppress(Cancelled), desk.journal.stage("plan"):
                 read = read_wish(text, brief, (), 0, desk.models)
             wish = read or plain_wish(text, brief, (), 0)
-            if wish.avoid and coverage(wish.avoid, brief.question) == 1 and not read:
+            if wish.avoid and coverage(wish.avoid, brief.question) == 1:
                 desk.parts.warn(f"“{wish.avoid}” is the topic itself, so it cannot be left out.")
                 wish.avoid = ""
             direction.cover, direction.avoid = wish.subject, wish.avoid

@@ -69,13 +69,16 @@ class Writing:
         # Not the length aimed at, which a resumed run would work out from another speed.
         words = sum(len(claim.text.split()) for part in sections for claim in part.said)
         opening = self._writer.summary(brief, sections, words)
-        self._log.removed += [removal for part in opening for removal in part.removed]
-        if opening and opening[0].is_backed:
-            return [*opening, *sections]
+        if opening and (outline := self._log.outline):
+            self._log.removed += opening.answer.removed
+            self._log.outline = outline.model_copy(update={"caveats": opening.caveats})
+            if opening.answer.is_backed:
+                return [opening.answer, opening.findings, *sections]
         with self._desk.journal.stage("write"):
-            summary, findings, *rest = self._digest.opening(sections)
-        has_findings = opening and opening[1].is_backed
-        return [summary, opening[1], *sections] if has_findings else [summary, findings, *rest]
+            answer, findings, *rest = self._digest.opening(sections)
+        if opening and opening.findings.is_backed:
+            return [answer, opening.findings, *sections]
+        return [answer, findings, *rest]
 
     def translated(self, brief: Brief, parts: Sequence[Part]) -> list[Part]:
         """The parts in the report's language."""
@@ -138,7 +141,8 @@ class Writing:
         for sub in (sub for sub in own if sub.subject or sub in queries):
             heading = shorten(as_heading(sub.subject or sub.text), 120)
             covered = (f"{theme.heading} {theme.point}" for theme in (*planned, *themes))
-            if not any(is_about(text, sub, brief.question) for text in covered):
+            has_its_own = any(theme.point == sub.text for theme in planned)
+            if not (has_its_own or any(is_about(text, sub, brief.question) for text in covered)):
                 theme = self.theme_on(heading, sub, done)
                 sized = theme.model_copy(update={"words": min(theme.words, share)})
                 themes += [sized] if theme.passages else []

@@ -98,9 +98,9 @@ class Assembly:
 
     def _whence(self, code: str) -> tree.Line:
         """Code stands in a passage, or is labelled as the model's own."""
-        wanted = "".join(code.split())
+        wanted = f" {' '.join(code.split())} "  # Whole words: "rm /" is not in "rm /tmp".
         for passage in self._passages:
-            if wanted in "".join(passage.text.split()):
+            if wanted in f" {' '.join(passage.text.split())} ":
                 source = self._bank.library.source(passage.url).n
                 return tree.Text(text="From ", style="italic"), tree.Cite(source=source)
         return (tree.Text(text="The model's own, not found in a source.", style="italic"),)

@@ -9,6 +9,7 @@ from tools.records.source import origin_of
 from tools.research import prompts
 from tools.research.models import Job, Models
 from tools.research.replies import DisagreementsReply
+from tools.research.write.labels import brings_news
 
 
 def real_ones(
@@ -36,4 +37,8 @@ def real_ones(
     named = [each for each in reply.pairs if 1 <= each.n <= len(pairs)]
     if len(named) < len(reply.pairs):
         models.fault(job, "It named a pair of sentences that it had not been given.")
-    return {pairs[each.n - 1]: each.about for each in named}
+    passages = [note.passage for pair in pairs for note in (pair.first, pair.second)]
+    return {
+        pairs[each.n - 1]: "" if brings_news(each.about, passages, brief.question) else each.about
+        for each in named
+    }

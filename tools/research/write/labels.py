@@ -1,21 +1,27 @@
-"""Titles, labels and lead-ins are not checked like sentences, but may bring in no figure."""
+"""Titles, headings and lead-ins are not checked like sentences, but may bring in nothing new."""
 
 import re
 from collections.abc import Sequence
 
 from tools.records.source import Passage
+from utils.words import terms
 
-_FIGURE = re.compile(r"\d+(?:[.,]\d+)*")
-_ORDINAL = re.compile(r"(?<![\d.,$€£])\d(?![.,]?\d| ?%)")  # As in "Step 2".
-
-
-def has_new_figure(label: str, passages: Sequence[Passage], question: str) -> bool:
-    """Whether a label has a number that neither the passages nor the question have."""
-    figures = _figures(_ORDINAL.sub("", label))
-    texts = (question, *(passage.with_context for passage in passages))
-    return bool(figures and figures.difference(*map(_figures, texts)))
+_FIGURE = re.compile(r"\d+(?:[.,]\d+|\s\d{3}\b)*")
+_ORDINAL = re.compile(r"^\W*(?:\w+ )?\d\d?(?=[.:)]?$|[.:)] )")  # As in "Step 2: Install".
 
 
-def _figures(text: str) -> set[str]:
-    """Whole figures, since the "57" in "1957" backs nothing."""
-    return {figure.replace(",", "") for figure in _FIGURE.findall(text)}
+def brings_news(label: str, passages: Sequence[Passage], question: str) -> bool:
+    """Whether a label has a figure or a name that neither the passages nor the question have."""
+    known = " ".join([question, *(passage.with_context for passage in passages)])
+    _, *words = re.findall(r"\w+", label) or [""]
+    # Where most words have a capital, as in a title or in German, that marks no name.
+    is_titled = 2 * sum(word[0].isupper() for word in words) >= len(words)
+    names = (w for w in words if w[0].isupper() and (w.isupper() or not is_titled))
+    new_names = set(terms(" ".join(names))) - set(terms(known))
+    return bool(new_names or figures_in(_ORDINAL.sub("", label)) - figures_in(known))
+
+
+def figures_in(text: str) -> set[str]:
+    """The whole numbers of a text, whichever marks its language groups and divides them by."""
+    ungrouped = (re.sub(r"[.,\s](?=\d{3}(?!\d))", "", n) for n in _FIGURE.findall(text))
+    return {number.replace(",", ".") for number in ungrouped}

@@ -1,5 +1,6 @@
 """The model arranges the best passages into themes. Code sees to it that each has its evidence."""
 
+import re
 from collections.abc import Sequence
 
 from tools.evidence.rank import STRONG
@@ -13,7 +14,7 @@ from tools.research.journal import Recorder
 from tools.research.length import SHORT, sections_for
 from tools.research.models import Job, Models
 from tools.research.replies import OutlineReply, PlannedSection
-from tools.research.write.labels import has_new_figure
+from tools.research.write.labels import figures_in
 from utils.language import language_name
 from utils.text import counted, shorten
 
@@ -46,15 +47,26 @@ def outline(
     if not (reply and planned):
         return None
     _top_up([chosen for _, chosen in planned], passages, brief, bank)
+
+    def fair(label: str, otherwise: str) -> str:
+        """A title or heading, unless it has a figure that no passage has."""
+        known = " ".join(
+            [brief.question, *(f"{p.with_context} {bank.imprint(p)}" for p in passages)]
+        )
+        if figures_in(re.sub(r"^\W*\d+[.)] ", "", label)) - figures_in(known):
+            recorder.fail("write", "the outline", f"“{label}” has a figure that no source has.")
+            label = ""
+        return shorten(label.strip("#* ") or otherwise, 160)
+
     origin, share = origin_of(passages), _BODY * words / sum(len(c) + 4 for _, c in planned)
     themes = [
         Theme(
-            heading=shorten(section.heading.strip("#* "), 120),
+            heading=fair(section.heading, offered[chosen[0]].text),
             point=section.point,
             form=section.form,
             passages=tuple(map(bank.id_of, chosen)),
             # A section with little evidence stays short, or the model would pad it.
-            words=min(round(share * (len(chosen) + 4)), 70 * len(chosen)),
+            words=min(round(share * (len(chosen) + 4)), 45 * len(chosen)),
             origin=origin,
         )
         for section, chosen in planned
@@ -66,8 +78,7 @@ def outline(
     if withheld:  # No model may see them, so they will be quoted.
         ids = tuple(map(bank.id_of, withheld[:_MOST_A_SECTION]))
         themes.append(Theme(heading="From your files", passages=ids, words=250, origin="local"))
-    is_fair = reply.title and not has_new_figure(reply.title, passages, brief.question)
-    return Outline(title=shorten(reply.title, 200) if is_fair else title, themes=tuple(themes))
+    return Outline(title=fair(reply.title, title), themes=tuple(themes))
 
 
 def _form_of(brief: Brief) -> Form:

@@ -12,7 +12,7 @@ from markdown_it.tree import SyntaxTreeNode
 from tools.records import report as tree
 from tools.records.log import Removal
 from tools.records.source import Passage
-from tools.research.write.labels import has_new_figure
+from tools.research.write.labels import brings_news
 from utils.sentences import sentence_spans
 from utils.text import one_line, printable
 from utils.urls import addresses_among
@@ -78,10 +78,10 @@ class Prose:
         return tuple(tree.spans_in(blocks))
 
     def label(self, text: str, style: str = "plain") -> tree.Line:
-        """Words that are no claim, unless they bring in a figure."""
+        """Words that are no claim, unless they bring in a figure or a name."""
         words = self._without_addresses(one_line(_MARK.sub("", text)))
-        if has_new_figure(words, self._passages, self._question):
-            self._remove(words, "it has a figure that no source has")
+        if brings_news(words, self._passages, self._question):
+            self._remove(words, "it has a figure or a name that no source has")
             return ()
         return (tree.Text.model_validate({"text": words, "style": style}),) if words else ()
 
@@ -103,7 +103,7 @@ class Prose:
                     text=node.content.strip("\n"), language="".join(node.info.split()[:1])
                 )
         elif node.type == "heading":
-            yield tree.Paragraph(line=self.label(self._flat(node).text, "bold"))
+            yield tree.Paragraph(line=self._named(self._flat(node), "bold"))
         elif node.type == "table":
             yield self._table([row.children for group in node.children for row in group.children])
         elif node.type in ("bullet_list", "ordered_list"):
@@ -130,11 +130,16 @@ class Prose:
         header, *body = ([self._flat(cell) for cell in row] for row in rows)
         lines = []
         for name, *cells in body:
-            frames = (f"{name.text}, {column.text}: " for column in header[1:])
+            # With its capital, a column's name would be looked for as a name.
+            frames = (f"{name.text}, {column.text.lower()}: " for column in header[1:])
             pairs = zip(cells, frames, strict=True)
             said = (self._sentences(cell, frame) for cell, frame in pairs)
-            lines.append((self.label(name.text), *said))
+            lines.append((self._named(name), *said))
         return tree.Table(header=tuple(self.label(cell.text) for cell in header), rows=tuple(lines))
+
+    def _named(self, flat: "_Flat", style: str = "plain") -> tree.Line:
+        """A heading or a row's name. One that cites a passage states a fact, and is checked."""
+        return self._sentences(flat) if flat.marks else self.label(flat.text, style)
 
     def _sentences(self, flat: "_Flat", frame: str = "") -> tree.Line:
         line = list(self.label(flat.text[: flat.label], "bold")) if not frame else []

@@ -17,6 +17,7 @@ from tools.research.draft import Part
 from tools.research.journal import Recorder
 from tools.research.models import Job, Models
 from tools.research.replies import TranslationReply
+from tools.research.write.labels import figures_in
 from utils.context import estimate_tokens, fitting
 from utils.errors import PromptTooLong
 from utils.language import detect_language, language_name
@@ -85,13 +86,8 @@ def _translations(
         return {}
     lines = [one_line(without_addresses(line)) for line in reply.lines]
     pairs = zip(texts, lines, strict=True) if len(lines) == len(texts) else ()
-    sound = {old: new for old, new in pairs if new and _figures(old) == _figures(new)}
+    sound = {old: new for old, new in pairs if new and figures_in(old) == figures_in(new)}
     if len(sound) < len(texts):
         reason = f"A translation lost a line or changed a figure. {_INSTEAD}."
         recorder.fail("write", "the translation", reason)
     return sound
-
-
-def _figures(text: str) -> set[str]:
-    """The numbers in a text, without the marks that each language puts into them."""
-    return {re.sub(r"\D", "", number) for number in re.findall(r"\d+(?:[.,]\d+|\s\d{3}\b)*", text)}

@@ -23,9 +23,10 @@ from utils.words import coverage, overlap, terms
 
 # A small judge is worse than none, and no model between 3B and this size has been measured.
 JUDGE_BILLIONS = 30
-_MOST_PREMISES = 3
+_MOST_PREMISES = 2
+_OWN_SENTENCES = 3
 _NEARBY = 0.2  # What the sentence before a conclusion gains, beside the share of words in common.
-_SAME_POINT = 0.3  # The share of a mended sentence's words that the first one had.
+_SAME_POINT = 0.3  # The share of a sentence's words that its rewording, or its quotes, must have.
 _CLEARLY = 0.8  # Nothing is lost by leaving out a source that the writer did not cite.
 
 
@@ -84,8 +85,10 @@ class Verifier:
                     "check", target, "A repair named a sentence that was not in doubt."
                 )
         claims = [self._claim(*pair) for pair in checked]
+        # A text that is mostly the writer's own is not drawing conclusions, but making claims.
+        spare = max(_OWN_SENTENCES, len(checked) // 3)
         for place, (sentence, check) in enumerate(checked):
-            if check.verdict == "inference":
+            if check.verdict == "inference" and (spare := spare - 1) >= 0:
                 # The sentences nearest before it come first, as its likeliest premises.
                 near = [*reversed(claims[:place]), *claims[place + 1 :], *premises]
                 drawn_on = {self.bank.library.source(p.url).n for p in _cited(sentence, given)}
@@ -112,11 +115,8 @@ class Verifier:
     def _check(self, sentence: Written, given: Sequence[Passage]) -> Check:
         """A cited number is where the check starts: then come the other passages, and the bank."""
         text, cited = sentence.frame + sentence.text, _cited(sentence, given)
-        bodies = [cited, given] if 0 < len(cited) < len(given) else [given]
-        if not sentence.own:
-            bodies.append([self.bank.with_record(p) for p in self.bank.library.search(text, 3, 1)])
         checks: list[Check] = []
-        for body in filter(None, bodies):
+        for body in [cited, given] if 0 < len(cited) < len(given) else [given]:
             self.control.check()
             checks.append(check := self.checker.check(text, body, sentence.before, self.question))
             if check.verdict == "supported":
@@ -126,8 +126,13 @@ class Verifier:
             if check.verdict == "contradicted":
                 return check
         # What the cited passages lack may be a slip of the number, and is then no invention.
-        check = next((c for c in checks[:2] if c.verdict != "baseless"), checks[0])
-        return self._as_own(sentence, check, given) if sentence.own else check
+        check = next((c for c in checks if c.verdict != "baseless"), checks[0])
+        if sentence.own:
+            return self._as_own(sentence, check, given)
+        # The bank may back a sentence, but its doubts would show the writer what it may not see.
+        others = [self.bank.with_record(p) for p in self.bank.library.search(text, 3, 1)]
+        wider = self.checker.check(text, others, sentence.before, self.question)
+        return wider if wider.verdict == "supported" else check
 
     def _agreeing(self, text: str, passages: Sequence[Passage], least: float) -> list[Support]:
         likely = (p for p in passages if coverage(text, p.with_context) >= 0.5)
@@ -140,7 +145,7 @@ class Verifier:
         """The writer's reasoning stands as such if it brings in no name or figure."""
         if check.verdict == "contradicted":
             return check
-        if new := self.checker.unheard_of(sentence.text, given, self.question):
+        if new := self.checker.unheard_of(sentence.frame + sentence.text, given, self.question):
             return replace(check, verdict="baseless", reason=f"no source mentions {new[0]}")
         return replace(check, verdict="inference")
 
@@ -213,7 +218,9 @@ class Verifier:
         order = list(dict.fromkeys([*_cited(sentence, given), *given]))
         found = [quote_in(quote, order) for quote in quotes if re.search(r"\w", quote)]
         supports = tuple(dict.fromkeys(support for support in found if support))
-        if not found or None in found:
+        quoted = " ".join(f"{support.passage.context} {support.quote}" for support in supports)
+        is_on_it = coverage(sentence.text, quoted) >= _SAME_POINT
+        if None in found or not is_on_it or doubt.verdict == "contradicted":
             return doubt
         if reason := self._objection(sentence, [support.passage for support in supports]):
             return replace(doubt, reason=reason)
@@ -221,7 +228,8 @@ class Verifier:
 
     def _objection(self, sentence: Written, passages: Sequence[Passage]) -> str | None:
         unique = list(dict.fromkeys(passages))
-        return self.checker.objection(sentence.text, unique, self.question) if unique else None
+        text = sentence.frame + sentence.text
+        return self.checker.objection(text, unique, self.question) if unique else None
 
     def _claim(self, sentence: Written, check: Check) -> Claim | None:
         """A conclusion counts as unconfirmed until it has its premises."""

@@ -31,6 +31,15 @@ _TOKENS_A_WORD = 2.4  # With its marks, and room to run over.
 
 
 @dataclass(frozen=True)
+class Opening:
+    """A report's answer and key findings, and what its reader should doubt."""
+
+    answer: Part
+    findings: Part
+    caveats: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Writer:
     """A part that it gives is checked. One that is not backed has to give way to quotations."""
 
@@ -54,7 +63,11 @@ class Writer:
         def prompt(room: int) -> list[Message]:
             system = prompts.SECTION if theme.heading else prompts.ANSWER
             opening = "\n".join([prompts.about(brief), *context])
-            return prompts.fitted(room, system, opening, entries, task, origin)
+            messages = prompts.fitted(room, system, opening, entries, task, origin)
+            if left := sum(entry not in messages[-1].content for entry in entries):
+                reason = f"{left} of its {len(entries)} passages did not fit the model's window."
+                self.recorder.fail("write", name, reason)
+            return messages
 
         cap = int(_TOKENS_A_WORD * theme.words) + 200 * (1 + (theme.form != "prose"))
         with self.recorder.stage("write", f"Writing “{name}”" if theme.heading else "Writing"):
@@ -87,8 +100,8 @@ class Writer:
         part = Part.of("theme" if heading else "summary", heading, blocks, assembly.claims, origin)
         return self._told(name, part, [*prose.removed, *verdicts.removed, *assembly.removed])
 
-    def summary(self, brief: Brief, sections: Sequence[Part], words: int) -> list[Part]:
-        """The answer and the key findings, from the checked sections. None without a reply."""
+    def summary(self, brief: Brief, sections: Sequence[Part], words: int) -> Opening | None:
+        """What opens a report of these checked sections. None without a usable reply."""
         may_see = self.models.may_see_files("write")
         sections = [part for part in sections if may_see or part.origin == "public"]
         origin = origin_among(*(part.origin for part in sections))
@@ -96,12 +109,12 @@ class Writer:
         behind = self.bank.behind(c for claim in said for c in claim.citations)
         passages = list(dict.fromkeys(behind.values()))
         if not passages or self.models.for_job("write", origin) is None:
-            return []
+            return None
         numbers = {key: passages.index(passage) + 1 for key, passage in behind.items()}
         texts = [_citing_passages(part, numbers) for part in sections]
         task = (
-            f"Write about {min(max(words // 14, 50), 140)} words of answer, and "
-            f"{'3' if words < 1000 else '4 to 6'} findings, in {_language_of(passages)}."
+            f"Write about {min(max(words // 14, 50), 100)} words of answer, and "
+            f"{'3' if words < 1000 else '4 or 5'} findings, in {_language_of(passages)}."
         )
 
         def prompt(room: int) -> list[Message]:
@@ -115,7 +128,7 @@ class Writer:
                 Job("write", name, _INSTEAD, prompt, 900, origin), SummaryReply
             )
         if reply is None:
-            return []
+            return None
         prose = Prose(passages, brief.question)
         answer = prose.blocks(reply.answer)
         labels = (f"{shorten(f.label, 90).strip('*:. ')}:" for f in reply.findings)
@@ -126,12 +139,14 @@ class Writer:
         with self.recorder.stage("check", "Checking the summary"):
             verdicts = self.verifier.verdicts(name, prose.sentences, passages, origin, said)
             claims = [claim and self.verifier.corroborated(claim) for claim in verdicts.claims]
+        lines = [prose.label(caveat) for caveat in reply.caveats]
+        caveats = tuple(s.text for line in lines for s in line if isinstance(s, tree.Text))
         first, second = (Assembly(claims, passages, self.bank) for _ in range(2))
         opening = Part.of("summary", "", first.blocks(answer), first.claims, origin)
         blocks = second.blocks([tree.Items(items=tuple(items))])
         removed = [*prose.removed, *verdicts.removed, *first.removed, *second.removed]
         findings = Part.of("findings", "", blocks, second.claims, origin)
-        return [self._told(name, opening, removed), findings]
+        return Opening(self._told(name, opening, removed), findings, caveats)
 
     def _told(self, name: str, part: Part, removed: list[Removal]) -> Part:
         """Tell the user of a part. The check may have found it a source among their files."""
@@ -148,9 +163,8 @@ class Writer:
 
 def _task(theme: Theme, passages: Sequence[Passage]) -> str:
     what = f"the section “{theme.heading}”" if theme.heading else "the answer"
-    size = f"about {theme.words}" if theme.heading else f"at most {theme.words}"
     pieces = (
-        f"Write {what}: {size} words, in {_language_of(passages)}.",
+        f"Write {what}: about {theme.words} words, in {_language_of(passages)}.",
         f"Its point, as far as the passages bear it out: {theme.point}" if theme.point else "",
         prompts.FORMS[theme.form],
     )
