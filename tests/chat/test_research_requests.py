@@ -155,9 +155,10 @@ def test_typed_beats_the_model_and_an_echoed_default_is_not_set(
     assert chat.chat.found_nothing
 
 
-def test_a_model_without_tools_can_start_a_run(talk, ollama, search, home):
+@pytest.mark.parametrize("trait", [{"capabilities": ["completion"]}, {"parameters": 3_100_000_000}])
+def test_a_model_that_calls_no_tool_by_itself_can_start_a_run(talk, ollama, search, home, trait):
     search.routes.update(searxng.routes())
-    ollama.capabilities = ["completion"]
+    vars(ollama).update(trait)
     chat = talk({"tool": "deep_research", "query": "tides"}).say("All about tides, depth=1")
     assert chat.calls == [("deep_research", {"topic": "tides", "depth": 1})]
     assert settings(home)["depth"] == 1

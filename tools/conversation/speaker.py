@@ -1,5 +1,6 @@
 """One reply of the model in chat: fitted to its window, streamed to the user, and repaired."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -18,6 +19,8 @@ from utils.errors import Cancelled, ModelError, ModelUnreachable, PromptTooLong
 
 _LONGEST_REPLY = 2048
 _ROUTING_TOKENS = 100
+# Offered tools, a model below this size often explains instead that it cannot do research.
+_CALLS_UNASKED = 7  # billions of parameters
 _PAPER_TOOLS = ("search_academic", "search_pubmed")
 _TRIMMED = "The chat has outgrown the model's window, so the model no longer sees its start."
 
@@ -50,7 +53,7 @@ class Speaker:
     ) -> Reply:
         """The model's next move: calls if `may_call`, or text. Empty if it gave nothing usable."""
         is_first, question = len(turn) == 1, turn[0].content
-        must_route = may_call and is_first and not self.model.can_call_tools
+        must_route = may_call and is_first and self._routes
         if must_route and (routed := self._route(turn, control)):
             return routed
         # Tools are offered even where no call is wanted, since the server has that prompt
@@ -88,7 +91,7 @@ class Speaker:
         return reply
 
     def _route(self, turn: Sequence[Message], control: Control) -> Reply | None:
-        """The call that a model without tool support would make. None if it should just talk."""
+        """The call that the model names when it has to name one. None if it should just talk."""
         system, question = Message("system", routing_prompt(self.has_report)), turn[0].content
         recent = [m for earlier in self.history.turns[-1:] for m in earlier if m.role == "user"]
         cap = min(_ROUTING_TOKENS + turn[0].tokens, self._cap)  # It may repeat the question.
@@ -114,6 +117,11 @@ class Speaker:
         earlier = self.history.messages(self.model.may_see("local"))
         fits = self.model.can_call_tools and prompt_size(earlier) < self.room(self.has_tools)
         messages = [self._system(offered), *(earlier if fits else []), Message("user", "Hi")]
+        if self.has_tools and self._routes:
+            offered, messages = (
+                [],
+                [Message("system", routing_prompt(self.has_report)), messages[-1]],
+            )
         # A copy, so that this is not charged to a run that starts meanwhile.
         model = replace(self.model, spent=self.model.spent.model_copy(), _always_thinks=False)
         try:
@@ -126,6 +134,12 @@ class Speaker:
         offered = self._offered(tools)
         fixed = prompt_size([self._system(offered)], offered)
         return self.model.room(self._cap, self.think and self.model.window > 4096) - fixed
+
+    @property
+    def _routes(self) -> bool:
+        """Whether a turn opens with the choice of a tool in JSON, which leaves no way round it."""
+        is_shy = not self.model.is_small and (self.model.billions or math.inf) < _CALLS_UNASKED
+        return is_shy or not self.model.can_call_tools
 
     @property
     def _cap(self) -> int:
