@@ -108,7 +108,7 @@ def test_what_was_not_found_is_told_from_what_was_not_searched(run, web, model):
 
     log = run(ollama=model(Brief=brief(TOPIC, "volcanic glass"), Review=review), depth=1)
     missing, unsearched = limitations(log).splitlines()[:2]
-    assert "no evidence" in missing and "volcanic glass" in missing
+    assert "thin or missing" in missing and "volcanic glass" in missing
     assert "not searched" in unsearched and ICE in unsearched
 
 

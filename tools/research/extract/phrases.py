@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from statistics import fmean, mode
 
+from tools.evidence.headings import heading_of
 from tools.evidence.names import mentions, names_in, subject_of
 from tools.records.brief import Brief, SubQuestion
 from tools.records.source import Passage
@@ -75,8 +76,10 @@ def leads(brief: Brief, bank: Bank, with_files: bool, count: int) -> list[SubQue
     else:
         fit = [passage for passage in best if passage in bank.evidence(brief.main)]
         queries = []
-        for phrase in key_phrases([p.text for p in fit[:20]], noun_phrases(fit), asked, bank):
-            if coverage(phrase, " ".join([asked, *queries])) <= 0.5:
+        phrases = key_phrases([p.text for p in fit[:20]], noun_phrases(fit), asked, bank)
+        for phrase in (*phrases, *(heading_of(passage) for passage in fit)):
+            new = set(terms(phrase)) - set(terms(question))
+            if new and new.isdisjoint(terms(" ".join([asked, *queries]))):
                 queries.append(keywords(f"{keywords(question, 6)} {phrase}", 10))
     fresh = (query for query in dict.fromkeys(queries) if query.casefold() not in asked.casefold())
     return [searching(query, "lead") for query in fresh][:count]

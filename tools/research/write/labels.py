@@ -7,7 +7,7 @@ from tools.records.source import Passage
 from utils.words import terms
 
 _FIGURE = re.compile(r"\d+(?:[.,]\d+|\s\d{3}\b)*")
-_ORDINAL = re.compile(r"^\W*(?:\w+ )?\d\d?(?=[.:)]?$|[.:)] )")  # As in "Step 2: Install".
+_ORDINAL = re.compile(r"^\W*(?:\w+ )?\d\d?(?=[.:)]?$|[.,:)] )")  # As in "Step 2: Install".
 
 
 def brings_news(label: str, passages: Sequence[Passage], question: str) -> bool:
