@@ -26,7 +26,6 @@ from tools.research.journal import Journal
 from tools.research.report.limitations import failure_lines
 from tools.research.report.numbering import Numbering
 from tools.research.steps.desk import Desk
-from tools.research.write.verify import shown_as
 from tools.search.papers.identifiers import is_address
 from tools.search.papers.literature import abstract_document
 from tools.search.query import Scope
@@ -152,7 +151,7 @@ class QuickSearch:
         leading = sorted(firsts, key=found.index)[:2]
         shown = [ranked.passage for ranked in dict.fromkeys([*leading, *found])][:_SHOWN]
         entries = [
-            f"{shown_as(self.passages.index(p) + 1, p, self._desk.bank)}\n({p.url})" for p in shown
+            f"{self._desk.bank.shown(self.passages.index(p) + 1, p)}\n({p.url})" for p in shown
         ]
         return "\n\n".join([_RULE, *fitting(entries, budget - estimate_tokens(_RULE))])
 

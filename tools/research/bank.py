@@ -1,5 +1,6 @@
 """The evidence of a run: all passages that were read, ranked for each sub-question."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -103,6 +104,13 @@ class Bank:
     def imprint(self, passage: Passage) -> str:
         """Who published a passage, and when."""
         return imprint_of(self.library.source(passage.url))
+
+    def shown(self, number: int, passage: Passage) -> str:
+        """A passage as a model is given it: with its number, its source and its date."""
+        text = "\n".join(filter(None, (passage.lead, passage.text)))
+        # The source's own footnote marks would be taken for our numbers.
+        text = text if passage.kind == "code" else re.sub(r"(?<!\w)\[\d+\]", "", text)
+        return f"[{number}] {shorten(passage.context, 120)} ({self.imprint(passage)})\n{text}"
 
     def with_record(self, passage: Passage) -> Passage:
         """A passage as it is checked. Its source's record can back an attribution."""

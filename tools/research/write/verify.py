@@ -5,24 +5,20 @@ from collections.abc import Sequence, Set
 from dataclasses import dataclass, replace
 
 from tools.evidence.checker.check import Check, Checker, Support
-from tools.models.messages import Message
 from tools.records.claim import Citation, Claim
 from tools.records.log import Removal
-from tools.records.source import Origin, Passage, origin_of
-from tools.research import prompts
+from tools.records.source import Origin, Passage
 from tools.research.bank import Bank
-from tools.research.draft import origin_among
 from tools.research.journal import Recorder
-from tools.research.models import Job, Models
-from tools.research.replies import Judged, JudgeReply, Mended, RepairReply
+from tools.research.models import Models
+from tools.research.replies import Judged, Mended
 from tools.research.write.prose import Prose, Written
 from tools.research.write.quoting import quote_in, with_quotation_marks
+from tools.research.write.repair import Doubt, repairs
 from utils.control import Control
-from utils.text import counted, shorten
+from utils.text import counted
 from utils.words import coverage, overlap, terms
 
-# A small judge is worse than none, and no model between 3B and this size has been measured.
-JUDGE_BILLIONS = 30
 _MOST_PREMISES = 2
 _OWN_SENTENCES = 3
 _NEARBY = 0.2  # What the sentence before a conclusion gains, beside the share of words in common.
@@ -74,7 +70,11 @@ class Verifier:
             if pair[1].verdict not in ("supported", "inference")
         }
         removed: list[Removal] = []
-        for mended in self._repairs(target, doubted, passages, origin) if doubted else ():
+        doubts = {
+            n: Doubt(sentence, check, self._objection(sentence, _cited(sentence, given)))
+            for n, (sentence, check) in doubted.items()
+        }
+        for mended in repairs(target, doubts, passages, origin, self.bank, self.models):
             if old := doubted.pop(mended.n, None):
                 checked[mended.n - 1] = new = self._mended(*old, mended, given)
                 if new[0].text != old[0].text:
@@ -149,44 +149,6 @@ class Verifier:
             return replace(check, verdict="baseless", reason=f"no source mentions {new[0]}")
         return replace(check, verdict="inference")
 
-    def _repairs(
-        self,
-        target: str,
-        doubted: dict[int, tuple[Written, Check]],
-        passages: Sequence[Passage],
-        origin: Origin,
-    ) -> Sequence[Mended | Judged]:
-        origin = origin_among(origin, origin_of(passages))
-        model = self.models.for_job("check", origin)
-        if model is None:
-            return ()
-        may_judge = (model.billions or 0) >= JUDGE_BILLIONS
-        places = {(p.url, p.position): n for n, p in enumerate(passages, 1)}
-        wanted: dict[int, None] = {}
-        doubts = []
-        for n, (sentence, check) in doubted.items():
-            near = (places.get((s.passage.url, s.passage.position)) for s in check.supports)
-            cited = [n for n in sentence.cited if 1 <= n <= len(passages)]
-            wanted |= dict.fromkeys(cited or filter(None, near))
-            marks = "".join(f"[{number}]" for number in cited)
-            cell = f" (a table cell, on {sentence.frame.rstrip(': ')})" if sentence.frame else ""
-            body = [self.bank.with_record(passages[n - 1]) for n in cited]
-            objection = may_judge and self._objection(sentence, body)
-            doubt = f"{objection}. Only rewording can mend that" if objection else check.reason
-            doubts.append(f"Sentence {n}{cell}: {sentence.text} {marks}\nDoubt: {doubt}")
-        shown = [shown_as(n, passages[n - 1], self.bank) for n in sorted(wanted or places.values())]
-
-        def prompt(room: int) -> list[Message]:
-            system = prompts.JUDGE if may_judge else prompts.REPAIR
-            return prompts.fitted(room, system, "Passages:", shown, "\n\n".join(doubts), origin)
-
-        instead = "The sentences in doubt were marked or left out"
-        job = Job("check", target, instead, prompt, 110 * len(doubted) + 40, origin)
-        reply = (
-            self.models.fill(job, JudgeReply) if may_judge else self.models.fill(job, RepairReply)
-        )
-        return reply.sentences if reply else ()
-
     def _mended(
         self, old: Written, doubt: Check, mended: Mended | Judged, given: Sequence[Passage]
     ) -> tuple[Written, Check]:
@@ -240,14 +202,6 @@ class Verifier:
         if check.verdict in ("inference", "unconfirmed"):
             return Claim(text=sentence.text, verdict="unconfirmed")
         return None
-
-
-def shown_as(number: int, passage: Passage, bank: Bank) -> str:
-    """A passage as a model is given it: with its number, its source and its date."""
-    text = "\n".join(filter(None, (passage.lead, passage.text)))
-    # The source's own footnote marks would be taken for our numbers.
-    text = text if passage.kind == "code" else re.sub(r"(?<!\w)\[\d+\]", "", text)
-    return f"[{number}] {shorten(passage.context, 120)} ({bank.imprint(passage)})\n{text}"
 
 
 def _cited(sentence: Written, given: Sequence[Passage]) -> list[Passage]:

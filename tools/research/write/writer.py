@@ -20,7 +20,7 @@ from tools.research.models import Job, Models
 from tools.research.replies import SummaryReply
 from tools.research.write.checked import Assembly
 from tools.research.write.prose import Prose
-from tools.research.write.verify import Verifier, shown_as
+from tools.research.write.verify import Verifier
 from utils.context import clip
 from utils.language import detect_language, language_name
 from utils.text import shorten
@@ -56,7 +56,7 @@ class Writer:
         origin = origin_among(theme.origin, origin_of(passages))
         if not passages or self.models.for_job("write", origin) is None:
             return None
-        entries = [shown_as(n, passage, self.bank) for n, passage in enumerate(passages, 1)]
+        entries = [self.bank.shown(n, passage) for n, passage in enumerate(passages, 1)]
         task = _task(theme, passages)
         context = _context(theme, others, done, origin)
 

@@ -1,0 +1,65 @@
+"""Show the writer the sentences that the checker doubts, and take its second try."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from tools.evidence.checker.check import Check
+from tools.models.messages import Message
+from tools.records.source import Origin, Passage, origin_of
+from tools.research import prompts
+from tools.research.bank import Bank
+from tools.research.draft import origin_among
+from tools.research.models import Job, Models
+from tools.research.replies import Judged, JudgeReply, Mended, RepairReply
+from tools.research.write.prose import Written
+
+# A small judge is worse than none, and no model between 3B and this size has been measured.
+JUDGE_BILLIONS = 30
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """A sentence that failed its check. No quote can clear an `objection`."""
+
+    sentence: Written
+    check: Check
+    objection: str | None
+
+
+def repairs(
+    target: str,
+    doubts: Mapping[int, Doubt],
+    passages: Sequence[Passage],
+    origin: Origin,
+    bank: Bank,
+    models: Models,
+) -> Sequence[Mended | Judged]:
+    """What the writer makes of each doubt, by its number. It sees the passages that they touch."""
+    origin = origin_among(origin, origin_of(passages))
+    model = models.for_job("check", origin)
+    if model is None or not doubts:
+        return ()
+    may_judge = (model.billions or 0) >= JUDGE_BILLIONS
+    places = {(p.url, p.position): n for n, p in enumerate(passages, 1)}
+    wanted: set[int] = set()
+    lines = []
+    for n, doubt in doubts.items():
+        sentence, reason = doubt.sentence, doubt.check.reason
+        near = (places.get((s.passage.url, s.passage.position)) for s in doubt.check.supports)
+        cited = [number for number in sentence.cited if 1 <= number <= len(passages)]
+        wanted.update(cited or filter(None, near))
+        marks = "".join(f"[{number}]" for number in cited)
+        cell = f" (a table cell, on {sentence.frame.rstrip(': ')})" if sentence.frame else ""
+        if may_judge and doubt.objection:
+            reason = f"{doubt.objection}. Only rewording can mend that"
+        lines.append(f"Sentence {n}{cell}: {sentence.text} {marks}\nDoubt: {reason}")
+    shown = [bank.shown(n, passages[n - 1]) for n in sorted(wanted or places.values())]
+
+    def prompt(room: int) -> list[Message]:
+        system = prompts.JUDGE if may_judge else prompts.REPAIR
+        return prompts.fitted(room, system, "Passages:", shown, "\n\n".join(lines), origin)
+
+    instead = "The sentences in doubt were marked or left out"
+    job = Job("check", target, instead, prompt, 110 * len(doubts) + 40, origin)
+    reply = models.fill(job, JudgeReply) if may_judge else models.fill(job, RepairReply)
+    return reply.sentences if reply else ()
