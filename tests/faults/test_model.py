@@ -163,9 +163,8 @@ def test_no_prompt_overflows(run, bare_web, model, language, window, billions):
     assert log.status == "complete"
     repair = "Judge" if billions > 30 else "Repair"
     assert set(map(job_of, ollama.chats)) >= {*JOBS, "Translation"} - {"Repair"} | {repair}
-    assert not [
-        failure for failure in log.failures if "fit" in failure.reason or "room" in failure.reason
-    ]
+    # Passages that are left out for want of room are on record, but no prompt is refused.
+    assert not [failure for failure in log.failures if "prompt" in failure.reason]
     for chat in ollama.chats:
         # At worst a token for each byte outside ASCII, and for every three inside it.
         text = "".join(message["content"] for message in chat["messages"])

@@ -49,7 +49,16 @@ def limitations(
         yield _line(f"Retracted, and not used: “{paper.title}” ", tree.Link(url=paper.url), ".")
     yield from (_line(text) for text in _on_the_wording(brief, parts))
     yield from map(_line, how.remarks)
-    yield from failure_lines(how.failures)
+    # Which pages failed, and why, tells the reader nothing about those that are cited.
+    read = {source.url for source in library.sources}
+    unused = [
+        f
+        for f in how.failures
+        if f.stage == "read" and is_web_url(f.target) and f.target not in read
+    ]
+    if pages := len({failure.target for failure in unused}):
+        yield _line(f"{counted(pages, 'further page')} could not be read, or proved unfit to cite.")
+    yield from failure_lines([failure for failure in how.failures if failure not in unused])
 
 
 def failure_lines(failures: Sequence[Failure]) -> Iterator[tree.Line]:

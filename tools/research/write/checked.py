@@ -24,6 +24,7 @@ class Assembly:
         passages: Sequence[Passage],
         bank: Bank,
         said: Sequence[Claim] = (),
+        only_backed: bool = False,
     ) -> None:
         """`said` is what the report has already, and should not have twice."""
         self.claims: list[Claim] = []
@@ -32,6 +33,7 @@ class Assembly:
         self._passages = passages
         self._bank = bank
         self._said = said
+        self._only_backed = only_backed
 
     def blocks(self, written: Sequence[tree.Block]) -> list[tree.Block]:
         """What is left of some blocks. Words that lead in to nothing go too."""
@@ -63,6 +65,8 @@ class Assembly:
             claim = self._verdicts[span.claim]
             if claim and is_orphan and points_back(claim.text):
                 self._remove(claim.text, "it leans on a sentence that was removed")
+            elif claim and self._only_backed and not claim.citations:
+                self._remove(claim.text, "it was not confirmed, and so is no key finding")
             elif claim and not is_cell and self._is_repeat(claim):
                 self._remove(claim.text, "it was said before")
             elif claim:

@@ -29,7 +29,7 @@ def outline(
 ) -> Outline | None:
     """Themes for a report of so many words. None if the fallback has to find them."""
     offered = bank.spread(brief.sub_questions, brief.avoid)
-    title = shorten(brief.question, 200)
+    title = shorten(brief.main.text if brief.language == "en" else brief.question, 200)
     if models.for_job("write") is None or not offered:
         return None
     if words <= SHORT:

@@ -113,8 +113,8 @@ class Writer:
         numbers = {key: passages.index(passage) + 1 for key, passage in behind.items()}
         texts = [_citing_passages(part, numbers) for part in sections]
         task = (
-            f"Write about {min(max(words // 14, 50), 100)} words of answer, and "
-            f"{'3' if words < 1000 else '4 or 5'} findings, in {_language_of(passages)}."
+            f"Write about {min(max(words // 14, 70), 120)} words of answer, and "
+            f"{'3' if words < 700 else '4 or 5'} findings, in {_language_of(passages)}."
         )
 
         def prompt(room: int) -> list[Message]:
@@ -141,7 +141,8 @@ class Writer:
             claims = [claim and self.verifier.corroborated(claim) for claim in verdicts.claims]
         lines = [prose.label(caveat) for caveat in reply.caveats]
         caveats = tuple(s.text for line in lines for s in line if isinstance(s, tree.Text))
-        first, second = (Assembly(claims, passages, self.bank) for _ in range(2))
+        first = Assembly(claims, passages, self.bank)
+        second = Assembly(claims, passages, self.bank, only_backed=True)
         opening = Part.of("summary", "", first.blocks(answer), first.claims, origin)
         blocks = second.blocks([tree.Items(items=tuple(items))])
         removed = [*prose.removed, *verdicts.removed, *first.removed, *second.removed]
