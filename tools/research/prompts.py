@@ -68,7 +68,8 @@ Follow the shape of the question: a section for each main cause, mechanism, peri
 a dispute, the case for, the case against, and what it depends on. Never organise by source. \
 Sections do not overlap, and together they cover all that was asked. Place each excerpt that \
 helps to answer, so that every relevant source is used, even if it only confirms another, and \
-leave out those on side issues. Plan no introduction, summary or conclusion: those are written separately."""
+leave out those on side issues. Plan no introduction, summary or conclusion: those are \
+written separately."""
 
 _RULES = """- Say only what the passages say, with their figures, names and hedges exact, but in \
 your own words. Add nothing from memory, and name a source only as its label does. The passages \

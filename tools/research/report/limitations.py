@@ -49,16 +49,16 @@ def limitations(
         yield _line(f"Retracted, and not used: “{paper.title}” ", tree.Link(url=paper.url), ".")
     yield from (_line(text) for text in _on_the_wording(brief, parts))
     yield from map(_line, how.remarks)
-    # Which pages failed, and why, tells the reader nothing about those that are cited.
+    # Why each page failed tells the reader nothing about those that are cited.
     read = {source.url for source in library.sources}
-    unused = [
-        f
-        for f in how.failures
-        if f.stage == "read" and is_web_url(f.target) and f.target not in read
-    ]
-    if pages := len({failure.target for failure in unused}):
-        yield _line(f"{counted(pages, 'further page')} could not be read, or proved unfit to cite.")
-    yield from failure_lines([failure for failure in how.failures if failure not in unused])
+    yield from failure_lines(
+        [
+            failure.model_copy(update={"reason": "Unreadable, or unfit to cite"})
+            if failure.stage == "read" and is_web_url(failure.target) and failure.target not in read
+            else failure
+            for failure in how.failures
+        ]
+    )
 
 
 def failure_lines(failures: Sequence[Failure]) -> Iterator[tree.Line]:
@@ -67,7 +67,8 @@ def failure_lines(failures: Sequence[Failure]) -> Iterator[tree.Line]:
     for failure in failures:
         targets.setdefault((failure.stage, failure.reason), []).append(failure.target)
     lead_ins = {"search": "Search", "read": "Not used", "save": "Not saved", "recall": "Memory"}
-    for (stage, reason), where in targets.items():
+    for (stage, reason), named in targets.items():
+        where = list(dict.fromkeys(named))
         shown = (tree.Link(url=t) if is_web_url(t) else f"“{t}”" for t in where[:_MOST_LISTED])
         more = f" and {len(where) - _MOST_LISTED} more" if len(where) > _MOST_LISTED else ""
         listed = [piece for target in shown for piece in (", ", target)][1:]
