@@ -279,3 +279,8 @@ def test_the_writers_caveats_are_the_limitations_unless_they_invent(write):
 )
 def test_figures_are_compared_whatever_their_marks(one, other, same):
     assert (figures_in(one) == figures_in(other)) == same
+
+
+def test_prose_that_opens_with_its_mark_is_no_list_of_sources(write):
+    log = write(f"[1] {FAITHFUL}\n\n[2] {CYCLE}")
+    assert said(log) == [(FAITHFUL, "supported"), (CYCLE, "supported")]

@@ -16,13 +16,15 @@ from tools.research.write.labels import brings_news
 from utils.sentences import sentence_spans
 from utils.text import one_line, printable
 from utils.urls import addresses_among
+from utils.words import coverage
 from utils.words import words as words_in
 
 _ID = r"(?:own|\d{1,3}(?: ?[-–] ?\d{1,3})?)"
 _MARK = re.compile(rf" ?[\[【]\^?({_ID}(?: ?[,;] ?{_ID})*)[\]】](?:,(?= ?\[))?", re.IGNORECASE)
-_ENTRY = re.compile(r"\W{0,3}\[\^?\d+\]:? \w")  # As a list of sources has them.
+_ENTRY = re.compile(r"\W{0,3}\[\^?(\d{1,9})\]:? (\w.*)")
 _ENDED = re.compile(r"[.!?:。！？：][\"'”’)]*$")
 _STEP = re.compile(r"^(?:\W*\d+[.)](?= |$))+")
+_SHORTEST_PROSE = 8  # words
 _LONGEST_LEAD_IN = 20  # words
 
 
@@ -166,7 +168,7 @@ class Prose:
     def _flat(self, node: SyntaxTreeNode) -> "_Flat":
         flat = _Flat([], [])
         for inline in (each for each in node.walk() if each.type == "inline"):
-            if _ENTRY.match(inline.content):
+            if self._is_an_entry(inline.content):
                 self._remove(inline.content, "Footnote writes the list of sources itself")
                 continue
             for place, child in enumerate(
@@ -185,6 +187,15 @@ class Prose:
         elif not rest.strip() and (flat.marks or bold.endswith((".", "。", "!", "！"))):
             flat.label = 0  # A statement is checked, however it is set.
         return flat
+
+    def _is_an_entry(self, text: str) -> bool:
+        """Whether a line only names a source. A small model also opens its prose with a mark."""
+        if not (entry := _ENTRY.match(text)):
+            return False
+        if not 1 <= int(entry[1]) <= len(self._passages) or addresses_among(entry[2]):
+            return True
+        title = self._passages[int(entry[1]) - 1].context
+        return coverage(entry[2], title) >= 0.6 or len(words_in(entry[2])) < _SHORTEST_PROSE
 
     def _add(self, flat: "_Flat", nodes: Iterable[SyntaxTreeNode]) -> None:
         for node in nodes:
