@@ -232,6 +232,18 @@ def test_the_summary_and_the_key_findings_are_checked_too(write):
     assert log.claims[0].text == FAITHFUL
 
 
+def test_an_answer_that_no_passage_confirms_is_marked_and_not_replaced(write):
+    log = write(f"{HEIGHT} {CYCLE}", Summary={"answer": UNSURE})
+    (answer,) = log.tree.having("summary")
+    assert Markdown(log.claims).blocks(answer.blocks) == f"{UNSURE} *(not confirmed)*"
+
+
+def test_an_answer_of_inventions_gives_way_to_quotations(write):
+    log = write(f"{HEIGHT} {CYCLE}", Summary={"answer": WRONG["name"]})
+    assert log.claims[0].quoted
+    assert ("check", "the summary") in {(f.stage, f.target) for f in log.failures}
+
+
 def test_a_columns_capital_does_not_make_it_a_name(write):
     log = write(f"| Lift | Overall Effect |\n| --- | --- |\n| Orrin fish lift | {HEIGHT} [1] |")
     assert not any("no source mentions" in removal.reason for removal in log.removed)

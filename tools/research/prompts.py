@@ -83,7 +83,7 @@ SECTION = f"""You write one section of a research report, in Markdown. Its reade
 expert, unless the user wishes otherwise.
 - Open with the section's main point. Then make the case in short paragraphs of one idea each, in \
 plain, direct sentences, with the figures, dates and examples that matter. Where there are several \
-parallel points, open each paragraph with a label, like "**Lower wages:**".
+parallel points, open each paragraph with a short bold label that ends in a colon.
 - Write from the ideas, not source by source. Say each point once, citing every passage that backs \
 it, so that all the relevant sources are cited. Skip details that do not help to answer the \
 question.

@@ -72,7 +72,7 @@ class Writing:
         if opening and (outline := self._log.outline):
             self._log.removed += opening.answer.removed
             self._log.outline = outline.model_copy(update={"caveats": opening.caveats})
-            if opening.answer.is_backed:
+            if opening.answer.said:
                 return [opening.answer, opening.findings, *sections]
         with self._desk.journal.stage("write"):
             answer, findings, *rest = self._digest.opening(sections)

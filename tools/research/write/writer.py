@@ -98,7 +98,8 @@ class Writer:
         assembly = Assembly(verdicts.claims, passages, self.bank, said)
         blocks = assembly.blocks(written)
         part = Part.of("theme" if heading else "summary", heading, blocks, assembly.claims, origin)
-        return self._told(name, part, [*prose.removed, *verdicts.removed, *assembly.removed])
+        removed = [*prose.removed, *verdicts.removed, *assembly.removed]
+        return self._told(name, part, removed, part.is_backed)
 
     def summary(self, brief: Brief, sections: Sequence[Part], words: int) -> Opening | None:
         """What opens a report of these checked sections. None without a usable reply."""
@@ -147,15 +148,17 @@ class Writer:
         blocks = second.blocks([tree.Items(items=tuple(items))])
         removed = [*prose.removed, *verdicts.removed, *first.removed, *second.removed]
         findings = Part.of("findings", "", blocks, second.claims, origin)
-        return Opening(self._told(name, opening, removed), findings, caveats)
+        # An answer sums up more than any one passage says. Marked, it is still the writer's
+        # conclusion, and a source's statement in its place would not be.
+        return Opening(self._told(name, opening, removed, bool(opening.said)), findings, caveats)
 
-    def _told(self, name: str, part: Part, removed: list[Removal]) -> Part:
+    def _told(self, name: str, part: Part, removed: list[Removal], stands: bool) -> Part:
         """Tell the user of a part. The check may have found it a source among their files."""
         sources = self.bank.library.sources
         origins = (sources[c.source - 1].origin for claim in part.said for c in claim.citations)
         backed = " ".join(claim.text for claim in part.said if claim.citations)
         self.recorder.emit(SectionChecked(name, len(part.said), len(removed), backed))
-        if not part.is_backed:
+        if not stands:
             self.recorder.fail("check", name, f"No sentence could be confirmed. {_INSTEAD}.")
             reason = "nothing around it could be confirmed"
             removed += [Removal(text=claim.text, reason=reason) for claim in part.said]
