@@ -37,12 +37,7 @@ def test_spam_is_set_aside_and_named(run, web):
     url = web.add("/deal", {TOPIC: [pitch]})
     log = run(depth=1)
     assert url not in {source.url for source in log.sources}
-    assert f"Not used (<{url}>)" in log.report
-    assert any(
-        "Set aside, because it reads as advertising" in f.reason
-        for f in log.failures
-        if f.target == url
-    )
+    assert f"<{url}>): Set aside, because it reads as advertising" in log.report
 
 
 def test_a_page_that_harps_on_its_title_is_set_aside(run, web):

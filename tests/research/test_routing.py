@@ -85,10 +85,7 @@ def test_a_page_that_turns_out_too_old_is_set_aside(run, web):
     dated = '<meta property="article:published_time" content="2004-05-01">'
     url = web.add("/old", PAGES["/overview"], html(PAGES["/overview"], dated))
     log = run(depth=1, since="2020-06")
-    assert f"Not used (<{url}>)" in log.report
-    assert any(
-        "Set aside, because its site or date" in f.reason for f in log.failures if f.target == url
-    )
+    assert f"<{url}>): Set aside, because its site or date" in log.report
 
 
 @pytest.mark.parametrize(

@@ -149,12 +149,7 @@ def test_a_slow_page_costs_one_round_its_time_and_is_named(run, web):
     url = web.add("/slow", {TOPIC: [TOPIC]}, slow)
     log = run(depth=1, limits={"timeout_per_iteration": 1.5})
     assert log.status == "complete"
-    assert f"Not used (<{url}>)" in log.report
-    assert any(
-        "Not finished within the round's 1.5 seconds" in f.reason
-        for f in log.failures
-        if f.target == url
-    )
+    assert f"<{url}>): Not finished within the round's 1.5 seconds" in log.report
 
 
 @pytest.mark.parametrize(("action", "status"), [("cancel", "stopped"), ("write_now", "complete")])

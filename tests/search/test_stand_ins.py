@@ -156,7 +156,7 @@ def test_the_stack_s_second_config_adds_the_stand_ins_to_searx(tmp_path, monkeyp
 
 
 def test_the_suite_scores_by_the_pmid_of_a_cited_source(tmp_path, monkeypatch, capsys):
-    def research(stack, question, flags):
+    def research(stack, question, flags, checkout):
         """Reads the best hit, and cites it unless it is about bats."""
         searcher = Searcher(load_config(stack.config)[0], pytest.fail)
         best = searcher.search(Query(question.replace("cats", "owls")), Control()).hits[0]

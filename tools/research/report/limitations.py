@@ -49,16 +49,7 @@ def limitations(
         yield _line(f"Retracted, and not used: “{paper.title}” ", tree.Link(url=paper.url), ".")
     yield from (_line(text) for text in _on_the_wording(brief, parts))
     yield from map(_line, how.remarks)
-    # Why each page failed tells the reader nothing about those that are cited.
-    read = {source.url for source in library.sources}
-    yield from failure_lines(
-        [
-            failure.model_copy(update={"reason": "Unreadable, or unfit to cite"})
-            if failure.stage == "read" and is_web_url(failure.target) and failure.target not in read
-            else failure
-            for failure in how.failures
-        ]
-    )
+    yield from failure_lines(how.failures)
 
 
 def failure_lines(failures: Sequence[Failure]) -> Iterator[tree.Line]:
