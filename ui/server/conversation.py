@@ -211,9 +211,10 @@ class Turn:
 
     def _send(self, type: ChatType, content: str, **details: Any) -> None:
         details["turn"] = self.number
-        self._owner.feed.add(ChatMessage(type=type, content=content, details=details))
+        message = ChatMessage(type=type, content=content, details=details)
+        self._owner.feed.add(message)
         if content or type != "token":
-            self.feed.add(ChatMessage(type=type, content=content))
+            self.feed.add(message)
 
     def _tell(self, activity: str, **details: Any) -> None:
         """A token without text, which only those get who follow the whole conversation."""
