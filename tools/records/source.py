@@ -12,6 +12,22 @@ from pydantic import BaseModel
 Origin = Literal["public", "local"]
 BlockKind = Literal["paragraph", "list", "table", "code"]
 SourceKind = Literal["web", "paper", "encyclopedia", "discussion", "file"]
+# What a source is, as a reader would weigh it. `SourceKind` is how it is searched for and read.
+Genre = Literal[
+    "systematic review",
+    "trial",
+    "study",
+    "official statistics",
+    "official",
+    "documentation",
+    "reference",
+    "news",
+    "explainer",
+    "opinion",
+    "vendor",
+    "advocacy",
+    "forum",
+]
 
 
 class SourceInfo(BaseModel):
@@ -21,6 +37,7 @@ class SourceInfo(BaseModel):
     title: str
     authors: list[str] = []
     year: int | None = None
+    date: str | None = None  # The day of that year, as 2009-03-03, where the source gives one.
     venue: str | None = None
     publisher: str | None = None
     doi: str | None = None
@@ -47,6 +64,8 @@ class Source(SourceInfo):
     provider: str | None = None
     reprint_of: int | None = None
     round: int | None = None  # In which it was read, from 1. What memory recalled has 0.
+    genre: Genre | None = None
+    read_on: str | None = None  # The day that a copy was made, if its site could not confirm it.
 
 
 @dataclass(frozen=True)

@@ -75,11 +75,14 @@ def authors_of(info: SourceInfo) -> str:
 def imprint_of(info: SourceInfo) -> str:
     """Who published a source, and when."""
     place = "Your file" if info.origin == "local" else site_of(info.url)
-    return f"{info.venue or info.publisher or place}, {info.year or 'undated'}".lstrip(", ")
+    when = info.date or info.year or "undated"
+    return f"{info.venue or info.publisher or place}, {when}".lstrip(", ")
 
 
 def labels_of(source: Source) -> str:
     """What a reader should know before relying on a source, in brackets."""
-    labels = ["preprint"] if source.preprint else []
+    labels: list[str] = [source.genre] if source.genre else []
+    labels += ["preprint"] if source.preprint else []
     labels += [f"{source.read_as} only"] if source.read_as != "full" else []
+    labels += [f"as read on {source.read_on}"] if source.read_on else []
     return f" ({'; '.join(labels)})" if labels else ""
