@@ -214,7 +214,7 @@ class Turn:
         message = ChatMessage(type=type, content=content, details=details)
         self._owner.feed.add(message)
         if content or type != "token":
-            self.feed.add(message)
+            self.feed.add(message.model_copy(update={"details": {}}))  # Each feed numbers its own.
 
     def _tell(self, activity: str, **details: Any) -> None:
         """A token without text, which only those get who follow the whole conversation."""
