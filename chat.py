@@ -185,7 +185,8 @@ class Chat:
     def _speaker(self, model: ChatModel) -> Speaker:
         state, parts = self.state, self.parts
         settings = (parts.config.temperature, self.thinking, self.tools_enabled)
-        return Speaker(model, state.history, parts.events, *settings, bool(state.report))
+        offers = (bool(state.report), parts.use_web or parts.files.in_use)
+        return Speaker(model, state.history, parts.events, *settings, *offers)
 
 
 def _run(reply: Reply, turn: list[Message], tools: ToolExecutor, room: int) -> None:

@@ -22,7 +22,7 @@ class FakeOllama:
     """Replies come from `script` in order, then from `respond(body)`.
 
     An entry may be a string, a dict (sent as JSON), a Says, a raw Reply, or a function from the
-    request's body to one of those.
+    request's body to one of those. The chat's question what an answer needs gets `need`.
     """
 
     def __init__(self, serve, models=("qwen3",), capabilities=("completion", "tools", "thinking")):
@@ -33,6 +33,7 @@ class FakeOllama:
         self.tokens_per_second = 12
         self.shown = {}
         self.script = []
+        self.need = {"needs": "nothing"}
         self.respond = lambda body: "Hello."
         self.server = serve(
             {
@@ -47,9 +48,9 @@ class FakeOllama:
 
     @property
     def chats(self):
-        """The bodies of all chat requests, apart from those that only warm the model."""
+        """The bodies of all chat requests but those that only warm the model or get `need`."""
         bodies = [request.json for request in self.server.asked("/api/chat")]
-        return [body for body in bodies if not _only_warms(body)]
+        return [body for body in bodies if not (_only_warms(body) or asks_need(body))]
 
     def _missing(self, name):
         if name not in self.models and f"{name}:latest" not in self.models:
@@ -79,7 +80,8 @@ class FakeOllama:
         size = len(json.dumps([body["messages"], body.get("tools")], ensure_ascii=False)) // 4
         if size > body["options"]["num_ctx"] and body.get("truncate") is False:
             return Reply({"error": "the input length exceeds the context length"}, 400)
-        says = "" if _only_warms(body) else self.script.pop(0) if self.script else self.respond
+        script = [""] if _only_warms(body) else [self.need] if asks_need(body) else self.script
+        says = script.pop(0) if script else self.respond
         says = says(body) if callable(says) else says
         if isinstance(says, Reply):
             return says
@@ -106,6 +108,10 @@ class FakeOllama:
                 "eval_count": count,
                 "eval_duration": int(count / self.tokens_per_second * 1e9),
             }
+
+
+def asks_need(body):
+    return "Do not answer this message yet" in str(body["messages"][-1:])
 
 
 def _only_warms(body):

@@ -3,7 +3,7 @@
 import json
 import re
 
-from tests.fakes.ollama import Says
+from tests.fakes.ollama import Says, asks_need
 from tests.fakes.server import Reply
 
 
@@ -15,14 +15,16 @@ class FakeOpenAi:
         self.listed = {"max_model_len": 32768}
         self.refuses = {}
         self.script = []
+        self.need = {"needs": "nothing"}
         self.respond = lambda body: "Hello."
         self.server = serve({"/v1/models": self._list, "/v1/chat/completions": self._chat})
         self.url = f"{self.server.url}/v1"
 
     @property
     def chats(self):
-        """The bodies of all chat requests."""
-        return [request.json for request in self.server.asked("/v1/chat/completions")]
+        """The bodies of all chat requests, apart from those that get `need`."""
+        bodies = [request.json for request in self.server.asked("/v1/chat/completions")]
+        return [body for body in bodies if not asks_need(body)]
 
     def _list(self, _):
         return Reply({"data": [{"id": name, **self.listed} for name in self.models]})
@@ -38,7 +40,7 @@ class FakeOpenAi:
         results = [m.get("tool_call_id") for m in body["messages"] if m["role"] == "tool"]
         if calls != results or len(set(calls)) < len(calls):
             return refusal("Each call needs an id of its own, and one result.")
-        says = self.script.pop(0) if self.script else self.respond
+        says = self.need if asks_need(body) else self.script.pop(0) if self.script else self.respond
         says = says(body) if callable(says) else says
         if isinstance(says, Reply):
             return says

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from tools.conversation.need import without_label
 from tools.models.messages import Message
 from utils.context import clip
 from utils.errors import PromptTooLong
@@ -37,7 +38,7 @@ class History:
         """What is still sent. Unless `with_local`, no turn that has drawn on the user's files."""
         turns = self.turns[self.dropped :]
         shown = (t for t in turns if with_local or all(m.origin == "public" for m in t))
-        return [message for turn in shown for message in turn]
+        return [replace(m, content=without_label(m.content)) for turn in shown for m in turn]
 
     def fitted(
         self, turn: Sequence[Message], budget: int, with_local: bool = True

@@ -8,17 +8,20 @@ from pydantic import BaseModel, Field
 
 from tools.conversation import intent
 from tools.conversation.history import History
+from tools.conversation.need import Need, need_question
 from tools.conversation.repair import calls_in_text, may_be_a_call, without_call_markup
 from tools.conversation.system_prompt import routing_prompt, system_prompt
 from tools.definitions import ALL_TOOLS, TOOLS
 from tools.models.chat import ChatModel
 from tools.models.messages import BrokenReply, Message, Reply, ToolCall, UnreadableCall, prompt_size
+from tools.models.ollama import Ollama
 from tools.records.events import EventStream, Notice, TextDelta, ThinkingDelta
 from utils.control import Control
 from utils.errors import Cancelled, ModelError, ModelUnreachable, PromptTooLong
 
 _LONGEST_REPLY = 2048
 _ROUTING_TOKENS = 100
+_PREAMBLE = 120  # Characters. "Let me look that up" before a call is no answer to label.
 # Offered tools, a model below this size often explains instead that it cannot do research.
 _CALLS_UNASKED = 7  # billions of parameters
 _PAPER_TOOLS = ("search_academic", "search_pubmed")
@@ -37,7 +40,7 @@ class _RouteWithReport(_Route):
 
 @dataclass
 class Speaker:
-    """`shown` is the text that the user has seen of the latest reply."""
+    """`shown` is the text that the user has seen of the latest reply. One speaks for one turn."""
 
     model: ChatModel
     history: History
@@ -46,7 +49,10 @@ class Speaker:
     think: bool
     has_tools: bool
     has_report: bool
+    can_search: bool
     shown: str = ""
+    _need: Need | None = None
+    _has_insisted: bool = False
 
     def move(
         self, turn: Sequence[Message], control: Control, may_call: bool, stream: bool
@@ -61,6 +67,17 @@ class Speaker:
         is_led = self.model.is_small and is_first
         must_search = is_led and may_call and intent.needs_a_search(question)
         offer = may_call if is_led else self.has_tools
+        if stream and not must_search:
+            # Asked before the reply, which can then stream under its label.
+            need = self._need = self._need or self._ask_need(turn, control, offer)
+            is_timely = need.needs == "current_facts"
+            if is_timely and may_call and self.can_search and not self._has_insisted:
+                # The model may yet choose another tool, such as research. Its words are not shown.
+                may_choose = is_first and not must_route
+                if may_choose and (own := self._speak(turn, control, offer, False)).tool_calls:
+                    return own
+                self._has_insisted = True
+                return Reply("", tool_calls=(intent.plain_search(need.query.strip() or question),))
         reply = self._speak(turn, control, offer, stream and not must_search)
         if must_search and not intent.keep_the_question(reply.tool_calls, question):
             return Reply("", tool_calls=(intent.plain_search(question),))
@@ -88,7 +105,28 @@ class Speaker:
                 self.events.emit(
                     Notice("The reply was cut off: it grew too long or began to repeat.")
                 )
-        return reply
+        is_labelled = stream and self.shown and reply.content
+        return replace(reply, content=self._label + reply.content) if is_labelled else reply
+
+    def _ask_need(self, turn: Sequence[Message], control: Control, tools: bool) -> Need:
+        """What the model says that the answer needs. If it cannot say, facts."""
+        offered = self._offered(tools)
+        messages = self._prompt(turn, tools)[: -len(turn)]
+        # Ollama keeps one prompt cached, and this one opens as the reply's will. Other servers
+        # may refuse tools beside a schema, and a routed turn has lost that cache already.
+        if self._routes or not isinstance(self.model.server, Ollama):
+            said = [m for m in messages[1:] if m.role != "tool" and not m.tool_calls]
+            offered, messages = [], [self._system(()), *said[-2:]]
+        messages.append(need_question(turn[0].content))
+        try:
+            return self.model.structured(
+                messages, Need, control, max_tokens=_ROUTING_TOKENS, tools=offered
+            )
+        except ModelUnreachable:
+            raise
+        except ModelError as error:
+            self.events.emit(Notice(f"It is not known whether this needs a search. {error}"))
+            return Need(needs="facts")
 
     def _route(self, turn: Sequence[Message], control: Control) -> Reply | None:
         """The call that the model names when it has to name one. None if it should just talk."""
@@ -142,6 +180,10 @@ class Speaker:
         return is_shy or not self.model.can_call_tools
 
     @property
+    def _label(self) -> str:
+        return self._need.label if self._need else ""
+
+    @property
     def _cap(self) -> int:
         return min(_LONGEST_REPLY, self.model.window // 6)
 
@@ -155,14 +197,17 @@ class Speaker:
         offered = [tool for tool in known.values() if tool.name not in left_out]
         return [tool.schema for tool in offered] if tools and self.model.can_call_tools else []
 
-    def _once(
-        self, turn: Sequence[Message], control: Control, tools: bool, stream: bool, think: bool
-    ) -> Reply:
-        offered = self._offered(tools)
+    def _prompt(self, turn: Sequence[Message], tools: bool) -> list[Message]:
         was_whole = not self.history.dropped
         messages = self.history.fitted(turn, self.room(tools), self.model.may_see("local"))
         if was_whole and self.history.dropped:
             self.events.emit(Notice(_TRIMMED, "info"))
+        return [self._system(self._offered(tools)), *messages]
+
+    def _once(
+        self, turn: Sequence[Message], control: Control, tools: bool, stream: bool, think: bool
+    ) -> Reply:
+        offered, messages = self._offered(tools), self._prompt(turn, tools)
         if not self.model.can_call_tools:
             messages = _without_tool_roles(messages)
         self.shown = held = ""
@@ -172,13 +217,14 @@ class Speaker:
             if thinking and self.think:
                 self.events.emit(ThinkingDelta(thinking))
             held += text
-            is_suspect = not self.shown and may_be_a_call(held)
+            may_lead_to_a_call = offered and self._label and len(held) < _PREAMBLE
+            is_suspect = not self.shown and (may_lead_to_a_call or may_be_a_call(held))
             if stream and held and not is_suspect and not _opens_call_tag(held):
                 self._show(held)
                 held = ""
 
         reply = self.model.chat(
-            [self._system(offered), *messages],
+            messages,
             control,
             max_tokens=self._cap,
             temperature=0.0 if offered and self.model.is_small else self.temperature,
@@ -187,12 +233,13 @@ class Speaker:
             listener=listen,
         )
         if written := () if reply.tool_calls else calls_in_text(reply.content, bool(offered)):
-            return replace(reply, content=self.shown, tool_calls=written)
+            return replace(reply, content=self.shown.removeprefix(self._label), tool_calls=written)
         if self.shown and (rest := without_call_markup(held)):
             self._show(rest)
         return replace(reply, content=without_call_markup(reply.content).strip())
 
     def _show(self, text: str) -> None:
+        text = text if self.shown else self._label + text
         self.shown += text
         self.events.emit(TextDelta(text))
 

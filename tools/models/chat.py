@@ -117,10 +117,17 @@ class ChatModel:
         raise ModelError(f"{self.name} gave an empty reply twice.")
 
     def structured(
-        self, messages: Sequence[Message], shape: type[Shape], control: Control, *, max_tokens: int
+        self,
+        messages: Sequence[Message],
+        shape: type[Shape],
+        control: Control,
+        *,
+        max_tokens: int,
+        tools: Sequence[Schema] = (),
     ) -> Shape:
         """A reply of the given shape. Some servers ignore the schema, so it is checked here."""
-        for reply in self._two_tries(messages, control, max_tokens, shape.model_json_schema()):
+        schema = shape.model_json_schema()
+        for reply in self._two_tries(messages, control, max_tokens, schema, tools):
             for value in json_values(reply.content or reply.thinking):
                 try:
                     return shape.model_validate(value)
@@ -130,10 +137,15 @@ class ChatModel:
         raise ModelError(f"The reply of {self.name} {fault}, twice.")
 
     def _two_tries(
-        self, messages: Sequence[Message], control: Control, cap: int, schema: Schema | None = None
+        self,
+        messages: Sequence[Message],
+        control: Control,
+        cap: int,
+        schema: Schema | None = None,
+        tools: Sequence[Schema] = (),
     ) -> Iterator[Reply]:
         """The second is warmer, or it would be the first again."""
-        ask = partial(self.chat, messages, control, max_tokens=cap, schema=schema)
+        ask = partial(self.chat, messages, control, max_tokens=cap, schema=schema, tools=tools)
         with suppress(BrokenReply):
             yield ask(temperature=0.0)
         yield ask(temperature=0.5)
