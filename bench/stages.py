@@ -23,6 +23,7 @@ from tools.research.journal import Journal
 from tools.research.plan.brief import write_brief
 from tools.research.steps.desk import Desk
 from tools.research.write.outline import outline
+from tools.research.write.weigh import weigh
 from utils.config import Config
 from utils.control import Control
 
@@ -37,7 +38,7 @@ def main() -> None:
     parser.add_argument("--model", required=True)
     parser.add_argument("--split", default="held_out")
     parser.add_argument("--limit", type=int, default=30, help="questions for the Brief")
-    parser.add_argument("--later", type=int, default=30, help="of those, for Review and Outline")
+    parser.add_argument("--later", type=int, default=30, help="of those, for the later stages")
     args = parser.parse_args()
     config = Config.model_validate({"ollama_host": args.ollama})
     parts = Parts(config, EventStream())
@@ -55,7 +56,9 @@ def main() -> None:
             _fill(desk.bank, parts, (pages[name] for name in question.pages))
             tokens = config.deep_research.max_tokens_per_iteration
             results["Review"] = review(brief, desk.bank, (), desk.models, tokens, True).by_model
-            results["Outline"] = bool(outline(brief, desk.bank, _WORDS, desk.models, journal))
+            results["Weigh"] = bool(weigh(brief, desk.bank, _WORDS, desk.models, desk.today))
+            planned = outline(brief, desk.bank, _WORDS, desk.models, journal, desk.today)
+            results["Outline"] = bool(planned)
         tried.update(results.keys())
         passed.update(name for name, is_good in results.items() if is_good)
         print(question.question, question.kind, brief and brief.kind, results, flush=True)

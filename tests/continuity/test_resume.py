@@ -83,7 +83,7 @@ def test_a_run_that_is_stopped_at_any_stage_repeats_nothing(desk, model, speed):
 
 def test_a_run_that_was_outlined_without_a_model_is_outlined_again_by_one(desk, model):
     def interrupt(event):
-        if isinstance(event, events.StageStarted) and event.stage == "check":
+        if isinstance(event, events.StageStarted) and event.detail == "Laying out the report":
             raise KeyboardInterrupt
 
     assert desk.research(depth=1, on=interrupt).outline

@@ -58,7 +58,7 @@ def _section(body):
 
 
 def _summary(body):
-    said = re.findall(r"“?([^“”\n]+?)”? (\[\d+\])", task_of(body))
+    said = re.findall(r"“?([^“”\n]+?)”? (\[\d+\])", task_of(body).partition("\nSources: ")[0])
     first, *rest = (f"{text.strip()} {mark}" for text, mark in said)
     return {"answer": first, "findings": [{"label": "Finding", "text": text} for text in rest[:2]]}
 
@@ -66,12 +66,12 @@ def _summary(body):
 USUAL = {
     "Brief": _brief,
     "Review": _review,
+    "Weigh": {"sources": [], "conflicts": []},
     "Outline": _outline,
     "Section": _section,
     "Summary": _summary,
     "Repair": {"sentences": []},
     "Judge": {"sentences": []},
-    "Disagreements": {"pairs": []},
     "Wish": "No reply is scripted.",
     "Translation": "No reply is scripted.",
 }

@@ -39,6 +39,7 @@ def test_every_stage_falls_back_and_names_the_cause(run, web, ollama, reply, cau
 JOBS = {
     "Brief": "plan",
     "Review": "evaluate",
+    "Weigh": "write",
     "Outline": "write",
     "Section": "write",
     "Repair": "check",

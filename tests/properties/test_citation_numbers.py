@@ -4,14 +4,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.properties.seeded import seeded
-from tools.evidence.library import Library
 from tools.records import report as tree
 from tools.records.brief import Brief, SubQuestion
 from tools.records.claim import Citation, Claim
 from tools.records.markdown import Markdown
 from tools.records.source import Block, Document, SourceInfo
+from tools.research.bank import Bank
 from tools.research.draft import Part
 from tools.research.report.assemble import assemble
+from tools.research.report.confidence import Scales
 from tools.research.report.limitations import Circumstances
 from tools.search.query import Scope
 
@@ -32,13 +33,14 @@ sections = st.tuples(st.sampled_from(list(LAYOUTS)), st.lists(statements, min_si
 BRIEF = Brief(question="Lamps", sub_questions=(SubQuestion(text="Lamps", state="covered"),))
 
 
-def library_of(urls):
+def bank_of(urls):
     """The last two of URLS have the same text, so that one is a reprint."""
-    library = Library()
+    bank = Bank(None)
     for url in urls:
         text = " ".join(f"w{min(URLS.index(url), 4)}x{n}" for n in range(40))
-        library.add(Document(SourceInfo(url=url, title="Lamps [7]"), (Block(text),)), [], None)
-    return library
+        document = Document(SourceInfo(url=url, title="Lamps [7]"), (Block(text),))
+        bank.library.add(document, [], None)
+    return bank
 
 
 def part_of(layout, written, read):
@@ -60,7 +62,7 @@ def part_of(layout, written, read):
 def test_text_claims_and_references_agree_on_numbers_in_order_of_first_use(read, drafts, kept):
     parts = [part_of(layout, written, read) for layout, written in drafts]
     how = Circumstances("2026-01-01", Scope())
-    done = assemble("Lamps", BRIEF, parts, library_of(read), how, kept)
+    done = assemble("Lamps", BRIEF, parts, Scales(bank_of(read)), how, kept)
     text, _, references = (
         Markdown(done.claims, done.sources).report(done.report).partition("## References")
     )

@@ -1,15 +1,13 @@
-"""What a report does with reprints, spam, orders, conflicts and comparisons."""
+"""What a report does with reprints, spam, orders and names."""
 
 import re
 from itertools import permutations
 
 import pytest
 
-from tests.research.web import HEIGHT, PAGES, TOPIC, html
+from tests.research.web import PAGES, TOPIC, html
 from tools.evidence.library import Library
 from tools.records.source import Block, Document, Passage, SourceInfo
-
-OLD_HEIGHT = HEIGHT.replace("42", "35")
 
 
 def cited_urls(log):
@@ -71,18 +69,6 @@ def test_markup_on_a_page_stays_text(run, bare_web):
     report = run(depth=1).report
     assert "red gate" in report
     assert not re.search(r"(?<!\\)(\[red gate|<b>)", report)
-
-
-def test_figures_that_differ_stand_side_by_side_with_their_years(run, web, models):
-    old = {"Height of the Orrin fish lift": [OLD_HEIGHT]}
-    dated = '<meta property="article:published_time" content="2004-05-01">'
-    web.add("/old", old, html(old, dated))
-    log = run(depth=1, small=models)
-    (conflict,) = log.conflicts
-    assert {side.quote for side in conflict.sides} == {HEIGHT, OLD_HEIGHT}
-    (row,) = [line for line in log.report.splitlines() if re.match(r"\|.*35 metres", line)]
-    assert "42 metres" in row
-    assert "(2004)" in row
 
 
 def test_a_question_of_two_hops_follows_the_name_found_first(run, bare_web):

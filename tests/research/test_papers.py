@@ -55,7 +55,7 @@ def test_a_medical_question_mixes_papers_and_pages(run, web, published):
     assert "We asked whether" not in log.report
     assert (
         f"Ann Example, Bo Example. {TRIAL.title}. Placeholder Journal, 2021. doi:10.5555/trial. "
-        "<https://pubmed.ncbi.nlm.nih.gov/101/> (abstract only)"
+        "<https://pubmed.ncbi.nlm.nih.gov/101/> (trial; abstract only)"
     ) in section(log, "References")
 
 
@@ -79,7 +79,7 @@ def test_a_retracted_paper_is_flagged_and_backs_nothing(run, web, published):
     assert [source.pmid for source in log.sources if source.retracted] == ["103"]
     assert f"Retracted, and not used: “{FRAUD.title}”" in log.report
     assert "to nothing" not in log.report + str(log.findings)
-    assert re.search(r"2401\.00001> \(preprint; abstract only\)", log.report)
+    assert re.search(r"2401\.00001> \(study; preprint; abstract only\)", log.report)
 
 
 def test_references_are_followed_one_step(run, bare_web):
@@ -108,22 +108,6 @@ def test_references_are_followed_one_step(run, bare_web):
     urls = {source.pmid: source.url for source in log.sources}
     assert set(urls) == {"101", "104"}
     assert [(e.citing, e.cited) for e in log.citation_edges] == [(urls["101"], urls["104"])]
-
-
-def test_studies_with_their_own_figures_do_not_disagree(run, bare_web, models):
-    def study(pmid, size):
-        parts = (("METHODS", f"The study included {size} patients with migraine attacks."),)
-        return replace(
-            TRIAL,
-            title=f"Velotide {pmid}",
-            pmid=pmid,
-            doi=None,
-            abstract=(*parts, *TRIAL.abstract[-1:]),
-        )
-
-    with scholar.serve([study("1", 236), study("2", 41)]) as services:
-        log = run("velotide patients with migraine", services=services, small=models, depth=1)
-    assert (len(log.sources), log.conflicts) == (2, [])
 
 
 def test_a_study_of_something_else_is_left_out_and_a_small_model_quotes(run, bare_web, model):

@@ -70,7 +70,7 @@ def test_a_named_profile_wins_over_the_models(run, web, model):
 def test_one_fact_takes_the_same_path_without_an_outline(run, web, model):
     ollama = model(Brief=brief("How high is the Orrin fish lift?", kind="fact"), Section=HEIGHT)
     log = run(ollama=ollama, depth=1)
-    assert list(map(job_of, ollama.chats)) == ["Brief", "Review", "Section"]
+    assert list(map(job_of, ollama.chats)) == ["Brief", "Review", "Weigh", "Section"]
     assert [s.role for s in log.tree.sections] == ["summary", "limitations", "references"]
 
 

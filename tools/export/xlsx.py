@@ -31,7 +31,7 @@ _FINDINGS = {
 }
 _QUOTE = {"Source": 10, "Quote": 60, "From": 36, "Link": 8}
 _CLAIMS = {"No.": 7, "Claim": 55, "Verdict": 14, **_QUOTE, "Quoted": 10, "Before translation": 30}
-_DISAGREEMENTS = {"About": 30, **_QUOTE}
+_DISAGREEMENTS = {"About": 30, **_QUOTE, "Why they differ": 20, "Better evidence": 40}
 _SOURCES = {
     **{"No.": 7, "Title": 50, "Cited": 9, "Claims": 10, "Address": 45, "Authors": 28, "Year": 8},
     **{"Venue": 22, "DOI": 24, "Kind": 14, "Read as": 11, "Notes": 20, "Found by": 14},
@@ -53,8 +53,7 @@ def render(log: ResearchLog) -> Rendered:
     add_sheet(book, "Findings", _FINDINGS, _findings(log))
     add_sheet(book, "Claims", _CLAIMS, _claims(log, sources))
     if log.conflicts:
-        sides = ([c.about, *_quote(side, sources)] for c in log.conflicts for side in c.sides)
-        add_sheet(book, "Disagreements", _DISAGREEMENTS, sides)
+        add_sheet(book, "Disagreements", _DISAGREEMENTS, _disagreements(log, sources))
     add_sheet(book, "Sources", _SOURCES, _sources(log))
     add_sheet(book, "Queries", _QUERIES, _queries(log))
     book.properties.title, book.properties.creator = shorten(clean_line(log.topic), 250), "Footnote"
@@ -123,6 +122,13 @@ def _claims(log: ResearchLog, sources: dict[int, Source]) -> Rows:
             yield [number, claim.text, verdict, *quote, _yes(claim.quoted), claim.original]
 
 
+def _disagreements(log: ResearchLog, sources: dict[int, Source]) -> Rows:
+    for conflict in log.conflicts:
+        for place, side in enumerate(conflict.sides):
+            better = (conflict.reason or "yes") if conflict.settled and not place else None
+            yield [conflict.about, *_quote(side, sources), conflict.cause, better]
+
+
 def _quote(citation: Citation, sources: dict[int, Source]) -> list[Value]:
     source = sources.get(citation.source)
     if source is None:
@@ -138,6 +144,7 @@ def _sources(log: ResearchLog) -> Rows:
     for leaf in sorted(graph_of(log).leaves, key=lambda leaf: leaf.source.n):
         source = leaf.source
         notes = (
+            source.genre,
             "retracted" * source.retracted,
             "preprint" * source.preprint,
             "trusted site" * source.trusted,
@@ -148,7 +155,12 @@ def _sources(log: ResearchLog) -> Rows:
             *(source.n, source.title, _yes(leaf.cited), uses[source.n]),
             Link(readable(source.url), source.url),
             *("; ".join(source.authors), source.year, source.venue, source.doi),
-            *(source.kind, source.read_as, "; ".join(filter(None, notes)), source.provider),
+            *(
+                source.kind,
+                source.read_as,
+                "; ".join(filter(None, notes)),
+                source.provider,
+            ),
         ]
 
 

@@ -4,6 +4,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from tools.records.weighing import Cause
+
 Verdict = Literal["supported", "inference", "unconfirmed", "contradicted", "unreachable", "uncited"]
 Confidence = Literal["high", "medium", "low"]
 
@@ -42,7 +44,10 @@ class KeyFinding(BaseModel):
 
 
 class Conflict(BaseModel):
-    """Sources that disagree."""
+    """Sources that disagree. If it is `settled`, the first side has the better evidence."""
 
     about: str
     sides: list[Citation]
+    cause: Cause | None = None
+    settled: bool = False
+    reason: str = ""

@@ -8,6 +8,7 @@ from tools.records.brief import Brief, Outline, QuestionKind
 from tools.records.claim import Claim, Conflict, KeyFinding
 from tools.records.report import Report
 from tools.records.source import Origin, Source
+from tools.records.weighing import Weighing
 
 LOG_FORMAT = 1
 
@@ -194,6 +195,7 @@ class ResearchLog(BaseModel):
     settings: dict[str, Any] = {}
     reading: str = ""
     brief: Brief | None = None
+    weighing: Weighing | None = None
     outline: Outline | None = None
     clarifications: list[Clarification] = []
     directions: list[Direction] = []

@@ -18,6 +18,7 @@ Role = Literal[
     "theme",
     "related",
     "disagreements",
+    "verdict",
     "papers",
     "limitations",
     "references",

@@ -4,17 +4,20 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from statistics import mode
 
 from tools.evidence.checker.check import Support
 from tools.evidence.library import Library
 from tools.evidence.notes import Note, as_prose
 from tools.evidence.rank import RELEVANT, STRONG, Ranked, Ranker
+from tools.evidence.standing import genre_on_record
 from tools.models.small import SmallModels
 from tools.records.brief import Brief, SubQuestion
 from tools.records.claim import Citation, Claim
-from tools.records.source import Passage
+from tools.records.source import Genre, Passage
+from tools.records.weighing import Dispute, Side, Weighing
 from tools.records.wording import imprint_of
-from utils.language import detect_language
+from utils.language import detect_language, language_name
 from utils.sentences import split_sentences
 from utils.text import shorten
 from utils.words import coverage
@@ -23,15 +26,20 @@ from utils.words import coverage
 _WORTH_A_LOOK = RELEVANT / 2
 _RANKED, _RANKED_FOR_THE_WHOLE = 14, 24
 _ALIKE = 0.55
+_SAME_POINT = 0.5  # The share of a side's words that a sentence on that side has.
 _OPENING = 6  # passages
 
 
 class Bank:
-    """A library with its rankings. Those follow the library as it grows."""
+    """A library with its rankings. Those follow the library as it grows.
+
+    `weighing` is what the model made of it, once it has been asked.
+    """
 
     def __init__(self, small: SmallModels) -> None:
         self.library = Library()
         self.ranker = Ranker(small)
+        self.weighing = Weighing()
         self._rankings: dict[tuple[object, ...], list[Ranked]] = {}
 
     def ranked(self, sub: SubQuestion) -> list[Ranked]:
@@ -101,24 +109,41 @@ class Bank:
         known = {self.id_of(p): p for e in self.library.entries.values() for p in e.passages}
         return [known[name] for name in ids if name in known]
 
+    def genre(self, url: str) -> Genre | None:
+        """What a source is. Its record wins over the model."""
+        entry = self.library.entries[url]
+        return genre_on_record(entry.source, entry.passages) or self.weighing.genres.get(url)
+
     def imprint(self, passage: Passage) -> str:
-        """Who published a passage, and when."""
-        return imprint_of(self.library.source(passage.url))
+        """Who published a passage and when, and what its source is."""
+        url = passage.url
+        return ", ".join(filter(None, (imprint_of(self.library.source(url)), self.genre(url))))
+
+    def side_of(self, claim: Claim, dispute: Dispute) -> Side | None:
+        """The side whose answer a sentence gives, from one of that side's passages."""
+        text, cited = claim.original or claim.text, self.behind(claim.citations).values()
+        held = {
+            side: coverage(side.says, text)
+            for side in (dispute.first, dispute.second)
+            if any(self.id_of(passage) in side.passages for passage in cited)
+        }
+        best = max(held, key=lambda side: held[side], default=None)
+        return best if best and held[best] >= _SAME_POINT else None
 
     def shown(self, number: int, passage: Passage) -> str:
         """A passage as a model is given it: with its number, its source and its date."""
         text = "\n".join(filter(None, (passage.lead, passage.text)))
-        # The source's own footnote marks would be taken for our numbers.
-        text = text if passage.kind == "code" else re.sub(r"(?<!\w)\[\d+\]", "", text)
+        text = text if passage.kind == "code" else without_marks(text)
         return f"[{number}] {shorten(passage.context, 120)} ({self.imprint(passage)})\n{text}"
 
     def with_record(self, passage: Passage) -> Passage:
         """A passage as it is checked. Its source's record can back an attribution."""
-        authors = ", ".join(self.library.source(passage.url).authors[:3])
+        source = self.library.source(passage.url)
+        authors, year = ", ".join(source.authors[:3]), str((source.date and source.year) or "")
         # A site is also named without its ending: "Healthline" for healthline.com.
         imprint = self.imprint(passage)
         record = ", ".join(
-            filter(None, dict.fromkeys((authors, imprint, imprint.replace(".", " "))))
+            filter(None, dict.fromkeys((authors, imprint, imprint.replace(".", " "), year)))
         )
         return replace(passage, title=f"{passage.title} ({record})")
 
@@ -153,6 +178,16 @@ def is_about(subjects: Iterable[str], passage: Passage) -> bool:
     return any(coverage(subject, passage.with_context) == 1 for subject in subjects)
 
 
+def without_marks(text: str) -> str:
+    """A text without footnote marks, which would be taken for our numbers."""
+    return re.sub(r" ?(?<!\w)\[\d+\]", "", text)
+
+
+def language_of(passages: Iterable[Passage]) -> str:
+    """The language to write in. A sentence is checked in its source's, and translated after."""
+    return language_name(mode(detect_language(passage.text) for passage in passages))
+
+
 def gist(question: str, passage: Passage, characters: int) -> str:
     """The stretch of a passage that says most about a question, on one line."""
     sentences = split_sentences(passage.text) or [""]
@@ -164,4 +199,4 @@ def gist(question: str, passage: Passage, characters: int) -> str:
         if len(text) + len(sentence) > characters:
             break
         text += f" {sentence}"
-    return shorten(text, characters + characters // 2)
+    return shorten(without_marks(text), characters + characters // 2)

@@ -5,6 +5,8 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from tools.records.brief import Form, Kind
+from tools.records.source import Genre
+from tools.records.weighing import Cause
 from utils.text import shorten
 from utils.urls import without_addresses
 
@@ -94,6 +96,38 @@ class ReviewReply(Shape):
     reasoning: Words = ""
 
 
+class Classed(Shape):
+    """What one source is."""
+
+    n: int
+    genre: Genre
+
+
+class Stance(Shape):
+    """One side of a conflict, with the numbers of its excerpts."""
+
+    excerpts: list[int] = _at_most(4)
+    says: Words
+
+
+class Clash(Shape):
+    """One question with two answers. The model may still find, as it goes, that both hold."""
+
+    about: Words
+    first: Stance
+    second: Stance
+    cause: Literal["both can be true", Cause]
+    reason: Words = ""
+    settled: bool = False
+
+
+class WeighReply(Shape):
+    """What the sources are, and where they disagree."""
+
+    sources: list[Classed] = _at_most(34)
+    conflicts: list[Clash] = _at_most(3)
+
+
 class PlannedSection(Shape):
     """One theme, with the numbers of its excerpts."""
 
@@ -122,6 +156,7 @@ class SummaryReply(Shape):
 
     answer: str = Field(min_length=1)
     findings: list[Headline] = _at_most(6)
+    verdict: str = ""
     caveats: list[Words] = _at_most(3)
 
 
@@ -152,19 +187,6 @@ class JudgeReply(Shape):
     """The writer's second try, with its evidence."""
 
     sentences: list[Judged]
-
-
-class Clash(Shape):
-    """A pair of sentences that does disagree."""
-
-    n: int
-    about: Words
-
-
-class DisagreementsReply(Shape):
-    """Which of some pairs disagree."""
-
-    pairs: list[Clash]
 
 
 class TranslationReply(Shape):

@@ -1,6 +1,6 @@
 """The research loop, whole. Each step is passed over where the log shows it done.
 
-question -> brief -> gather -> review -+-> outline -> write, check, repair -> summary -> report
+question -> brief -> gather -> review -+-> weigh -> outline -> write, check -> summary -> report
                        ^               |
                        +-- thin, new or disputed sub-questions
 """
@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from tools.research.draft import Part
 from tools.research.settings import RunSettings
 from tools.research.steps.desk import Desk
-from tools.research.steps.finishing import end_without_report, enter_report, with_tables
+from tools.research.steps.finishing import end_without_report, enter_report, with_papers
 from tools.research.steps.gathering import Gathering
 from tools.research.steps.planning import Planning
 from tools.research.steps.writing import Writing
@@ -30,6 +30,7 @@ def run(desk: Desk, settings: RunSettings, conversation: Sequence[str] = ()) -> 
     gathering.gather_wishes(brief)
 
     writing = Writing(desk, settings, brief)
+    writing.weigh(brief)
     outline = writing.outline(brief)
     themes = [*outline.themes, *writing.wished_themes(brief, ())] if outline else []
     sections: list[Part] = []
@@ -39,8 +40,8 @@ def run(desk: Desk, settings: RunSettings, conversation: Sequence[str] = ()) -> 
         themes += writing.wished_themes(brief, sections)
     brief = planning.with_unmet_wishes(brief, sections)
 
-    if outline and (parts := writing.with_summary(brief, sections)):
-        parts = with_tables(desk, brief, writing.translated(brief, parts))
+    if outline and (parts := writing.with_summary(brief, sections, writing.disagreements())):
+        parts = with_papers(desk, brief, writing.translated(brief, parts))
         enter_report(desk, settings, brief, outline.title, parts)
     else:
         end_without_report(desk)

@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import get_args
 
-from tools.evidence.library import Library
 from tools.records import report as tree
 from tools.records.brief import Brief
 from tools.records.claim import Claim, KeyFinding
 from tools.records.frame import frame_for
 from tools.records.source import Source
 from tools.research.draft import Part
-from tools.research.report.confidence import rated
+from tools.research.report.confidence import Scales
 from tools.research.report.limitations import Circumstances, limitations, methods
 from tools.research.report.numbering import Numbering
 from tools.research.report.tables import searched
@@ -32,16 +31,17 @@ def assemble(
     title: str,
     brief: Brief,
     parts: Sequence[Part],
-    library: Library,
+    scales: Scales,
     how: Circumstances,
     kept: int = 0,
 ) -> Assembled:
     """The report of these parts. The first `kept` sources keep their numbers."""
+    library = scales.bank.library
     findings: list[KeyFinding] = []
     ordered = []
     for part in sorted(parts, key=lambda part: get_args(tree.Role).index(part.section.role)):
         if part.section.role == "findings":
-            part, findings = rated(part, library)
+            part, findings = scales.rated(part)
         ordered += [part] if part.section.blocks else []
     numbering = Numbering(library.sources, kept)
     sections = list(map(numbering.section, ordered))

@@ -1,59 +1,115 @@
 """How far its sources carry each key finding."""
 
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from tools.evidence.library import Library
-from tools.evidence.quality import is_dated
+from tools.evidence.standing import CURRENT, STANDINGS, Standing, is_weak
 from tools.records import report as tree
 from tools.records.claim import Claim, Confidence, KeyFinding
+from tools.records.source import Source
+from tools.records.weighing import Dispute
+from tools.research.bank import Bank
 from tools.research.draft import Part
 from utils.text import counted
 
 _LEVELS: tuple[Confidence, ...] = ("low", "medium", "high")
+_POINTS_A_LEVEL = 2
+_MOST_NAMED = 2  # genres
 
 
-def rated(findings: Part, library: Library) -> tuple[Part, list[KeyFinding]]:
-    """The key findings, each with its rating. Those that have one keep it."""
-    entries: list[KeyFinding] = []
+@dataclass(frozen=True)
+class Scales:
+    """Rates findings. `year` is the present one, if the answer changes from year to year."""
 
-    def rate(line: tree.Line) -> tree.Line:
-        claims = [findings.claims[s.claim] for s in line if isinstance(s, tree.Sentence)]
-        label = next((s.text for s in line if isinstance(s, tree.Text) and s.style == "bold"), "")
-        if not any(claim.citations for claim in claims):
-            return line
-        entries.append(entry := _finding(label.strip().removesuffix(":"), claims, library))
-        if any(isinstance(span, tree.Rating) for span in line):
-            return line
-        rating = tree.Rating(confidence=entry.confidence, basis=entry.basis)
-        return (*line, tree.Text(text=" "), rating)
+    bank: Bank
+    disputes: Sequence[Dispute] = ()
+    year: int | None = None
 
-    blocks = tuple(tree.with_lines(block, rate) for block in findings.section.blocks)
-    return replace(
-        findings, section=findings.section.model_copy(update={"blocks": blocks})
-    ), entries
+    def rated(self, findings: Part) -> tuple[Part, list[KeyFinding]]:
+        """The key findings, each with its rating. Those that have one keep it."""
+        entries: list[KeyFinding] = []
+
+        def claims_in(line: tree.Line) -> list[Claim]:
+            return [findings.claims[s.claim] for s in line if isinstance(s, tree.Sentence)]
+
+        def is_hearsay(line: tree.Line) -> bool:
+            return all(is_weak(self.bank.genre(s.url)) for s in self._sources(claims_in(line)))
+
+        def rate(line: tree.Line) -> tree.Line:
+            if not any(claim.citations for claim in claims_in(line)):
+                return line
+            labels = (s.text for s in line if isinstance(s, tree.Text) and s.style == "bold")
+            entry = self._finding(next(labels, "").strip().removesuffix(":"), claims_in(line))
+            new = tree.Rating(confidence=entry.confidence, basis=entry.basis)
+            rating = next((span for span in line if isinstance(span, tree.Rating)), new)
+            entry.confidence, entry.basis = rating.confidence, rating.basis
+            entries.append(entry)
+            return (*line, tree.Text(text=" "), new) if rating is new else line
+
+        ordered = (
+            tree.Items(items=tuple(sorted(b.items, key=is_hearsay)), start=b.start)
+            if isinstance(b, tree.Items)
+            else b
+            for b in findings.section.blocks
+        )
+        blocks = tuple(tree.with_lines(block, rate) for block in ordered)
+        section = findings.section.model_copy(update={"blocks": blocks})
+        return replace(findings, section=section), entries
+
+    def _sources(self, claims: Sequence[Claim]) -> list[Source]:
+        numbers = dict.fromkeys(c.source for claim in claims for c in claim.citations)
+        return [self.bank.library.sources[number - 1] for number in numbers]
+
+    def _finding(self, theme: str, claims: Sequence[Claim]) -> KeyFinding:
+        sources = self._sources(claims)
+        # A publisher counts once, with the best that it has.
+        ranked = sorted(sources, key=lambda source: self._standing(source).points)
+        voices = {self.bank.library.original(s.url).site: self._standing(s) for s in ranked}
+        level = min(sum(voice.points for voice in voices.values()) // _POINTS_A_LEVEL, 2)
+        is_inferred = any(claim.verdict != "supported" for claim in claims)
+        doubts = [
+            *filter(None, (self._age(sources), self._opposition(claims), "inferred" * is_inferred))
+        ]
+        return KeyFinding(
+            theme=theme,
+            text=" ".join(claim.text for claim in claims),
+            confidence=_LEVELS[max(level - len(doubts), 0)],
+            basis=", ".join([_in_words(list(voices.values())), *doubts]),
+            sources=[source.n for source in sources],
+            independent_sources=len(voices),
+        )
+
+    def _standing(self, source: Source) -> Standing:
+        genre, is_primary = self.bank.genre(source.url), self.bank.library.is_primary(source.url)
+        unknown = Standing(2, "primary source") if is_primary else Standing(1, "source")
+        standing = STANDINGS[genre] if genre else unknown
+        if source.trusted and standing.points == 1:
+            standing = standing._replace(points=2)
+        is_unproven = source.preprint or source.read_as == "snippet"
+        return standing._replace(points=min(standing.points, 1)) if is_unproven else standing
+
+    def _age(self, sources: Sequence[Source]) -> str:
+        newest = max(source.year or 0 for source in sources)
+        if self.year is None or self.year - newest <= CURRENT:
+            return ""
+        return f"from {newest}" if newest else "undated"
+
+    def _opposition(self, claims: Sequence[Claim]) -> str:
+        for each in self.disputes:
+            taken = {self.bank.side_of(claim, each) for claim in claims}
+            if each.second in taken and each.supersedes:
+                return "superseded"
+            if each.second in taken or (each.first in taken and not each.is_closed):
+                return "disputed"
+        return ""
 
 
-def _finding(theme: str, claims: Sequence[Claim], library: Library) -> KeyFinding:
-    numbers = list(dict.fromkeys(c.source for claim in claims for c in claim.citations))
-    sources = [library.sources[number - 1] for number in numbers]
-    independent = library.independent([source.url for source in sources])
-    primary = any(library.is_primary(s.url) and s.read_as != "snippet" for s in sources)
-    dated = all(map(is_dated, sources))
-    is_inferred = any(claim.verdict != "supported" for claim in claims)
-    level = min(independent - 1, 2) + (primary or (independent == 1 and len(sources) > 1))
-    basis = [
-        counted(independent, "independent source") if independent > 1 else "one source",
-        counted(len(sources), "page") if len(sources) > independent else "",
-        "primary" if primary else "",
-        f"from {max(source.year or 0 for source in sources)}" if dated else "",
-        "inferred" if is_inferred else "",
-    ]
-    return KeyFinding(
-        theme=theme,
-        text=" ".join(claim.text for claim in claims),
-        confidence=_LEVELS[max(min(level, 2) - dated - is_inferred, 0)],
-        basis=", ".join(filter(None, basis)),
-        sources=numbers,
-        independent_sources=independent,
-    )
+def _in_words(voices: Sequence[Standing]) -> str:
+    """Such as "2 trials and one news report"."""
+    best_first = sorted(voices, key=lambda voice: -voice.points)
+    counts = list(Counter((voice.noun, voice.plural) for voice in best_first).items())
+    if counts[_MOST_NAMED + 1 :]:
+        counts[_MOST_NAMED:] = [(("other", None), sum(n for _, n in counts[_MOST_NAMED:]))]
+    *most, last = (counted(n, *nouns) if n > 1 else f"one {nouns[0]}" for nouns, n in counts)
+    return f"{', '.join(most)} and {last}" if most else last

@@ -1,12 +1,10 @@
-"""The tables that code draws up: of disagreements, of papers, and of what was searched."""
+"""The tables that code draws up: of papers, and of what was searched."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
-from tools.evidence.conflicts import Disagreement
-from tools.evidence.headings import entry_of, heading_of
 from tools.evidence.studies import design_of, results_of, sample_of
 from tools.records import report as tree
-from tools.records.claim import Claim, Conflict
+from tools.records.claim import Claim
 from tools.records.log import PaperRow, Search
 from tools.records.source import Source
 from tools.records.wording import labels_of
@@ -15,23 +13,6 @@ from tools.research.draft import Part
 from utils.text import shorten
 
 _NOT_FOUND = "Not found"
-
-
-def disagreements(pairs: Mapping[Disagreement, str], bank: Bank) -> tuple[Part, list[Conflict]]:
-    """Each pair side by side, with the years. One that is about nothing gets its heading."""
-    claims: list[Claim] = []
-    rows, conflicts = [], []
-    for pair, about in pairs.items():
-        about = about or entry_of(pair.first.passage) or heading_of(pair.first.passage)
-        cells = _cells([about])
-        for note in (pair.first, pair.second):
-            year = bank.library.source(note.passage.url).year or "undated"
-            cells += ((tree.Sentence(claim=len(claims)), tree.Text(text=f" ({year})")),)
-            claims.append(bank.quoted(note))
-        rows.append(cells)
-        conflicts.append(Conflict(about=about, sides=[c.citations[0] for c in claims[-2:]]))
-    table = tree.Table(header=_cells(["On", "One source", "Another"]), rows=tuple(rows))
-    return Part.of("disagreements", "", [table] if rows else [], claims), conflicts
 
 
 def papers(question: str, parts: Sequence[Part], bank: Bank) -> tuple[Part, list[PaperRow]]:

@@ -33,8 +33,14 @@ class Desk:
         models = Models(planners, [writer, *parts.models], journal, control)
         return cls(parts, journal, control, Bank(parts.small), models)
 
+    @property
+    def today(self) -> date:
+        """The day that the run began, so that its prompts are the same when it is resumed."""
+        started = self.journal.log.timestamp
+        return date.fromisoformat(started[:10]) if started else date.today()
+
     def writer(self, question: str) -> Writer:
         """The writer, with its checks, for one question. The present year is no invention."""
-        checker, known = Checker(self.parts.small), f"{question} ({date.today().year})"
+        checker, known = Checker(self.parts.small), f"{question} ({self.today.year})"
         verifier = Verifier(known, self.bank, checker, self.models, self.journal, self.control)
-        return Writer(self.bank, self.models, verifier, self.journal)
+        return Writer(self.bank, self.models, verifier, self.journal, self.today)

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 
 from tools.evidence.checker.check import Checker
-from tools.evidence.conflicts import find_disagreements
 from tools.records.brief import Brief
 from tools.records.log import Counts
 from tools.records.markdown import Markdown
@@ -13,29 +12,19 @@ from tools.research.draft import Part
 from tools.research.gather.collect import why_nothing_was_read
 from tools.research.report import tables
 from tools.research.report.assemble import assemble
+from tools.research.report.confidence import Scales
 from tools.research.report.footer import footer
 from tools.research.report.limitations import Circumstances
 from tools.research.settings import RunSettings
 from tools.research.steps.desk import Desk
-from tools.research.write.disagreements import real_ones
 from utils.text import counted
 
 
-def with_tables(desk: Desk, brief: Brief, parts: Sequence[Part]) -> list[Part]:
-    """The parts, with the tables of disagreements and of papers where there are any."""
-    bank, log, question = desk.bank, desk.journal.log, brief.main.text
-    with desk.journal.stage("check", "Comparing the sources"):
-        cited = bank.behind(c for part in parts for claim in part.said for c in claim.citations)
-        passages = list(dict.fromkeys(cited.values()))
-        pairs = find_disagreements(passages, bank.library, desk.parts.small, question)
-        if brief.kind == "fact":  # Other pages of a look-up are about namesakes and neighbours.
-            pairs = [p for p in pairs if p.second.passage.url in {each.url for each in passages}]
-        real = real_ones(pairs, brief, desk.models)
-        clashes, log.conflicts = tables.disagreements(
-            dict.fromkeys(pairs, "") if real is None else real, bank
-        )
-        papers, log.papers = tables.papers(question, [*parts, clashes], bank)
-    return [*parts, clashes, papers]
+def with_papers(desk: Desk, brief: Brief, parts: Sequence[Part]) -> list[Part]:
+    """The parts, with the table of papers where there are any."""
+    with desk.journal.stage("write", "Laying out the report"):
+        papers, desk.journal.log.papers = tables.papers(brief.main.text, parts, desk.bank)
+    return [*parts, papers]
 
 
 def enter_report(
@@ -50,7 +39,12 @@ def enter_report(
     log = desk.journal.log
     desk.journal.note_missing_models()
     how = _circumstances(desk, settings, brief, parts)
-    done = assemble(title, brief, parts, desk.bank.library, how, kept)
+    bank, shown = desk.bank, {conflict.about for conflict in log.conflicts}
+    for source in bank.library.sources:
+        source.genre = bank.genre(source.url)
+    disputes = [each for each in bank.weighing.disputes if each.about in shown or each.supersedes]
+    scales = Scales(bank, disputes, desk.today.year if brief.timely else None)
+    done = assemble(title, brief, parts, scales, how, kept)
     log.claims, log.sources, log.key_findings = done.claims, done.sources, done.key_findings
     for finding in log.findings:
         finding.sources = [done.numbers[n] for n in finding.sources]

@@ -1,4 +1,4 @@
-"""Outline, sections and summary: each by the model or, failing that, by quoting."""
+"""Weighing, outline, sections and summary: by the model or, failing that, by quoting."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,14 +7,18 @@ from tools.evidence.rank import RELEVANT, STRONG
 from tools.records.brief import Brief, Outline, SubQuestion, Theme
 from tools.records.events import Notice
 from tools.records.source import Origin
+from tools.records.weighing import Weighing
 from tools.research.draft import Part
 from tools.research.extract.by_words import is_about
 from tools.research.extract.digest import Digest, as_heading
 from tools.research.length import words_for
 from tools.research.settings import RunSettings
 from tools.research.steps.desk import Desk
+from tools.research.write.disagreements import disagreements
 from tools.research.write.outline import outline
+from tools.research.write.qualify import qualified
 from tools.research.write.translate import translated
+from tools.research.write.weigh import weigh
 from utils.text import counted, shorten
 
 _ADDED_WORDS = 250
@@ -33,13 +37,27 @@ class Writing:
         self._words = words_for(brief, settings, pace)
         self._writer = desk.writer(brief.question)
         self._digest = Digest(brief, desk.bank, self._words)
+        if weighing := self._log.weighing:
+            # A rewrite may be another model's, which may not see what the first one did.
+            is_private = weighing.origin == "local" and not desk.models.may_see_files("write")
+            desk.bank.weighing = Weighing(genres=weighing.genres) if is_private else weighing
+
+    def weigh(self, brief: Brief) -> None:
+        """Have the model class the sources and find their disputes, unless it has done so."""
+        desk, log = self._desk, self._log
+        if log.weighing is None and desk.models.for_job("write") and desk.bank.answers(brief):
+            with desk.journal.stage("write", "Weighing the sources"):
+                log.weighing = weigh(brief, desk.bank, self._words, desk.models, desk.today)
+                desk.bank.weighing = log.weighing or Weighing()
 
     def outline(self, brief: Brief) -> Outline | None:
         """The outline that the run has, or a new one. None if there is nothing to write from."""
         desk, log = self._desk, self._log
         if log.outline is None and desk.bank.answers(brief):
             with desk.journal.stage("write", "Outlining the report"):
-                planned = outline(brief, desk.bank, self._words, desk.models, desk.journal)
+                planned = outline(
+                    brief, desk.bank, self._words, desk.models, desk.journal, desk.today
+                )
                 log.outline = planned or self._with_wishes(self._digest.outline(), brief)
         model = desk.models.for_job("write")
         if log.outline and not log.outline.is_short and model and model.speed:
@@ -61,24 +79,34 @@ class Writing:
             quoted = self._digest.section(theme, done)
         return replace(quoted, origin="local") if theme.origin == "local" else quoted
 
-    def with_summary(self, brief: Brief, sections: Sequence[Part]) -> list[Part]:
-        """The answer and the key findings, and then the sections. A short report is its answer."""
+    def disagreements(self) -> Part:
+        """The section on the disputes that pass the check. It has no blocks if none does."""
+        desk = self._desk
+        if not desk.bank.weighing.disputes:
+            return Part.of("disagreements", "", ())
+        with desk.journal.stage("check", "Checking where the sources disagree"):
+            part, self._log.conflicts = disagreements(desk.bank, self._writer.verifier)
+        self._log.removed += part.removed
+        return qualified(part, desk.bank)
+
+    def with_summary(self, brief: Brief, sections: Sequence[Part], disputes: Part) -> list[Part]:
+        """The answer and the key findings, and then the rest. A short report is its answer."""
         sections = [part for part in sections if part.is_backed]
         if not sections or sections[0].section.role == "summary":
-            return sections
+            return sections and [*sections, disputes]
         # Not the length aimed at, which a resumed run would work out from another speed.
         words = sum(len(claim.text.split()) for part in sections for claim in part.said)
-        opening = self._writer.summary(brief, sections, words)
+        opening = self._writer.summary(brief, [*sections, disputes], words)
         if opening and (outline := self._log.outline):
             self._log.removed += opening.answer.removed
             self._log.outline = outline.model_copy(update={"caveats": opening.caveats})
             if opening.answer.said:
-                return [opening.answer, opening.findings, *sections]
+                return [opening.answer, opening.findings, *sections, disputes, opening.verdict]
         with self._desk.journal.stage("write"):
             answer, findings, *rest = self._digest.opening(sections)
         if opening and opening.findings.is_backed:
-            return [answer, opening.findings, *sections]
-        return [answer, findings, *rest]
+            return [answer, opening.findings, *sections, disputes]
+        return [answer, findings, *rest, disputes]
 
     def translated(self, brief: Brief, parts: Sequence[Part]) -> list[Part]:
         """The parts in the report's language."""

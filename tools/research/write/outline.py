@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from datetime import date
 
 from tools.evidence.rank import STRONG
+from tools.evidence.standing import CURRENT
 from tools.models.messages import Message
 from tools.records.brief import Brief, Form, Outline, Theme
 from tools.records.frame import frame_for
@@ -14,6 +16,7 @@ from tools.research.journal import Recorder
 from tools.research.length import SHORT, sections_for
 from tools.research.models import Job, Models
 from tools.research.replies import OutlineReply, PlannedSection
+from tools.research.write.disagreements import notes, with_corrections
 from tools.research.write.labels import figures_in
 from utils.language import language_name
 from utils.text import counted, shorten
@@ -25,24 +28,32 @@ _BODY = 0.85  # The summary and the key findings take the rest.
 
 
 def outline(
-    brief: Brief, bank: Bank, words: int, models: Models, recorder: Recorder
+    brief: Brief, bank: Bank, words: int, models: Models, recorder: Recorder, today: date
 ) -> Outline | None:
     """Themes for a report of so many words. None if the fallback has to find them."""
     offered = bank.spread(brief.sub_questions, brief.avoid)
     title = shorten(brief.main.text if brief.language == "en" else brief.question, 200)
     if models.for_job("write") is None or not offered:
         return None
+    sides = (side for each in bank.weighing.disputes for side in (each.first, each.second))
+    # A place for each side, however it ranks.
+    disputed = bank.passages(name for side in sides for name in side.passages[:2])
     if words <= SHORT:
-        ids = tuple(map(bank.id_of, list(offered)[:_MOST_FOR_AN_ANSWER]))
+        best = _for_an_answer(list(offered), disputed, brief, bank, today)
+        ids = tuple(map(bank.id_of, best))
         answer = Theme(heading="", passages=ids, words=words, form=_form_of(brief))
         return Outline(title=title, themes=(answer,))
-    withheld = [p for p in offered if p.origin == "local" and not models.may_see_files("write")]
+    may_see = models.may_see_files("write")
+    withheld = [p for p in offered if p.origin == "local" and not may_see]
     passages = [p for p in offered if p not in withheld][: words // _WORDS_A_PASSAGE]
+    passages += (p for p in dict.fromkeys(disputed) if p not in passages)
+    asked = {p: offered.get(p, brief.main).text for p in passages}
     lines = [
-        f"{n}. (source {bank.library.source(p.url).n}) {gist(offered[p].text, p, _EXCERPT)}"
-        for n, p in enumerate(passages, 1)
+        f"{n}. ({_label(p, bank)}) {gist(asked[p], p, _EXCERPT)}" for n, p in enumerate(passages, 1)
     ]
-    reply = _ask(brief, lines, words, models, passages) if passages else None
+    told = notes(passages, bank, origin_of(passages))
+    opening = "\n".join([prompts.about(brief, today), *told])
+    reply = _ask(brief, opening, lines, words, models, passages) if passages else None
     planned = _with_evidence(reply.sections, passages, recorder) if reply else []
     if not (reply and planned):
         return None
@@ -61,10 +72,10 @@ def outline(
     origin, share = origin_of(passages), _BODY * words / sum(len(c) + 4 for _, c in planned)
     themes = [
         Theme(
-            heading=fair(section.heading, offered[chosen[0]].text),
+            heading=fair(section.heading, asked[chosen[0]]),
             point=section.point,
             form=section.form,
-            passages=tuple(map(bank.id_of, chosen)),
+            passages=tuple(map(bank.id_of, with_corrections(chosen, bank))),
             # A section with little evidence stays short, or the model would pad it.
             words=min(round(share * (len(chosen) + 4)), 45 * len(chosen)),
             origin=origin,
@@ -81,12 +92,35 @@ def outline(
     return Outline(title=fair(reply.title, title), themes=tuple(themes))
 
 
+def _for_an_answer(
+    offered: Sequence[Passage], disputed: Sequence[Passage], brief: Brief, bank: Bank, today: date
+) -> list[Passage]:
+    """A model follows what it reads first: the better side, and where time matters the newest."""
+    rest = [p for p in offered if p not in disputed][: max(_MOST_FOR_AN_ANSWER - len(disputed), 4)]
+    if brief.timely:
+        # An undated page is likelier to be current than one that is known to be old.
+        usual = today.year - CURRENT - 0.5
+        rest.sort(key=lambda passage: -(bank.library.source(passage.url).year or usual))
+    return list(dict.fromkeys([*disputed, *rest]))
+
+
+def _label(passage: Passage, bank: Bank) -> str:
+    source = bank.library.source(passage.url)
+    known = (f"source {source.n}", bank.genre(source.url), source.year)
+    return ", ".join(str(each) for each in known if each)
+
+
 def _form_of(brief: Brief) -> Form:
     return "table" if len(brief.sides) > 1 else "steps" if brief.kind == "how-to" else "prose"
 
 
 def _ask(
-    brief: Brief, lines: Sequence[str], words: int, models: Models, passages: Sequence[Passage]
+    brief: Brief,
+    opening: str,
+    lines: Sequence[str],
+    words: int,
+    models: Models,
+    passages: Sequence[Passage],
 ) -> OutlineReply | None:
     most, origin = sections_for(words), origin_of(passages)
     asks = [
@@ -100,7 +134,7 @@ def _ask(
 
     def prompt(room: int) -> list[Message]:
         closing = " ".join(filter(None, asks))
-        return prompts.fitted(room, prompts.OUTLINE, prompts.about(brief), lines, closing, origin)
+        return prompts.fitted(room, prompts.OUTLINE, opening, lines, closing, origin)
 
     instead = "The passages were grouped by their likeness"
     return models.fill(Job("write", "the outline", instead, prompt, 900, origin), OutlineReply)

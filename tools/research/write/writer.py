@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from statistics import mode
+from datetime import date
 
 from tools.models.messages import Message
 from tools.records import report as tree
@@ -13,16 +13,17 @@ from tools.records.log import Removal
 from tools.records.markdown import Markdown
 from tools.records.source import Origin, Passage, origin_of
 from tools.research import prompts
-from tools.research.bank import Bank
+from tools.research.bank import Bank, language_of
 from tools.research.draft import Part, origin_among
 from tools.research.journal import Recorder
 from tools.research.models import Job, Models
 from tools.research.replies import SummaryReply
 from tools.research.write.checked import Assembly
+from tools.research.write.disagreements import notes
 from tools.research.write.prose import Prose
+from tools.research.write.qualify import qualified
 from tools.research.write.verify import Verifier
-from utils.context import clip
-from utils.language import detect_language, language_name
+from utils.context import clip, estimate_tokens
 from utils.text import shorten
 from utils.words import overlap
 
@@ -32,10 +33,11 @@ _TOKENS_A_WORD = 2.4  # With its marks, and room to run over.
 
 @dataclass(frozen=True)
 class Opening:
-    """A report's answer and key findings, and what its reader should doubt."""
+    """A report's answer, key findings and closing verdict, and what its reader should doubt."""
 
     answer: Part
     findings: Part
+    verdict: Part
     caveats: tuple[str, ...]
 
 
@@ -47,6 +49,7 @@ class Writer:
     models: Models
     verifier: Verifier
     recorder: Recorder
+    today: date
 
     def section(
         self, brief: Brief, theme: Theme, others: Sequence[Theme], done: Sequence[Part]
@@ -58,11 +61,11 @@ class Writer:
             return None
         entries = [self.bank.shown(n, passage) for n, passage in enumerate(passages, 1)]
         task = _task(theme, passages)
-        context = _context(theme, others, done, origin)
+        context = [*_context(theme, others, done, origin), *notes(passages, self.bank, origin)]
 
         def prompt(room: int) -> list[Message]:
             system = prompts.SECTION if theme.heading else prompts.ANSWER
-            opening = "\n".join([prompts.about(brief), *context])
+            opening = "\n".join([prompts.about(brief, self.today), *context])
             messages = prompts.fitted(room, system, opening, entries, task, origin)
             if left := sum(entry not in messages[-1].content for entry in entries):
                 reason = f"{left} of its {len(entries)} passages did not fit the model's window."
@@ -77,7 +80,10 @@ class Writer:
         if reply.cut_short:
             self.recorder.fail("write", name, "The reply was cut short, so its end is missing.")
         said = [claim for part in done for claim in part.said]
-        return self.checked(theme.heading, reply.content, reply.cut_short, passages, origin, said)
+        timely = brief.timely and not theme.heading
+        return self.checked(
+            theme.heading, reply.content, reply.cut_short, passages, origin, said, timely
+        )
 
     def checked(
         self,
@@ -87,8 +93,12 @@ class Writer:
         passages: Sequence[Passage],
         origin: Origin,
         said: Sequence[Claim] = (),
+        timely: bool = False,
     ) -> Part:
-        """A text that cites `passages` by their places from 1, as far as it holds."""
+        """A text that cites `passages` by their places from 1, as far as it holds.
+
+        A `timely` one opens with an answer that changes from year to year.
+        """
         name, prose = heading or "the answer", Prose(passages, self.verifier.question)
         written = prose.blocks(markdown, heading, cut_short)
         with self.recorder.stage(
@@ -99,12 +109,13 @@ class Writer:
         blocks = assembly.blocks(written)
         part = Part.of("theme" if heading else "summary", heading, blocks, assembly.claims, origin)
         removed = [*prose.removed, *verdicts.removed, *assembly.removed]
+        part = qualified(part, self.bank, self.today.year if timely else None)
         return self._told(name, part, removed, part.is_backed)
 
     def summary(self, brief: Brief, sections: Sequence[Part], words: int) -> Opening | None:
-        """What opens a report of these checked sections. None without a usable reply."""
+        """What opens and closes a report of these checked sections. None without a usable reply."""
         may_see = self.models.may_see_files("write")
-        sections = [part for part in sections if may_see or part.origin == "public"]
+        sections = [part for part in sections if part.said and (may_see or part.origin == "public")]
         origin = origin_among(*(part.origin for part in sections))
         said = [claim for part in sections for claim in part.said]
         behind = self.bank.behind(c for claim in said for c in claim.citations)
@@ -114,19 +125,21 @@ class Writer:
         numbers = {key: passages.index(passage) + 1 for key, passage in behind.items()}
         texts = [_citing_passages(part, numbers) for part in sections]
         task = (
-            f"Write about {min(max(words // 14, 70), 120)} words of answer, and "
-            f"{'3' if words < 700 else '4 or 5'} findings, in {_language_of(passages)}."
+            f"Write about {min(max(words // 16, 60), 100)} words of answer, and "
+            f"{'3' if words < 700 else '4 or 5'} findings, in {language_of(passages)}."
         )
 
         def prompt(room: int) -> list[Message]:
-            share = (room - 700) // len(texts)  # Every section gets its say.
-            shown = [clip(text, max(share, 60)) for text in texts]
-            return prompts.fitted(room, prompts.SUMMARY, prompts.about(brief), shown, task, origin)
+            key = clip(_key_to(passages, self.bank), room // 8)
+            share = (room - 800 - estimate_tokens(key)) // len(texts)  # Every section gets its say.
+            shown = [*(clip(text, max(share, 60)) for text in texts), key]
+            about = prompts.about(brief, self.today)
+            return prompts.fitted(room, prompts.SUMMARY, about, shown, task, origin)
 
         name = "the summary"
         with self.recorder.stage("write", "Writing the summary"):
             reply = self.models.fill(
-                Job("write", name, _INSTEAD, prompt, 900, origin), SummaryReply
+                Job("write", name, _INSTEAD, prompt, 1000, origin), SummaryReply
             )
         if reply is None:
             return None
@@ -137,6 +150,7 @@ class Writer:
             (*prose.label(label, "bold"), *prose.line(finding.text))
             for label, finding in zip(labels, reply.findings, strict=True)
         ]
+        close = prose.line(reply.verdict)
         with self.recorder.stage("check", "Checking the summary"):
             verdicts = self.verifier.verdicts(name, prose.sentences, passages, origin, said)
             claims = [claim and self.verifier.corroborated(claim) for claim in verdicts.claims]
@@ -146,11 +160,18 @@ class Writer:
         second = Assembly(claims, passages, self.bank, only_backed=True)
         opening = Part.of("summary", "", first.blocks(answer), first.claims, origin)
         blocks = second.blocks([tree.Items(items=tuple(items))])
-        removed = [*prose.removed, *verdicts.removed, *first.removed, *second.removed]
         findings = Part.of("findings", "", blocks, second.claims, origin)
+        third = Assembly(claims, passages, self.bank, first.claims)
+        blocks = third.blocks([tree.Paragraph(line=close)])
+        verdict = Part.of("verdict", "", blocks, third.claims, origin)
+        removed = [r for each in (prose, verdicts, first, second, third) for r in each.removed]
+        opening = qualified(opening, self.bank, self.today.year if brief.timely else None)
         # An answer sums up more than any one passage says. Marked, it is still the writer's
         # conclusion, and a source's statement in its place would not be.
-        return Opening(self._told(name, opening, removed, bool(opening.said)), findings, caveats)
+        opening = self._told(name, opening, removed, bool(opening.said))
+        return Opening(
+            opening, qualified(findings, self.bank), qualified(verdict, self.bank), caveats
+        )
 
     def _told(self, name: str, part: Part, removed: list[Removal], stands: bool) -> Part:
         """Tell the user of a part. The check may have found it a source among their files."""
@@ -168,7 +189,7 @@ class Writer:
 def _task(theme: Theme, passages: Sequence[Passage]) -> str:
     what = f"the section “{theme.heading}”" if theme.heading else "the answer"
     pieces = (
-        f"Write {what}: about {theme.words} words, in {_language_of(passages)}.",
+        f"Write {what}: about {theme.words} words, in {language_of(passages)}.",
         f"Its point, as far as the passages bear it out: {theme.point}" if theme.point else "",
         prompts.FORMS[theme.form],
     )
@@ -189,9 +210,12 @@ def _context(
     ]
 
 
-def _language_of(passages: Sequence[Passage]) -> str:
-    """A sentence can be checked only in its source's language. It is translated afterwards."""
-    return language_name(mode(detect_language(passage.text) for passage in passages))
+def _key_to(passages: Sequence[Passage], bank: Bank) -> str:
+    """Whose each passage is, by its place."""
+    marks: dict[str, str] = {}
+    for n, imprint in enumerate(map(bank.imprint, passages), 1):
+        marks[imprint] = f"{marks.get(imprint, '')}[{n}]"
+    return "Sources: " + "; ".join(f"{numbers} {imprint}" for imprint, numbers in marks.items())
 
 
 def _citing_passages(part: Part, numbers: dict[tuple[int, str], int]) -> str:
