@@ -35,6 +35,10 @@ class LastingReadError(ReadError):
     """A page is gone, forbidden or unreadable, so that another try would fail in the same way."""
 
 
+class PageGone(LastingReadError):
+    """The site says that there is no such page."""
+
+
 class ModelError(FootnoteError):
     """The chat model gave no usable reply."""
 

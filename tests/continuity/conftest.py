@@ -27,13 +27,13 @@ class Desk:
 
     def __init__(self, web, reader, small, stack):
         self.web, self.small, self.events, self.settings = web, small, [], {}
-        self._reader, self._stack = reader, stack
+        self._reader, self._stack, self.ttl = reader, stack, 0
 
     def parts(self, ollama=None, docs=(), use_web=True, remember=True):
         search = {"providers": ["searxng"], "searxng_url": self.web.search.url, "pace_seconds": 0}
         search["web_search_rag_enabled"] = remember
         host = {"ollama_host": ollama.url} if ollama else {}
-        config = Config(search=search, cache={"ttl": 0}, **host, **self.settings)
+        config = Config(search=search, cache={"ttl": self.ttl}, **host, **self.settings)
         parts = Parts(config, EventStream())
         parts.reader, parts.small, parts.use_web = self._reader, self.small, use_web
         parts.memory = self._stack.enter_context(closing(Memory(config, self.small, parts.warn)))

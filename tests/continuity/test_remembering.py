@@ -34,6 +34,7 @@ def stored(home):
 
 def test_a_related_run_builds_on_memory_and_an_unrelated_one_does_not(recalling):
     desk = recalling
+    desk.ttl = 3600
     first = desk.research(depth=1)
     downloads = len(desk.downloads)
     log = desk.research(RELATED, depth=1)
@@ -49,8 +50,9 @@ def test_a_related_run_builds_on_memory_and_an_unrelated_one_does_not(recalling)
     assert "Orrin" not in other.report
 
 
-def test_a_time_sensitive_question_reads_old_pages_again(recalling, home):
+def test_a_time_sensitive_question_checks_pages_sooner(recalling, home):
     desk = recalling
+    desk.ttl = 7 * 86_400
     desk.research(depth=1)
     age(home, days=2)
     sections = PAGES["/overview"] | {TOPIC: [HEIGHT.replace("42", "45")]}
@@ -120,6 +122,7 @@ def test_a_forgotten_run_is_in_no_file(recalling, home):
 
 
 def test_a_forgotten_page_is_downloaded_again(desk):
+    desk.ttl = 3600
     log = desk.research(depth=1)
     url = log.sources[0].url
     assert forget_sources(desk.parts(), url).still_quoting == [log.id]

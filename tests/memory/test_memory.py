@@ -133,8 +133,9 @@ def test_an_address_leads_to_its_latest_public_reading(remember):
     assert memory.document_at(new.info.url) == found
     assert memory.document_at("http://copy.test").document == reprint
     assert memory.document_at("http://site.test/") is memory.document_at(own.info.url) is None
-    for document in (old, new, reprint, own):
-        assert memory.document_with(document.content_hash, document.info.url) == document
+    for document in (new, reprint, own):
+        assert memory.document_with(document.content_hash, document.info.url).document == document
+    assert memory.document_with(old.content_hash, old.info.url) is None
     assert memory.document_with(new.content_hash, reprint.info.url) is None
 
 

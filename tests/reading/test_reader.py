@@ -84,7 +84,7 @@ def test_a_page_is_cached_for_those_who_read_by_the_same_rules(serve, home):
         server.routes["/"] = Reply(PAGE.replace("reef", "rock"))
         assert later.read(server.url + "/#top", Control()) == document
         assert len(server.asked("/")) == 1
-        assert "rock" in first.read(server.url + "/", Control(), fresh=True).text
+        assert "rock" in first.read(server.url + "/", Control(), copy=document).text
         assert "rock" in later.read(server.url + "/", Control()).text
         with pytest.raises(ReadError):
             first.read(server.url + "/gone", Control())

@@ -36,6 +36,15 @@ SELECT content_hash, url FROM readings WHERE url IN (SELECT value FROM json_each
 AND iif(? IS NULL, json_extract(info, '$.origin') = 'public', content_hash = ?)
 ORDER BY read_at DESC LIMIT 1
 """
+_OUTDATED = """
+DELETE FROM readings WHERE url IN (SELECT value FROM json_each(?)) AND content_hash != ?
+AND json_extract(info, '$.read_as') = coalesce(?, json_extract(info, '$.read_as'))
+AND json_extract(info, '$.origin') = 'public' RETURNING content_hash
+"""
+_UNREAD = """
+DELETE FROM documents WHERE content_hash IN (SELECT value FROM json_each(?))
+AND content_hash NOT IN (SELECT content_hash FROM readings) RETURNING content_hash
+"""
 _BLOCKS = TypeAdapter(tuple[Block, ...])
 _canonical = lru_cache(maxsize=50_000)(canonical_url)
 
@@ -58,6 +67,8 @@ class DocumentStore:
     def put(self, document: Document) -> None:
         """Keep a document. The same text from another address adds only that address."""
         key, info = document.content_hash, document.info
+        # Beside the fields, where an older Footnote overlooks them, as it would not a new column.
+        details = json.dumps(info.model_dump() | {"conditions": document.conditions})
         with self._database.transaction() as database:
             database.execute(
                 "INSERT INTO documents VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
@@ -66,7 +77,7 @@ class DocumentStore:
             database.execute(
                 "INSERT INTO readings VALUES (?, ?, ?, ?) "
                 "ON CONFLICT DO UPDATE SET info = excluded.info, read_at = excluded.read_at",
-                (key, info.url, info.model_dump_json(), datetime.now(UTC).isoformat()),
+                (key, info.url, details, datetime.now(UTC).isoformat()),
             )
 
     def get(self, content_hash: str) -> Document | None:
@@ -82,17 +93,28 @@ class DocumentStore:
     def latest_at(self, url: str, content_hash: str | None = None) -> Remembered | None:
         """The last reading at any spelling of an address: of one document, or else a public one."""
         if content_hash is None:
-            # A column of canonical addresses would be a new format, and lock older Footnotes out.
-            select = "SELECT DISTINCT url FROM readings WHERE instr(lower(url), lower(?))"
-            near = self._database.rows(select, site_of(url))
+            spellings = self._spellings(url)
         else:
             select = "SELECT url FROM readings WHERE content_hash = ?"
             near = self._database.rows(select, content_hash)
-        spellings = [each for (each,) in near if _canonical(each) == _canonical(url)]
+            spellings = [each for (each,) in near if _canonical(each) == _canonical(url)]
         if content_hash is not None and url in spellings:
             spellings = [url]
         latest = self._database.rows(_LATEST, json.dumps(spellings), content_hash, content_hash)
         return self._read(*latest[0]) if latest else None
+
+    def drop_outdated(self, url: str, current: Document | None) -> set[str]:
+        """Remove what was read at a public address, except `current`. Returns what is now gone.
+
+        An abstract and the full text do not outdate each other.
+        """
+        if not (spellings := self._spellings(url)):
+            return set()
+        key, read_as = (current.content_hash, current.info.read_as) if current else ("", None)
+        with self._database.transaction() as database:
+            unread = database.execute(_OUTDATED, (json.dumps(spellings), key, read_as)).fetchall()
+            rows = database.execute(_UNREAD, [json.dumps([each for (each,) in unread])])
+            return {each for (each,) in rows.fetchall()}
 
     def held(self) -> list[Held]:
         """Every reading."""
@@ -132,6 +154,12 @@ class DocumentStore:
         """Close the file. A later call opens it again."""
         self._database.close()
 
+    def _spellings(self, url: str) -> list[str]:
+        # A column of canonical addresses would be a new format, and lock older Footnotes out.
+        select = "SELECT DISTINCT url FROM readings WHERE instr(lower(url), lower(?))"
+        near = self._database.rows(select, site_of(url))
+        return [each for (each,) in near if _canonical(each) == _canonical(url)]
+
     def _read(self, content_hash: str, url: str) -> Remembered | None:
         with self._database.transaction() as database:
             row = database.execute(
@@ -142,5 +170,6 @@ class DocumentStore:
             if row is None:
                 return None
             info = SourceInfo.model_validate_json(row[0])
-            document = Document(info, _BLOCKS.validate_json(row[1]), bool(row[2]))
+            conditions = tuple(map(tuple, json.loads(row[0]).get("conditions", ())))
+            document = Document(info, _BLOCKS.validate_json(row[1]), bool(row[2]), conditions)
             return Remembered(document, datetime.fromisoformat(row[3]))

@@ -134,6 +134,12 @@ class VectorIndex:
             for batch in batches(ids, _BATCH) if collection else ():
                 collection.delete(list(batch))  # type: ignore[union-attr]
 
+    def remove_documents(self, hashes: Collection[str]) -> None:
+        """Take these documents' passages out of searches."""
+        with self._access.existing() as collection:
+            if collection:
+                _delete(collection, {"content_hash": hashes})
+
     def drop(self) -> None:
         """Delete the collection, however damaged, if it is one that this Footnote made."""
         self._erase(self._access.place, None, every_collection=False)

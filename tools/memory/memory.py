@@ -44,6 +44,7 @@ class Memory:
         self._models = models
         self._lock = threading.Lock()
         self._pending: dict[str, Candidate] = {}
+        self._outdated: set[str] = set()
 
     def warm_up(self) -> None:
         """Open the index in the background. A failure is left for the first real use to report."""
@@ -56,11 +57,17 @@ class Memory:
             threading.Thread(target=load, name="memory", daemon=True).start()
 
     def keep(self, document: Document, passages: Sequence[Passage]) -> None:
-        """Store a document as read now, and queue its passages."""
+        """Store a document as read now, in the place of its older text, and queue its passages."""
         if self._enabled:
             with self._problems.warned("What is read is not being remembered."):
                 self._documents.put(document)
                 self.queue(document, passages)
+                self._drop_outdated(document.info.url, document)
+
+    def drop(self, url: str) -> None:
+        """Let go of a page that is no longer at this address."""
+        with self._problems.warned("A page that is gone is still remembered."):
+            self._drop_outdated(url, None)
 
     def queue(self, document: Document, passages: Sequence[Passage]) -> None:
         """Queue the passages of a stored document for `flush`."""
@@ -78,7 +85,10 @@ class Memory:
         """
         with self._lock:
             pending, self._pending = list(self._pending.values()), {}
+            outdated, self._outdated = self._outdated, set()
         try:
+            if gone := outdated and outdated - self._documents.among(outdated):
+                self._index.remove_documents(gone)
             self._indexer.add(pending)
         except StoreError as error:
             self._queue(pending)  # The store may be back by the next run.
@@ -92,11 +102,10 @@ class Memory:
             return self._documents.latest_at(url) if self._enabled else None
         return None
 
-    def document_with(self, content_hash: str, url: str) -> Document | None:
+    def document_with(self, content_hash: str, url: str) -> Remembered | None:
         """The document with this hash as it was read at this address, public or local."""
         with self._problems.warned(_NOT_RECALLED):
-            found = self._documents.latest_at(url, content_hash)
-            return found.document if found else None
+            return self._documents.latest_at(url, content_hash)
         return None
 
     def recall(self, query: str, limit: int) -> Recollection:
@@ -168,6 +177,11 @@ class Memory:
     def close(self) -> None:
         """Close the stores. This does not flush, so that quitting never waits for the embedder."""
         self._stores.close()
+
+    def _drop_outdated(self, url: str, current: Document | None) -> None:
+        gone = self._documents.drop_outdated(url, current)
+        with self._lock:
+            self._outdated |= gone
 
     def _queue(self, candidates: Sequence[Candidate]) -> None:
         with self._lock:

@@ -13,6 +13,11 @@ class Remembered:
     document: Document
     read_at: datetime
 
+    @property
+    def day(self) -> str:
+        """The day of that reading here, as 2009-03-03."""
+        return self.read_at.astimezone().date().isoformat()
+
 
 @dataclass(frozen=True)
 class RecalledPassage:

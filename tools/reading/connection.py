@@ -41,9 +41,10 @@ class Connection(HTTPAdapter):
         self._sockets: list[socket.socket] = []
         self._broken_off = False
 
-    def get(self, url: str, seconds: float) -> requests.Response:
+    def get(self, url: str, seconds: float, extra: Mapping[str, str]) -> requests.Response:
         """Send one GET and return at the end of the headers. Redirects are not followed."""
-        request = requests.Request("GET", url, self._headers, cookies=self._cookies).prepare()
+        headers = {**self._headers, **extra}
+        request = requests.Request("GET", url, headers, cookies=self._cookies).prepare()
         named = parse_url(request.url or url)
         self._host = (named.host or "").strip("[]")
         request.headers["Host"] = named.netloc or ""

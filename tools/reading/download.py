@@ -19,18 +19,22 @@ from tools.reading.formats import SNIFFED_BYTES, is_document
 from tools.reading.limits import Limits
 from tools.reading.walls import ROBOT_CHECK
 from utils.control import Control
-from utils.errors import LastingReadError, ReadError
+from utils.errors import LastingReadError, PageGone, ReadError
 from utils.text import shorten
 from utils.urls import is_web_url
 
 ROBOT_NAME = "Footnote"
 _ROBOTS_BYTES = 500 * 1024
 _ROBOTS_SECONDS = 3600
-_LASTING_STATUSES = (401, 402, 403, 404, 410, 451)
+_LASTING = dict.fromkeys((401, 402, 403, 451), LastingReadError) | {404: PageGone, 410: PageGone}
+_CONDITIONS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
+UNCHANGED = 304
 # With these headers, Cloudflare and AWS mark a reply as a check for robots, whatever its status.
 _CHALLENGES = {"cf-mitigated": ("challenge",), "x-amzn-waf-action": ("challenge", "captcha")}
 # How many bytes a body may have, given its first ones.
 _Room = Callable[[bytes], int]
+# Called before each request with its address. Returns further headers for it.
+_Prepare = Callable[[str], Mapping[str, str]]
 _CAUSES: tuple[tuple[type[Exception], str], ...] = (
     (requests.exceptions.ProxyError, "The proxy could not be reached, or refused the request."),
     (requests.exceptions.SSLError, "The site's certificate or encryption could not be verified."),
@@ -55,6 +59,7 @@ class Download:
     truncated: bool
     readable_by: str
     challenged: bool = False
+    conditions: tuple[tuple[str, str], ...] = ()
 
 
 class _RedirectLoop(LastingReadError):
@@ -76,8 +81,17 @@ class Downloader:
         self._limits = limits
         self._sites: dict[str, _Site] = {}
 
-    def get(self, url: str, control: Control, headers: Mapping[str, str] | None = None) -> Download:
-        """Download a page. Raises ReadError or Cancelled."""
+    def get(
+        self,
+        url: str,
+        control: Control,
+        headers: Mapping[str, str] | None = None,
+        conditions: Mapping[str, str] | None = None,
+    ) -> Download:
+        """Download a page. Raises ReadError or Cancelled.
+
+        With the `conditions` of an earlier download, the status may be UNCHANGED, with no body.
+        """
         control.check()
         connection = Connection(self._rule, headers or {})
         result: Future[Download] = Future()
@@ -93,7 +107,7 @@ class Downloader:
 
         def work() -> None:
             try:
-                result.set_result(self._page(url, connection, room))
+                result.set_result(self._page(url, connection, room, conditions or {}))
             except (OSError, HTTPError, ValueError) as error:
                 result.set_exception(ReadError(_cause(error)))
             except Exception as error:
@@ -113,25 +127,27 @@ class Downloader:
         finally:
             connection.break_off()
 
-    def _page(self, url: str, connection: Connection, room: _Room) -> Download:
-        page = self._follow(url, connection, room, lambda hop: self._obey_robots(hop, connection))
+    def _page(
+        self, url: str, connection: Connection, room: _Room, conditions: Mapping[str, str]
+    ) -> Download:
+        def prepare(hop: str) -> Mapping[str, str]:
+            self._obey_robots(hop, connection)
+            return conditions if hop == url else {}  # They mean nothing at another address.
+
+        page = self._follow(url, connection, room, prepare)
         if page.challenged:
             raise ReadError(ROBOT_CHECK)
-        if not 200 <= page.status < 300:
-            kind = LastingReadError if page.status in _LASTING_STATUSES else ReadError
-            raise kind(f"The site answered {_status(page.status)}.")
+        if not (200 <= page.status < 300 or (conditions and page.status == UNCHANGED)):
+            raise _LASTING.get(page.status, ReadError)(f"The site answered {_status(page.status)}.")
         return page
 
-    def _follow(
-        self, url: str, connection: Connection, room: _Room, check: Callable[[str], None]
-    ) -> Download:
+    def _follow(self, url: str, connection: Connection, room: _Room, prepare: _Prepare) -> Download:
         for _ in range(self._limits.redirects + 1):
             if not is_web_url(url):
                 raise LastingReadError(f'"{shorten(url, 80)}" is not an http or https address.')
             if "@" in urlsplit(url).netloc or "\\" in urlsplit(url).netloc:
                 raise LastingReadError("Addresses with a user name or password are not read.")
-            check(url)
-            with connection.get(url, self._limits.download_seconds + 1) as response:
+            with connection.get(url, self._limits.download_seconds + 1, prepare(url)) as response:
                 if not response.is_redirect:
                     return _receive(url, response, room)
                 location = response.headers["Location"]
@@ -153,7 +169,7 @@ class Downloader:
     def _robots_text(self, address: str, connection: Connection) -> str:
         """As in RFC 9309, a missing file allows everything and a failing server nothing."""
         try:
-            reply = self._follow(address, connection, lambda start: _ROBOTS_BYTES, lambda hop: None)
+            reply = self._follow(address, connection, lambda start: _ROBOTS_BYTES, lambda hop: {})
         except _RedirectLoop:
             return ""
         if reply.status >= 500 or reply.status == 429:
@@ -180,6 +196,11 @@ def _receive(url: str, response: requests.Response, room: _Room) -> Download:
         truncated=len(body) > limit,
         readable_by=response.headers.get("Access-Control-Allow-Origin", ""),
         challenged=any(response.headers.get(name) in said for name, said in _CHALLENGES.items()),
+        conditions=tuple(
+            (condition, value)
+            for name, condition in _CONDITIONS.items()
+            if (value := response.headers.get(name, "").strip()) and value.isprintable()
+        ),
     )
 
 

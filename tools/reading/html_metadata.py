@@ -4,30 +4,16 @@ import html
 import json
 import re
 from collections import defaultdict
-from datetime import UTC, datetime
 from typing import Any
 
+from tools.reading.dates import as_fields
+from tools.reading.html_date import in_metadata
 from tools.reading.html_tree import Element
+from tools.reading.retractions import is_tagged
+from tools.records.retraction import warns
 from tools.records.source import SourceInfo
 from utils.text import one_line, shorten
 
-_DATE_NAMES = (
-    "citation_publication_date",
-    "citation_date",
-    "article:published_time",
-    "datepublished",
-    "dc.date.issued",
-    "dcterms.issued",
-    "dc.date",
-    "dcterms.date",
-    "date",
-    "pubdate",
-)
-_SHOWN_DATE = (
-    "//*[@itemprop='datePublished']/@*[name()='datetime' or name()='content']"
-    "|//time[@pubdate or contains(@class, 'publish')]/@datetime"
-    "|(//h1)[1]/parent::*[self::header or self::article]//time[not(ancestor::li)]/@datetime"
-)
 _WORK_TYPE = re.compile("Article|Posting|Report|WebPage")
 
 
@@ -35,10 +21,11 @@ def describe(root: Element, info: SourceInfo) -> tuple[SourceInfo, bool]:
     """`info` filled in from the page, and whether the page says that it must be paid for."""
     meta: dict[str, list[str]] = defaultdict(list)
     for element in root.iter("meta"):
-        name = element.get("name") or element.get("property") or ""
+        name = element.get("name") or element.get("property") or element.get("itemprop", "")
         if content := one_line(element.get("content", "")):
             meta[name.lower()].append(content)
     work = _linked_data(root)
+    meta["status"].append(str(work.get("creativeWorkStatus", "")))
     titles = [
         *meta["citation_title"],
         *(title for title in meta["og:title"] if title not in meta["og:site_name"]),
@@ -46,22 +33,20 @@ def describe(root: Element, info: SourceInfo) -> tuple[SourceInfo, bool]:
         root.xpath("string(//h1)").strip("¶ \n"),
         info.title,
     ]
-    dates = [
-        *(date for name in _DATE_NAMES for date in meta[name]),
-        str(work.get("datePublished", "")),
-        *root.xpath(_SHOWN_DATE),
-    ]
     authors = meta["citation_author"] or _names(work.get("author")) or meta["author"]
     doi = re.search(r"\b10\.\d{4,9}/\S+", " ".join(meta["citation_doi"] + meta["dc.identifier"]))
     venues = meta["citation_journal_title"] + meta["citation_conference_title"]
+    is_paper = bool(venues or doi or meta["citation_title"])
     stated = {
         "title": next((shorten(title, 300) for title in titles if one_line(title)), ""),
         "authors": [shorten(name, 100) for name in dict.fromkeys(authors) if "://" not in name],
-        "year": next(filter(None, map(_year, dates)), None),
+        **as_fields(in_metadata(meta, work)),
         "doi": doi[0] if doi else None,
         "venue": shorten(venues[0], 200) if venues else None,
         "publisher": next((shorten(name, 100) for name in meta["og:site_name"]), None),
         "kind": "paper" if venues else info.kind,
+        # Publishers put the warning into some of a page's titles, and often not the first.
+        "retracted": is_tagged(meta) or any(warns(one_line(t), is_paper) for t in titles),
     }
     return info.model_copy(update=stated), str(work.get("isAccessibleForFree")).lower() == "false"
 
@@ -87,8 +72,3 @@ def _names(authors: object) -> list[str]:
 
 def _as_list(value: object) -> list[Any]:
     return value if isinstance(value, list) else [value]
-
-
-def _year(date: str) -> int | None:
-    found = re.search(r"(?<!\d)(1[6-9]\d\d|20\d\d)(?:\d{4})?(?!\d)", date)
-    return int(found[1]) if found and int(found[1]) <= datetime.now(UTC).year + 1 else None

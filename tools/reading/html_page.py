@@ -12,15 +12,20 @@ from itertools import pairwise
 
 import trafilatura
 
+from tools.reading.dates import as_fields
 from tools.reading.html_blocks import Piece, find_pieces, to_blocks
+from tools.reading.html_date import date_of
+from tools.reading.html_lines import Line, lines_of, opening
 from tools.reading.html_metadata import describe
 from tools.reading.html_tree import Element, load, remove_furniture, remove_unseen
+from tools.reading.retractions import says_retracted
 from tools.reading.walls import is_cookie_notice, refuse_walls
 from tools.records.source import Document, SourceInfo
 
 # Shorter texts turn up in the extract by chance, so they have no vote.
 _PROBE = 30
 _REGION_SHARE = 0.9
+_FOOTERS = "(//footer|//div[@id='footer' or @class='footer'])[last()]|//article[.//h1]/footer"
 _SMALL_PRINT = re.compile(
     r"(?:copyright\s*)?(?:©|\(c\) \d{4})|copyright \d{4}|this page (was )?last "
 )
@@ -33,7 +38,10 @@ def parse_html(text: str, info: SourceInfo) -> Document:
     notices = root.xpath("string(//noscript)")
     remove_unseen(root)
     whole_page = " ".join(root.itertext())
+    footer = [line for part in root.xpath(_FOOTERS) for line in lines_of(part)]
     remove_furniture(root)
+    lines = [line for body in root.iterfind("body") for line in lines_of(body)]
+    info = _with_what_is_shown(info, lines, footer)
     pieces = _main_content(root)
     if not pieces and info.origin == "local":
         pieces = find_pieces(root)
@@ -42,6 +50,14 @@ def parse_html(text: str, info: SourceInfo) -> Document:
         title = f"{info.title} | {' '.join(root.xpath('string(//h1)').split())}"
         refuse_walls(title, document.text, f"{notices} {whole_page}", paid, text)
     return document
+
+
+def _with_what_is_shown(info: SourceInfo, lines: list[Line], footer: list[Line]) -> SourceInfo:
+    """Dates and notices often stand outside the main content, so all of the page is looked at."""
+    when = date_of(info, lines, footer)
+    top = (line.text for line in opening(lines, info.title))
+    retracted = info.retracted or says_retracted([info.title], top, info.kind == "paper")
+    return info.model_copy(update={**as_fields(when), "retracted": retracted})
 
 
 def _main_content(root: Element) -> list[Piece]:

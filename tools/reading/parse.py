@@ -9,6 +9,7 @@ from tools.reading.charset import decode_body
 from tools.reading.formats import OLD_OFFICE, ZIP, is_pdf
 from tools.reading.html_page import parse_html
 from tools.reading.plain_text import parse_markdown, parse_text
+from tools.reading.retractions import flagged
 from tools.reading.titles import is_real_title
 from tools.reading.walls import refuse_walls
 from tools.records.source import Document, SourceInfo
@@ -40,12 +41,13 @@ def parse(body: bytes, content_type: str, url: str) -> Document:
     parts = urlsplit(url)
     name = normalize("NFC", one_line(unquote(parts.path.rstrip("/").rpartition("/")[2])))
     if parts.scheme != "file":
-        return _parse(body, content_type, SourceInfo(url=url, title=name or parts.netloc))
+        return flagged(_parse(body, content_type, SourceInfo(url=url, title=name or parts.netloc)))
     document = _parse(body, content_type, SourceInfo(url=url, title=name, origin="local"))
     if not any(character.isalnum() for character in document.text):
         raise ReadError("The file has no text.")
     title = document.info.title if is_real_title(document.info.title) else name
-    return replace(document, info=document.info.model_copy(update={"kind": "file", "title": title}))
+    document = flagged(replace(document, info=document.info.model_copy(update={"title": title})))
+    return replace(document, info=document.info.model_copy(update={"kind": "file"}))
 
 
 def _parse(body: bytes, content_type: str, info: SourceInfo) -> Document:

@@ -4,11 +4,14 @@ import re
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 
+from tools.reading.dates import as_fields, labelled
 from tools.reading.pdf_columns import rows_of
 from tools.reading.pdf_pages import Page
 from tools.reading.pdf_paragraphs import Paragraph
 from tools.reading.pdf_sections import squash
+from tools.reading.retractions import is_stamped
 from tools.reading.titles import BIBLIOGRAPHY, is_real_title, is_section_name
+from tools.records.retraction import warns
 from tools.records.source import SourceInfo
 from utils.text import one_line, shorten
 
@@ -28,7 +31,7 @@ _NO_NAME = re.compile(
 
 
 def imprint(page: Page, fields: Mapping[str, str]) -> dict[str, object]:
-    """The DOI, arXiv id and year, from the fields and from a first page that has its margins.
+    """The ids, date and retraction, from the fields and from a first page that has its margins.
 
     The day on which the file was made is no year of publication, so it is not used.
     """
@@ -55,6 +58,12 @@ def imprint(page: Page, fields: Mapping[str, str]) -> dict[str, object]:
         years += _IN_MARGIN.findall(" ".join(m for m in margins if "ownloaded" not in m))
     if years and int(years[0]) <= datetime.now(UTC).year + 1:
         found["year"] = int(years[0])
+    # A paper's "Revised" comes before its publication, and an arXiv copy goes by its stamp.
+    if (when := max(labelled(lines), default=None)) and not stamp:
+        is_revision = "doi" in found and found.get("year", when.year) != when.year
+        found |= {} if is_revision else as_fields(when)
+    stamped = is_stamped([page.stamps, *margins])
+    found["retracted"] = stamped or warns(fields.get("Title", ""), "kind" in found)
     return found
 
 

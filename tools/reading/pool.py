@@ -15,11 +15,11 @@ from pydantic import TypeAdapter
 from tools.reading.walls import NeedsBrowser
 from tools.records.source import Document
 from utils.control import Control
-from utils.errors import LastingReadError, ReadError
+from utils.errors import LastingReadError, PageGone, ReadError
 
 WORKERS = 2
 _ROOT = Path(__file__).resolve().parents[2]
-_ERRORS = {kind.__name__: kind for kind in (NeedsBrowser, LastingReadError)}
+_ERRORS = {kind.__name__: kind for kind in (NeedsBrowser, LastingReadError, PageGone)}
 _START = (
     "import sys; sys.path.insert(0, sys.argv[1]); "
     "from tools.reading.worker import serve; serve(int(sys.argv[2]))"

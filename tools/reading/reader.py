@@ -46,15 +46,16 @@ class Reader:
         """Start the worker processes, without waiting for them."""
         self._pool.warm_up()
 
-    def read(self, url: str, control: Control, fresh: bool = False) -> Document:
+    def read(self, url: str, control: Control, copy: Document | None = None) -> Document:
         """Read a page, PDF or Word file. The document's address is where the redirects ended.
 
-        It comes from the cache unless `fresh`. Raises ReadError with the cause, or Cancelled.
+        Given an earlier `copy`, it passes the cache by and asks the site whether that has changed.
+        Raises ReadError with the cause, or Cancelled.
         """
         control.check()
-        document = None if fresh else self._pages.get(url)
+        document = None if copy else self._pages.get(url)
         if document is None:
-            document = self._download(url, control)
+            document = self._download(url, control, copy)
             self._pages.put(url, document)
         return document
 
@@ -79,13 +80,19 @@ class Reader:
         """End the worker processes."""
         self._pool.close()
 
-    def _download(self, url: str, control: Control) -> Document:
-        page = self._downloads().get(url.strip(), control)
+    def _download(self, url: str, control: Control, copy: Document | None) -> Document:
+        from tools.reading.download import UNCHANGED
+
+        conditions = dict(copy.conditions) if copy else {}
+        page = self._downloads().get(url.strip(), control, conditions=conditions)
+        if copy and page.status == UNCHANGED:
+            return copy
         try:
-            return self._parse(page, control)
+            return replace(self._parse(page, control), conditions=page.conditions)
         except NeedsBrowser:
             from tools.reading.browser import render
 
+        # What scripts load can change while the page does not, so it gets no conditions.
         page = render(page, self._downloads(), self._limits, control)
         try:
             return self._parse(page, control)

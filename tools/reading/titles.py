@@ -41,3 +41,10 @@ def unnumbered(heading: str) -> str:
     """A heading without its number."""
     number = SECTION_NUMBER.match(heading)
     return (heading[number.end() :] if number else heading).strip(" :.")
+
+
+def is_prose(text: str) -> bool:
+    """Whether a line has a sentence, as a title, a byline or a list of authors has not."""
+    lower = sum(word.islower() for word in text.split())
+    ends = re.search(r"[.!?][\"”’)\]]*$|[a-z]{3}\. [A-Z]", text)
+    return "。" in text or (lower >= 4 and bool(ends))

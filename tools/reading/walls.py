@@ -2,7 +2,7 @@
 
 import re
 
-from utils.errors import LastingReadError, ReadError
+from utils.errors import LastingReadError, PageGone, ReadError
 
 # A longer text that holds one of the phrases is taken to be about it.
 _SHORT = 700
@@ -97,7 +97,7 @@ def refuse_walls(
         raise LastingReadError(_PAYWALL)
     labels = [*re.split(r" [|·–—-] ", title), content] if len(content) <= _SHORT else []
     if errors := [label for label in labels if _ERROR_TITLE.fullmatch(label.strip())]:
-        raise (LastingReadError if _MISSING.search(" ".join(errors)) else ReadError)(_ERROR)
+        raise (PageGone if _MISSING.search(" ".join(errors)) else ReadError)(_ERROR)
     # A banner beside a real paragraph is no wall, but a paywall's notice follows its teaser.
     bare = len(content) < 80
     scripted = False
@@ -108,7 +108,8 @@ def refuse_walls(
             if cause != _SCRIPTED:
                 # Sites turn robots away for a while with "you don't have permission", too.
                 passing = cause == ROBOT_CHECK or (cause == _ERROR and "permission" in searched)
-                raise (ReadError if passing else LastingReadError)(cause)
+                lasting = PageGone if cause == _ERROR else LastingReadError
+                raise (ReadError if passing else lasting)(cause)
             scripted = True
     empty = not any(character.isalnum() for character in content)
     hollow = (empty or bool(_LOADING.fullmatch(content))) and bool(_SCRIPT.search(markup))

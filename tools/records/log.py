@@ -138,8 +138,8 @@ class PastRun(BaseModel):
 class Recall(BaseModel):
     """What memory gave a run. Sources go by their `url`, and `changes` are sentences.
 
-    `sources` were in hand before planning, `stale` ones were too old for that, and `reused` ones
-    were found by a search and not downloaded again.
+    `sources` were in hand before the search, `stale` ones were checked with their sites for that,
+    and `reused` ones were found by a search and had not changed.
     """
 
     runs: list[PastRun] = []

@@ -97,11 +97,15 @@ class Block:
 
 @dataclass(frozen=True)
 class Document:
-    """The readable content of a source."""
+    """The readable content of a source.
+
+    `conditions` are the request headers that ask its site whether it has changed since.
+    """
 
     info: SourceInfo
     blocks: tuple[Block, ...]
     truncated: bool = False
+    conditions: tuple[tuple[str, str], ...] = field(default=(), compare=False)
 
     @cached_property
     def text(self) -> str:

@@ -12,7 +12,7 @@ from tools.search.keywords import keyword_queries
 from tools.search.papers.record import text_at
 from tools.search.provider import Answer
 from tools.search.query import Query, Scope
-from tools.search.replies import objects, results, without_html, year_at
+from tools.search.replies import day_at, objects, results, without_html, year_at
 from utils.control import Control
 from utils.http import Reply, Request, ServiceFault
 from utils.service_client import Service, ServiceClient
@@ -95,6 +95,7 @@ def _info(number: str, item: dict[str, Any]) -> SourceInfo:
         title=one_line(text_at(item, "title") or (story and f"Comment on “{story}”")),
         authors=[author] if author else [],
         year=year_at(item, "created_at"),
+        date=day_at(item, "created_at"),
         venue="Hacker News",
         kind="discussion",
     )

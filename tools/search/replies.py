@@ -18,6 +18,12 @@ def year_at(record: dict[str, Any], key: str) -> int | None:
     return int(year[0]) if year else None
 
 
+def day_at(record: dict[str, Any], key: str) -> str | None:
+    """The day of a field that holds an ISO date."""
+    day = re.match(r"\d{4}-\d\d-\d\d", text_at(record, key))
+    return day[0] if day else None
+
+
 def as_list(value: object) -> list[Any]:
     """The value if it is a list, else an empty one."""
     return value if isinstance(value, list) else []

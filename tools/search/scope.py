@@ -54,6 +54,8 @@ def allows(scope: Scope, info: SourceInfo) -> bool:
         return True
     if info.year and scope.since and info.year < scope.since.year:
         return False
+    if info.date and scope.since and info.date < scope.since.isoformat():
+        return False
     if info.year and scope.until and info.year > scope.until.year:
         return False
     places = parse_sites(_addresses(info))
@@ -62,6 +64,12 @@ def allows(scope: Scope, info: SourceInfo) -> bool:
         return any(site.holds(place) for site in parse_sites(sites) for place in places)
 
     return (not scope.sites or is_on(scope.sites)) and not is_on(scope.excluded_sites)
+
+
+def may_be_too_old(scope: Scope, info: SourceInfo) -> bool:
+    """Whether a source passes `since` only because too little is known of its date."""
+    earliest = info.date or f"{info.year or 0:04}-01-01"
+    return bool(scope.since and info.origin == "public" and earliest < scope.since.isoformat())
 
 
 def rules_out(scope: Scope, host: str) -> bool:

@@ -158,7 +158,8 @@ def _completed(document: Document, hit: Hit) -> Document:
     if not document.blocks:
         raise ReadError("It holds no text.")
     info = document.info
-    known = {"title": info.title or hit.info.title, "year": info.year or hit.info.year}
+    dated = info if info.year else hit.info
+    known = {"title": info.title or hit.info.title, "year": dated.year, "date": dated.date}
     return replace(document, info=info.model_copy(update=known))
 
 

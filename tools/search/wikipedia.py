@@ -14,7 +14,7 @@ from tools.search.papers.asking import contact_address
 from tools.search.papers.record import text_at
 from tools.search.provider import Answer
 from tools.search.query import Query
-from tools.search.replies import as_object, results, without_html, year_at
+from tools.search.replies import as_object, day_at, results, without_html, year_at
 from utils.config import Config
 from utils.control import Control
 from utils.errors import ReadError
@@ -108,7 +108,7 @@ def _answer(reply: Reply) -> dict[str, Any]:
 def _hits(host: str, reply: Reply) -> tuple[Hit, ...]:
     return tuple(
         Hit(
-            _info(host, title, year_at(row, "timestamp")),
+            _info(host, title, row),
             without_html(text_at(row, "snippet")),
             "wikipedia",
         )
@@ -123,11 +123,12 @@ def _page(reply: Reply) -> dict[str, Any]:
     raise ServiceFault("bad_reply", "answered with JSON that holds no article")
 
 
-def _info(host: str, title: str, last_edited: int | None = None) -> SourceInfo:
+def _info(host: str, title: str, row: dict[str, Any] | None = None) -> SourceInfo:
     title = one_line(title)
     url = f"https://{host}/wiki/{quote(title.replace(' ', '_'), safe=';@$!*(),/~:')}"
+    year, day = year_at(row or {}, "timestamp"), day_at(row or {}, "timestamp")  # The last edit.
     return SourceInfo(
-        url=url, title=title, year=last_edited, venue="Wikipedia", kind="encyclopedia"
+        url=url, title=title, year=year, date=day, venue="Wikipedia", kind="encyclopedia"
     )
 
 

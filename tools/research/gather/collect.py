@@ -12,13 +12,13 @@ from tools.parts import Parts
 from tools.records.brief import Brief
 from tools.records.events import QuerySearched
 from tools.records.log import Asked, CitationEdge, Failure, Recall, Search
-from tools.records.source import Block, Document, Hit, Source, SourceInfo
+from tools.records.source import Block, Document, Hit, Source
 from tools.research.bank import Bank
 from tools.research.gather.fetch import Fetched, fetch_address, fetch_hit
 from tools.research.gather.intake import Intake, keys_of
 from tools.research.gather.reading_list import ReadingList
 from tools.research.gather.scholarship import Scholar
-from tools.research.gather.supply import MEMORY, Supply
+from tools.research.gather.supply import Supply
 from tools.research.journal import Recorder
 from tools.search.profiles import GENERAL
 from tools.search.query import Query, Results, Scope
@@ -98,7 +98,7 @@ class Collector:
         number: int = 1,
         recall: Recall | None = None,
     ) -> Haul:
-        """Search for each question and read. The first round reads stale memories again too."""
+        """Search for each question and read."""
         intake, haul, library = self.intake(brief, number), Haul(), self._bank.library
         supply = Supply(self._parts, self._recorder.workbook, intake.profile, brief.timely)
         recall = recall or Recall()
@@ -119,9 +119,6 @@ class Collector:
                 read.cancel()
                 return True
 
-            stale = recall.stale if number == 1 else []
-            old = (Hit(SourceInfo(url=url, title=""), "", MEMORY) for url in stale)
-            again = start(self._untried(old, len(stale)), lambda _: True)
             lists = []
             for question, search in zip(questions, searches, strict=True):
                 hits = self._hits(question, search, haul)
@@ -137,8 +134,6 @@ class Collector:
                 wanted += 2 * (listed.kinds - 1) * reach.deep
                 worthy = self._spared(question, listed.worthy, wanted, supply, recall)
                 lists.append((start(self._untried(worthy, wanted), listed.is_key), listed))
-            for hit, read in again:
-                take(hit, read)
             for reads, listed in lists:
                 planned, spares = len(reads), iter(listed.ranked)
                 for hit, read in reads:  # Grows by a spare for each page that fails.
@@ -229,7 +224,8 @@ class Collector:
             return False
         info = fetched.document.info
         self._tried |= keys_of(info)
-        if not intake.take(fetched.document, hit.provider, remembered=fetched.remembered):
+        copy, day = fetched.remembered, fetched.read_on
+        if not intake.take(fetched.document, hit.provider, remembered=copy, read_on=day):
             return info.url in recall.sources
         haul.reused += [info.url] * fetched.remembered
         return True

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from tools.parts import Parts
+from tools.reading.retractions import flagged
 from tools.records.log import Failure
 from tools.records.source import Document, Hit, SourceInfo
 from tools.search.papers.identifiers import paper_id
@@ -18,11 +19,15 @@ _LONGEST_ABSTRACT = 600  # words
 
 @dataclass(frozen=True)
 class Fetched:
-    """A document, and what failed on the way to it. A `remembered` one was not downloaded."""
+    """A document, and what failed on the way to it.
+
+    A `remembered` one is memory's copy. That has `read_on` if its site could not confirm it.
+    """
 
     document: Document
     failures: tuple[Failure, ...] = ()
     remembered: bool = False
+    read_on: str | None = None
 
 
 def fetch_address(parts: Parts, address: str, control: Control) -> Fetched:
@@ -33,11 +38,11 @@ def fetch_address(parts: Parts, address: str, control: Control) -> Fetched:
 
 
 def fetch_hit(
-    parts: Parts, hit: Hit, control: Control, whole: bool = True, fresh: bool = False
+    parts: Parts, hit: Hit, control: Control, whole: bool = True, copy: Document | None = None
 ) -> Fetched:
     """Read a search result. Raises ReadError.
 
-    Unless `whole`, a paper's abstract will do. With `fresh`, a page in the cache will not.
+    Unless `whole`, a paper's abstract will do. An earlier `copy` is checked with its site.
     """
     if hit.info.origin == "local":
         return Fetched(parts.files.read(hit.info.url, control))
@@ -49,11 +54,11 @@ def fetch_hit(
         failures = tuple(f for f in found.failures if f.target != str(known) or url != hit.info.url)
         named = hit.info.model_copy(update={"url": url, "kind": "paper", known.kind: known.value})
         hit = found.hits[0] if found.hits else replace(hit, info=named)
-    if hit.info.kind == "paper":
+    if hit.info.kind == "paper" and not copy:
         paper = _paper(parts, hit, control, whole)
         return Fetched(paper.document, failures + paper.failures)
-    document = parts.searcher.read(hit, control) or parts.reader.read(hit.info.url, control, fresh)
-    return Fetched(_with_details(document, hit.info))
+    document = parts.searcher.read(hit, control) or parts.reader.read(hit.info.url, control, copy)
+    return Fetched(with_details(document, hit.info))
 
 
 def _paper(parts: Parts, hit: Hit, control: Control, whole: bool) -> Fetched:
@@ -73,7 +78,7 @@ def _paper(parts: Parts, hit: Hit, control: Control, whole: bool) -> Fetched:
         except ReadError as error:
             failures.append(Failure(stage="read", target=url, reason=str(error)))
         else:
-            if not has_abstract or len(words(copy.text)) > _LONGEST_ABSTRACT:
+            if copy.info.retracted or not has_abstract or len(words(copy.text)) > _LONGEST_ABSTRACT:
                 return Fetched(_as_paper(copy, info), tuple(failures))
     if has_abstract:
         return Fetched(abstract_document(hit), tuple(failures))
@@ -85,12 +90,16 @@ def _as_paper(document: Document, known: SourceInfo) -> Document:
     is_short = len(words(document.text)) <= _LONGEST_ABSTRACT
     record = {name: value for name, value in known if value and name != "url"}
     update = {**record, "read_as": "abstract" if is_short else "full"}
-    return replace(document, info=document.info.model_copy(update=update))
+    if known.year and known.year != document.info.year:
+        update["date"] = known.date
+    return flagged(replace(document, info=document.info.model_copy(update=update)))
 
 
-def _with_details(document: Document, known: SourceInfo) -> Document:
+def with_details(document: Document, known: SourceInfo) -> Document:
     """Fill in what the search service knows about a page and the page does not say."""
     listed = known.model_dump(exclude_defaults=True, exclude={"url", "read_as"})
     stated = document.info.model_dump(exclude_defaults=True)
     update = {name: value for name, value in listed.items() if value and not stated.get(name)}
+    if document.info.year not in (None, known.year):
+        update.pop("date", None)
     return replace(document, info=document.info.model_copy(update=update))

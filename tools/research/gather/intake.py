@@ -7,6 +7,7 @@ from tools.evidence.quality import gives_orders, spam_reason
 from tools.parts import Parts
 from tools.reading.omissions import omissions
 from tools.reading.passages import cut
+from tools.reading.retractions import flagged
 from tools.records.events import SourceRead
 from tools.records.source import Document, Passage, SourceInfo
 from tools.research.journal import Recorder
@@ -48,16 +49,21 @@ class Intake:
         provider: str | None,
         announce: bool = True,
         remembered: bool = False,
+        read_on: str | None = None,
     ) -> bool:
         """Add a document to the library and to memory. False if the library has it already."""
+        document = flagged(document)  # A snippet or a stored copy has not been through a parser.
         info, memory, recorder = document.info, self.parts.memory, self.recorder
-        if self.library.twin(document):
+        if twin := self.library.twin(document):
+            if info.retracted:
+                self.library.retract(twin.url)
             return False
         trust = {"trusted": self.profile.trusts(info)}
         document = replace(document, info=info.model_copy(update=trust))
         passages = passages_of(self.parts, document)
         recorder.workbook.put(document.content_hash, document)
-        self.library.add(document, passages, provider).round = self.round
+        source = self.library.add(document, passages, provider)
+        source.round, source.read_on = self.round, read_on
         if remembered:  # Keeping it again would make it look freshly read.
             memory.queue(document, passages)
         elif info.read_as != "snippet" or info.kind == "paper":

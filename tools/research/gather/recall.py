@@ -1,12 +1,16 @@
 """Consult memory first. Source text may become evidence; an earlier report never does."""
 
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import replace
 
 from tools.evidence.rank import Ranker
 from tools.records.brief import Brief
 from tools.records.log import PastRun, Recall
 from tools.research.gather.intake import Intake
-from tools.research.gather.supply import MEMORY, is_fresh
+from tools.research.gather.supply import MEMORY, Supply
+from tools.search.scope import allows
 from utils.control import Control
 from utils.errors import ReadError
 from utils.text import counted
@@ -35,27 +39,39 @@ def recall(
             scores[passage.url] = max(fit, scores.get(passage.url, 0))
     record = Recall(runs=[PastRun(id=i, topic=text) for i, text in runs.items()][:_MOST_RUNS])
     best = sorted((url for url in scores if scores[url] >= _ANSWERS), key=lambda url: -scores[url])
-    for url in best[: min(_MOST_SOURCES, most_sources // 2)]:
-        with suppress(ReadError):  # It is outside this run's limits.
-            _take(url, intake, brief.timely, record)
+    _take(best[: min(_MOST_SOURCES, most_sources // 2)], intake, brief.timely, record, control)
     if record.sources:
         record.changes.append(
             f"{counted(len(record.sources), 'source')} came from memory, and the queries "
             "that those answer download fewer pages."
         )
     if record.stale:
-        why = "the question is time-sensitive" if brief.timely else "of their age"
-        record.changes.append(
-            f"Remembered pages to be read again because {why}: {len(record.stale)}."
-        )
+        record.changes.append(f"Remembered pages checked with their sites: {len(record.stale)}.")
     return record
 
 
-def _take(url: str, intake: Intake, timely: bool, record: Recall) -> None:
-    if kept := intake.parts.memory.document_at(url):
-        intake.refuse_unfit(kept.document)
-        # A paper does not change, and every run asks anew whether it has been retracted.
-        if kept.document.info.kind != "paper" and not is_fresh(kept, timely):
-            record.stale.append(url)
-        elif intake.take(kept.document, MEMORY, remembered=True):
-            record.sources.append(kept.document.info.url)
+def _take(
+    urls: Sequence[str], intake: Intake, timely: bool, record: Recall, control: Control
+) -> None:
+    recorder = intake.recorder
+    supply = Supply(intake.parts, recorder.workbook, intake.profile, timely)
+    # A copy that is too old for the run may have been updated since, so only its site counts yet.
+    sites = replace(intake.scope, since=None)
+    found = filter(None, map(intake.parts.memory.document_at, urls))
+    copies = {c.document.info.url: c for c in found if allows(sites, c.document.info)}
+    record.stale = [url for url, copy in copies.items() if supply.needs_check(copy)]
+    # The child is cancelled first on the way out, so the pool never waits for a download.
+    with ThreadPoolExecutor(_MOST_SOURCES) as pool, control.child() as child:
+        reads = {url: pool.submit(supply.recalled, copy, child) for url, copy in copies.items()}
+        for url, read in reads.items():
+            try:
+                fetched = read.result()
+            except ReadError as error:
+                recorder.fail("read", url, str(error))
+                continue
+            document, copy, day = fetched.document, fetched.remembered, fetched.read_on
+            with suppress(ReadError):  # It is outside this run's limits.
+                intake.refuse_unfit(document)
+                recorder.fail_all(fetched.failures)
+                if intake.take(document, MEMORY, remembered=copy, read_on=day):
+                    record.sources.append(document.info.url)

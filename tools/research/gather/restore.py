@@ -1,9 +1,12 @@
 """Fill a bank with the sources that a log names, for a resumed run or a follow-up."""
 
 from collections.abc import Sequence
+from datetime import date
 
 from tools.evidence.library import Library
+from tools.memory.recollection import Remembered
 from tools.parts import Parts
+from tools.reading.retractions import flagged
 from tools.records.events import Notice
 from tools.records.source import Document, Source, SourceInfo
 from tools.research.gather.fetch import fetch_address
@@ -26,9 +29,10 @@ def restore(
 
     With `index`, memory gets them too: the process that read them may have ended before that.
     """
+    copies = {s.n: parts.memory.document_with(s.content_hash, s.url) for s in sources}
     kept = {
         source.n: recorder.workbook.get(Document, source.content_hash)
-        or parts.memory.document_with(source.content_hash, source.url)
+        or (copy.document if (copy := copies[source.n]) else None)
         for source in sources
     }
     if missing := sum(document is None for document in kept.values()):
@@ -38,14 +42,27 @@ def restore(
         control.check()
         text = kept[source.n] or _read_again(source, parts, recorder, control)
         info = SourceInfo.model_validate(source.model_dump())
-        document = Document(info, text.blocks if text else ())
+        if text and text.content_hash != source.content_hash:  # The page has changed since.
+            news = text.info.model_dump(include={"year", "date"})
+            info = info.model_copy(
+                update=news | {"retracted": info.retracted or text.info.retracted}
+            )
+        document = flagged(Document(info, text.blocks if text else ()))
         passages = passages_of(parts, document)
         added = library.add(document, passages, source.provider)
         added.round = source.round
+        if kept[source.n]:
+            added.read_on = source.read_on or _day_if_past(copies[source.n])
         if index:
             parts.memory.queue(document, passages)
         if text is None:
             added.content_hash, added.reprint_of = source.content_hash, source.reprint_of
+
+
+def _day_if_past(copy: Remembered | None) -> str | None:
+    """A report goes on from the text that it quotes, so no site is asked, and its age is told."""
+    is_page = copy and copy.document.info.origin == "public" and copy.document.info.kind != "paper"
+    return copy.day if copy and is_page and copy.day < date.today().isoformat() else None
 
 
 def _read_again(

@@ -5,18 +5,20 @@ from datetime import UTC, datetime, timedelta
 
 from tools.memory.recollection import Remembered
 from tools.parts import Parts
-from tools.records.source import Hit
-from tools.research.gather.fetch import Fetched, fetch_hit
+from tools.records.log import Failure
+from tools.records.source import Hit, SourceInfo
+from tools.research.gather.fetch import Fetched, fetch_hit, with_details
 from tools.research.workbook import Workbook
+from tools.search.papers.identifiers import paper_id
 from tools.search.profiles import Profile
 from tools.search.query import Query, Results
 from tools.search.routes import Route, chain_of
 from utils.control import Control
-from utils.errors import LastingReadError, ReadError
+from utils.errors import LastingReadError, PageGone, ReadError
 
 MEMORY = "memory"  # The provider of a source that no search found.
-_FRESH = timedelta(days=90)
-_FRESH_IF_TIMELY = timedelta(hours=6)
+_FRESH_IF_A_PAPER = timedelta(days=90)
+_LONGEST_IF_TIMELY = timedelta(hours=6)
 
 
 class Supply:
@@ -53,15 +55,19 @@ class Supply:
         if done := self._workbook.get(Fetched, url):
             return done
         kept = self._remembered(hit, whole)
-        if kept and is_fresh(kept, self._timely):
+        if kept and self._is_fresh(kept):
             return Fetched(kept.document, remembered=True)
         experience = self._memory.experience
-        if hit.info.read_as != "abstract" and (known := experience.known_failure(url)):
+        known = None if kept or hit.info.read_as == "abstract" else experience.known_failure(url)
+        if known:
             raise ReadError(
                 f"Not tried again, since it failed on {known.at:%Y-%m-%d}: {known.reason}"
             )
         try:
-            fetched = fetch_hit(self._parts, hit, control, whole, fresh=kept is not None)
+            if kept and not _is_from_a_service(kept.document.info):
+                fetched = self._checked(kept, hit, control)
+            else:
+                fetched = fetch_hit(self._parts, hit, control, whole)
         except ReadError as error:
             experience.note_failure(url, str(error), isinstance(error, LastingReadError))
             raise
@@ -69,12 +75,50 @@ class Supply:
         experience.clear_failure(url)
         return fetched
 
+    def recalled(self, kept: Remembered, control: Control) -> Fetched:
+        """A remembered document as it is now. Raises ReadError if it is gone."""
+        if not self.needs_check(kept):
+            return Fetched(kept.document, remembered=True)
+        hit = Hit(SourceInfo(url=kept.document.info.url, title=""), "", MEMORY)
+        return self.fetch(hit, control, whole=True)
+
     def needs_no_download(self, hit: Hit) -> bool:
-        """Whether a hit's text is on this machine."""
-        if hit.info.origin == "local" or hit.info.read_as == "abstract":
-            return True
-        kept = self._remembered(hit, whole=True)
-        return bool(kept and is_fresh(kept, self._timely))
+        """Whether a hit's text is on this machine, unless it has changed."""
+        is_at_hand = hit.info.origin == "local" or hit.info.read_as == "abstract"
+        return is_at_hand or self._remembered(hit, whole=True) is not None
+
+    def needs_check(self, kept: Remembered) -> bool:
+        """Whether `recalled` will ask the document's site."""
+        return not (_is_from_a_service(kept.document.info) or self._is_fresh(kept))
+
+    def _is_fresh(self, kept: Remembered) -> bool:
+        is_paper = _is_from_a_service(kept.document.info)
+        seconds = _FRESH_IF_A_PAPER.total_seconds() if is_paper else self._parts.config.cache.ttl
+        age = datetime.now(UTC) - kept.read_at
+        return 0 <= age.total_seconds() <= seconds and not (
+            self._timely and age > _LONGEST_IF_TIMELY
+        )
+
+    def _checked(self, kept: Remembered, hit: Hit, control: Control) -> Fetched:
+        """What the site has now in the place of a copy, or the copy if the site does not tell."""
+        old, url = kept.document, kept.document.info.url
+        listed = replace(hit, info=hit.info.model_copy(update={"url": url}))
+        try:
+            new = fetch_hit(self._parts, listed, control, copy=old).document
+        except PageGone:
+            self._memory.drop(url)
+            raise
+        except ReadError as error:
+            reason = f"An earlier copy was used, since the site did not confirm it. {error}"
+            failure = Failure(stage="recall", target=url, reason=reason)
+            return Fetched(old, (failure,), remembered=True, read_on=kept.day)
+        if is_same := new.content_hash == old.content_hash:
+            new = with_details(new, old.info)
+        if new.info.url != url:
+            self._memory.drop(url)
+        # At once, or the old text would outlive a new one that this run sets aside.
+        self._memory.keep(new, ())
+        return Fetched(new, remembered=is_same)
 
     def _remembered(self, hit: Hit, whole: bool) -> Remembered | None:
         if hit.info.retracted or (hit.info.read_as == "abstract" and not whole):
@@ -83,10 +127,9 @@ class Supply:
         return kept if kept and kept.document.info.read_as == "full" else None
 
 
-def is_fresh(kept: Remembered, timely: bool) -> bool:
-    """Whether a remembered document is recent enough for this question."""
-    age = datetime.now(UTC) - kept.read_at
-    return timedelta() <= age <= (_FRESH_IF_TIMELY if timely else _FRESH)
+def _is_from_a_service(info: SourceInfo) -> bool:
+    """Such a paper does not change, and every run asks anew whether it has been retracted."""
+    return info.kind == "paper" and (info.read_as != "full" or paper_id(info.url) is not None)
 
 
 def route_of(parts: Parts, profile: Profile) -> Route:

@@ -10,6 +10,7 @@ from tools.records.log import Failure, Search
 from tools.records.source import Source
 from tools.research.draft import Part
 from tools.search.query import Scope
+from tools.search.scope import may_be_too_old
 from utils.language import language_name
 from utils.text import counted, shorten
 from utils.urls import is_web_url
@@ -22,7 +23,7 @@ _MOST_LISTED = 4
 class Circumstances:
     """How the evidence came about. The writer's `caveats` and our `remarks` are whole sentences.
 
-    `remembered` sources were not read again, and `covers` is what the field usually reports on.
+    `covers` is what the field usually reports on.
     """
 
     date: str
@@ -30,7 +31,6 @@ class Circumstances:
     searches: Sequence[Search] = ()
     links: int = 0
     failures: Sequence[Failure] = ()
-    remembered: Sequence[str] = ()
     covers: Sequence[str] = ()
     caveats: Sequence[str] = ()
     remarks: Sequence[str] = ()
@@ -66,6 +66,16 @@ def failure_lines(failures: Sequence[Failure]) -> Iterator[tree.Line]:
         yield _line(
             f"{lead_ins.get(stage, 'Fallback')} (", *listed, f"{more}): {reason.rstrip('.')}."
         )
+
+
+def since_unproven(scope: Scope, cited: Sequence[Source]) -> str:
+    """A sentence on the cited sources that may be older than the user allowed, if there are any."""
+    if not (titles := [source.title for source in cited if may_be_too_old(scope, source)]):
+        return ""
+    return (
+        f"Sources since {scope.since} were asked for, but these are undated, or give only the "
+        f"year, and may be older: {_listed(titles)}"
+    )
 
 
 def methods(
@@ -142,8 +152,8 @@ def _on_the_evidence(
         yield f"The answer may have changed: {undated}{newest}."
     if partly := sum(source.read_as != "full" for source in cited):
         yield f"Sources read only as an abstract or a snippet: {partly} of {len(cited)}."
-    if old := sum(source.url in how.remembered for source in cited):
-        yield f"Sources cited as an earlier run read them: {old} of {len(cited)}."
+    if doubt := since_unproven(how.scope, cited):
+        yield doubt
     if brief.avoid:
         yield f"Left out, as asked: {_listed(brief.avoid)}"
 

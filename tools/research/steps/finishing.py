@@ -98,7 +98,6 @@ def _circumstances(
         searches=log.searches,
         links=len(log.citation_edges),
         failures=log.failures,
-        remembered=[*log.recalled.sources, *log.recalled.reused] if log.recalled else [],
         covers=profile.covers if profile and not brief.by_model else (),
         caveats=log.outline.caveats if log.outline else (),
         remarks=list(filter(None, remarks)),

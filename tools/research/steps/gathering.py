@@ -40,7 +40,6 @@ class Gathering:
         """Open the sources that the run has read before, or else consult memory."""
         desk, log = self._desk, self._log
         self._undo_unfinished_round()
-        self._collector.pass_over(f.target for f in log.failures if f.stage == "read")
         if log.sources:
             with desk.journal.stage("recall", "Opening the sources read before"):
                 library, index = desk.bank.library, not log.revision
@@ -55,6 +54,7 @@ class Gathering:
                 log.sources = desk.bank.library.sources
             if log.recalled.runs or log.recalled.changes:
                 desk.journal.emit(Recalled(log.recalled.model_copy(deep=True)))
+        self._collector.pass_over(f.target for f in log.failures if f.stage == "read")
 
     def next_queries(self, brief: Brief) -> list[Asked]:
         """The next round's queries. With none, the log says why the search has ended."""

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
+from tools.records.retraction import without_warning
 from tools.records.source import Hit, SourceInfo
 from tools.search.papers.identifiers import PaperId, ids_of
-from tools.search.papers.record import RETRACTED_TITLE
 from utils.words import words
 
 # A shorter title, such as "Editorial", names a paper only together with its year and author.
@@ -82,7 +82,7 @@ def _worth(hit: Hit) -> tuple[bool, bool, int]:
 def _group(place: int, hit: Hit) -> _Group:
     info = hit.info
     ids = set(ids_of(info).values()) if info.origin == "public" else set()
-    title = words(RETRACTED_TITLE.sub("", info.title, count=1)) if info.kind == "paper" else []
+    title = words(without_warning(info.title)) if info.kind == "paper" else []
     if 0 < len(title) < _WORDS_OF_A_TITLE:
         family_name = words(info.authors[0])[-1:] if info.authors else [info.url]
         title += [str(info.year), *family_name]

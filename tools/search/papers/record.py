@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
+from tools.records.retraction import warns
 from tools.records.source import Hit, SourceInfo
 from tools.search.papers.identifiers import ids_of
 from tools.search.papers.markup import plain
@@ -14,7 +15,6 @@ from utils.urls import is_web_url
 
 T = TypeVar("T")
 
-RETRACTED_TITLE = re.compile(r"(?i)\[?retracted(?: article| chapter)?(?::|\]) *")
 _PREPRINT_SERVER = re.compile(r"(?i)\b[a-z]*(?:rxiv)\b|^(?:corr$|ssrn|research square|preprints)")
 # bioRxiv shares 10.1101 with journals, whose suffixes begin with letters.
 _PREPRINT_DOI = re.compile(r"10\.(?:1101/\d|64898/|21203/|20944/|2139/ssrn|26434/|3123[45]/)")
@@ -57,7 +57,7 @@ def paper_hit(provider: str, draft: SourceInfo, abstract: Iterable[tuple[str, st
         or (bool(_PREPRINT_SERVER.search(venue)) if venue else list(ids) == ["arxiv_id"]),
         retracted=draft.retracted
         or "retracted publication" in named
-        or bool(RETRACTED_TITLE.match(title)),
+        or warns(title, is_paper=True),
     )
     return Hit(info, snippet, provider)
 
