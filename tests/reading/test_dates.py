@@ -51,6 +51,8 @@ def test_a_dateline_dates_the_page(top):
     [
         {"top": "<p>The marsh was opened on 3 March 2009.</p>"},
         {"top": "<p>The rule was published on 3 March 2009.</p>"},
+        {"top": "<p>The rule, published on 3 March 2009, is still in force.</p>"},
+        {"top": "<p>Published on 3 March 2009, the rule is still in force.</p>"},
         {"top": "<p>Published in 2009, the rule is still in force at the marsh.</p>"},
         {"top": '<p>Deadline: <time datetime="2009-03-03">3 March 2009</time></p>'},
         {"top": "<table><tr><th>Opened</th><td>3 March 2009</td></tr></table>"},
@@ -76,6 +78,7 @@ def test_other_dates_do_not(where):
         {"head": linked(datePublished="2009-03-03", dateModified="2021-05-05T08:00:00Z")},
         {"head": meta("date", "2009-03-03") + meta("article:modified_time", "2021-05-05")},
         {"bottom": "<footer>This page was last edited on 5 May 2021, at 10:00.</footer>"},
+        {"top": "<p>This post was published on 3 March 2009 and updated on 5 May 2021.</p>"},
         {"url": "https://marsh.example/2021/05/05/parking"},
     ],
 )

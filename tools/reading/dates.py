@@ -11,6 +11,8 @@ from typing import NamedTuple
 
 from htmldate.extractors import try_date_expr
 
+from tools.reading.titles import is_prose
+
 _YEAR = r"(?:1[6-9]|20)\d\d"
 _MONTH = r"[^\W\d_]{3,10}\.?"
 DAY = (
@@ -20,10 +22,11 @@ DAY = (
 )
 _WITHOUT_DAY = re.compile(rf"\D*(?:\d\d?[-/.])?({_YEAR})(?:[-/.]\d\d?|\W\D+)?\W*")
 _EITHER_ORDER = re.compile(r"(0?[1-9]|1[0-2])[-/](?!\1\b)(?:0?[1-9]|1[0-2])[-/]\d{4}")
+_THIS_PAGE = r"\bthis (?:page|article|post|entry) was"
 # The label opens a line or a part of one, or has the page as its subject. In "The law was
 # published on ..." it has another.
 _LABELLED = re.compile(
-    r"(?:^|[|·•(,;.–—]|\d|\bthis (?:page|article|post|entry) was|^(?:by|von|par|por) .{3,60}?) ?"
+    rf"(?:^|[|·•(,;.–—]|\d(?: and)?|{_THIS_PAGE}|^(?:by|von|par|por) .{{3,60}}?) ?"
     r"(?:(?:first|originally|date(?: of)?|page|article|last|zuletzt|letzte|dernière|última) )*"
     r"(?:(?P<update>updated?|modified|revised|revision|reviewed|edited|aktualisier(?:t|ung)"
     r"|geändert|stand|mise? à jour|modifié|actualiza(?:do|ción)|更新(?:时间|日期|日|于)?)"
@@ -33,7 +36,9 @@ _LABELLED = re.compile(
     rf"(?P<date>{DAY}|(?:{_MONTH} )?{_YEAR}(?= ?(?:$|[|·•)]|\.$)))",
     re.IGNORECASE,
 )
-_LONGEST_LINE = 200
+# Not "Published on 3 March 2009, the law ...", nor "The law, published on ...".
+_ABOUT_ITSELF = re.compile(rf"(?i){_THIS_PAGE}|(?:\w+:? ){{1,3}}{DAY} ?(?:[.:|–—-]|by )")
+LONGEST_LINE = 200
 
 
 class When(NamedTuple):
@@ -62,7 +67,9 @@ def read_date(text: str) -> When | None:
 def labelled(lines: Iterable[str], updates_only: bool = False) -> Iterator[When]:
     """The dates in lines such as "Published 3 March 2009" and "Last updated: May 2020"."""
     for line in lines:
-        for found in _LABELLED.finditer(line) if len(line) <= _LONGEST_LINE else ():
+        if len(line) > LONGEST_LINE or (is_prose(line) and not _ABOUT_ITSELF.match(line)):
+            continue
+        for found in _LABELLED.finditer(line):
             if (found["update"] or not updates_only) and (when := read_date(found["date"])):
                 yield when
 

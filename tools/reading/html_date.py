@@ -12,7 +12,7 @@ from htmldate.core import (
     PROPERTY_MODIFIED,
 )
 
-from tools.reading.dates import DAY, When, labelled, read_date
+from tools.reading.dates import DAY, LONGEST_LINE, When, labelled, read_date
 from tools.reading.html_lines import Line, opening
 from tools.reading.html_tree import HEADING_TAGS
 from tools.reading.titles import is_prose
@@ -85,7 +85,7 @@ def _bare(lines: Sequence[Line]) -> Iterator[str]:
 
 
 def _marked(lines: Sequence[Line], names: re.Pattern[str]) -> Iterator[str]:
-    for line in lines:
+    for line in (line for line in lines if len(line.text) <= LONGEST_LINE):
         # After another label, as in "Deadline:", even a marked date is not the page's.
         if is_prose(line.text) or _AFTER_A_LABEL.search(line.text) or line.lies_in("h1"):
             continue

@@ -1,6 +1,6 @@
 """A page line by line, to find what it says about itself above and below its text."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from lxml import etree
 
@@ -14,12 +14,12 @@ _BREAKS = (BLOCK_TAGS | {"br"}) - {"td", "th", "dd"}
 _ABOVE_THE_HEADING = 4
 
 
-@dataclass
+@dataclass(frozen=True)
 class Line:
     """Text between two breaks, with the elements that begin in it."""
 
-    text: str = ""
-    elements: list[Element] = field(default_factory=list)
+    text: str
+    elements: list[Element]
 
     def lies_in(self, *tags: str) -> bool:
         """Whether it begins in an element with one of these tags."""
@@ -29,14 +29,15 @@ class Line:
 
 def lines_of(root: Element) -> list[Line]:
     """The lines of a page or a part of one, without its asides and its links to other pages."""
-    lines = [Line()]
+    runs: list[tuple[list[str], list[Element]]] = [([], [])]
     for event, element in etree.iterwalk(root, events=("start", "end")):
         starts = event == "start"
         if element.tag in _BREAKS:
-            lines.append(Line(elements=[] if starts or element is root else [element.getparent()]))
-        lines[-1].elements += [element] * starts
-        lines[-1].text += f" {(element.text if starts else element.tail) or ''}"
-    tidy = (Line(one_line(line.text).replace(" ,", ","), line.elements) for line in lines)
+            runs.append(([], [] if starts or element is root else [element.getparent()]))
+        texts, elements = runs[-1]
+        texts.append((element.text if starts else element.tail) or "")
+        elements += [element] * starts
+    tidy = (Line(one_line(" ".join(texts)).replace(" ,", ","), each) for texts, each in runs)
     return [line for line in tidy if line.text and not line.lies_in("aside", "a")]
 
 
