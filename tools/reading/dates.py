@@ -26,7 +26,7 @@ _THIS_PAGE = r"\bthis (?:page|article|post|entry) was"
 # The label opens a line or a part of one, or has the page as its subject. In "The law was
 # published on ..." it has another.
 _LABELLED = re.compile(
-    rf"(?:^|[|·•(,;.–—]|\d(?: and)?|{_THIS_PAGE}|^(?:by|von|par|por) .{{3,60}}?) ?"
+    rf"(?:^|[|·•(,;.–—]|(?<=\d)(?: and)?|{_THIS_PAGE}|^(?:by|von|par|por) .{{3,60}}?) ?"
     r"(?:(?:first|originally|date(?: of)?|page|article|last|zuletzt|letzte|dernière|última) )*"
     r"(?:(?P<update>updated?|modified|revised|revision|reviewed|edited|aktualisier(?:t|ung)"
     r"|geändert|stand|mise? à jour|modifié|actualiza(?:do|ción)|更新(?:时间|日期|日|于)?)"

@@ -52,7 +52,8 @@ class Intake:
         read_on: str | None = None,
     ) -> bool:
         """Add a document to the library and to memory. False if the library has it already."""
-        document = flagged(document)  # A snippet or a stored copy has not been through a parser.
+        if not document.info.retracted:  # No parser has judged a snippet, or an old stored copy.
+            document = flagged(document)
         info, memory, recorder = document.info, self.parts.memory, self.recorder
         if twin := self.library.twin(document):
             if info.retracted:

@@ -6,8 +6,8 @@ from datetime import date
 from tools.evidence.library import Library
 from tools.memory.recollection import Remembered
 from tools.parts import Parts
-from tools.reading.retractions import flagged
 from tools.records.events import Notice
+from tools.records.retraction import as_retracted
 from tools.records.source import Document, Source, SourceInfo
 from tools.research.gather.fetch import fetch_address
 from tools.research.gather.intake import passages_of
@@ -43,11 +43,10 @@ def restore(
         text = kept[source.n] or _read_again(source, parts, recorder, control)
         info = SourceInfo.model_validate(source.model_dump())
         if text and text.content_hash != source.content_hash:  # The page has changed since.
-            news = text.info.model_dump(include={"year", "date"})
-            info = info.model_copy(
-                update=news | {"retracted": info.retracted or text.info.retracted}
-            )
-        document = flagged(Document(info, text.blocks if text else ()))
+            info = info.model_copy(update=text.info.model_dump(include={"year", "date"}))
+        if text and text.info.retracted and not info.retracted:
+            info = as_retracted(info)
+        document = Document(info, text.blocks if text else ())
         passages = passages_of(parts, document)
         added = library.add(document, passages, source.provider)
         added.round = source.round
