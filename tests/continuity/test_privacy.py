@@ -8,7 +8,7 @@ import pytest
 from chat import Chat
 from tests.continuity.conftest import jobs, stop_at, themes_of, wish
 from tests.fakes.ollama import FakeOllama, Says
-from tests.fakes.researcher import PRAISE, task_of
+from tests.fakes.researcher import PRAISE, excerpts_in, task_of
 from tests.research.web import HEIGHT
 from tools.definitions import ReviseArgs
 from tools.models.catalog import open_model
@@ -200,3 +200,22 @@ def test_a_hosted_model_that_resumes_a_run_sees_nothing_that_a_local_one_made_of
     desk.settings = hosted
     assert SECRET in desk.resume(ollama=ollama).report
     assert not re.search(PRIVATE, seen_by(ollama, "big:cloud") + json.dumps(desk.searches))
+
+
+def test_a_dispute_with_a_file_is_kept_from_a_hosted_rewrite(desk, model, notes):
+    def weigh(body):
+        def side(words):
+            found = [(n, text) for n, text in excerpts_in(body).items() if words in text]
+            return {"excerpts": [n for n, _ in found], "says": found[0][1] if found else ""}
+
+        sides = {"first": side("300 litres"), "second": side("42 metres")}
+        return {"conflicts": [{"about": f"{SECRET} audit", "cause": "opinion", **sides}]}
+
+    ollama = model(Weigh=lambda body: weigh(body) if SECRET in task_of(body) else {})
+    ollama.models += ["big:cloud"]
+    desk.settings = {"privacy_mode": "hybrid"}
+    assert desk.research(ollama=ollama, docs=notes, depth=1).weighing.disputes
+    desk.settings["model"] = "big:cloud"
+    log = desk.revise("make it shorter", ollama=ollama)
+    assert (log.status, log.weighing.origin) == ("complete", "public")
+    assert not re.search(PRIVATE, seen_by(ollama, "big:cloud"))

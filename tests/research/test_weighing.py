@@ -96,7 +96,7 @@ def test_a_conflict_is_shown_with_its_cause_and_the_better_side(run, heights, mo
     ("reply", "why"),
     [
         ({"cause": "both can be true"}, "both sides can be true"),
-        ({"second": HEIGHT}, "a side has no passage of its own"),
+        ({"second": HEIGHT, "cause": "opinion"}, "a side has no passage of its own"),
         ({"says": OLD.replace("35", "12")}, "a side has a figure or a name that its passages lack"),
         ({"about": "The 1987 height"}, "its subject has a figure or a name that no passage has"),
     ],
@@ -144,8 +144,16 @@ def test_where_time_matters_the_writer_reads_the_newest_first(run, heights, mode
     assert re.findall(r"(\d+) metres", prompt(ollama, "Section")) == ["44", "43", "42", "35"]
 
 
-def test_a_page_that_gives_its_own_history_does_not_disagree_with_itself(run, bare_web, model):
-    page = {"Orrin fish lift until the works": [OLD], "Orrin fish lift since then": [HEIGHT]}
+@pytest.mark.parametrize(
+    "page",
+    [
+        {"Orrin fish lift until the works": [OLD], "Orrin fish lift since then": [HEIGHT]},
+        {TOPIC: [f"{OLD} Then came the works. {HEIGHT}"]},
+    ],
+)
+def test_a_page_that_gives_its_own_history_does_not_disagree_with_itself(
+    run, bare_web, model, page
+):
     bare_web.add("/change", page)
     ollama = model(Brief=HOW_HIGH, Weigh=conflict(cause="another version"), Section=OLD)
     log = run(ollama=ollama, depth=1)
@@ -173,24 +181,19 @@ def test_an_outweighed_passage_never_reaches_a_section_alone(run, heights, model
 
 
 @pytest.mark.parametrize(
-    ("genre", "written", "lead"),
+    ("genre", "note"),
     [
-        ("vendor", HEIGHT, "According to 127.0.0.2 (vendor): "),
-        ("vendor", f"A vendor says that t{HEIGHT[1:]}", ""),
-        ("news", HEIGHT, ""),
+        ("vendor", " *(according to 127.0.0.2, a vendor)*"),
+        ("opinion", " *(according to 127.0.0.2, an opinion piece)*"),
+        ("news", ""),
     ],
 )
-def test_a_weak_sources_claim_is_attributed_once(run, bare_web, model, genre, written, lead):
+def test_a_weak_sources_claim_is_attributed_once(run, bare_web, model, genre, note):
     add(bare_web, "/shop", TOPIC, f"{HEIGHT} {CYCLE}")
-    plan = brief(TOPIC, kind="fact")
-    log = run(ollama=model(Brief=plan, Weigh=genres(Orrin=genre), Section=f"{written} {CYCLE}"))
-    assert section(log, "summary") == f"{lead}{Markdown(log.claims).line(sentences(log))}"
+    replies = {"Weigh": genres(Orrin=genre), "Section": f"{HEIGHT} {CYCLE}"}
+    log = run(ollama=model(Brief=brief(TOPIC, kind="fact"), **replies), depth=1)
+    assert section(log, "summary") == f"“{HEIGHT}” [1]{note} “{CYCLE}” [1]"
     assert (log.sources[0].genre, f"/shop> ({genre})" in log.report) == (genre, True)
-
-
-def sentences(log):
-    spans = log.tree.having("summary")[0].blocks[0].line
-    return spans[next(n for n, span in enumerate(spans) if span.kind == "sentence") :]
 
 
 @pytest.mark.parametrize(
@@ -230,6 +233,15 @@ def test_a_disputed_finding_says_so_and_a_weak_one_comes_last(run, heights, mode
         (HEIGHT, "low", "one study, disputed"),
         (COUNT, "low", "one vendor"),
     ]
+
+
+def test_an_outweighed_vendor_casts_no_doubt(run, heights, model):
+    def weigh(body):
+        kinds = genres(Survey="study", Old="vendor")(body)["sources"]
+        return conflict(cause="another method")(body) | {"sources": kinds}
+
+    log = run(ollama=model(Weigh=weigh, Summary=summary(HEIGHT)), depth=1)
+    assert [(f.confidence, f.basis) for f in log.key_findings] == [("medium", "one study")]
 
 
 def test_the_report_closes_with_the_writers_verdict(run, web, model):

@@ -15,6 +15,7 @@ Cause = Literal[
     "opinion",
     "error",
 ]
+SUPERSEDING: tuple[Cause, ...] = ("newer data", "another version")
 
 
 class Side(BaseModel):
@@ -41,7 +42,7 @@ class Dispute(BaseModel):
     @property
     def supersedes(self) -> bool:
         """Whether the first answer has replaced the second, as a newer value does."""
-        return self.settled and self.cause in ("newer data", "another version")
+        return self.settled and self.cause in SUPERSEDING
 
     @property
     def is_closed(self) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import permutations
 from statistics import mode
 
 from tools.evidence.checker.check import Support
@@ -20,7 +21,7 @@ from tools.records.wording import imprint_of
 from utils.language import detect_language, language_name
 from utils.sentences import split_sentences
 from utils.text import shorten
-from utils.words import coverage
+from utils.words import coverage, terms
 
 # The cross-encoder is hard on a passage that adds to an answer without being one.
 _WORTH_A_LOOK = RELEVANT / 2
@@ -122,13 +123,17 @@ class Bank:
     def side_of(self, claim: Claim, dispute: Dispute) -> Side | None:
         """The side whose answer a sentence gives, from one of that side's passages."""
         text, cited = claim.original or claim.text, self.behind(claim.citations).values()
-        held = {
-            side: coverage(side.says, text)
-            for side in (dispute.first, dispute.second)
-            if any(self.id_of(passage) in side.passages for passage in cited)
-        }
-        best = max(held, key=lambda side: held[side], default=None)
-        return best if best and held[best] >= _SAME_POINT else None
+        for side, other in permutations((dispute.first, dispute.second)):
+            # Two answers to one question share most words. What tells them apart has to be there.
+            own = set(terms(side.says)) - set(terms(other.says))
+            telling = {term for term in own if term[0].isdigit()} or own
+            if (
+                any(self.id_of(passage) in side.passages for passage in cited)
+                and coverage(side.says, text) >= _SAME_POINT
+                and not (telling and telling.isdisjoint(terms(text)))
+            ):
+                return side
+        return None
 
     def shown(self, number: int, passage: Passage) -> str:
         """A passage as a model is given it: with its number, its source and its date."""

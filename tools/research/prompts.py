@@ -72,7 +72,7 @@ publisher, and not what it reports on or calls itself:
  forum: users' posts
 "conflicts": up to 3 that matter to the question, and often none. Excerpts conflict only if they \
 answer one and the same question differently. More detail, another aspect, a longer list or a \
-rounded figure is no conflict. Each has:
+rounded figure is no conflict. An old value beside its new one is, even in one excerpt. Each has:
  "about": that question, in a few words
  "first": the side with the better evidence, or with the current value: {"excerpts": their \
 numbers, "says": its answer in one short sentence, close to their words}

@@ -100,9 +100,15 @@ class Scales:
             taken = {self.bank.side_of(claim, each) for claim in claims}
             if each.second in taken and each.supersedes:
                 return "superseded"
-            if each.second in taken or (each.first in taken and not each.is_closed):
+            if each.second in taken or (each.first in taken and self._casts_doubt(each)):
                 return "disputed"
         return ""
+
+    def _casts_doubt(self, dispute: Dispute) -> bool:
+        """Whether its second side counts against the first. An outweighed sales claim does not."""
+        against = self.bank.passages(dispute.second.passages)
+        is_slight = dispute.settled and all(is_weak(self.bank.genre(p.url)) for p in against)
+        return not (dispute.is_closed or is_slight)
 
 
 def _in_words(voices: Sequence[Standing]) -> str:

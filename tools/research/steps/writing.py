@@ -45,7 +45,8 @@ class Writing:
     def weigh(self, brief: Brief) -> None:
         """Have the model class the sources and find their disputes, unless it has done so."""
         desk, log = self._desk, self._log
-        if log.weighing is None and desk.models.for_job("write") and desk.bank.answers(brief):
+        is_done = log.weighing == desk.bank.weighing  # One that was withheld is made anew.
+        if not is_done and desk.models.for_job("write") and desk.bank.answers(brief):
             with desk.journal.stage("write", "Weighing the sources"):
                 log.weighing = weigh(brief, desk.bank, self._words, desk.models, desk.today)
                 desk.bank.weighing = log.weighing or Weighing()

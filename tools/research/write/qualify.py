@@ -11,13 +11,13 @@ from tools.records.source import Source
 from tools.research.bank import Bank
 from tools.research.draft import Part
 from utils.urls import site_of
-from utils.words import coverage, words
+from utils.words import words
 
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 
 
 def qualified(part: Part, bank: Bank, year: int | None = None) -> Part:
-    """A part with a few words before each such sentence. Its claims stay as they were checked.
+    """A part with a few words beside each such sentence. Its claims stay as they were checked.
 
     `year` is the present one, if the part opens with an answer that changes from year to year.
     """
@@ -26,18 +26,22 @@ def qualified(part: Part, bank: Bank, year: int | None = None) -> Part:
     def qualify(line: tree.Line) -> Iterator[tree.Span]:
         before = ""  # Within a paragraph, a source is named once.
         for span in line:
-            if isinstance(span, tree.Sentence):
-                claim = part.claims[span.claim]
-                earlier = said[: said.index(claim)]
-                sources = [bank.library.sources[c.source - 1] for c in claim.citations]
-                before += f" {claim.text}"
-                if claim.verdict == "supported":
-                    when = _outdated(claim, earlier, bank)
-                    when = when or ("" if earlier else _as_of(claim, sources, year))
-                    if lead := ", ".join(filter(None, (when, _whose(sources, before, bank)))):
-                        before += f" {lead}"
-                        yield tree.Text(text=f"{lead[0].upper()}{lead[1:]}: ")
+            claim = part.claims[span.claim] if isinstance(span, tree.Sentence) else None
+            if claim is None or claim.verdict != "supported":
+                yield span
+                continue
+            earlier = said[: said.index(claim)]
+            sources = [bank.library.sources[c.source - 1] for c in claim.citations]
+            if _is_outdated(claim, earlier, bank):
+                yield tree.Text(text="Since superseded: ")
+            elif not earlier and (then := _past_year(claim, sources, year)):
+                yield tree.Text(text=f"As of {then}: ")
             yield span
+            # After the sentence, which may open with words that lean on the one before.
+            whose = _whose(sources, f"{before} {claim.text}", bank)
+            before += f" {claim.text} {whose}"
+            if whose:
+                yield from (tree.Text(text=" "), tree.Text(text=whose, style="italic"))
 
     # A table has no room for this, and each of its cells leads to a reference with the genre.
     blocks = tuple(
@@ -47,19 +51,20 @@ def qualified(part: Part, bank: Bank, year: int | None = None) -> Part:
     return replace(part, section=part.section.model_copy(update={"blocks": blocks}))
 
 
-def _outdated(claim: Claim, earlier: Sequence[Claim], bank: Bank) -> str:
+def _is_outdated(claim: Claim, earlier: Sequence[Claim], bank: Bank) -> bool:
     """After the current value, an older one reads as history. Before it, it reads as current."""
-    for each in (dispute for dispute in bank.weighing.disputes if dispute.supersedes):
-        is_told = any(bank.side_of(other, each) == each.first for other in earlier)
-        if bank.side_of(claim, each) == each.second and not is_told:
-            return "since superseded"
-    return ""
+    return any(
+        bank.side_of(claim, each) == each.second
+        and all(bank.side_of(other, each) != each.first for other in earlier)
+        for each in bank.weighing.disputes
+        if each.supersedes
+    )
 
 
-def _as_of(claim: Claim, sources: Sequence[Source], year: int | None) -> str:
+def _past_year(claim: Claim, sources: Sequence[Source], year: int | None) -> int:
+    """The year of its newest source, if that is over and the sentence names none. Else 0."""
     newest = max(source.year or 0 for source in sources)
-    is_past = year and 0 < newest < year
-    return f"as of {newest}" if is_past and not _YEAR.search(claim.text) else ""
+    return newest if year and newest < year and not _YEAR.search(claim.text) else 0
 
 
 def _whose(sources: Sequence[Source], text: str, bank: Bank) -> str:
@@ -67,12 +72,15 @@ def _whose(sources: Sequence[Source], text: str, bank: Bank) -> str:
     genres = [bank.genre(source.url) for source in sources]
     if not all(map(is_weak, genres)) or any(source.origin == "local" for source in sources):
         return ""
-    names = list(dict.fromkeys(s.venue or s.publisher or site_of(s.url) for s in sources))
-    kinds = list(dict.fromkeys(STANDINGS[genre].noun for genre in genres if genre))
+    kinds = {
+        source.venue or source.publisher or site_of(source.url): STANDINGS[genre].noun
+        for source, genre in zip(sources, genres, strict=True)
+        if genre
+    }
     run = "".join(words(text))
     # A site is also named without its ending: "Job Board" for jobboard.com.
-    is_named = any("".join(words(re.sub(r"\.[a-z.]+$", "", name))) in run for name in names)
-    if is_named or any(coverage(kind, text) == 1 for kind in kinds):
+    if any("".join(words(re.sub(r"\.[a-z.]+$", "", name))) in run for name in kinds):
         return ""
-    who = " and ".join(names) if len(names) <= 2 else f"{names[0]} and others"
-    return f"according to {who} ({', '.join(kinds)})"
+    (name, kind), *others = kinds.items()
+    article = "an" if kind[0] in "aeiou" else "a"
+    return f"(according to {name}, {article} {kind}{', and others' * bool(others)})"

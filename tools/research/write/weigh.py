@@ -7,7 +7,7 @@ from datetime import date
 from tools.models.messages import Message
 from tools.records.brief import Brief
 from tools.records.source import Passage, origin_of
-from tools.records.weighing import Dispute, Side, Weighing
+from tools.records.weighing import SUPERSEDING, Dispute, Side, Weighing
 from tools.research import prompts
 from tools.research.bank import Bank, gist, language_of, without_marks
 from tools.research.models import Job, Models
@@ -109,7 +109,9 @@ def _dispute(
         [passages[n - 1] for n in dict.fromkeys(side.excerpts) if 1 <= n <= len(passages)]
         for side in (clash.first, clash.second)
     )
-    second = [passage for passage in second if passage not in first]
+    # One passage may give an old value beside the new one, but it cannot dispute itself.
+    apart = [passage for passage in second if passage not in first]
+    second = apart or (second if clash.settled and clash.cause in SUPERSEDING else [])
     if not (first and second):
         return "a side has no passage of its own"
     if clash.first.says == clash.second.says:
