@@ -16,8 +16,10 @@ from tools.records.log import Removal, ResearchLog, Search
 from tools.records.markdown import Markdown
 from tools.records.source import Origin, Passage, Source
 from tools.research.draft import Part
+from tools.research.extract.answer import answers
 from tools.research.extract.by_words import plain_brief
-from tools.research.extract.choice import answers, on_topic
+from tools.research.extract.choice import on_topic
+from tools.research.extract.dating import may_change
 from tools.research.extract.digest import quoting
 from tools.research.extract.phrases import leads
 from tools.research.gather.collect import Collector, Reach, why_nothing_was_read
@@ -126,9 +128,9 @@ class QuickSearch:
             removed = list(part.removed)
         if not (part and part.is_backed):
             with self._journal.stage("check", "Choosing what to quote"):
-                picks = answers(self._brief.main.text, list(self._found.values()), desk.bank)
+                picks = answers(self._brief, list(self._found.values()), desk.bank)
             notes = [p.note for p in picks[:2] if p is picks[0] or p.directness >= RELEVANT]
-            part = quoting("summary", "", [notes], desk.bank)
+            part = quoting("summary", "", [notes], desk.bank, self._brief)
         if not part.is_backed:
             return Answer(escape_markdown(self._problem or "Nothing quotable was found."), [], [])
         numbering = Numbering(self.library.sources)
@@ -171,7 +173,9 @@ class QuickSearch:
 
     def _look_for(self, query: str) -> Brief:
         brief = plain_brief(query, self._desk.parts.profiles, self._asked.profile)
-        self._brief = brief.but(sub_questions=(brief.main,))
+        # A model's search words seldom keep the tense of the question.
+        timely = brief.timely or may_change(self._asked)
+        self._brief = brief.but(sub_questions=(brief.main,), timely=timely)
         return self._brief
 
     def _best(self) -> list[Ranked]:

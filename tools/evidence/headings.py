@@ -51,7 +51,7 @@ def entry_of(passage: Passage) -> str | None:
         if _is_entry(passage.headings, place):
             name = re.sub(r"^[a-z]+ (?=[\w.]+(?:\(|$))", "", passage.headings[place])
             return (
-                re.sub(r"(?<=\w)\((?!\d\)$).*", "()", re.sub(r" \(.*| ?[\[=].*", "", name))[:60]
+                re.sub(r"(?<=\w)\((?!\d\)$).*", "()", re.sub(r" \(.*| ?[\[=;].*", "", name))[:60]
                 or None
             )
     return None

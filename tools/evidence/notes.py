@@ -78,6 +78,11 @@ class Note:
         )
 
     @property
+    def is_row(self) -> bool:
+        """Whether it is cells of a table rather than prose."""
+        return self.passage.kind == "table" and "\t" in self.text
+
+    @property
     def place(self) -> tuple[int, int]:
         """Where it stands in its source, for sorting."""
         return self.passage.position, self.start
@@ -96,7 +101,8 @@ def means_its_page(sentence: str) -> bool:
 def notes_in(passage: Passage) -> list[Note]:
     """Each sentence that stands alone, and each that does together with those it leans on.
 
-    Notes may overlap: a sentence is offered alone, and again with its continuation.
+    Notes may overlap: a sentence is offered alone, and again with its continuation. One that
+    leans only by a word such as "However," is offered alone too.
     """
     text = passage.text
     spans = _with_lists(text, sentence_spans(text))
@@ -109,6 +115,11 @@ def notes_in(passage: Passage) -> list[Note]:
         sentences = [text[slice(*span)] for span in spans[first : last + 1]]
         if _is_free(sentences[0], passage) and _is_quotable(sentences, passage):
             notes.append(Note(passage, text[start:end], start))
+        own = sentences[-1]
+        link, _, rest = own.partition(", ")
+        is_linked = _LEANS_BACK.fullmatch(link) and not leans_back(rest[:1].upper() + rest[1:])
+        if is_linked and _is_quotable([own], passage):
+            notes.append(Note(passage, own, end - len(own)))
     return notes
 
 
@@ -195,7 +206,7 @@ def _is_quotable(sentences: list[str], passage: Passage) -> bool:
         and (finished or is_row)
         and not is_link_list(passage)
         and not (whole.startswith("(") or (words(whole)[0] in STOP_WORDS and whole[0].islower()))
-        and whole.count("(") == whole.count(")")
+        and whole.count("(") <= whole.count(")")
         and whole.count('"') % 2 == 0
         and symbols <= size / 5
         and not any(_ABOUT_THE_PAGE.search(s) or is_sales_talk(s) for s in sentences)

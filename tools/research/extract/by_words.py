@@ -23,8 +23,8 @@ _ASKS = re.compile(r"(?i)\b(?:who\w*|when|where|which|what|how)\b")
 _OPEN_ENDED = re.compile(
     r"(?i)\b(?:why|how(?! (?:many|much|old|long|far|tall|big|large)\b)|explain|compare|differences?"
     r"|should|what (?:are|were|caus\w+|led|happen\w+|makes|do|does)|(?:effect|risk|limit)s?)\b"
-    r"|^what (?:is|was) (?:\S+ ?){1,4}$"
 )
+_ASKS_WHAT_IT_IS = re.compile(r"(?i)what (?:is|was) (?:\S+ ?){1,4}$")
 _TIMELY = re.compile(
     r"(?i)\b(?:latest|newest|recent(?:ly)?|current(?:ly)?|today|now|news|upcoming|still|prices?"
     r"|(?:this|last|next) (?:week|month|quarter|year))\b|最新|最近|目前|现在|今天|今年"
@@ -83,6 +83,12 @@ def plain_brief(question: str, profiles: Mapping[str, Profile], profile: str | N
         *(searching(name, "lead") for name in names_in(question) if is_fact),
         *(searching(f"{subject} {matter}", "angle") for matter in field.covers if not is_fact),
     )
+
+
+def is_open_ended(question: str) -> bool:
+    """Whether a question plainly asks for more than a name or a figure."""
+    unquoted = re.sub(r'["“][^"”]+["”]', "", question)
+    return bool(_OPEN_ENDED.search(unquoted)) or len(question.split()) > 60
 
 
 def searching(query: str, kind: QuestionKind) -> SubQuestion:
@@ -152,7 +158,7 @@ def plain_wish(wish: str, brief: Brief, headings: Sequence[str], words: int) -> 
 
 
 def _is_fact(text: str) -> bool:
-    if _OPEN_ENDED.search(re.sub(r'["“][^"”]+["”]', "", text)) or len(text.split()) > 60:
+    if is_open_ended(text) or _ASKS_WHAT_IT_IS.match(text):
         return False
     if re.match(r"(?i)(?:are|were|is|was|did) ", text):
         return len(names_in(text)) > 1  # With one name, a yes or a no takes a whole argument.

@@ -7,13 +7,13 @@ from statistics import fmean
 
 from tools.evidence.headings import entry_of, introduces_page
 from tools.evidence.names import mentions, subject_of
-from tools.evidence.notes import Note, excerpts_in, notes_in
-from tools.evidence.quality import is_dated
+from tools.evidence.notes import Note, excerpts_in
 from tools.evidence.rank import Ranked
 from tools.evidence.studies import role_of
 from tools.records.brief import Brief, SubQuestion
 from tools.records.source import Passage
 from tools.research.bank import Bank, is_about
+from tools.research.extract.dating import without_old_versions
 from utils.words import coverage, terms, words
 
 _SAME_FACT = 0.88
@@ -26,11 +26,16 @@ _ON_TOPIC = 0.6  # The share of the best page's fit that another needs.
 
 @dataclass(frozen=True)
 class Pick:
-    """A note with its worth. `directness` is how well it answers the question on its own."""
+    """A note with its score. `directness` is how well it answers the question on its own."""
 
     note: Note
     score: float
     directness: float
+
+    @property
+    def worth(self) -> float:
+        """How fit it is to open with."""
+        return self.score + self.directness
 
     @property
     def size(self) -> int:
@@ -45,7 +50,7 @@ def on_topic(brief: Brief, bank: Bank) -> list[Ranked]:
     for ranked in (ranked for sub in asked for ranked in bank.ranked(sub)):
         best[ranked.passage] = max(ranked.score, best.get(ranked.passage, 0))
     if brief.kind == "fact":
-        return _chain(brief.main.text, bank, list(best))
+        return without_old_versions(_chain(brief.main.text, bank, list(best)), brief.question)
     pages = _page_scores(brief.main, bank, best)
     # What matters most often opens a good page or its sections, in words that no query had.
     more: list[Passage] = []
@@ -61,7 +66,7 @@ def on_topic(brief: Brief, bank: Bank) -> list[Ranked]:
         for passage, score in best.items()
         if passage.url in pages and not is_about(brief.avoid, passage)
     )
-    return sorted(scored, key=lambda ranked: -ranked.score)
+    return without_old_versions(sorted(scored, key=lambda ranked: -ranked.score), brief.question)
 
 
 def candidates(
@@ -112,28 +117,6 @@ def choose(
             i for i in places if nearest[i] < _SAME_FACT and not left[i].note.overlaps(pick.note)
         ]
     return chosen
-
-
-def answers(question: str, passages: Sequence[Ranked], bank: Bank) -> list[Pick]:
-    """Of each page, the sentence that answers most directly. The best comes first."""
-    picks = candidates(question, passages, bank, notes_in)
-    library = bank.library
-    if any(library.is_primary(pick.note.passage.url) for pick in picks):
-        # An old article whose words echo the question must not answer before the manual.
-        old = {s.url for s in library.sources if is_dated(s) and not library.is_primary(s.url)}
-        picks = [pick for pick in picks if pick.note.passage.url not in old]
-    firsts: dict[str, Pick] = {}
-    for pick in sorted(picks, key=lambda pick: -(pick.score + pick.directness)):
-        firsts.setdefault(pick.note.passage.url, pick)
-    # What several pages say beyond the question's own words is likely to be the answer.
-    said = {url: set(terms(p.note.text)) - set(terms(question)) for url, p in firsts.items()}
-    pages = Counter(term for found in said.values() for term in found)
-
-    def worth(pick: Pick) -> float:
-        shared = sorted((pages[term] - 1 for term in said[pick.note.passage.url]), reverse=True)
-        return pick.score + pick.directness + 0.3 * sum(shared[:3]) / (3 * len(said))
-
-    return sorted(firsts.values(), key=worth, reverse=True)
 
 
 def _page_scores(main: SubQuestion, bank: Bank, scores: dict[Passage, float]) -> dict[str, float]:

@@ -1,13 +1,15 @@
 """A digest: whole sentences of the sources, quoted, under themes that are found by clustering."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import combinations, groupby
+from itertools import chain, combinations, groupby
 from statistics import fmean
 
 from tools.evidence.headings import entry_of, heading_of
+from tools.evidence.names import subject_of
 from tools.evidence.notes import Note
 from tools.evidence.rank import Ranked
 from tools.records import report as tree
@@ -16,14 +18,18 @@ from tools.records.claim import Claim
 from tools.records.source import Passage, origin_of
 from tools.research.bank import Bank
 from tools.research.draft import Part, origin_among
-from tools.research.extract.choice import Pick, answers, candidates, choose, on_topic
+from tools.research.extract.answer import answers
+from tools.research.extract.choice import Pick, candidates, choose, on_topic
+from tools.research.extract.dating import as_of
 from tools.research.extract.phrases import key_phrases, noun_phrases
 from tools.research.length import SHORT, sections_for
 from utils.text import shorten
-from utils.words import coverage
+from utils.words import terms, words
 
 _MOST_PASSAGES = 70
+_CLOSE = 0.75  # The share of the best answer's directness that another needs to join it.
 _PARAGRAPH = 70  # words
+_LONGEST_HEADING = 7  # words
 
 
 class Digest:
@@ -59,7 +65,7 @@ class Digest:
         """A theme in its passages' own words, without what the parts that are `done` have said."""
         if not theme.heading:
             count = len(self._answers) if self._brief.kind == "fact" else self._words // 30
-            return quoting("summary", "", _paragraphs(self._answers[:count], 2), self._bank)
+            return self._answer(_paragraphs(self._answers[:count], 2))
         passages = self._bank.passages(theme.passages)
         citations = [c for part in done for claim in part.said for c in claim.citations]
         taken = [Note(p, quote, 0) for (_, quote), p in self._bank.behind(citations).items()]
@@ -72,6 +78,9 @@ class Digest:
             about = theme.point or theme.heading
             ranked = self._bank.ranker.rank(about, passages, self._bank.library)
             picks = choose(candidates(about, ranked, self._bank), theme.words, self._bank, taken)
+        picks.sort(
+            key=lambda p: (p.note.is_row, _subheading(p.note.passage) != theme.heading, -p.worth)
+        )
         return quoting("theme", theme.heading, _paragraphs(picks, 1), self._bank)
 
     def opening(self, sections: Sequence[Part]) -> list[Part]:
@@ -80,11 +89,12 @@ class Digest:
         claims: list[Claim] = []
         rest = []
         for part in sections:
-            lead = next((claim for claim in part.said if claim.verdict == "supported"), None)
+            lead = next(filter(_can_lead, part.said), None)
             first, *others = part.section.blocks
             if lead and others:
                 label = tree.Text(text=f"{part.section.heading}:", style="bold")
-                items.append(tree.spaced([label, tree.Sentence(claim=len(claims))]))
+                when = as_of(lead, self._bank.library)
+                items.append(tree.spaced([label, *when, tree.Sentence(claim=len(claims))]))
                 claims.append(lead)
                 is_alone = [lead] == Part.of("theme", "", [first], part.claims).said
                 if is_alone and all(
@@ -94,10 +104,13 @@ class Digest:
                         part, section=part.section.model_copy(update={"blocks": tuple(others)})
                     )
             rest.append(part)
-        summary = quoting("summary", "", [[pick.note for pick in self._summary]], self._bank)
+        summary = self._answer([[pick.note for pick in self._summary]])
         origin = origin_among(*(part.origin for part in sections))
         blocks = [tree.Items(items=tuple(items))] if items else []
         return [summary, Part.of("findings", "", blocks, claims, origin), *rest]
+
+    def _answer(self, paragraphs: Iterable[Sequence[Note]]) -> Part:
+        return quoting("summary", "", paragraphs, self._bank, self._brief)
 
     @cached_property
     def _passages(self) -> list[Ranked]:
@@ -107,12 +120,15 @@ class Digest:
 
     @cached_property
     def _answers(self) -> list[Pick]:
-        return answers(self._brief.main.text, self._passages[:20], self._bank)
+        return answers(self._brief, self._passages[:20], self._bank)
 
     @cached_property
     def _summary(self) -> list[Pick]:
         """The most direct answers that differ from one another."""
-        best = [replace(pick, score=-place) for place, pick in enumerate(self._answers[:5])]
+        close = (
+            p for p in self._answers[:5] if p.directness >= _CLOSE * self._answers[0].directness
+        )
+        best = [replace(pick, score=-place) for place, pick in enumerate(close)]
         return choose(best, min(self._words // 12, 70), self._bank)
 
     @cached_property
@@ -122,12 +138,14 @@ class Digest:
         return choose(picks, self._words, self._bank, [pick.note for pick in self._summary])
 
     def _clusters(self, picks: Sequence[Pick]) -> list[list[Pick]]:
-        """Groups of like notes, the weightiest first. The notes of a passage stay together."""
+        """Like notes, the weightiest group first. What a page has under one heading stays whole."""
         likeness = self._bank.ranker.likeness([pick.note.text for pick in picks])
-        by_passage: dict[Passage, list[int]] = {}
+        together: dict[object, list[int]] = {}
         for place, pick in enumerate(picks):
-            by_passage.setdefault(pick.note.passage, []).append(place)
-        groups = list(by_passage.values())
+            passage = pick.note.passage
+            key = (passage.url, passage.headings) if _subheading(passage) else passage
+            together.setdefault(key, []).append(place)
+        groups = list(together.values())
         most = min(sections_for(sum(pick.size for pick in picks)) + 1, 7, len(picks) // 3) or 1
 
         def closeness(pair: tuple[list[int], list[int]]) -> float:
@@ -145,17 +163,23 @@ class Digest:
             groups.remove(second)
             first += second
         clusters = [[picks[i] for i in sorted(group)] for group in groups]
-        return sorted(clusters, key=lambda group: -fmean(pick.score for pick in group[:3]))
+        clusters.sort(key=lambda group: -fmean(pick.score for pick in group[:3]))
+        # The part of a page that the answer is from says most about it.
+        start = self._answers[0].note.passage.context
+        return sorted(clusters, key=lambda g: all(p.note.passage.context != start for p in g))
 
     def _heading(self, group: Sequence[Pick], taken: Sequence[str]) -> str:
-        """The phrases that a group shares, and that neither the question nor another has."""
+        """The heading that most of a group stands under, or else its most telling phrase."""
+        own = Counter(_subheading(pick.note.passage) for pick in group)
+        fresh = [h for h in own if h and all(terms(h) != terms(other) for other in taken)]
+        if shared := [heading for heading in fresh if own[heading] > len(group) / 2]:
+            return shared[0]
         known = " ".join([self._brief.main.text, *taken])
         nouns = noun_phrases(ranked.passage for ranked in self._passages)
         phrases = key_phrases([pick.note.text for pick in group], nouns, known, self._bank)
-        first = next(iter(phrases), None) or heading_of(group[0].note.passage)
-        second = next((p for p in phrases[1:5] if coverage(p, first) == 0), None)
-        heading = shorten(f"{first} and {second}" if second else first, 80)
-        return as_heading(heading)
+        # One word alone, such as "Benefits", seldom says what a section holds.
+        names = [p for p in phrases[:5] if " " in p] + phrases + fresh
+        return as_heading(shorten(names[0] if names else heading_of(group[0].note.passage), 80))
 
 
 def as_heading(words: str) -> str:
@@ -169,22 +193,46 @@ def as_heading(words: str) -> str:
 
 
 def quoting(
-    role: tree.Role, heading: str, paragraphs: Iterable[Sequence[Note]], bank: Bank
+    role: tree.Role,
+    heading: str,
+    paragraphs: Iterable[Sequence[Note]],
+    bank: Bank,
+    answering: Brief | None = None,
 ) -> Part:
-    """A part in which these notes stand word for word."""
+    """A part in which these notes stand word for word. A table's rows become a list."""
     claims: list[Claim] = []
-    blocks, passages = [], []
-    for notes in filter(None, paragraphs):
-        spans: list[tree.Span] = []
-        for note in notes:
+    blocks: list[tree.Block] = []
+    passages: list[Passage] = []
+    for is_row, run in (run for notes in paragraphs for run in groupby(notes, lambda n: n.is_row)):
+        lines, named = [], None
+        for note in run:
+            claim, entry = bank.quoted(note), entry_of(note.passage)
+            spans = as_of(claim, bank.library, answering)
             # An entry of a reference leaves out its own name: "Specifies the ...".
-            if (entry := entry_of(note.passage)) and entry.rstrip("()") not in note.text[:60]:
+            if entry and entry != named and entry.rstrip("()") not in note.text[:60]:
                 spans.append(tree.Text(text=f"{entry}:", style="bold"))
-            spans.append(tree.Sentence(claim=len(claims)))
-            claims.append(bank.quoted(note))
+            lines.append([*spans, tree.Sentence(claim=len(claims))])
+            claims.append(claim)
             passages.append(note.passage)
-        blocks.append(tree.Paragraph(line=tree.spaced(spans)))
+            named = entry
+        if is_row and len(lines) > 1:
+            blocks.append(tree.Items(items=tuple(map(tree.spaced, lines))))
+        else:
+            blocks.append(tree.Paragraph(line=tree.spaced(chain(*lines))))
     return Part.of(role, heading, blocks, claims, origin_of(passages))
+
+
+def _can_lead(claim: Claim) -> bool:
+    """A table's row needs its table."""
+    is_row = claim.quoted and any("\t" in citation.quote for citation in claim.citations)
+    return claim.verdict == "supported" and not is_row
+
+
+def _subheading(passage: Passage) -> str:
+    """The heading above a passage, unless that is its page's title, which may take a side."""
+    heading = heading_of(passage)
+    is_fit = heading != subject_of(passage.title) and len(words(heading)) <= _LONGEST_HEADING
+    return as_heading(heading) if is_fit else ""
 
 
 def _paragraphs(picks: Sequence[Pick], leading: int) -> list[list[Note]]:
