@@ -1,29 +1,27 @@
-"""Measure the checker: python -m bench.checker --data DIR. docs/checking.md has the figures."""
+"""Measure the checker: python -m bench.checker --data DIR. docs/benchmark.md has the figures."""
 
 import argparse
 import sys
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from bench.checker_cases import PUBLIC, Case, cutter, public_cases, written_cases
+from bench import checker_cases as sets
+from bench.checker_cases import Case
 from bench.checker_fit import fit
+from bench.checker_judge import with_a_writer
 from bench.checker_scores import RememberingModels
+from bench.tables import share, table
 from tools.evidence.checker.check import Checker
 from tools.models.small import SmallModels
+from tools.models.small_graph import side_by_side
 from utils.config import RagSettings
 
-SETS = ("written", *PUBLIC)
-_BALANCED = {"wice": ("WiCE, whole page", "0.70"), "expertqa": ("ExpertQA", "0.68")}
-_SHARES = {
-    "changed": ("One number, name or negation changed, passed", {"supported"}, "under 3%"),
-    "spliced": ("Spliced or swapped, passed", {"supported"}, "none set"),
-    "padded": ("Padded with what the source lacks, passed", {"supported"}, "none set"),
-    "paraphrase": ("Faithful paraphrases, confirmed", {"supported"}, "80%"),
-    "prose": ("Faithful sections, kept", {"supported", "inference", "unconfirmed"}, "95%"),
-}
+SETS = ("general", "manuals", "languages", "verbatim", *sets.PUBLIC)
+_STANDING = ("supported", "inference", "link")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -36,61 +34,70 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (OSError, ValueError) as error:
         print(f"Cannot read the data: {error}", file=sys.stderr)
         return 2
+    started = time.process_time()
     if options.fit:
-        try:
-            print(fit(cases, models))
-        except ValueError as error:
-            print(f"Cannot fit: {error}", *models.problems().values(), sep="\n", file=sys.stderr)
-            return 1
-        return 0
-    checker, started = Checker(models), time.process_time()
-    verdicts = [checker.check(c.sentence, c.passages, c.before, c.topic).verdict for c in cases]
+        result = "\n".join(f"{reader}: {scale}" for reader, scale in fit(cases, models).items())
+    else:
+        result = figures({name: _verdicts(c, models, options) for name, c in cases.items()})
     if problems := models.problems():
         print(*problems.values(), sep="\n", file=sys.stderr)
         return 1
-    print(table(cases, verdicts))
-    print(f"\n{(time.process_time() - started) / len(cases):.2f} CPU seconds a sentence")
+    seconds = (time.process_time() - started) / sum(map(len, cases.values()))
+    print(f"{result}\n\n{seconds:.2f} CPU seconds a sentence")
     return 0
 
 
-def table(cases: Sequence[Case], verdicts: Sequence[str]) -> str:
-    """One row for each group of cases."""
-    lines = ["| Measure | Sentences | Result | Target | Verdicts |", "|" + " --- |" * 5]
-    for group in dict.fromkeys(case.group for case in cases):
-        rows = [(c.true, v) for c, v in zip(cases, verdicts, strict=True) if c.group == group]
-        if group in _BALANCED:
-            name, target = _BALANCED[group]
-            true, false = (
-                [v == "supported" for t, v in rows if t == want] for want in (True, False)
-            )
-            result = f"{(_mean(true) + 1 - _mean(false)) / 2:.3f}"
-            detail = f"passed {_mean(true):.0%} of the supported, {_mean(false):.0%} of the rest"
-        else:
-            name, counted, target = _SHARES[group]
-            result = f"{_mean([verdict in counted for _, verdict in rows]):.1%}"
-            counts = Counter(verdict for _, verdict in rows).most_common()
-            detail = ", ".join(f"{count} {verdict}" for verdict, count in counts)
-        lines.append(f"| {name} | {len(rows)} | {result} | {target} | {detail} |")
-    return "\n".join(lines)
+def verdict(case: Case, checker: Checker) -> str:
+    """The checker's word on a case, as a report would have it before the writer's repair."""
+    text, passages = case.frame + case.sentence, case.passages
+    cited = [passages[n - 1] for n in case.cited]
+    check = checker.check(text, passages, case.before, case.topic, cited=cited, quickly=case.own)
+    if case.own:
+        check = checker.as_reasoning(text, check, passages, case.before, case.topic)
+    return check.verdict
 
 
-def _mean(values: Sequence[bool]) -> float:
-    return sum(values) / len(values) if values else float("nan")
+def figures(verdicts: Mapping[str, Sequence[tuple[Case, str]]]) -> str:
+    """One row for each group of each set."""
+    rows = []
+    for name, judged in verdicts.items():
+        for group in dict.fromkeys(case.group for case, _ in judged):
+            found = [(case.true, v) for case, v in judged if case.group == group]
+            counts = Counter(v for _, v in found).most_common()
+            if group in sets.PUBLIC:
+                right = ([(v == "supported") == t for t, v in found if t == w] for w in (1, 0))
+                result = f"balanced accuracy {sum(sum(r) / (len(r) or 1) for r in right) / 2:.3f}"
+            elif found[0][0]:
+                lost = sum(v.removeprefix("reworded, ") not in _STANDING for _, v in found)
+                result = f"marked or removed {share(lost, len(found))}"
+            else:
+                result = f"passed {share(sum(v in _STANDING for _, v in found), len(found))}"
+            rows.append([name, group, result, ", ".join(f"{n} {v}" for v, n in counts)])
+    return table(["Set", "Sentences", "Result", "Verdicts"], rows)
 
 
-def _cases(options: argparse.Namespace, models: SmallModels) -> list[Case]:
-    part = "fit" if options.fit else options.part
-    to_passages = cutter(*models.piece_counter())
-    cases: list[Case] = []
-    for name in options.only:
-        found = (
-            written_cases(options.data, options.manuals, part, to_passages)
-            if name == "written"
-            else public_cases(options.data, name, part, to_passages)
-        )
-        cases += islice(found, options.limit)
-    if not cases:
-        raise ValueError("it has no rows")
+def _verdicts(
+    cases: Sequence[Case], models: SmallModels, options: argparse.Namespace
+) -> list[tuple[Case, str]]:
+    if options.ollama:
+        return with_a_writer(cases, models, options.ollama, options.model)
+    found = side_by_side(partial(verdict, checker=Checker(models)), cases)
+    return list(zip(cases, found, strict=True))
+
+
+def _cases(options: argparse.Namespace, models: SmallModels) -> dict[str, list[Case]]:
+    part, data = "fit" if options.fit else options.part, options.data
+    to_passages = sets.cutter(*models.piece_counter())
+    found = {
+        "general": sets.general_cases(data, part),
+        "manuals": sets.manual_cases(data, options.manuals, part, to_passages),
+        "languages": sets.language_cases(part),
+        "verbatim": sets.verbatim_cases(data, part, to_passages),
+        **{name: sets.public_cases(data, name, part, to_passages) for name in sets.PUBLIC},
+    }
+    cases = {name: list(islice(found[name], options.limit)) for name in options.only}
+    if not all(cases.values()):
+        raise ValueError("a set has no rows")
     return cases
 
 
@@ -104,6 +111,8 @@ def _parser() -> argparse.ArgumentParser:
     add("--part", choices=("fit", "test"), default="test", help="the half to measure")
     add("--fit", action="store_true", help="print the weights that do best on the fitting half")
     add("--cache", type=Path, metavar="FILE", help="keep the models' answers here between runs")
+    add("--ollama", metavar="URL", help="let a model there judge and repair the doubts")
+    add("--model", default="", help="that model's name")
     return parser
 
 

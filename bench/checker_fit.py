@@ -1,76 +1,85 @@
-"""Find the checker's weights on the fitting half of the labelled sentences."""
+"""Find the checker's weights and thresholds on the fitting half of the labelled sentences."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bench.checker_cases import Case
+from tools.evidence.checker import reading
 from tools.evidence.checker.clauses import plain, split_clauses
-from tools.evidence.checker.places import Evidence
-from tools.evidence.checker.reading import Reader
-from tools.evidence.checker.weights import Weights, measures
-from tools.models.small import SmallModels
+from tools.evidence.checker.places import Evidence, as_prose
+from tools.evidence.checker.weights import Measures, Scale, measures
+from tools.models.small import Reader, SmallModels
+from tools.models.small_graph import side_by_side
 
 Array = NDArray[np.float64]
 
-# What each group counts for as a whole, whatever its size. Prose is left out: its conclusions are
-# faithful without being stated in the evidence.
+# What each group counts for as a whole, whatever its size. Reasoning is left out: it is faithful
+# without being stated in the evidence.
 _IMPORTANCE = {
-    ("wice", True): 1.5,
-    ("wice", False): 1.0,
-    ("expertqa", True): 1.0,
-    ("expertqa", False): 1.0,
-    ("paraphrase", True): 0.3,
+    ("faithful", True): 2.0,
     ("changed", False): 1.0,
-    ("spliced", False): 0.5,
-    ("padded", False): 0.7,
+    ("spliced", False): 1.5,
+    ("padded", False): 0.3,
+    ("wice", True): 1.0,
+    ("wice", False): 1.0,
+    ("expertqa", True): 0.6,
+    ("expertqa", False): 0.6,
 }
-# The faults of a small writer set the threshold: this share of them may pass.
-_FAULTS = ("spliced", "padded")
-_TOLERATED = 0.1
-_PENALTY = 0.004
-_STEPS = 5000
-_STEP = 0.03
+# The false twins set each threshold: this share of them may pass it.
+_TWINS = ("changed", "spliced")
+_TOLERATED: dict[Reader, float] = {"quick": 0.012, "careful": 0.025, "multilingual": 0.04}
+_PENALTY = 0.002
+_STEPS = 20_000
+_STEP = 0.02
 
 
-def fit(cases: Sequence[Case], models: SmallModels) -> Weights:
+def fit(cases: Mapping[str, Sequence[Case]], models: SmallModels) -> dict[Reader, Scale]:
+    """A scale for each model that there are twins for."""
+    scales = {}
+    for reader in _TOLERATED:
+        sets = (
+            s for name, s in cases.items() if (name == "languages") == (reader == "multilingual")
+        )
+        own = [c for s in sets for c in s if (c.group, c.true) in _IMPORTANCE and not c.own]
+        if any(case.group in _TWINS for case in own):
+            scales[reader] = _scale(own, models, reader)
+    return scales
+
+
+def _scale(cases: Sequence[Case], models: SmallModels, reader: Reader) -> Scale:
     """Logistic regression on each sentence's weakest clause, with no weight below zero."""
     sizes = Counter((case.group, case.true) for case in cases)
-    faults = sum(case.group in _FAULTS for case in cases)
-    weighed = [
-        (case, clauses)
-        for case in cases
-        if (case.group, case.true) in _IMPORTANCE and (clauses := _measured(case, models))
-    ]
-    if not any(case.group in _FAULTS for case, _ in weighed):
-        raise ValueError("it takes the written set and the entailment models")
-    names, most = list(weighed[0][1][0]), max(len(clauses) for _, clauses in weighed)
+    found = side_by_side(partial(_measured, models=models, reader=reader), cases)
+    weighed = [(case, clauses) for case, clauses in zip(cases, found, strict=True) if clauses]
+    most = max(map(len, found))
     # Repeating a clause leaves the weakest as it is, and gives all sentences one shape.
-    table = np.array([[list(c.values()) for c in (found * most)[:most]] for _, found in weighed])
+    table = np.array([(clauses * most)[:most] for _, clauses in weighed])
     true = np.array([float(case.true) for case, _ in weighed])
     worth = np.array([_IMPORTANCE[c.group, c.true] / sizes[c.group, c.true] for c, _ in weighed])
     weights = _regression(table, true, worth).round(2)
-    scores = (table @ weights).min(axis=1)[[case.group in _FAULTS for case, _ in weighed]]
-    highest_refused = np.sort(scores)[::-1][min(int(faults * _TOLERATED), len(scores) - 1)]
-    return Weights(
-        **dict(zip(names, weights.tolist(), strict=True)),
-        threshold=round(float(highest_refused) + 0.01, 2),
-    )
+    scores = (table @ weights).min(axis=1)[[case.group in _TWINS for case, _ in weighed]]
+    passing = int(sum(case.group in _TWINS for case in cases) * _TOLERATED[reader])
+    highest_refused = np.sort(scores)[::-1][min(passing, len(scores) - 1)]
+    return Scale(Measures(*weights.tolist()), round(float(highest_refused) + 0.01, 2))
 
 
-def _measured(case: Case, models: SmallModels) -> list[dict[str, float]]:
+def _measured(case: Case, models: SmallModels, reader: Reader) -> list[Measures]:
     """The measures of each clause; none if the rules decide the sentence without the weights."""
-    reader = Reader(Evidence(case.passages), models, case.topic)
-    if not reader.evidence.sentences:
+    evidence = Evidence(case.passages, [case.passages[n - 1] for n in case.cited])
+    text = plain(case.frame + case.sentence)
+    if not evidence.sentences:
         return []
-    found = []
-    for clause in split_clauses(plain(case.sentence), plain(case.before)):
-        reading = reader.read(clause)
-        if reading.objections or reading.entailment is None:
+    found, read = [], reading.Reader(text, evidence, models, case.topic).read
+    for clause in split_clauses(text, plain(case.before)):
+        each = read(clause)
+        if each.objection:
             return []
-        found.append(measures(reading, reading.entailment))
+        if answer := models.entailment(each.premise, as_prose(clause.text), reader):
+            found.append(measures(each, answer))
     return found
 
 

@@ -1,10 +1,10 @@
 """Keep the entailment models' answers on disk, so that a change of rules is quick to measure."""
 
 import json
-from collections.abc import Sequence
 from pathlib import Path
 
-from tools.models.small import Entailment, SmallModels
+from tools.models.small import Reader, SmallModels
+from tools.models.small_deberta import Entailment
 
 
 class RememberingModels(SmallModels):
@@ -14,16 +14,13 @@ class RememberingModels(SmallModels):
         super().__init__(embedding_model)
         self._file = file
         lines = file.read_text("utf-8").splitlines() if file.exists() else []
-        self._known = {(row[0], row[1]): Entailment(*row[2:]) for row in map(json.loads, lines)}
+        self._known = {tuple(row[:3]): Entailment(*row[3:]) for row in map(json.loads, lines)}
 
-    def entailment(self, pairs: Sequence[tuple[str, str]]) -> list[Entailment] | None:
-        """As the models answer."""
-        if new := [pair for pair in pairs if pair not in self._known]:
-            answers = super().entailment(new)
-            if answers is None:
-                return None
+    def entailment(self, premise: str, statement: str, reader: Reader) -> Entailment | None:
+        """As the model answers."""
+        key = (premise, statement, reader)
+        if key not in self._known and (answer := super().entailment(*key)):
+            self._known[key] = answer
             with self._file.open("a", encoding="utf-8") as file:
-                for pair, answer in zip(new, answers, strict=True):
-                    self._known[pair] = answer
-                    file.write(json.dumps([*pair, *answer]) + "\n")
-        return [self._known[pair] for pair in pairs]
+                file.write(json.dumps([*key, *answer]) + "\n")
+        return self._known.get(key)

@@ -92,8 +92,8 @@ def shared_reader():
 def absent_small_models(tmp_path_factory):
     """As after a failed load: ranking and checking go by words, and nothing slow is imported."""
     name = str(tmp_path_factory.mktemp("no_model"))
-    small = SmallModels(name, reranker=name, entailment_model=name, affirming_model=name)
-    for slot in small._slots:
+    small = SmallModels(name, others=name)
+    for slot in (*small._slots, small._across):
         slot.problem = "not installed"
     return small
 

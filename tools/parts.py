@@ -139,7 +139,7 @@ class Parts:
             self._announced.set()
             notice = (
                 f"Downloading {counted(len(missing), 'small model')} from huggingface.co, once "
-                f"(the full set is about 1.5 GB): {', '.join(missing)}."
+                f"(the full set is about 1.4 GB): {', '.join(missing)}."
             )
             self.events.emit(Notice(notice, "info"))
         self.memory.warm_up()

@@ -3,6 +3,7 @@
 import re
 from urllib.parse import quote, unquote, urlsplit
 
+VERSION_FOLDER = re.compile(r"(?<=/)v?(\d{1,9}(?:\.\d{1,9})*)(?=/.)")  # As in /docs/9.6/wal.html.
 _TRACKING = re.compile(
     r"(utm|mtm|pk|hsa)_\w+|(fb|g|d|ms|y|tt|tw)clid|[gw]braid|gclsrc|gad_(source|campaignid)"
     r"|mc_[ce]id|igshid|_ga|_gl|_hsenc|_hsmi|mkt_tok|srsltid|ref_src|ref_url|vero_id",

@@ -11,7 +11,7 @@ CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
 _WORD = re.compile(rf"[{CJK}]+|\d+(?:[.,]\d+)+|[^\W_{CJK}]+")
 _TOKEN = re.compile(r"\w[\w.+#/'’-]*[\w+#]|\w")
 _CJK_START = re.compile(f"[{CJK}]")
-_JOINS_A_NUMBER = re.compile(r"(?:(?<=\d)|(?<=\d[.,]))(?=[⁰¹²³⁴-⁻¼-¾⅐-⅞])")
+_JOINS_A_NUMBER = re.compile(r"(?:(?<=\d)|(?<=\d[.,]))(?=[⁰¹²³⁴-⁻₀-₉¼-¾⅐-⅞])")
 
 STOP_WORDS = frozenset(
     """a about above after again against all also am an and any are as at be because been before

@@ -7,4 +7,4 @@ from tools.models.small import SmallModels
 def no_models(tmp_path_factory):
     """Models that are to come from an empty folder, and so fail to load."""
     empty = str(tmp_path_factory.mktemp("no-model"))
-    return SmallModels(empty, reranker=empty, entailment_model=empty, affirming_model=empty)
+    return SmallModels(empty, others=empty)

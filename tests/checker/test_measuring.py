@@ -1,6 +1,6 @@
 import json
 
-from bench.checker import table
+from bench.checker import figures
 from bench.checker_cases import Case, cutter, public_cases
 from bench.checker_fit import fit
 from tools.evidence.checker.check import Checker
@@ -10,7 +10,15 @@ from tools.records.source import Passage
 def test_balanced_accuracy_counts_both_classes_alike():
     cases = [Case("wice", "", true, ()) for true in (True, False, False, False)]
     verdicts = ["supported", "supported", "unconfirmed", "inference"]
-    assert "| 4 | 0.833 |" in table(cases, verdicts)
+    assert "accuracy 0.833 |" in figures({"wice": list(zip(cases, verdicts, strict=True))})
+
+
+def test_a_twin_that_stands_as_inference_has_passed():
+    twin, true = Case("changed", "", False, ()), Case("faithful", "", True, ())
+    judged = [(twin, "inference"), (twin, "reworded, supported"), (true, "unconfirmed")]
+    found = figures({"general": judged})
+    assert "passed 50.0% (1/2)" in found
+    assert "marked or removed 100.0% (1/1)" in found
 
 
 def test_each_row_is_in_exactly_one_half(tmp_path):
@@ -27,9 +35,9 @@ def test_each_row_is_in_exactly_one_half(tmp_path):
 def test_fitted_weights_tell_their_own_cases_apart(models):
     evidence = (Passage("https://a.example", "", "The museum closes at dusk every evening."),)
     cases = [
-        Case("paraphrase", "The museum shuts every evening.", True, evidence),
-        Case("padded", "The museum closes at dusk to save money.", False, evidence),
+        Case("faithful", "The museum shuts every evening.", True, evidence),
+        Case("spliced", "The museum closes at dusk to save money.", False, evidence),
     ]
-    checker = Checker(models, fit(cases, models))
+    checker = Checker(models, fit({"general": cases}, models))
     verdicts = [checker.check(case.sentence, evidence).verdict for case in cases]
     assert verdicts == ["supported", "unconfirmed"]

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from huggingface_hub.constants import HF_HUB_CACHE
 
-from tools.models.small import SmallModels
+from tools.models.small import READERS, SmallModels
 from tools.models.small_networks import Embedder
 from tools.models.small_pieces import estimate_pieces
 from utils.config import RagSettings
@@ -36,12 +36,11 @@ def test_relevance_prefers_the_answer(models):
     assert answer > 0 > off_topic
 
 
-def test_entailment_tells_agreement_from_denial(models):
+@pytest.mark.parametrize("reader", READERS)
+def test_entailment_tells_agreement_from_denial(models, reader):
     premise = "The museum closes at six every evening."
-    same, opposite = models.entailment(
-        [(premise, "The museum shuts in the evening."), (premise, "The museum never closes.")]
-    )
-    assert min(same.entailed, same.affirmed, opposite.contradicted) > 0.5 > opposite.affirmed
+    assert models.entailment(premise, "The museum closes in the evening.", reader).entailed > 0.5
+    assert models.entailment(premise, "The museum never closes.", reader).contradicted > 0.5
     assert models.problems() == {}
     assert models.to_download() == []
 
@@ -54,8 +53,8 @@ def test_pieces_are_counted_beyond_what_the_embedder_reads(models):
 def test_models_that_cannot_load_give_none_and_say_why(no_models, capfd):
     assert no_models.embed(["text"]) is None
     assert no_models.relevance("query", ["text"]) is None
-    assert no_models.entailment([("a", "b")]) is None
-    assert set(no_models.problems()) == {"embedder", "reranker", "entailment"}
+    assert no_models.entailment("a", "b", "quick") is None
+    assert set(no_models.problems()) >= {"embedder", "reranker", "entailment"}
     assert no_models.piece_counter()[0] is estimate_pieces
     assert capfd.readouterr() == ("", "")
 
@@ -69,8 +68,18 @@ def test_the_quick_runtime_agrees_with_sentence_transformers(models):
     texts = ["A kitten naps.", "VACUUM reclaims the storage that dead tuples occupy. " * 40]
     usual = Embedder(RagSettings().embedding_model, offline=False).embed(texts)
     assert min((models.embed(texts) * usual).sum(1)) > 0.98
-    exact = models.exact_similarity(texts[0], texts[1:])
-    assert exact == pytest.approx(usual[1:] @ usual[0], abs=1e-3)
+
+
+def test_the_quick_runtime_agrees_with_transformers(models):
+    """The premise is long enough for the distances that are counted logarithmically."""
+    from transformers import pipeline
+
+    premise = "The museum closes at six. " + "Its garden has roses, ferns and an old well. " * 20
+    usual = pipeline("text-classification", READERS["quick"], dtype="float32", top_k=None)
+    for statement in ("The museum closes at six.", "It closes at nine.", "The roses are red."):
+        chances = {e["label"]: e["score"] for e in usual({"text": premise, "text_pair": statement})}
+        wanted = (chances["entailment"], chances["contradiction"])
+        assert models.entailment(premise, statement, "quick") == pytest.approx(wanted, abs=0.1)
 
 
 def test_the_runtime_keeps_no_telemetry(models, tmp_path):

@@ -57,10 +57,10 @@ def test_every_verdict_from_one_reading_of_each_source(check, serve):
     assert [e.failure.target for e in events if isinstance(e, StepFailed)] == [f"{site.url}/gone"]
 
 
-def test_the_user_is_told_when_only_words_are_compared(check, serve):
+def test_a_german_draft_in_utf_16_is_checked_like_any(check, serve):
     claims, events = check(f"{GERMAN} <{serve({'/': Reply(PAGE)}).url}/>\r\n".encode("utf-16"))
     assert [claim.verdict for claim in claims] == ["supported"]
-    assert any("German" in event.text for event in events if isinstance(event, Notice))
+    assert not [event for event in events if isinstance(event, Notice)]
 
 
 def test_files_and_private_addresses_are_not_read(check, serve, tmp_path):

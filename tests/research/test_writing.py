@@ -223,6 +223,18 @@ def test_no_judge_overrules_a_number_a_name_or_a_negation(write, fault, quote):
     assert said(log) == [(CYCLE, "supported")]
 
 
+@pytest.mark.parametrize(
+    ("sentence", "is_link"),
+    [("The costs are another matter.", True), (f"{UNSURE} [1]", False), (WRONG["number"], False)],
+    ids=["bare", "cited", "with a figure"],
+)
+def test_a_sentence_that_only_leads_on_needs_no_mark(write, sentence, is_link):
+    log = write(f"{CYCLE} {sentence} {COUNT}", Repair=repair("link"))
+    texts = [span.text for span in tree.spans_in(blocks(log)) if isinstance(span, tree.Text)]
+    assert (sentence in texts) == is_link
+    assert not is_link or (len(said(log)), removed(log).count(sentence)) == (2, 0)
+
+
 def test_the_summary_and_the_key_findings_are_checked_too(write):
     findings = [{"label": "Rise", "text": WRONG["number"]}, {"label": "Pace", "text": CYCLE}]
     summary = {"answer": f"{FAITHFUL} {WRONG['name']}", "findings": findings}
@@ -245,9 +257,10 @@ def test_an_answer_of_inventions_gives_way_to_quotations(write):
 
 
 def test_a_columns_capital_does_not_make_it_a_name(write):
-    log = write(f"| Lift | Overall Effect |\n| --- | --- |\n| Orrin fish lift | {HEIGHT} [1] |")
+    table = f"| Lift | Overall Effect |\n| --- | --- |\n| Orrin fish lift | {HEIGHT} [1] |"
+    log = write(f"{CYCLE}\n\n{table}")
     assert not any("no source mentions" in removal.reason for removal in log.removed)
-    assert [text for text, _ in said(log)] == [HEIGHT]
+    assert [text for text, _ in said(log)] == [CYCLE, HEIGHT]
 
 
 def test_a_true_quote_on_something_else_clears_nothing(write):

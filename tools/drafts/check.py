@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from tools.drafts.references import Cited
 from tools.drafts.sentences import Sentence, draft_sentences
 from tools.evidence.checker.check import Checker
+from tools.models.small_graph import side_by_side
 from tools.parts import Parts
 from tools.reading.passages import cut
 from tools.records.claim import Verdict
@@ -76,10 +77,12 @@ def _check(parts: Parts, sentences: Sequence[Sentence], control: Control) -> Dra
     pages = _read_all(parts, list(dict.fromkeys(urls)), control)
     checker = Checker(parts.small)
     parts.events.emit(StageStarted("check", f"Checking {counted(len(sentences), 'sentence')}"))
-    claims = []
-    for sentence in sentences:
+
+    def judge(sentence: Sentence) -> DraftClaim:
         control.check()
-        claims.append(_judge(sentence, pages, checker))
+        return _judge(sentence, pages, checker)
+
+    claims = side_by_side(judge, sentences)
     checked = [c.text for c in claims if c.verdict not in ("uncited", "unreachable")]
     if checked and (limits := checker.limits(" ".join(checked))):
         parts.warn(limits)

@@ -10,7 +10,7 @@ from tools.evidence.names import mentions, short_forms
 from tools.evidence.quality import gives_orders, is_primary
 from tools.evidence.studies import is_study
 from tools.records.source import Document, Passage, Source
-from utils.urls import site_of
+from utils.urls import VERSION_FOLDER, site_of
 from utils.words import shingles, terms, words
 
 # A document is a reprint when this share of its five-word runs stands in another.
@@ -102,16 +102,14 @@ class Library:
         for entry in self._copies(url):
             entry.source.retracted, entry.passages = True, []
 
-    def search(
-        self, query: str, limit: int, per_source: int, reprints: bool = False
-    ) -> list[Passage]:
+    def search(self, query: str, limit: int, per_source: int) -> list[Passage]:
         """The passages that best match the query's words, with no source taking over."""
         found: list[Passage] = []
         taken: Counter[str] = Counter()
         for index in self._index.search(terms(query)):
             passage = self._passages[index]
             source = self.source(passage.url)
-            wanted = not source.retracted and (reprints or source.reprint_of is None)
+            wanted = not source.retracted and source.reprint_of is None
             if wanted and taken[passage.url] < per_source:
                 taken[passage.url] += 1
                 found.append(passage)
@@ -215,10 +213,19 @@ class Library:
 
 
 def _is_original(new: Entry, old: Entry) -> bool:
-    """A paper or manual comes before its copy, and a whole before its excerpt."""
+    """A newer edition comes first, a paper or manual before a copy, a whole before its excerpt."""
+    if new.site == old.site and _edition(new.source) != _edition(old.source):
+        return _edition(new.source) > _edition(old.source)
     if is_primary(new.source) != is_primary(old.source):
         return is_primary(new.source)
     return len(new.runs) >= 1.15 * len(old.runs)
+
+
+def _edition(source: Source) -> tuple[tuple[int, ...], str]:
+    """The version in its address, as in /docs/9.6/wal.html, and its date."""
+    folder = VERSION_FOLDER.search(source.url)
+    version = tuple(map(int, folder[1].split("."))) if folder else ()
+    return version, source.date or str(source.year or "")
 
 
 def _publisher(source: Source) -> str:

@@ -109,9 +109,16 @@ class ChatModel:
             self._always_thinks = True
         return reply
 
-    def write(self, messages: Sequence[Message], control: Control, *, max_tokens: int) -> Reply:
+    def write(
+        self,
+        messages: Sequence[Message],
+        control: Control,
+        *,
+        max_tokens: int,
+        listener: Listener | None = None,
+    ) -> Reply:
         """Text for a mechanical job. An empty reply is a failure, and is asked for once more."""
-        for reply in self._two_tries(messages, control, max_tokens):
+        for reply in self._two_tries(messages, control, max_tokens, listener=listener):
             if reply.content:
                 return reply
         raise ModelError(f"{self.name} gave an empty reply twice.")
@@ -143,9 +150,18 @@ class ChatModel:
         cap: int,
         schema: Schema | None = None,
         tools: Sequence[Schema] = (),
+        listener: Listener | None = None,
     ) -> Iterator[Reply]:
         """The second is warmer, or it would be the first again."""
-        ask = partial(self.chat, messages, control, max_tokens=cap, schema=schema, tools=tools)
+        ask = partial(
+            self.chat,
+            messages,
+            control,
+            max_tokens=cap,
+            schema=schema,
+            tools=tools,
+            listener=listener,
+        )
         with suppress(BrokenReply):
             yield ask(temperature=0.0)
         yield ask(temperature=0.5)

@@ -1,17 +1,17 @@
-"""The small models that run beside the chat model: embedder, reranker and entailment model."""
+"""The small models that run beside the chat model: embedder, reranker and entailment models."""
 
 from __future__ import annotations
 
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Sequence
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
 from tools.models import small_loading as loading
-from tools.models.small_bert import BertEmbedder, BertReranker, ExactBertEmbedder
-from tools.models.small_networks import Embedder, Entailer
+from tools.models.small_bert import BertEmbedder, BertReranker
+from tools.models.small_deberta import Entailer, Entailment
+from tools.models.small_networks import Embedder
 from tools.models.small_pieces import piece_counter
-from tools.models.small_t5 import Affirmer
 from utils.config import RagSettings
 
 if TYPE_CHECKING:
@@ -19,58 +19,46 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
-ENTAILMENT_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
-AFFIRMING_MODEL = "google/flan-t5-base"
+MULTILINGUAL_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+# The entailment models. The last is loaded only when a text is not in English.
+Reader = Literal["quick", "careful", "multilingual"]
+READERS: dict[Reader, str] = {
+    "quick": "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
+    "careful": "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli",
+    "multilingual": "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7",
+}
 _REMEMBERED = 20_000
 
 Key = TypeVar("Key", bound=Hashable)
 Value = TypeVar("Value")
 
 
-class Entailment(NamedTuple):
-    """What two models make of a premise and a statement, as probabilities.
-
-    `entailed` and `contradicted` come from an inference classifier, which is strict about added
-    detail. `affirmed` comes from an instruction model, which is better at seeing through rewording.
-    """
-
-    entailed: float
-    contradicted: float
-    affirmed: float
-
-
 class SmallModels:
     """Loads each model on first use. A result of None means that the model is not available."""
 
-    def __init__(
-        self,
-        embedding_model: str,
-        *,
-        reranker: str = RERANKER,
-        entailment_model: str = ENTAILMENT_MODEL,
-        affirming_model: str = AFFIRMING_MODEL,
-    ) -> None:
+    def __init__(self, embedding_model: str, *, others: str | None = None) -> None:
+        """`others` is a name or folder that stands in for all the other models."""
         is_usual = loading.hub_name(embedding_model) == RagSettings().embedding_model
         self._embedder: loading.Slot[BertEmbedder | Embedder] = loading.slot(
             embedding_model, BertEmbedder if is_usual else Embedder
         )
-        self._exact_embedder: loading.Slot[BertEmbedder | Embedder] = loading.slot(
-            embedding_model, ExactBertEmbedder if is_usual else Embedder
-        )
-        self._reranker = loading.slot(reranker, BertReranker)
-        self._entailer = loading.slot(entailment_model, Entailer)
-        self._affirmer = loading.slot(affirming_model, Affirmer)
+        self._reranker = loading.slot(others or RERANKER, BertReranker)
+        self._across = loading.slot(others or MULTILINGUAL_EMBEDDER, BertEmbedder)
+        self._readers = {
+            reader: loading.slot(others or name, Entailer) for reader, name in READERS.items()
+        }
         self._slots: list[loading.Slot[Any]] = [
             self._embedder,
             self._reranker,
-            self._exact_embedder,
-            self._entailer,
-            self._affirmer,
+            self._readers["quick"],
+            self._readers["careful"],
         ]
         self._vectors: _Recent[str, NDArray[np.float32]] = _Recent()
-        self._exact_vectors: _Recent[str, NDArray[np.float32]] = _Recent()
+        self._vectors_across: _Recent[str, NDArray[np.float32]] = _Recent()
         self._relevances: _Recent[tuple[str, str], float] = _Recent()
-        self._entailments: _Recent[tuple[str, str], Entailment] = _Recent()
+        self._entailments: dict[Reader, _Recent[tuple[str, str], Entailment]] = {
+            reader: _Recent() for reader in READERS
+        }
 
     def warm_up(self, checker: bool = True) -> None:
         """Load the models in the background, in the order that a run needs them."""
@@ -92,12 +80,13 @@ class SmallModels:
         rows = self._vectors.get_all(texts, model.embed)
         return np.stack(rows) if rows else np.zeros((0, model.dimensions), dtype=np.float32)
 
-    def exact_similarity(self, text: str, others: Sequence[str]) -> list[float] | None:
-        """The cosine with each other text, without the 8-bit noise that misleads the checker."""
-        model = self._embedder.get() and (self._exact_embedder.get() or self._embedder.get())
+    def similarity(self, text: str, others: Sequence[str], english: bool) -> list[float] | None:
+        """The cosine with each other text. Unless all are `english`, in whatever languages."""
+        model = (self._embedder if english else self._across).get()
         if model is None:
             return None
-        first, *rest = self._exact_vectors.get_all([text, *others], model.embed)
+        known = self._vectors if english else self._vectors_across
+        first, *rest = known.get_all([text, *others], model.embed)
         return [float(first @ vector) for vector in rest]
 
     def cached_vector(self, text: str) -> NDArray[np.float32] | None:
@@ -111,18 +100,12 @@ class SmallModels:
             return None
         return self._relevances.get_all([(query, text) for text in texts], model.score)
 
-    def entailment(self, pairs: Sequence[tuple[str, str]]) -> list[Entailment] | None:
-        """For each (premise, statement), how likely the premise bears it out or denies it."""
-        entailer = self._entailer.get()
-        affirmer = self._affirmer.get() if entailer else None
-        if entailer is None or affirmer is None:
+    def entailment(self, premise: str, statement: str, reader: Reader) -> Entailment | None:
+        """How likely a premise bears a statement out, or denies it."""
+        model = self._readers[reader].get()
+        if model is None:
             return None
-
-        def judge(new: list[tuple[str, str]]) -> list[Entailment]:
-            answers = zip(entailer.score(new), affirmer.score(new), strict=True)
-            return [Entailment(yes, no, affirmed) for (yes, no), affirmed in answers]
-
-        return self._entailments.get_all(pairs, judge)
+        return self._entailments[reader].get_all([(premise, statement)], model.score)[0]
 
     def piece_counter(self) -> tuple[Callable[[str], int], int]:
         """A function that counts a text's word pieces, and how many the embedder reads."""
@@ -130,11 +113,14 @@ class SmallModels:
 
     def problems(self) -> dict[str, str]:
         """For each model that failed to load: why, and what is used instead."""
+        by_words = "sentences are checked by their words and numbers"
         fallbacks = (
             ("embedder", self._embedder, "passages are matched by their words alone"),
             ("reranker", self._reranker, "passages are ranked without it"),
-            ("entailment", self._entailer, "sentences are checked by their words and numbers"),
-            ("entailment", self._affirmer, "sentences are checked by their words and numbers"),
+            ("multilingual embedder", self._across, "quotes are found by their words alone"),
+            ("entailment", self._readers["quick"], by_words),
+            ("careful entailment", self._readers["careful"], "more sentences stay in doubt"),
+            ("multilingual entailment", self._readers["multilingual"], by_words),
         )
         return {
             role: f"{slot.name} could not be loaded ({slot.problem}), so {instead}"

@@ -81,7 +81,7 @@ class Journal:
     def note_missing_models(self) -> None:
         """Put on record which small models could not be loaded."""
         for role, problem in self._parts.small.problems().items():
-            self.fail("check" if role == "entailment" else "rank", role, problem)
+            self.fail("check" if role.endswith("entailment") else "rank", role, problem)
 
     def tick(self) -> None:
         """Bring the run's time up to date."""

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from pydantic import BaseModel
 
-from tools.models.chat import ChatModel
+from tools.models.chat import ChatModel, Listener
 from tools.models.messages import Message, Reply
 from tools.records.log import Stage
 from tools.records.source import Origin
@@ -82,11 +82,11 @@ class Models:
 
         return self._do(job, shape, ask)
 
-    def write(self, job: Job) -> Reply | None:
-        """A text. None means that the fallback has to do the job."""
+    def write(self, job: Job, listener: Listener | None = None) -> Reply | None:
+        """A text, which `listener` hears as it comes. None leaves the job to the fallback."""
 
         def ask(model: ChatModel, messages: Sequence[Message], cap: int) -> Reply:
-            return model.write(messages, self._control, max_tokens=cap)
+            return model.write(messages, self._control, max_tokens=cap, listener=listener)
 
         return self._do(job, Reply, ask)
 

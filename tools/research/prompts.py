@@ -165,7 +165,8 @@ each: {{"n", "verdict", "text"{}}}. The verdict is one of:{}
 "reworded": the passages say nearly this. "text" makes the same point so that it still fits where \
 it stands, without whatever they do not say and without copying them, and ends with the \
 passage numbers.
-"own": it only weighs or concludes from the passages, and states no fact of its own. "text" is "".
+"own": it only weighs, concludes or computes from the passages, with no new fact. "text" is "".
+"link": it only leads from one point to the next, and asserts nothing. "text" is "".
 "withdrawn": the passages do not bear it out. "text" is ""."""
 REPAIR = _REPAIR.format("", "")
 JUDGE = _REPAIR.format(

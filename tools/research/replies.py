@@ -164,7 +164,7 @@ class Mended(Shape):
     """What the writer makes of a sentence that the checker doubts."""
 
     n: int
-    verdict: Literal["reworded", "own", "withdrawn"]
+    verdict: Literal["reworded", "own", "link", "withdrawn"]
     text: str = ""
 
 
@@ -178,7 +178,7 @@ class Judged(Shape):
     """As `Mended`, from a model that may also point to the words that back a sentence."""
 
     n: int
-    verdict: Literal["backed", "reworded", "own", "withdrawn"]
+    verdict: Literal["backed", "reworded", "own", "link", "withdrawn"]
     text: str = ""
     quotes: list[str] = _at_most(5)
 

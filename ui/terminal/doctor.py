@@ -166,13 +166,15 @@ def _small_models(parts: Parts, control: Control) -> Iterator[Result]:
     control.check()
     small.relevance(text, [text])
     control.check()
-    small.entailment([(text, text)])
+    small.entailment(text, text, "quick")
+    control.check()
+    small.entailment(text, text, "careful")
     problems = small.problems()
     for role, problem in problems.items():
         cure = "Reinstall the requirements, or delete the model from the Hugging Face cache."
         yield Result("warn", role.capitalize(), f"{problem}. {cure}")
     if not problems:
-        yield Result("ok", "Small models", "The embedder, reranker and entailment model all run.")
+        yield Result("ok", "Small models", "The embedder, reranker and entailment models all run.")
 
 
 def _stores(parts: Parts, _: Control) -> Iterator[Result]:

@@ -1,9 +1,12 @@
 """Find a clause's names and numbers in a text, however they are spelled there."""
 
+import re
 from collections.abc import Sequence
 
 from tools.evidence.checker import lexicon
-from tools.evidence.checker.tokens import Row, Token
+from tools.evidence.checker.tokens import Row, Token, tokens
+
+_FIGURE = re.compile(r"\d+(?:[.,]\d+|\s\d{3}\b)*")
 
 
 def anchors(claim: Row) -> list[Token]:
@@ -22,6 +25,22 @@ def anchors(claim: Row) -> list[Token]:
 def lacking(claim: Row, source: Sequence[Row]) -> list[Token]:
     """The names and numbers of a clause that a text does not have in any spelling."""
     return [token for token in anchors(claim) if not has(source, token, claim)]
+
+
+def lacking_digits(text: str, source: str) -> list[str]:
+    """The figures of a text that a source lacks, whatever their languages.
+
+    Those group, divide and scale numbers in their own ways (1.250,5; 3万), so only the significant
+    digits are compared.
+    """
+    months = list(dict.fromkeys(lexicon.MONTHS.values()))
+    spelled = (
+        str(months.index(token.key) + 1) if token.is_month else token.key
+        for token in tokens(source)
+        if token.is_month or token.kind == "number"
+    )
+    known = set(map(_significant, (*_FIGURE.findall(source), *spelled)))
+    return [figure for figure in _FIGURE.findall(text) if _significant(figure) not in known]
 
 
 def has(source: Sequence[Row], token: Token, claim: Row = ()) -> bool:
@@ -69,6 +88,10 @@ def same_number(claimed: Token, given: Token, qualifier: str = "") -> bool:
         and value % 10 == 0
         and value < exact < value * 1.1
     )
+
+
+def _significant(figure: str) -> str:
+    return re.sub(r"\D", "", figure).strip("0")
 
 
 def _initials(row: Row, capitals_only: bool) -> str:

@@ -1,18 +1,21 @@
-"""Give a sentence its verdict, and the quotes behind it."""
+"""Give a sentence its verdict, and the quotes behind it: exact match, rules, then two models."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from tools.evidence.checker.clauses import Clause, plain, points_back, split_clauses
-from tools.evidence.checker.places import Evidence, Place
+from tools.evidence.checker.anchors import anchors, has
+from tools.evidence.checker.arithmetic import is_computed
+from tools.evidence.checker.clauses import Clause, plain, split_clauses
+from tools.evidence.checker.places import Evidence, Place, as_prose
 from tools.evidence.checker.reading import Reader, Reading
-from tools.evidence.checker.tokens import keys
-from tools.evidence.checker.weights import Weights
-from tools.models.small import SmallModels
+from tools.evidence.checker.tokens import keys, tokens
+from tools.evidence.checker.weights import SCALES, Scale, by_words_alone
+from tools.models import small
+from tools.models.small_deberta import Entailment
 from tools.records.source import Passage
-from utils.language import detect_language, language_name
+from utils.language import detect_language
 
 Outcome = Literal["supported", "inference", "unconfirmed", "contradicted", "baseless"]
 
@@ -25,6 +28,7 @@ _BEST_FIRST: tuple[Outcome, ...] = (
 )
 _LONGEST_SENTENCE = 2000
 _NEAR = 0.5  # The share of a clause's words that makes a place worth showing beside it.
+_SURE = 0.9
 
 
 @dataclass(frozen=True)
@@ -41,115 +45,140 @@ class Check:
     """A verdict with its reason. `score` runs from 0 to 1, and is 0.5 or more if supported.
 
     `supports` back the sentence; if it is not confirmed, they are the places that come near it.
+    A doubt that `is_final` is about a number, a name or a negation, and no judge may clear it.
     """
 
     verdict: Outcome
     supports: tuple[Support, ...]
     reason: str
     score: float
+    is_final: bool = False
 
 
 class Checker:
     """Checks sentences against passages. docs/checking.md says how, and how well."""
 
-    def __init__(self, models: SmallModels, weights: Weights | None = None) -> None:
+    def __init__(
+        self, models: small.SmallModels, scales: Mapping[small.Reader, Scale] = SCALES
+    ) -> None:
         self._models = models
-        self._weights = weights or Weights()
+        self._scales = scales
 
     def check(
-        self, sentence: str, passages: Sequence[Passage], before: str = "", topic: str = ""
+        self,
+        sentence: str,
+        passages: Sequence[Passage],
+        before: str = "",
+        topic: str = "",
+        *,
+        cited: Sequence[Passage] = (),
+        quickly: bool = False,
     ) -> Check:
-        """Check a sentence. `before` is the one that precedes it, for pronouns.
+        """Check a sentence, first against those of the passages that are `cited`.
 
-        Names in `topic`, the user's question, do not count as invented when no passage has them.
+        `before` is the sentence that precedes it, for pronouns. Names in `topic`, the user's
+        question, go without saying. Checked `quickly`, a doubt gets no second reading.
         """
-        text, evidence = plain(sentence), Evidence(passages)
+        text, evidence = plain(sentence), Evidence(passages, cited)
         if not evidence.sentences:
             return Check("baseless", (), "there is no evidence to check it against", 0.0)
+        if place := _verbatim(text, evidence):
+            return Check("supported", _supports([place], 1.0), "the source has these words", 1.0)
         if not keys(text):
             return Check("baseless", (), "it states nothing that could be checked", 0.0)
         if len(text) > _LONGEST_SENTENCE:
             return Check("unconfirmed", (), "it is too long to check as one sentence", 0.0)
-        if not (before and points_back(text)) and (place := _verbatim(text, evidence)):
-            return Check("supported", _supports([place], 1.0), "the source has these words", 1.0)
-        language = detect_language(text)
-        reader = Reader(evidence, self._models if language == "en" else None, topic)
+        reader = Reader(text, evidence, self._models, topic)
         clauses = split_clauses(text, plain(before))
-        return _joined([self._check_clause(clause, reader, language) for clause in clauses])
+        return _joined([self._check_clause(clause, reader, quickly) for clause in clauses])
+
+    def as_reasoning(
+        self, sentence: str, check: Check, passages: Sequence[Passage], before: str, topic: str
+    ) -> Check:
+        """The verdict on a writer's own judgement, conclusion or sum, after its `check`.
+
+        It may bring in no name, and no figure but one that follows from those around it.
+        """
+        if check.verdict in ("supported", "contradicted"):
+            return check
+        text, evidence = plain(sentence), Evidence(passages)
+        new, rows = self.unheard_of(text, passages, topic), evidence.rows()
+        around = anchors(tokens(f"{plain(before)} {text}"))
+        given = [token for token in around if token.kind == "number" and has(rows, token)]
+        if len(given) < 2:
+            given += anchors(tokens(" ".join(support.quote for support in check.supports)))
+        computed = {token.text for token in tokens(text) if is_computed(token, given)}
+        if invented := [each for each in new if each not in computed]:
+            return replace(check, verdict="baseless", reason=f"no source mentions {invented[0]}")
+        return replace(check, verdict="inference", reason="it is the writer's own reasoning")
 
     def unheard_of(self, sentence: str, passages: Sequence[Passage], topic: str = "") -> list[str]:
         """The names and figures of a sentence that neither the passages nor the topic have."""
-        new = Reader(Evidence(passages), None, topic).unheard_of(Clause(plain(sentence)))
-        is_english = detect_language(sentence) == "en"  # Capitals mark names in English only.
-        return [token.text for token in new if is_english or token.kind == "number"]
+        text = plain(sentence)
+        return Reader(text, Evidence(passages), self._models, topic).unheard_of(text)
 
-    def objection(self, sentence: str, passages: Sequence[Passage], topic: str = "") -> str | None:
-        """What the rules on numbers, names and negations hold against a sentence, if anything."""
-        if new := self.unheard_of(sentence, passages, topic):
-            return f"no source mentions {new[0]}"
-        reader = Reader(Evidence(passages), None, topic)
-        found = (o for c in split_clauses(plain(sentence)) for o in reader.read(c).objections)
-        return next((objection.reason for objection in found if objection.conflicts), None)
+    def is_translation(self, original: str, translation: str) -> bool:
+        """Whether a translation follows from its original, as far as a model can be asked."""
+        answer = self._models.entailment(original, translation, "multilingual")
+        return answer is None or answer.entailed >= 0.5
 
     def limits(self, text: str) -> str | None:
-        """What the reader should know if this text can only be checked by its words."""
-        language = detect_language(text)
-        if language != "en":
-            cause = f"The checking model does not read {language_name(language)}"
-        elif "entailment" in self._models.problems():
-            cause = "The checking model could not be loaded"
-        else:
+        """What the reader should know if this text could only be checked by its words."""
+        role = "entailment" if detect_language(text) == "en" else "multilingual entailment"
+        if role not in self._models.problems():
             return None
-        return f"{cause}, so sentences were checked by their words and numbers alone."
+        return (
+            "The checking model could not be loaded, so sentences were checked by their words and "
+            "numbers alone."
+        )
 
-    def _check_clause(self, clause: Clause, reader: Reader, language: str) -> Check:
-        nearest = reader.read(clause)
-        score = self._weights.score(nearest)
+    def _check_clause(self, clause: Clause, reader: Reader, quickly: bool) -> Check:
+        reading = reader.read(clause)
+        score, answers = self._scored(clause, reading, quickly)
+        supports = _supports(reader.evidence.joined(reading.places), score)
         if score >= 0.5:
-            # Further sentences are quoted only if the verdict needs them.
-            narrow = reader.narrowed(clause, nearest)
-            needed = narrow if self._weights.score(narrow) >= 0.5 else nearest
-            supports = _supports(needed.places + needed.further, score)
             return Check("supported", supports, "the source says so", score)
-        verdict, reason = _shortfall(clause, nearest, reader, language)
-        places = list(nearest.places)
-        if verdict == "inference":
-            found = reader.evidence.best_places(clause, 3)
-            places += [p for worth, p in found if worth > 0.15 and not p.overlaps(places[0])]
-        shown = verdict != "baseless" or nearest.coverage >= _NEAR
-        return Check(verdict, _supports(places[:3], score) if shown else (), reason, score)
+        denied = min((answer.contradicted for answer in answers), default=1.0)
+        is_negated = reading.negated and denied >= 0.5
+        is_final = bool(reading.objection) or is_negated or (bool(reading.swap) and denied >= 0.5)
+        # Rules and models each see conflicts that are none, so a contradiction takes all of them.
+        if denied >= _SURE and reading.focus >= 0.6 and (answers or is_final):
+            reason = reading.swap or "the source says the opposite"
+            return Check("contradicted", supports, reason, score, True)
+        if new := reader.unheard_of(clause.text):
+            near = supports if reading.coverage >= _NEAR else ()
+            return Check("baseless", near, f"no source mentions {new[0]}", score, True)
+        if reading.is_far and (answers or reading.is_english):
+            return Check("baseless", (), "nothing in the sources is about this", score)
+        if clause.concludes and not is_final and not (answers and denied >= 0.5):
+            return Check("inference", supports, "it draws a conclusion from the sources", score)
+        negation = "the source and the sentence differ in a negation" if is_negated else ""
+        reason = reading.objection or negation or (reading.swap if is_final else "")
+        reason = reason or "the nearest passage does not say this"
+        return Check("unconfirmed", supports, reason, score, is_final)
 
-
-def _shortfall(
-    clause: Clause, nearest: Reading, reader: Reader, language: str
-) -> tuple[Outcome, str]:
-    """The verdict on a clause that no place confirms."""
-    objection = nearest.objections[0] if nearest.objections else None
-    # Rules and model each see conflicts that are none, so a contradiction takes both.
-    seconded = nearest.entailment is None or nearest.entailment.affirmed < 0.5
-    if objection and objection.plain and seconded and nearest.coverage >= 0.6:
-        return "contradicted", objection.reason
-    translated = language != detect_language(nearest.places[0].passage.text)
-    new = reader.unheard_of(clause)
-    if language != "en":  # Capitals mark names in English only.
-        new = [token for token in new if token.kind == "number"]
-    if new:
-        missing = f"no source mentions {new[0].text}"
-        return "baseless", objection.reason if objection and objection.plain else missing
-    if translated and nearest.coverage < 0.5:
-        return "unconfirmed", "its source is in another language"
-    if nearest.is_far:
-        return "baseless", "nothing in the sources is about this"
-    answer = nearest.entailment
-    doubted = answer and answer.contradicted > 0.9 and answer.affirmed < 0.15
-    if clause.concludes and not doubted and not (objection and objection.conflicts):
-        return "inference", "it draws a conclusion from the sources"
-    return "unconfirmed", objection.reason if objection else "the nearest passage does not say this"
+    def _scored(
+        self, clause: Clause, reading: Reading, quickly: bool
+    ) -> tuple[float, list[Entailment]]:
+        """The score, and the answers of the models that it took."""
+        score, answers = by_words_alone(reading), []
+        readers: tuple[small.Reader, ...] = ("quick", "careful")
+        for reader in readers if reading.is_english else ("multilingual",):
+            answer = self._models.entailment(reading.premise, as_prose(clause.text), reader)
+            if answer is None:
+                break
+            score = self._scales[reader].score(reading, answer)
+            answers.append(answer)
+            is_settled = score >= 0.5 or quickly or reading.objection or reading.is_far
+            if is_settled and answer.contradicted < _SURE:
+                break
+        return 0.0 if reading.objection else score, answers
 
 
 def _joined(checks: list[Check]) -> Check:
     """A sentence is as good as its weakest clause."""
     worst = max(checks, key=lambda check: (_BEST_FIRST.index(check.verdict), -check.score))
+    worst = replace(worst, is_final=any(check.is_final for check in checks))
     if worst.verdict in ("baseless", "contradicted"):
         return worst
     found = list({(s.passage, s.quote): s for c in checks for s in c.supports}.values())
@@ -164,13 +193,19 @@ def _joined(checks: list[Check]) -> Check:
 
 
 def _verbatim(text: str, evidence: Evidence) -> Place | None:
-    """The place that is this very sentence. A part of one may have lost a "not" or an "if"."""
+    """The whole sentences that are this very text. A part of one may have lost a "not"."""
     wanted = _letters(text)
-    return next((p for p in evidence.sentences if _letters(plain(p.quote)) == wanted), None)
+    for place in sorted(evidence.sentences, key=lambda p: p.passage not in evidence.cited):
+        run: Place | None = place
+        while run and (found := _letters(plain(run.quote))) and wanted.startswith(found):
+            if found == wanted:
+                return run
+            run = run.longer
+    return None
 
 
 def _letters(text: str) -> str:
-    return re.sub(r"""[\s"'“”‘’]""", "", text).rstrip(".。").casefold()
+    return re.sub(r"""[\s"'“”‘’*]""", "", text).rstrip(".。").casefold()
 
 
 def _supports(places: Sequence[Place], score: float) -> tuple[Support, ...]:

@@ -42,15 +42,9 @@ _JOINT = re.compile(
     |，(?=而|但|因此|所以)""",
     re.X,
 )
-_CONCESSION = re.compile(r"(?:While|Whereas|Although|Though) ([^,]+), (?!and |or )([^,]+(?:,.*)?)$")
+_CONCESSION = re.compile(r"(?:While|Whereas|Although|Though) ([^,]+), (?!and |or )([^,]+)$")
 # What follows these holds only as they frame it, so the sentence must stay whole.
 _FRAME = re.compile(r"^(?:if|when|unless|once)\b", re.I)
-_PHRASE_END = re.compile(
-    r"""[,;:()—，、；]\s*|\s(?=(?:and|but|which|who|where|because|before|after|while|when)\s)
-    |\s(?=(?:in|on|since|until|from)\s(?:\d+\s)?(?:[A-Z][a-z]+\s(?:\d+,?\s)?)?\d{4}\b)
-    |(?<=\s(?:19|20)\d\d)\s""",
-    re.X,
-)
 _PRONOUN = re.compile(r"(?:it|its|they|their|he|his|she|her)\b", re.I)
 _POINTS_BACK = re.compile(
     r"(?:[^,]{0,30}, )?(?:it|its|they|their|he|his|she|her|this|these|that|those|such|otherwise"
@@ -91,11 +85,6 @@ def split_clauses(sentence: str, before: str = "") -> list[Clause]:
         )
         clauses.append(Clause(statement, clauses[-1].text if clauses else before, concludes))
     return clauses
-
-
-def split_phrases(clause: str) -> list[str]:
-    """The stretches of a clause within which words belong together."""
-    return [phrase for phrase in _PHRASE_END.split(clause) if keys(phrase)]
 
 
 def points_back(sentence: str) -> bool:

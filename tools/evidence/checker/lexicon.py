@@ -1,7 +1,5 @@
 """The closed classes of words that the checker's rules rest on."""
 
-from utils.words import stem
-
 
 def _set(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -18,23 +16,6 @@ def _by_first(text: str) -> dict[str, str]:
 NEGATIONS = _set(
     """not no never none neither nor nothing nobody without
     nicht kein keine keinen nie ohne pas jamais aucun aucune sans nunca não не нет 不 没 无 未"""
-)
-# A paraphrase may put one of these where its source has "not".
-NEGATIVE_IN_SENSE = frozenset(
-    stem(word)
-    for word in _set(
-        """lack fail failure prevent avoid absent absence free only unless until instead rather
-        except exclude omit skip ignore refuse reject deny forbid prohibit disallow disable off
-        stop block little few rarely hardly seldom similar same comparable equal optional remain
-        stay keep retain still leave spare eliminate bypass regardless independent impossible
-        non alone cease miss lose concurrently alongside"""
-    )
-) | {"only"}
-CONDITIONS = _set("if unless except provided assuming 如 若 除")
-DENIALS = _set("myth misconception false falsely untrue incorrectly wrongly whether hypothesized")
-QUALIFIERS = CONDITIONS | _set(
-    """when whenever where while once after with without for in on under can may might could
-    sometimes some otherwise until"""
 )
 # Words that a writer adds or drops without changing what is claimed.
 FILLERS = _set(
@@ -72,8 +53,9 @@ UNITS = _by_first(
     year years yr yrs, bit bits, byte bytes, kb kib kilobyte kilobytes, mb mib megabyte megabytes,
     gb gib gigabyte gigabytes, tb tib terabyte terabytes, mg milligram milligrams, g gram grams,
     kg kilogram kilograms, lb lbs, ml milliliter milliliters, mm millimeter millimeters millimetres,
-    cm centimeter centimeters centimetres, meter meters metre metres, mile miles mi, feet foot ft,
+    cm centimeter centimeters centimetres, meter m meters metre metres, mile miles mi, feet foot ft,
     km kilometer kilometers kilometre kilometres, dollar dollars $ usd, euro euros € eur, gbp £,
+    μg mcg microgram micrograms, μm micron microns micrometre micrometres, nm,
     khz, mhz, ghz, kw, mw, gw, kwh, mwh, gwh"""
 )
 MONTHS = _by_first(
@@ -83,22 +65,3 @@ MONTHS = _by_first(
 
 # Short forms that initials do not give away, by the stem of a word of the long form.
 SHORT_FORMS = {"unit": ("US", "USA", "UK"), "state": ("US", "USA"), "kingdom": ("UK",)}
-
-_OPPOSED = _groups(
-    """more higher greater larger bigger longer increase raise rise grow highest largest most above,
-    less fewer lower smaller shorter decrease reduce fall drop decline lowest smallest least below,
-    faster quicker fastest fast, slower slowest slow, better best improve superior,
-    worse worst worsen inferior, before earlier prior older, after later newer,
-    enable on, disable off, maximum, minimum, true, false, positive, negative, first, last,
-    allow permit accept, prevent forbid prohibit reject, include, exclude, win won, lose lost,
-    safe, unsafe, synchronous, asynchronous, automatic automatically, manual manually,
-    required mandatory, optional, always, sometimes rarely, male men, female women,
-    north northern, south southern, east eastern, west western, 增 升 高 快, 减 降 低 慢"""
-)
-# Each word's scale, and which end of it the word stands at.
-POLES = {
-    form: (i // 2, i % 2)
-    for i, group in enumerate(_OPPOSED)
-    for word in group
-    for form in (word, stem(word))
-}

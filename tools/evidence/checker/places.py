@@ -1,25 +1,26 @@
-"""Find, by words alone, where in the evidence a clause could have come from."""
+"""Find the sentences of the evidence that a clause could rest on."""
 
 import heapq
 import math
+import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence, Set
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from itertools import groupby
 
-from tools.evidence.checker.anchors import anchors, has
-from tools.evidence.checker.clauses import Clause, points_back, split_phrases
+from tools.evidence.checker.anchors import anchors
+from tools.evidence.checker.clauses import Clause, points_back
 from tools.evidence.checker.tokens import Token, keys, tokens
 from tools.records.source import Passage
 from utils.sentences import sentence_spans
 
-_MOST_SENTENCES = 4
-_MOST_CHARACTERS = 750
-_SENTENCE_COST = 0.06  # The share of a clause that one more sentence must bring.
-_SEEDS = 12
-_MOST_PLACES = 4
-_LONGEST_PREMISE = 900
-_DATELINE_WORDS = 14
+Similarity = Callable[[str, Sequence[str]], list[float] | None]
+
+_CANDIDATES = 20
+_CANDIDATES_ACROSS = 400  # Across languages, shared words are no guide.
+_LONGEST_PREMISE = 800  # characters
+_LEAST_GAIN = 0.05  # The share of a clause that one more sentence must bring.
 
 
 @dataclass(frozen=True)
@@ -30,156 +31,164 @@ class Place:
     first: int
     last: int
 
-    @property
+    @cached_property
     def quote(self) -> str:
         """The sentences as they stand in the passage."""
         spans = _spans(self.passage.text)
         return self.passage.text[spans[self.first][0] : spans[self.last][1]]
 
     @property
-    def sentences(self) -> list[str]:
-        """The sentences one by one."""
-        spans = _spans(self.passage.text)[self.first : self.last + 1]
-        return [self.passage.text[start:end] for start, end in spans]
+    def longer(self) -> "Place | None":
+        """The place with the next sentence, if there is one."""
+        has_next = self.last + 1 < len(_spans(self.passage.text))
+        return Place(self.passage, self.first, self.last + 1) if has_next else None
 
     @property
     def frame(self) -> list[str]:
         """What the sentences stand under: title, headings, and a list's or table's opening."""
         return [part for part in (self.passage.context, self.passage.lead) if part]
 
-    @property
+    @cached_property
     def keys(self) -> frozenset[str]:
         """The keys of the sentences and their frame."""
-        return frozenset().union(*map(keys, self.frame + self.sentences))
-
-    def widened(self, back: int, forward: int) -> "Place":
-        """The place with more sentences around it, as far as they are there and fit."""
-        last = min(self.last + forward, len(_spans(self.passage.text)) - 1)
-        first = max(self.first - back, 0)
-        options = (
-            Place(self.passage, a, b) for a in (first, self.first) for b in (last, self.last)
-        )
-        return next((each for each in options if len(each.quote) <= _MOST_CHARACTERS), self)
-
-    def overlaps(self, other: "Place") -> bool:
-        """Whether two places share a sentence."""
-        same = self.passage == other.passage
-        return same and self.first <= other.last and other.first <= self.last
+        return keys(self.quote).union(*map(keys, self.frame))
 
 
 class Evidence:
-    """Passages, sentence by sentence."""
+    """Passages, sentence by sentence. Those that the writer `cited` are looked at first."""
 
-    def __init__(self, passages: Sequence[Passage]) -> None:
+    def __init__(self, passages: Sequence[Passage], cited: Sequence[Passage] = ()) -> None:
         self.passages = passages
         self.sentences = [
             Place(passage, i, i) for passage in passages for i in range(len(_spans(passage.text)))
         ]
-        self._keys = [keys(place.quote) for place in self.sentences]
-        self._counts = Counter(key for found in self._keys for key in found)
+        self.cited = set(cited or passages)
+        self._counts = Counter(key for place in self.sentences for key in keys(place.quote))
 
-    def rows(self, url: str | None = None) -> list[tuple[Token, ...]]:
-        """The tokens of every sentence, frame and address, of one source or of all."""
-        places = [place for place in self.sentences if url in (None, place.passage.url)]
+    @cached_property
+    def names(self) -> set[str]:
+        """The keys of the words that the evidence only ever writes with a capital."""
+        said = [token for place in self.sentences for token in tokens(place.quote)]
+        titles = {
+            token.key
+            for passage in self.passages
+            for token in tokens(passage.title)
+            if token.kind in ("name", "opener")
+        }
+        named = {token.key for token in said if token.kind == "name"} | titles
+        return named - {token.key for token in said if token.kind == "word"}
+
+    def rows(self, urls: Set[str] | None = None) -> list[tuple[Token, ...]]:
+        """The tokens of every sentence, frame and address, of some sources or of all."""
+        places = [place for place in self.sentences if urls is None or place.passage.url in urls]
         texts = (text for p in places for text in (p.quote, *p.frame, _spaced(p.passage.url)))
         return [tokens(text) for text in dict.fromkeys(texts)]
 
-    def best_places(self, clause: Clause, count: int) -> list[tuple[float, Place]]:
-        """The places that hold most of a clause in fewest sentences, with the share they hold."""
-        weights = self._weights(clause.text)
-        if clause.opens_on_pronoun:
-            weights = {k: w / 6 for k, w in self._weights(clause.before).items()} | weights
-        scored = [
-            (_worth(window, weights), window)
-            for seed in self._seeds(weights)
-            for window in _windows(seed)
-        ]
-        best: list[tuple[float, Place]] = []
-        for worth, place in sorted(scored, key=lambda pair: -pair[0]):
-            if len(best) < count and not any(place.overlaps(other) for _, other in best):
-                best.append((worth, place))
-        return [(worth, _with_antecedent(place)) for worth, place in best]
-
-    def completed(self, clause: Clause, main: Place) -> tuple[Place, ...]:
-        """A place, and others for those whole phrases of the clause that it leaves out.
-
-        A phrase is never pieced together from two places, and another source counts only if it
-        speaks of the same subject. Otherwise any sentence made of the evidence's words would pass.
-        """
-        places = [main]
-        phrases = split_phrases(clause.text)
-        subject = [t for t in tokens(clause.text) if t.carries_meaning][:2]
-        about = keys(" ".join(t.text for t in [t for t in subject if t.kind == "name"] or subject))
-        for phrase in phrases if len(phrases) > 1 else ():
-            weights = self._weights(phrase)
-            held = max(_share(place.keys, weights) for place in places)
-            # One missing word is as likely a rewording as a fact from elsewhere.
-            missing = min(len(weights.keys() - place.keys) for place in places)
-            if held > 0.75 or missing < 2 or len(places) == _MOST_PLACES:
-                continue
-            for seed in self._seeds(weights):
-                related = seed.passage.url == main.passage.url or about <= seed.keys & main.keys
-                better = _share(seed.keys, weights) >= max(0.5, held + 0.25)
-                if related and better and not any(seed.overlaps(place) for place in places):
-                    places.append(seed)
-                    break
-        for token in anchors(tokens(clause.text)):
-            known = [tokens(text) for place in places for text in (*place.frame, *place.sentences)]
-            if len(places) < _MOST_PLACES and not has(known, token, tokens(clause.text)):
-                found = self._introducing(token, clause, main.passage.url)
-                places += [new for new in found if not any(map(new.overlaps, places))]
-        return tuple(places)
-
-    def further(self, clause: Clause, places: tuple[Place, ...]) -> tuple[Place, ...]:
-        """Other sentences of the same source that bring the words which `places` lack."""
-        weights, found = self._weights(clause.text), list(places)
-        while len(found) <= _MOST_PLACES and sum(len(p.quote) for p in found) < _LONGEST_PREMISE:
-            held = frozenset().union(*(place.keys for place in found))
-            lacking = {key: weight for key, weight in weights.items() if key not in held}
-            gains = [
-                (sum(weights[k] * (1.2 if k in lacking else 0.2) for k in sorted(shared)), place)
-                for place, own in zip(self.sentences, self._keys, strict=True)
-                if place.passage.url == places[0].passage.url
-                and (shared := own & weights.keys()) & lacking.keys()
-            ]
-            if not gains:
-                break
-            found.append(max(gains, key=lambda pair: pair[0])[1])
-        return tuple(found[len(places) :])
-
-    def in_order(self, places: Sequence[Place]) -> list[Place]:
-        """Places as they follow each other in the evidence."""
-        return sorted(places, key=lambda place: (self.passages.index(place.passage), place.first))
-
-    def _introducing(self, token: Token, clause: Clause, url: str) -> list[Place]:
-        """The sentence of a source that ties a name or figure to the clause, or that dates it."""
-        weights = self._weights(clause.text)
-        wanted = keys(token.text)
-
-        def ties(held: frozenset[str]) -> bool:
-            # Acronyms come in families, and the words that a family shares tie none to the clause.
-            needed = 0.25 if token.kind == "name" and token.text.isupper() else 0
-            return len(held & weights.keys()) > 1 and _share(held, weights) >= needed
-
-        found = [
-            (_share(held, weights), place)
-            for place, held in zip(self.sentences, self._keys, strict=True)
-            if wanted <= held
-            and place.passage.url == url
-            and (ties(held - wanted) or _dates(place, token))
-        ]
-        return [max(found, key=lambda pair: pair[0])[1]] if found else []
-
-    def _weights(self, text: str) -> dict[str, float]:
+    def weights(self, text: str) -> dict[str, float]:
+        """A text's keys. Those that are rare in the evidence count most."""
         total = len(self.sentences) + 10
         return {key: math.log(total / (self._counts[key] + 2)) for key in sorted(keys(text))}
 
-    def _seeds(self, weights: dict[str, float]) -> list[Place]:
-        def worth(i: int) -> float:
-            frame = keys(self.sentences[i].passage.context)
-            return _share(self._keys[i], weights) + _share(self._keys[i] | frame, weights)
+    def places(self, clause: Clause, similarity: Similarity, across: bool) -> dict[Place, float]:
+        """The few sentences that hold most of a clause, each with its likeness. Best first."""
+        weights = self._wanted(clause)
+        candidates = heapq.nlargest(
+            _CANDIDATES_ACROSS if across else _CANDIDATES,
+            self.sentences,
+            lambda place: share(keys(place.quote), weights) + share(place.keys, weights),
+        )
+        cosines = similarity(clause.text, [place.quote for place in candidates])
+        alike = dict(zip(candidates, cosines or [0.0] * len(candidates), strict=True))
+        chosen: dict[Place, float] = {}
 
-        return [self.sentences[i] for i in heapq.nlargest(_SEEDS, range(len(self._keys)), worth)]
+        def gain(place: Place) -> float:
+            held = held_by(chosen)
+            own, framed = keys(place.quote) - held, place.keys - held
+            return 0.7 * share(own, weights) + 0.3 * share(framed, weights)
+
+        def worth(place: Place) -> float:
+            apart = [abs(place.first - p.first) for p in chosen if p.passage == place.passage]
+            near = 0.05 * (bool(apart) + (1 in apart)) + 0.15 * (place.passage in self.cited)
+            wording = gain(place) + 0.15 * share(keys(place.quote), weights)
+            return wording + (1 if across else 0.35) * alike[place] + near
+
+        def size(place: Place) -> int:
+            return sum(len(each.quote) for each in (*chosen, place))
+
+        while place := max((p for p in candidates if p not in chosen), key=worth, default=None):
+            is_cited = place.passage in self.cited
+            is_beside = any(place.passage.url == each.passage.url for each in chosen)
+            # In other words than the clause's, a sentence may still say what is missing.
+            may_help = alike[place] >= 0.5 and share(held_by(chosen), weights) < 0.85
+            helps = gain(place) >= _LEAST_GAIN * (1 if is_cited else 3) or (
+                may_help and is_beside and len(chosen) < 2 + across
+            )
+            if chosen and (size(place) > _LONGEST_PREMISE or not helps):
+                break
+            chosen[place] = alike[place]
+        for place in [p for p in chosen if p.first and points_back(p.quote)]:
+            earlier = Place(place.passage, place.first - 1, place.first - 1)
+            if size(earlier) < 1.2 * _LONGEST_PREMISE:
+                chosen.setdefault(earlier, 0.0)
+        return chosen
+
+    def premise(self, clause: Clause, places: Iterable[Place]) -> str:
+        """Places as one text for a model to read, with what the clause needs of their frames."""
+        ordered = self._in_order(places)
+        lacking = self._wanted(clause).keys() - {key for p in ordered for key in keys(p.quote)}
+        pieces = []
+        for last, place in zip([None, *ordered], ordered, strict=False):
+            # Run together, sentences from different places would make the very splice to be caught.
+            if last and last.passage.url != place.passage.url:
+                pieces.append("An unrelated article says:")
+            elif last and (last.passage, last.last + 1) != (place.passage, place.first):
+                pieces.append("[...]")
+            for part in place.frame:
+                if lacking & keys(part):
+                    pieces.append(f"{as_prose(part).rstrip('.')}:")
+                    lacking -= keys(part)
+            pieces.append(as_prose(place.quote))
+        return " ".join(pieces)
+
+    def joined(self, places: Sequence[Place]) -> list[Place]:
+        """Sentences that follow each other, as one place. The order is kept as far as it can be."""
+        runs: list[Place] = []
+        for passage, group in groupby(self._in_order(places), lambda place: place.passage):
+            numbers = enumerate(place.first for place in group)
+            for _, run in groupby(numbers, lambda pair: pair[1] - pair[0]):
+                found = [number for _, number in run]
+                runs.append(Place(passage, found[0], found[-1]))
+        return sorted(runs, key=lambda r: next(i for i, p in enumerate(places) if _within(p, r)))
+
+    def _in_order(self, places: Iterable[Place]) -> list[Place]:
+        return sorted(set(places), key=lambda p: (self.passages.index(p.passage), p.first))
+
+    def _wanted(self, clause: Clause) -> dict[str, float]:
+        """Names and figures count more, and what a pronoun stands for counts a little."""
+        firm = {key for token in anchors(tokens(clause.text)) for key in keys(token.text)}
+        own = {k: w * (1.5 if k in firm else 1) for k, w in self.weights(clause.text).items()}
+        before = self.weights(clause.before) if points_back(clause.text) else {}
+        return {key: weight / 4 for key, weight in before.items()} | own
+
+
+def held_by(places: Iterable[Place]) -> frozenset[str]:
+    """The keys of some places together."""
+    return frozenset().union(*(place.keys for place in places))
+
+
+def share(found: Set[str], weights: dict[str, float]) -> float:
+    """How much of a text's weight lies in the keys that were found."""
+    return sum(w for key, w in weights.items() if key in found) / (sum(weights.values()) or 1)
+
+
+def as_prose(text: str) -> str:
+    """The model's tokenizer drops line breaks and tabs, so punctuation has to stand in."""
+    lines = [line.strip().replace("\t", " | ") for line in text.splitlines() if line.strip()]
+    return " ".join(line if re.search(r"[.:;,!?。]\W?$", line) else f"{line}." for line in lines)
+
+
+def _within(place: Place, run: Place) -> bool:
+    return place.passage == run.passage and run.first <= place.first <= run.last
 
 
 @lru_cache(maxsize=4096)
@@ -190,29 +199,3 @@ def _spans(text: str) -> list[tuple[int, int]]:
 def _spaced(url: str) -> str:
     """The words of an address. Its numbers say nothing about the text."""
     return " ".join("".join(c if c.isalpha() else " " for c in url).split())
-
-
-def _dates(place: Place, token: Token) -> bool:
-    """Whether a place is a dateline, which says what "today" and "this year" mean on its page."""
-    short = len(place.quote.split()) <= _DATELINE_WORDS
-    return (token.is_year or token.is_month) and short and not place.quote.endswith(".")
-
-
-def _share(found: frozenset[str], weights: dict[str, float]) -> float:
-    return sum(w for key, w in weights.items() if key in found) / (sum(weights.values()) or 1)
-
-
-def _worth(place: Place, weights: dict[str, float]) -> float:
-    own = frozenset().union(*map(keys, place.sentences))
-    held = 0.8 * _share(place.keys, weights) + 0.2 * _share(own, weights)
-    return held - _SENTENCE_COST * (place.last - place.first)
-
-
-def _windows(seed: Place) -> Iterator[Place]:
-    for back in range(_MOST_SENTENCES):
-        for forward in range(_MOST_SENTENCES - back):
-            yield seed.widened(back, forward)
-
-
-def _with_antecedent(place: Place) -> Place:
-    return place.widened(1, 0) if points_back(place.quote) else place

@@ -1,42 +1,40 @@
-"""Read one clause against the places that could back it, and measure how well they do."""
+"""Lay one clause beside the places that could back it, and measure how well their words agree."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from difflib import SequenceMatcher
-from itertools import chain, pairwise
+from functools import lru_cache, partial
 
-from tools.evidence.checker.agreement import objections
-from tools.evidence.checker.anchors import anchors, has, lacking
-from tools.evidence.checker.clauses import Clause, points_back, split_phrases
-from tools.evidence.checker.objection import Objection
-from tools.evidence.checker.places import Evidence, Place
-from tools.evidence.checker.tokens import Row, Token, keys, tokens
-from tools.models.small import Entailment, SmallModels
+from tools.evidence.checker.agreement import borrowed, differ_in_negation, replaced, unconditioned
+from tools.evidence.checker.anchors import anchors, has, lacking, lacking_digits
+from tools.evidence.checker.clauses import Clause
+from tools.evidence.checker.places import Evidence, Place, held_by, share
+from tools.evidence.checker.tokens import Token, keys, meaning, tokens
+from tools.models.small import SmallModels
+from tools.records.source import Passage
+from utils.language import detect_language
 
-_CANDIDATES = 4
-_WELL_ANCHORED = 8
-_CLOSE = 0.15
+_SAME_LANGUAGE = 0.6  # The share of its words that shows a text to be in its source's language.
 
 
 @dataclass(frozen=True)
 class Reading:
-    """A clause beside its places. All measures run from 0 to 1.
+    """A clause beside its places, which a model reads as `premise`. Shares run from 0 to 1.
 
-    `coverage` is the share of its words that are there, `cohesion` the share of its neighbouring
-    words that also share a sentence there, and `similarity` the embedder's. `anchoring` grows with
-    its names and numbers, each a chance to have been caught out. `entailment` is None if the models
-    were not asked; they read the `further` sentences too, the rules only the `places`.
+    `coverage` is the share of its words in all the places, `focus` that in the best one, and
+    `scatter` what other sources add to the best source. An `objection` to a name or figure
+    is final, while `swap` and `negated` are only signs.
     """
 
     places: tuple[Place, ...]
+    premise: str
+    is_english: bool
     coverage: float
-    cohesion: float
-    anchoring: float
+    focus: float
+    scatter: float
     similarity: float
-    objections: tuple[Objection, ...]
-    further: tuple[Place, ...] = ()
-    entailment: Entailment | None = None
+    objection: str
+    swap: str
+    negated: bool
 
     @property
     def is_far(self) -> bool:
@@ -45,164 +43,92 @@ class Reading:
 
 
 class Reader:
-    """Reads clauses against one body of evidence. Without `models`, by their words alone."""
+    """Reads the clauses of one `sentence` against one body of evidence.
 
-    def __init__(self, evidence: Evidence, models: SmallModels | None, topic: str = "") -> None:
+    Names in `topic`, the user's question, go without saying.
+    """
+
+    def __init__(self, sentence: str, evidence: Evidence, models: SmallModels, topic: str) -> None:
         self.evidence = evidence
         self._models = models
         self._topic = tokens(topic)
-        self._names = _known_names(evidence)
+        cited = [place for place in evidence.sentences if place.passage in evidence.cited]
+        theirs = set(map(self._language, {place.passage.url for place in cited})) or {"en"}
+        own, wanted = detect_language(sentence), keys(sentence)
+        # A few words, or names alone, are easily taken for another language.
+        if own not in theirs and len(wanted & held_by(cited)) >= _SAME_LANGUAGE * len(wanted):
+            own = min(theirs)
+        self._is_english, self._is_across = own == "en", own not in theirs
 
-    def tokens(self, text: str) -> tuple[Token, ...]:
-        """A clause's tokens, with its first word a name if the evidence treats it as one."""
-        row = tokens(text)
-        return tuple(
-            replace(token, kind="name")
-            if token.kind == "opener" and token.key in self._names
-            else token
-            for token in row
-        )
-
-    def unheard_of(self, clause: Clause) -> list[Token]:
-        """The names and numbers of a clause that are nowhere in the evidence or the topic."""
-        return lacking(self.tokens(clause.text), [*self.evidence.rows(), self._topic])
+    def unheard_of(self, text: str) -> list[str]:
+        """The names and figures of a text that are nowhere in the evidence or the topic."""
+        if not self._is_english or self._is_across:  # Capitals mark names in English only.
+            topic = " ".join(token.text for token in self._topic)
+            return lacking_digits(text, f"{_text_of(self.evidence.passages)} {topic}")
+        return [t.text for t in lacking(self._tokens(text), [*self.evidence.rows(), self._topic])]
 
     def read(self, clause: Clause) -> Reading:
-        """The reading at the best place; at a close second if only that bears the clause out."""
-        ranked = self._ranked(clause)
-        close = (each for each in ranked[:2] if each[0] > ranked[0][0] - _CLOSE)
-        readings = [self._compared(clause, place, similarity) for _, similarity, place in close]
-        best = readings[0]
-        if not any(objection.conflicts for objection in best.objections):
-            best = next((reading for reading in readings if not reading.objections), best)
-        if best.objections:
-            # An objection settles the matter, unless the models are needed to second a plain one.
-            return self._asked(clause, best) if best.objections[0].plain else best
-        if best.is_far or not self._models:
-            return best
-        further = self.evidence.further(clause, best.places)
-        answered = self._asked(clause, replace(best, further=further))
-        others = (self._asked(clause, r) for r in readings if r is not best and not r.objections)
-        return next(filter(_convinces, chain([answered], others)), answered)
-
-    def narrowed(self, clause: Clause, reading: Reading) -> Reading:
-        """The reading without its further sentences."""
-        return self._asked(clause, replace(reading, further=())) if reading.further else reading
-
-    def _asked(self, clause: Clause, reading: Reading) -> Reading:
-        places = self.evidence.in_order(reading.places + reading.further)
-        pair = (_premise(places), _as_prose(clause.text))
-        answers = self._models.entailment([pair]) if self._models else None
-        return replace(reading, entailment=answers[0]) if answers else reading
-
-    def _ranked(self, clause: Clause) -> list[tuple[float, float, Place]]:
-        found = self.evidence.best_places(clause, _CANDIDATES)
-        found = [(worth, place) for worth, place in found if worth >= found[0][0] - 0.25]
-        quotes = [place.quote for _, place in found]
-        cosines = self._models.exact_similarity(clause.text, quotes) if self._models else None
-        alike = cosines or [0.0] * len(found)
-        ranked = [
-            (worth + 0.7 * similarity + 0.5 * _same_wording(clause, place), similarity, place)
-            for (worth, place), similarity in zip(found, alike, strict=True)
-        ]
-        return sorted(ranked, key=lambda each: -each[0])
-
-    def _compared(self, clause: Clause, place: Place, similarity: float) -> Reading:
-        places = self.evidence.completed(clause, place)
-        phrases = [keys(phrase) for phrase in split_phrases(clause.text)]
-        # Each phrase counts against the one place that holds most of it.
-        held = [(max(len(phrase & p.keys) for p in places), len(phrase)) for phrase in phrases]
-        return Reading(
+        """The clause beside the sentences that hold most of it."""
+        evidence, weights = self.evidence, self.evidence.weights(clause.text)
+        alike = partial(self._models.similarity, english=self._is_english and not self._is_across)
+        found = evidence.places(clause, alike, self._is_across)
+        places = tuple(found)
+        urls = {place.passage.url for place in places}
+        coverage = share(held_by(places), weights)
+        by_source = (held_by(p for p in places if p.passage.url == url) for url in urls)
+        reading = Reading(
             places=places,
-            coverage=sum(found for found, _ in held) / (sum(size for _, size in held) or 1),
-            cohesion=_cohesion(clause, places),
-            anchoring=min(len(anchors(self.tokens(clause.text))) / _WELL_ANCHORED, 1.0),
-            similarity=similarity,
-            objections=tuple(self._objections(clause, places)),
+            premise=evidence.premise(clause, places),
+            is_english=self._is_english and all(self._language(url) == "en" for url in urls),
+            coverage=coverage,
+            focus=max(share(place.keys, weights) for place in places),
+            scatter=coverage - max(share(held, weights) for held in by_source),
+            similarity=found[places[0]],
+            objection="",
+            swap="",
+            negated=False,
         )
-
-    def _objections(self, clause: Clause, places: tuple[Place, ...]) -> Iterator[Objection]:
-        claim = self.tokens(clause.text)
-        said = [self.tokens(sentence) for place in places for sentence in place.sentences]
+        claim, said = self._tokens(clause.text), [self._tokens(place.quote) for place in places]
+        nearest = max(said, key=lambda row: len(meaning(row) & meaning(claim)))
         frame = [tokens(part) for place in places for part in place.frame]
-        yield from objections(claim, said, frame)
-        framed = said + frame
-        wanted = lacking(claim, framed)
-        if clause.opens_on_pronoun:
-            subject = [t for t in anchors(self.tokens(clause.before)[:3]) if t.kind == "name"]
-            wanted += [name for name in subject[:1] if not has(framed, name)]
-        for token in wanted:
-            if token.kind == "number" or not self._goes_without_saying(token, places[0], claim):
-                yield Objection(
-                    f"the nearest passage does not mention {token.text}", conflicts=False
-                )
-
-    def _goes_without_saying(self, name: Token, place: Place, claim: Row) -> bool:
-        """A manual does not name its product in every paragraph."""
-        subjects = {token.key for token in anchors(self._topic)}
-        if subjects == {name.key}:
-            return True
-        url = place.passage.url
-        mentions = sum(has([row], name) for row in self.evidence.rows(url))
-        is_usual = mentions > 2 and not self._belongs_elsewhere(name, place, claim)
-        return not name.is_month and (is_usual or name.text.lower() in re.split(r"[\W\d]", url))
-
-    def _belongs_elsewhere(self, name: Token, place: Place, claim: Row) -> bool:
-        """Whether a name heads another part of the page, or the place has its like in its stead."""
-        own = place.passage
-        others = (p for p in self.evidence.passages if p.url == own.url)
-        if any(has([tokens(heading)], name) for p in others for heading in p.headings):
-            return True
-        rivals = (t for t in tokens(place.quote) if t.kind == "name" and not has([claim], t))
-        return _is_acronym(name) and any(map(_is_acronym, rivals))
-
-
-def _is_acronym(token: Token) -> bool:
-    return 2 * sum(map(str.isupper, token.text)) > len(token.text) > 1
-
-
-def _known_names(evidence: Evidence) -> set[str]:
-    said = [token for place in evidence.sentences for token in tokens(place.quote)]
-    titles = [token for passage in evidence.passages for token in tokens(passage.title)]
-    named = {t.key for t in said if t.kind == "name"} | {t.key for t in titles}
-    return named - {token.key for token in said if token.kind == "word"}
-
-
-def _same_wording(clause: Clause, place: Place) -> float:
-    """The share of a clause that stands in a place word for word and in one piece."""
-    claimed, given = ([token.key for token in tokens(text)] for text in (clause.text, place.quote))
-    run = SequenceMatcher(a=claimed, b=given, autojunk=False).find_longest_match()
-    return run.size / (len(claimed) or 1)
-
-
-def _convinces(reading: Reading) -> bool:
-    answer = reading.entailment
-    return answer is not None and min(answer.entailed, answer.affirmed) >= 0.5
-
-
-def _premise(places: list[Place]) -> str:
-    lines = (line for place in places for line in (*place.frame, place.quote))
-    return " ".join(_as_prose(line) for line in dict.fromkeys(lines))
-
-
-def _as_prose(text: str) -> str:
-    """The model's tokenizer drops line breaks and tabs, so punctuation has to stand in."""
-    lines = [line.strip().replace("\t", " | ") for line in text.splitlines() if line.strip()]
-    return " ".join(line if re.search(r"[.:;,!?]\W?$", line) else f"{line}." for line in lines)
-
-
-def _cohesion(clause: Clause, places: tuple[Place, ...]) -> float:
-    units: list[frozenset[str]] = []
-    for place in places:
-        frame = frozenset().union(*map(keys, place.frame))
-        for i, sentence in enumerate(place.sentences):
-            units.append(keys(sentence) | (units[-1] if i and points_back(sentence) else frame))
-    known = frozenset().union(*units)
-    pairs = [
-        first | second
-        for phrase in split_phrases(clause.text)
-        for first, second in pairwise(
-            filter(None, (keys(token.text) & known for token in tokens(phrase)))
+        if reading.is_english:
+            unsourced = [token.text for token in self._unsourced(clause, evidence.rows(urls))]
+            faults = [*borrowed(claim, nearest, frame), *unconditioned(claim, nearest)]
+            reading = replace(reading, swap=next(replaced(claim, said + frame), ""))
+        else:
+            sources = _text_of([passage for passage in evidence.passages if passage.url in urls])
+            unsourced, faults = lacking_digits(clause.text, sources), []
+        faults += (f"the nearest source does not mention {each}" for each in unsourced)
+        return replace(
+            reading,
+            objection=faults[0] if faults else "",
+            negated=differ_in_negation(claim, nearest),
         )
-    ]
-    return sum(any(pair <= unit for unit in units) for pair in pairs) / len(pairs) if pairs else 1.0
+
+    def _unsourced(self, clause: Clause, source: Sequence[tuple[Token, ...]]) -> list[Token]:
+        lacked = lacking(self._tokens(clause.text), source)
+        wanted = [t for t in lacked if t.kind == "number" or not has([self._topic], t)]
+        if clause.opens_on_pronoun:
+            subject = [t for t in anchors(self._tokens(clause.before)[:1]) if t.kind == "name"]
+            wanted += [name for name in subject if not has([*source, self._topic], name)]
+        return wanted
+
+    def _tokens(self, text: str) -> tuple[Token, ...]:
+        """A text's tokens, with its first word a name if the evidence treats it as one."""
+        return tuple(
+            replace(token, kind="name")
+            if token.kind == "opener" and token.key in self.evidence.names
+            else token
+            for token in tokens(text)
+        )
+
+    def _language(self, url: str) -> str:
+        """That of a whole source, since a passage may be too short to tell."""
+        return _language_of(_text_of([p for p in self.evidence.passages if p.url == url]))
+
+
+def _text_of(passages: Sequence[Passage]) -> str:
+    return "\n".join(passage.with_context for passage in passages)
+
+
+_language_of = lru_cache(maxsize=256)(detect_language)

@@ -1,47 +1,66 @@
-"""Add up the measures of a reading into one score."""
+"""Add up what the words and an entailment model say of a clause into one score."""
 
 import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from tools.evidence.checker.reading import Reading
-from tools.models.small import Entailment
+from tools.models.small import Reader
+from tools.models.small_deberta import Entailment
 
-_WORDS_ALONE = 0.8  # The coverage that confirms a clause when the entailment models cannot.
+_WORDS_ALONE = 0.8  # The share of its words that confirms a clause when no model can be asked.
 
 
-@dataclass(frozen=True)
-class Weights:
-    """What each of `measures` counts for. `python -m bench.checker --fit` finds them."""
+class Measures(NamedTuple):
+    """What speaks for a clause: a larger value is always better. Weights have the same shape."""
 
-    affirmed: float = 0.41
-    entailed: float = 0.19
-    uncontradicted: float = 0.6
-    anchoring: float = 1.62
-    threshold: float = 0.04
+    entailed: float
+    uncontradicted: float
+    similarity: float
+    one_source: float
+    unswapped: float
 
-    def score(self, reading: Reading) -> float:
+
+class Scale(NamedTuple):
+    """What each measure counts for, and the sum that confirms."""
+
+    weights: Measures
+    threshold: float
+
+    def score(self, reading: Reading, answer: Entailment) -> float:
         """From 0 to 1, where 0.5 confirms."""
-        if reading.objections:
-            return 0.0
-        if reading.entailment is None:
-            return _squash(10 * (reading.coverage - _WORDS_ALONE - (1 - reading.cohesion)))
-        found = measures(reading, reading.entailment)
-        return _squash(sum(getattr(self, name) * found[name] for name in found) - self.threshold)
+        pairs = zip(self.weights, measures(reading, answer), strict=True)
+        return _squash(sum(weight * value for weight, value in pairs) - self.threshold)
 
 
-def measures(reading: Reading, answer: Entailment) -> dict[str, float]:
-    """What speaks for a clause, by the name of its weight."""
-    return {
-        "affirmed": _log_odds(answer.affirmed),
-        "entailed": _log_odds(answer.entailed),
-        "uncontradicted": 1 - answer.contradicted,
-        "anchoring": reading.anchoring,
-    }
+# `python -m bench.checker --fit` finds them.
+SCALES: dict[Reader, Scale] = {
+    "quick": Scale(Measures(0.23, 0.15, 0.55, 4.89, 0.98), 2.24),
+    "careful": Scale(Measures(0.22, 0.2, 0.56, 3.37, 1.01), 1.95),
+    "multilingual": Scale(Measures(0.31, 0.61, 5.05, 0.04, 0.04), 4.49),
+}
 
 
-def _log_odds(chance: float) -> float:
-    bounded = min(max(chance, 0.005), 0.995)
-    return math.log(bounded / (1 - bounded))
+def measures(reading: Reading, answer: Entailment) -> Measures:
+    """The measures of a reading, with a model's answer."""
+    return Measures(
+        entailed=_log_odds(answer.entailed, 9),
+        # A model is as sure that an unrelated sentence is not contradicted as that a true one is.
+        uncontradicted=-_log_odds(answer.contradicted, 6),
+        similarity=reading.similarity,
+        one_source=-reading.scatter,
+        unswapped=-float(bool(reading.swap)),
+    )
+
+
+def by_words_alone(reading: Reading) -> float:
+    """The score where no model can be asked. One sentence must hold most of the clause."""
+    if reading.swap or reading.negated:
+        return 0.0
+    return _squash(10 * (reading.focus - _WORDS_ALONE))
+
+
+def _log_odds(chance: float, limit: float) -> float:
+    return max(-limit, min(math.log((chance + 1e-9) / (1 - chance + 1e-9)), limit))
 
 
 def _squash(margin: float) -> float:

@@ -14,10 +14,10 @@ from tools.records.claim import Claim
 from tools.records.source import Source
 from tools.research.extract.by_words import is_open_ended
 from utils.language import detect_language
+from utils.urls import VERSION_FOLDER
 from utils.words import words
 
 _YEAR = re.compile(r"(?<![\w.,$€£])(?:19|20)\d\d(?!\w|[.,]\d)")
-_VERSION = re.compile(r"(?<=/)v?(\d+(?:\.\d+)*)(?=/.)")  # A folder, as in /docs/9.6/wal.html.
 _PRESENT = re.compile(r"(?i) (?:is|are|has|have)\b|how many")
 _PAST = re.compile(r"(?i)\b(?:did|was|were|had)\b")
 _SPEAKS_OF_ITS_DAY = re.compile(
@@ -64,8 +64,8 @@ def without_old_versions(passages: Sequence[Ranked], question: str) -> list[Rank
     versions: defaultdict[tuple[str, str], dict[str, tuple[int, ...]]] = defaultdict(dict)
     asked = words(question)
     for passage in (ranked.passage for ranked in passages):
-        if found := _VERSION.search(passage.url):
-            page = (_VERSION.sub("", passage.url, 1), re.sub(r"[\d.]", "", passage.title))
+        if found := VERSION_FOLDER.search(passage.url):
+            page = (VERSION_FOLDER.sub("", passage.url, 1), re.sub(r"[\d.]", "", passage.title))
             versions[page][passage.url] = (found[1] in asked, *map(int, found[1].split(".")))
     old = {
         url

@@ -111,8 +111,8 @@ class Writing:
 
     def translated(self, brief: Brief, parts: Sequence[Part]) -> list[Part]:
         """The parts in the report's language."""
-        desk = self._desk
-        return [translated(part, brief.language, desk.models, desk.journal) for part in parts]
+        desk, checker = self._desk, self._writer.verifier.checker
+        return [translated(p, brief.language, desk.models, checker, desk.journal) for p in parts]
 
     def theme_on(
         self,

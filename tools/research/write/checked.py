@@ -20,7 +20,7 @@ class Assembly:
 
     def __init__(
         self,
-        verdicts: Sequence[Claim | None],
+        verdicts: Sequence[Claim | tree.Text | None],
         passages: Sequence[Passage],
         bank: Bank,
         said: Sequence[Claim] = (),
@@ -63,6 +63,9 @@ class Assembly:
                 spans.append(span)
                 continue
             claim = self._verdicts[span.claim]
+            if isinstance(claim, tree.Text):
+                spans.append(claim)
+                continue
             if claim and is_orphan and points_back(claim.text):
                 self._remove(claim.text, "it leans on a sentence that was removed")
             elif claim and self._only_backed and not claim.citations:

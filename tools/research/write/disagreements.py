@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import TypeGuard
 
 from tools.records import report as tree
 from tools.records.claim import Claim, Conflict
@@ -53,7 +54,7 @@ def disagreements(bank: Bank, verifier: Verifier) -> tuple[Part, list[Conflict]]
     items, conflicts, removed = [], [], list(verdicts.removed)
     pairs = zip(verdicts.claims[::2], verdicts.claims[1::2], strict=True)
     for each, (first, second) in zip(weighing.disputes, pairs, strict=True):
-        if not (first and second and first.verdict == second.verdict == "supported"):
+        if not (_holds(first) and _holds(second)):
             removed.append(Removal(text=each.about, reason="a side could not be confirmed"))
             continue
         # A page that gives the old value beside the new one is on the side of the new.
@@ -86,6 +87,10 @@ def disagreements(bank: Bank, verifier: Verifier) -> tuple[Part, list[Conflict]]
     blocks = [tree.Items(items=tuple(items))] if items else []
     part = Part.of("disagreements", "", blocks, claims, origin_among(weighing.origin, *origins))
     return replace(part, removed=removed), conflicts
+
+
+def _holds(claim: object) -> TypeGuard[Claim]:
+    return isinstance(claim, Claim) and claim.verdict == "supported"
 
 
 def _verdict(dispute: Dispute) -> str:

@@ -1,7 +1,6 @@
 """Show the writer the sentences that the checker doubts, and take its second try."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 from tools.evidence.checker.check import Check
 from tools.models.messages import Message
@@ -17,18 +16,9 @@ from tools.research.write.prose import Written
 JUDGE_BILLIONS = 30
 
 
-@dataclass(frozen=True)
-class Doubt:
-    """A sentence that failed its check. No quote can clear an `objection`."""
-
-    sentence: Written
-    check: Check
-    objection: str | None
-
-
 def repairs(
     target: str,
-    doubts: Mapping[int, Doubt],
+    doubts: Mapping[int, tuple[Written, Check]],
     passages: Sequence[Passage],
     origin: Origin,
     bank: Bank,
@@ -43,15 +33,13 @@ def repairs(
     places = {(p.url, p.position): n for n, p in enumerate(passages, 1)}
     wanted: set[int] = set()
     lines = []
-    for n, doubt in doubts.items():
-        sentence, reason = doubt.sentence, doubt.check.reason
-        near = (places.get((s.passage.url, s.passage.position)) for s in doubt.check.supports)
+    for n, (sentence, check) in doubts.items():
+        near = (places.get((s.passage.url, s.passage.position)) for s in check.supports)
         cited = [number for number in sentence.cited if 1 <= number <= len(passages)]
         wanted.update(cited or filter(None, near))
         marks = "".join(f"[{number}]" for number in cited)
         cell = f" (a table cell, on {sentence.frame.rstrip(': ')})" if sentence.frame else ""
-        if may_judge and doubt.objection:
-            reason = f"{doubt.objection}. Only rewording can mend that"
+        reason = check.reason + ". Only rewording can mend that" * (may_judge and check.is_final)
         lines.append(f"Sentence {n}{cell}: {sentence.text} {marks}\nDoubt: {reason}")
     shown = [bank.shown(n, passages[n - 1]) for n in sorted(wanted or places.values())]
 

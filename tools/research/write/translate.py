@@ -1,14 +1,16 @@
 """Put a checked section into the reader's language.
 
 A sentence is written and checked in its source's language, where the checker can compare the two.
-Only then is it translated, and the translation must have the same figures.
+Only then is it translated, and the translation must follow from it and have the same figures.
 """
 
 import json
 import re
 from dataclasses import replace
 
+from tools.evidence.checker.check import Checker
 from tools.models.messages import Message
+from tools.models.small_graph import side_by_side
 from tools.records import report as tree
 from tools.records.claim import Claim
 from tools.records.source import Origin
@@ -27,7 +29,9 @@ from utils.urls import without_addresses
 _INSTEAD = "Some sentences stand in their sources' language"
 
 
-def translated(part: Part, language: str, models: Models, recorder: Recorder) -> Part:
+def translated(
+    part: Part, language: str, models: Models, checker: Checker, recorder: Recorder
+) -> Part:
     """A part in the report's language. Without a model it stays, and that is on record."""
     texts = [claim.text for claim in part.said]
     if not texts or detect_language(" ".join(texts)) == language:
@@ -47,6 +51,12 @@ def translated(part: Part, language: str, models: Models, recorder: Recorder) ->
             batch = fitting(texts, min(model.window // 10, 600)) or texts[:1]
             texts = [text for text in texts if text not in batch]
             done |= _translations(batch, name, part.origin, models, recorder)
+    with recorder.stage("check"):
+        said = [claim.text for claim in part.said if claim.text in done]
+        holds = side_by_side(lambda text: checker.is_translation(text, done[text]), said)
+    for text in (text for text, is_true in zip(said, holds, strict=True) if not is_true):
+        done.pop(text, None)
+        recorder.fail("check", "the translation", f"A translation changed the sense. {_INSTEAD}.")
 
     def told(claim: Claim) -> Claim:
         if (text := done.get(claim.text, claim.text)) == claim.text:

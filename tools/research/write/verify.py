@@ -4,9 +4,13 @@ import re
 from collections.abc import Sequence, Set
 from dataclasses import dataclass, replace
 
+from tools.evidence.checker.anchors import anchors
 from tools.evidence.checker.check import Check, Checker, Support
+from tools.evidence.checker.tokens import tokens
+from tools.models.small_graph import side_by_side
 from tools.records.claim import Citation, Claim
 from tools.records.log import Removal
+from tools.records.report import Text
 from tools.records.source import Origin, Passage
 from tools.research.bank import Bank
 from tools.research.journal import Recorder
@@ -14,23 +18,23 @@ from tools.research.models import Models
 from tools.research.replies import Judged, Mended
 from tools.research.write.prose import Prose, Written
 from tools.research.write.quoting import quote_in, with_quotation_marks
-from tools.research.write.repair import Doubt, repairs
+from tools.research.write.repair import repairs
 from utils.control import Control
 from utils.text import counted
-from utils.words import coverage, overlap, terms
+from utils.words import coverage, overlap, terms, words
 
 _MOST_PREMISES = 2
 _OWN_SENTENCES = 3
 _NEARBY = 0.2  # What the sentence before a conclusion gains, beside the share of words in common.
 _SAME_POINT = 0.3  # The share of a sentence's words that its rewording, or its quotes, must have.
-_CLEARLY = 0.8  # Nothing is lost by leaving out a source that the writer did not cite.
+_LONGEST_LINK = 20  # words
 
 
 @dataclass(frozen=True)
 class Verdicts:
-    """For each sentence its claim, or None. `removed` says why."""
+    """For each sentence its claim, plain text if it states no fact, or None. `removed` says why."""
 
-    claims: list[Claim | None]
+    claims: list[Claim | Text | None]
     removed: list[Removal]
 
 
@@ -63,19 +67,18 @@ class Verifier:
             self.recorder.fail(
                 "check", target, f"{reason} Those sentences were checked against all."
             )
-        checked = [(sentence, self._check(sentence, given)) for sentence in sentences]
+        checked = list(zip(sentences, self.checks(sentences, passages), strict=True))
         doubted = {
             n: pair
             for n, pair in enumerate(checked, 1)
             if pair[1].verdict not in ("supported", "inference")
         }
         removed: list[Removal] = []
-        doubts = {
-            n: Doubt(sentence, check, self._objection(sentence, _cited(sentence, given)))
-            for n, (sentence, check) in doubted.items()
-        }
-        for mended in repairs(target, doubts, passages, origin, self.bank, self.models):
+        links: set[int] = set()
+        for mended in repairs(target, doubted, passages, origin, self.bank, self.models):
             if old := doubted.pop(mended.n, None):
+                if mended.verdict == "link" and _may_be_a_link(*old):
+                    links.add(mended.n - 1)
                 checked[mended.n - 1] = new = self._mended(*old, mended, given)
                 if new[0].text != old[0].text:
                     reason = f"{old[1].reason}, so the writer reworded it"
@@ -96,58 +99,56 @@ class Verifier:
                     claims[place] = Claim(
                         text=sentence.text, verdict="inference", citations=citations
                     )
-            elif claims[place] is None:
+            elif claims[place] is None and place not in links:
                 removed.append(Removal(text=sentence.text, reason=check.reason))
-        return Verdicts(claims, removed)
+        kept = (Text(text=sentences[n].text) if n in links else c for n, c in enumerate(claims))
+        return Verdicts(list(kept), removed)
 
-    def corroborated(self, claim: Claim) -> Claim:
+    def checks(self, sentences: Sequence[Written], passages: Sequence[Passage]) -> list[Check]:
+        """The checker's word on each sentence. The models remember, so a repeat is cheap."""
+        given = [self.bank.with_record(passage) for passage in passages]
+        return side_by_side(lambda sentence: self._check(sentence, given), sentences)
+
+    def corroborated(self, claim: Claim | Text | None) -> Claim | Text | None:
         """A claim with the further sources in the bank that clearly say the same."""
-        cited = {citation.source for citation in claim.citations}
-        library = self.bank.library
+        if not isinstance(claim, Claim) or claim.verdict != "supported" or claim.quoted:
+            return claim
+        cited, library = {citation.source for citation in claim.citations}, self.bank.library
         others = [
             p for p in library.search(claim.text, 6, 1) if library.source(p.url).n not in cited
         ]
-        if claim.verdict != "supported" or claim.quoted:
-            return claim
-        more = map(self.bank.citation, self._agreeing(claim.text, others[:4], _CLEARLY))
+        more = map(self.bank.citation, self._agreeing(claim.text, others[:4]))
         return claim.model_copy(update={"citations": [*claim.citations, *more]})
 
     def _check(self, sentence: Written, given: Sequence[Passage]) -> Check:
         """A cited number is where the check starts: then come the other passages, and the bank."""
+        self.control.check()
         text, cited = sentence.frame + sentence.text, _cited(sentence, given)
-        checks: list[Check] = []
-        for body in [cited, given] if 0 < len(cited) < len(given) else [given]:
-            self.control.check()
-            checks.append(check := self.checker.check(text, body, sentence.before, self.question))
-            if check.verdict == "supported":
-                used = {support.passage.url for support in check.supports}
-                more = self._agreeing(text, [p for p in cited if p.url not in used], 0.5)
-                return replace(check, supports=(*check.supports, *more))
-            if check.verdict == "contradicted":
-                return check
-        # What the cited passages lack may be a slip of the number, and is then no invention.
-        check = next((c for c in checks if c.verdict != "baseless"), checks[0])
-        if sentence.own:
+        check = self.checker.check(
+            text, given, sentence.before, self.question, cited=cited, quickly=sentence.own
+        )
+        if check.verdict == "supported":
+            used = {support.passage.url for support in check.supports}
+            more = self._agreeing(text, [p for p in cited if p.url not in used])
+            return replace(check, supports=(*check.supports, *more))
+        if sentence.own or check.verdict == "contradicted":
             return self._as_own(sentence, check, given)
+        best = max((coverage(text, passage.with_context) for passage in given), default=0.0)
+        found = map(self.bank.with_record, self.bank.library.search(text, 3, 1))
+        others = [passage for passage in found if coverage(text, passage.with_context) > best]
         # The bank may back a sentence, but its doubts would show the writer what it may not see.
-        others = [self.bank.with_record(p) for p in self.bank.library.search(text, 3, 1)]
         wider = self.checker.check(text, others, sentence.before, self.question)
         return wider if wider.verdict == "supported" else check
 
-    def _agreeing(self, text: str, passages: Sequence[Passage], least: float) -> list[Support]:
+    def _agreeing(self, text: str, passages: Sequence[Passage]) -> list[Support]:
+        """Little is lost with a further source, so only those count that plainly say the same."""
         likely = (p for p in passages if coverage(text, p.with_context) >= 0.5)
-        checks = (self.checker.check(text, [p], topic=self.question) for p in likely)
-        return [
-            s for c in checks if c.verdict == "supported" and c.score >= least for s in c.supports
-        ]
+        checks = (self.checker.check(text, [p], topic=self.question, quickly=True) for p in likely)
+        return [s for check in checks if check.verdict == "supported" for s in check.supports]
 
     def _as_own(self, sentence: Written, check: Check, given: Sequence[Passage]) -> Check:
-        """The writer's reasoning stands as such if it brings in no name or figure."""
-        if check.verdict == "contradicted":
-            return check
-        if new := self.checker.unheard_of(sentence.frame + sentence.text, given, self.question):
-            return replace(check, verdict="baseless", reason=f"no source mentions {new[0]}")
-        return replace(check, verdict="inference")
+        text = sentence.frame + sentence.text
+        return self.checker.as_reasoning(text, check, given, sentence.before, self.question)
 
     def _mended(
         self, old: Written, doubt: Check, mended: Mended | Judged, given: Sequence[Passage]
@@ -157,6 +158,8 @@ class Verifier:
             return old, replace(doubt, verdict="baseless", reason="the writer withdrew it")
         if mended.verdict == "own":
             return old, self._as_own(old, doubt, given)
+        if mended.verdict == "link":
+            return old, doubt
         new, check = old, doubt
         if mended.verdict == "reworded":
             prose = Prose(given, self.question)
@@ -182,16 +185,12 @@ class Verifier:
         supports = tuple(dict.fromkeys(support for support in found if support))
         quoted = " ".join(f"{support.passage.context} {support.quote}" for support in supports)
         is_on_it = coverage(sentence.text, quoted) >= _SAME_POINT
-        if None in found or not is_on_it or doubt.verdict == "contradicted":
+        if None in found or not is_on_it or doubt.is_final:
             return doubt
-        if reason := self._objection(sentence, [support.passage for support in supports]):
-            return replace(doubt, reason=reason)
+        text, passages = sentence.frame + sentence.text, [support.passage for support in supports]
+        if self.checker.unheard_of(text, passages, self.question):
+            return doubt
         return Check("supported", supports, "the writer showed where its source says so", 0.5)
-
-    def _objection(self, sentence: Written, passages: Sequence[Passage]) -> str | None:
-        unique = list(dict.fromkeys(passages))
-        text = sentence.frame + sentence.text
-        return self.checker.objection(text, unique, self.question) if unique else None
 
     def _claim(self, sentence: Written, check: Check) -> Claim | None:
         """A conclusion counts as unconfirmed until it has its premises."""
@@ -206,6 +205,12 @@ class Verifier:
 
 def _cited(sentence: Written, given: Sequence[Passage]) -> list[Passage]:
     return [given[n - 1] for n in sentence.cited if 1 <= n <= len(given)]
+
+
+def _may_be_a_link(sentence: Written, doubt: Check) -> bool:
+    """Whether a sentence is bare enough to take the writer's word that it states no fact."""
+    has_facts = sentence.cited or sentence.frame or anchors(tokens(sentence.text)) or doubt.is_final
+    return not has_facts and len(words(sentence.text)) <= _LONGEST_LINK
 
 
 def _premises_of(conclusion: str, drawn_on: Set[int], claims: Sequence[Claim]) -> list[Citation]:

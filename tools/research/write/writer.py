@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from tools.models.messages import Message
+from tools.models.small_graph import side_by_side
 from tools.records import report as tree
 from tools.records.brief import Brief, Theme
 from tools.records.claim import Citation, Claim
@@ -18,6 +19,7 @@ from tools.research.draft import Part, origin_among
 from tools.research.journal import Recorder
 from tools.research.models import Job, Models
 from tools.research.replies import SummaryReply
+from tools.research.write.ahead import checking_ahead
 from tools.research.write.checked import Assembly
 from tools.research.write.disagreements import notes
 from tools.research.write.prose import Prose
@@ -73,8 +75,13 @@ class Writer:
             return messages
 
         cap = int(_TOKENS_A_WORD * theme.words) + 200 * (1 + (theme.form != "prose"))
-        with self.recorder.stage("write", f"Writing “{name}”" if theme.heading else "Writing"):
-            reply = self.models.write(Job("write", name, _INSTEAD, prompt, cap, origin))
+        with (
+            self.recorder.stage("write", f"Writing “{name}”" if theme.heading else "Writing"),
+            checking_ahead(self.verifier, passages) as listener,
+        ):
+            # A slower model runs on the CPU, and would all but stop if it had to share that.
+            heard = listener if self.models.pace("write") == 1 else None
+            reply = self.models.write(Job("write", name, _INSTEAD, prompt, cap, origin), heard)
         if reply is None:
             return None
         if reply.cut_short:
@@ -153,7 +160,7 @@ class Writer:
         close = prose.line(reply.verdict)
         with self.recorder.stage("check", "Checking the summary"):
             verdicts = self.verifier.verdicts(name, prose.sentences, passages, origin, said)
-            claims = [claim and self.verifier.corroborated(claim) for claim in verdicts.claims]
+            claims = side_by_side(self.verifier.corroborated, verdicts.claims)
         lines = [prose.label(caveat) for caveat in reply.caveats]
         caveats = tuple(s.text for line in lines for s in line if isinstance(s, tree.Text))
         first = Assembly(claims, passages, self.bank)
