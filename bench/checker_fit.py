@@ -12,7 +12,7 @@ from tools.evidence.checker import reading
 from tools.evidence.checker.clauses import plain, split_clauses
 from tools.evidence.checker.places import Evidence, as_prose
 from tools.evidence.checker.weights import Measures, Scale, measures
-from tools.models.small import Reader, SmallModels
+from tools.models.small import READERS, Reader, SmallModels
 from tools.models.small_graph import side_by_side
 
 Array = NDArray[np.float64]
@@ -29,9 +29,9 @@ _IMPORTANCE = {
     ("expertqa", True): 0.6,
     ("expertqa", False): 0.6,
 }
-# The false twins set each threshold: this share of them may pass it.
+# The false twins set the thresholds: these shares of them may be confirmed, and firmly so.
 _TWINS = ("changed", "spliced")
-_TOLERATED: dict[Reader, float] = {"quick": 0.012, "careful": 0.025, "multilingual": 0.04}
+_TOLERATED, _TOLERATED_FIRMLY = 0.05, 0.012
 _PENALTY = 0.002
 _STEPS = 20_000
 _STEP = 0.02
@@ -40,7 +40,7 @@ _STEP = 0.02
 def fit(cases: Mapping[str, Sequence[Case]], models: SmallModels) -> dict[Reader, Scale]:
     """A scale for each model that there are twins for."""
     scales = {}
-    for reader in _TOLERATED:
+    for reader in READERS:
         sets = (
             s for name, s in cases.items() if (name == "languages") == (reader == "multilingual")
         )
@@ -62,9 +62,12 @@ def _scale(cases: Sequence[Case], models: SmallModels, reader: Reader) -> Scale:
     worth = np.array([_IMPORTANCE[c.group, c.true] / sizes[c.group, c.true] for c, _ in weighed])
     weights = _regression(table, true, worth).round(2)
     scores = (table @ weights).min(axis=1)[[case.group in _TWINS for case, _ in weighed]]
-    passing = int(sum(case.group in _TWINS for case in cases) * _TOLERATED[reader])
-    highest_refused = np.sort(scores)[::-1][min(passing, len(scores) - 1)]
-    return Scale(Measures(*weights.tolist()), round(float(highest_refused) + 0.01, 2))
+    twins, falling = sum(case.group in _TWINS for case in cases), np.sort(scores)[::-1]
+    threshold, firm = (
+        round(float(falling[min(int(twins * share), len(scores) - 1)]) + 0.01, 2)
+        for share in (_TOLERATED, _TOLERATED_FIRMLY)
+    )
+    return Scale(Measures(*weights.tolist()), threshold, max(firm, round(threshold + 0.5, 2)))
 
 
 def _measured(case: Case, models: SmallModels, reader: Reader) -> list[Measures]:
@@ -73,13 +76,16 @@ def _measured(case: Case, models: SmallModels, reader: Reader) -> list[Measures]
     text = plain(case.frame + case.sentence)
     if not evidence.sentences:
         return []
-    found, read = [], reading.Reader(text, evidence, models, case.topic).read
+    found, source = [], reading.Reader(text, evidence, models, case.topic)
     for clause in split_clauses(text, plain(case.before)):
-        each = read(clause)
-        if each.objection:
+        each, statement = source.read(clause), as_prose(clause.text)
+        if each.objection or not (answer := models.entailment(each.premise, statement, reader)):
             return []
-        if answer := models.entailment(each.premise, as_prose(clause.text), reader):
-            found.append(measures(each, answer))
+        is_open = reader == "careful" and answer.entailed < 0.98 and answer.contradicted < 0.9
+        if is_open and (whole := source.widened(clause, each)):
+            again = models.entailment(whole.premise, statement, reader) or answer
+            each, answer = (whole, again) if again.entailed > answer.entailed else (each, answer)
+        found.append(measures(each, answer))
     return found
 
 

@@ -144,11 +144,11 @@ class Bank:
     def with_record(self, passage: Passage) -> Passage:
         """A passage as it is checked. Its source's record can back an attribution."""
         source = self.library.source(passage.url)
-        authors, year = ", ".join(source.authors[:3]), str((source.date and source.year) or "")
+        authors = ", ".join(source.authors[:3])
         # A site is also named without its ending: "Healthline" for healthline.com.
         imprint = self.imprint(passage)
         record = ", ".join(
-            filter(None, dict.fromkeys((authors, imprint, imprint.replace(".", " "), year)))
+            filter(None, dict.fromkeys((authors, imprint, imprint.replace(".", " "))))
         )
         return replace(passage, title=f"{passage.title} ({record})")
 

@@ -33,9 +33,8 @@ def lacking_digits(text: str, source: str) -> list[str]:
     Those group, divide and scale numbers in their own ways (1.250,5; 3万), so only the significant
     digits are compared.
     """
-    months = list(dict.fromkeys(lexicon.MONTHS.values()))
     spelled = (
-        str(months.index(token.key) + 1) if token.is_month else token.key
+        str(lexicon.MONTH_NAMES.index(token.key) + 1) if token.is_month else token.key
         for token in tokens(source)
         if token.is_month or token.kind == "number"
     )

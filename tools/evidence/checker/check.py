@@ -11,7 +11,7 @@ from tools.evidence.checker.clauses import Clause, plain, split_clauses
 from tools.evidence.checker.places import Evidence, Place, as_prose
 from tools.evidence.checker.reading import Reader, Reading
 from tools.evidence.checker.tokens import keys, tokens
-from tools.evidence.checker.weights import SCALES, Scale, by_words_alone
+from tools.evidence.checker.weights import FIRM, SCALES, Scale, by_words_alone
 from tools.models import small
 from tools.models.small_deberta import Entailment
 from tools.records.source import Passage
@@ -53,6 +53,11 @@ class Check:
     reason: str
     score: float
     is_final: bool = False
+
+    @property
+    def is_firm(self) -> bool:
+        """Whether it is supported so clearly that no judge need look."""
+        return self.verdict == "supported" and self.score >= FIRM
 
 
 class Checker:
@@ -135,6 +140,11 @@ class Checker:
     def _check_clause(self, clause: Clause, reader: Reader, quickly: bool) -> Check:
         reading = reader.read(clause)
         score, answers = self._scored(clause, reading, quickly)
+        if score < 0.5 and len(answers) > 1 and answers[-1].contradicted < _SURE and not quickly:
+            whole = None if reading.objection else reader.widened(clause, reading)
+            if whole and (answer := self._ask(clause, whole, "careful")):
+                again = self._scales["careful"].score(whole, answer)
+                score, reading = (again, whole) if again >= 0.5 else (score, reading)
         supports = _supports(reader.evidence.joined(reading.places), score)
         if score >= 0.5:
             return Check("supported", supports, "the source says so", score)
@@ -164,15 +174,17 @@ class Checker:
         score, answers = by_words_alone(reading), []
         readers: tuple[small.Reader, ...] = ("quick", "careful")
         for reader in readers if reading.is_english else ("multilingual",):
-            answer = self._models.entailment(reading.premise, as_prose(clause.text), reader)
-            if answer is None:
+            if (answer := self._ask(clause, reading, reader)) is None:
                 break
             score = self._scales[reader].score(reading, answer)
             answers.append(answer)
-            is_settled = score >= 0.5 or quickly or reading.objection or reading.is_far
+            is_settled = score >= FIRM or quickly or reading.objection or reading.is_far
             if is_settled and answer.contradicted < _SURE:
                 break
         return 0.0 if reading.objection else score, answers
+
+    def _ask(self, clause: Clause, reading: Reading, reader: small.Reader) -> Entailment | None:
+        return self._models.entailment(reading.premise, as_prose(clause.text), reader)
 
 
 def _joined(checks: list[Check]) -> Check:

@@ -62,6 +62,7 @@ MONTHS = _by_first(
     """january jan, february feb, march mar, april apr, may, june jun, july jul, august aug,
     september sep sept, october oct, november nov, december dec"""
 )
+MONTH_NAMES = list(dict.fromkeys(MONTHS.values()))
 
 # Short forms that initials do not give away, by the stem of a word of the long form.
 SHORT_FORMS = {"unit": ("US", "USA", "UK"), "state": ("US", "USA"), "kingdom": ("UK",)}

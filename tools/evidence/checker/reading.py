@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 from tools.evidence.checker.agreement import borrowed, differ_in_negation, replaced, unconditioned
 from tools.evidence.checker.anchors import anchors, has, lacking, lacking_digits
 from tools.evidence.checker.clauses import Clause
-from tools.evidence.checker.places import Evidence, Place, held_by, share
+from tools.evidence.checker.places import Evidence, Place, as_prose, held_by, share
 from tools.evidence.checker.tokens import Token, keys, meaning, tokens
 from tools.models.small import SmallModels
 from tools.records.source import Passage
@@ -32,6 +32,7 @@ class Reading:
     focus: float
     scatter: float
     similarity: float
+    anchors: int
     objection: str
     swap: str
     negated: bool
@@ -84,6 +85,7 @@ class Reader:
             focus=max(share(place.keys, weights) for place in places),
             scatter=coverage - max(share(held, weights) for held in by_source),
             similarity=found[places[0]],
+            anchors=len(anchors(tokens(clause.text))),
             objection="",
             swap="",
             negated=False,
@@ -104,6 +106,25 @@ class Reader:
             objection=faults[0] if faults else "",
             negated=differ_in_negation(claim, nearest),
         )
+
+    def widened(self, clause: Clause, reading: Reading) -> Reading | None:
+        """The clause beside the one passage that holds most of it, whole.
+
+        Sentences are chosen by their words, and so miss what a passage says in others.
+        """
+        weights, first = self.evidence.weights(clause.text), reading.places[0].passage
+
+        def holds(passage: Passage) -> tuple[float, str]:
+            return share(keys(passage.with_context), weights) + 0.1 * (
+                passage == first
+            ), passage.text
+
+        best = max(self.evidence.cited | {first}, key=holds)
+        places = tuple(place for place in self.evidence.sentences if place.passage == best)
+        if reading.coverage < 0.3 or self._unsourced(clause, self.evidence.rows({best.url})):
+            return None
+        premise = f"An article, {best.context}, says: {as_prose(best.lead)} {as_prose(best.text)}"
+        return replace(reading, places=places, premise=premise, scatter=0.0) if places else None
 
     def _unsourced(self, clause: Clause, source: Sequence[tuple[Token, ...]]) -> list[Token]:
         lacked = lacking(self._tokens(clause.text), source)

@@ -31,6 +31,10 @@ _CONTRACTIONS = (
     (re.compile(r"n't\b"), " not"),
     (re.compile(r"\bnot (?:only|just)\b", re.I), "both"),
     (re.compile(r"\b(?:whether )?or not\b|\bno matter\b|\bNo\.(?= ?\d)"), "whether"),
+    (
+        re.compile(r"\b(\d{4})-(0[1-9]|1[0-2])-(\d\d)\b"),
+        lambda m: f"{m[3]} {lexicon.MONTH_NAMES[int(m[2]) - 1].title()} {m[1]}",
+    ),
     (re.compile(r"\bper cent\b"), "percent"),
     (re.compile(r"\b(?:[A-Z]\.){2,}"), lambda m: m[0].replace(".", "")),
 )

@@ -7,6 +7,7 @@ from tools.evidence.checker.reading import Reading
 from tools.models.small import Reader
 from tools.models.small_deberta import Entailment
 
+FIRM = 1 / (1 + math.exp(-1))
 _WORDS_ALONE = 0.8  # The share of its words that confirms a clause when no model can be asked.
 
 
@@ -18,25 +19,28 @@ class Measures(NamedTuple):
     similarity: float
     one_source: float
     unswapped: float
+    anchoring: float
 
 
 class Scale(NamedTuple):
-    """What each measure counts for, and the sum that confirms."""
+    """What each measure counts for, the sum that confirms, and the sum that leaves no doubt."""
 
     weights: Measures
     threshold: float
+    firm: float
 
     def score(self, reading: Reading, answer: Entailment) -> float:
-        """From 0 to 1, where 0.5 confirms."""
+        """From 0 to 1, where 0.5 confirms and `FIRM` leaves no doubt."""
         pairs = zip(self.weights, measures(reading, answer), strict=True)
-        return _squash(sum(weight * value for weight, value in pairs) - self.threshold)
+        margin = sum(weight * value for weight, value in pairs) - self.threshold
+        return _squash(margin / (self.firm - self.threshold))
 
 
 # `python -m bench.checker --fit` finds them.
 SCALES: dict[Reader, Scale] = {
-    "quick": Scale(Measures(0.23, 0.15, 0.55, 4.89, 0.98), 2.24),
-    "careful": Scale(Measures(0.22, 0.2, 0.56, 3.37, 1.01), 1.95),
-    "multilingual": Scale(Measures(0.31, 0.61, 5.05, 0.04, 0.04), 4.49),
+    "quick": Scale(Measures(0.26, 0.17, 0.0, 5.74, 1.26, 0.68), 1.22, 2.39),
+    "careful": Scale(Measures(0.32, 0.18, 0.0, 4.47, 1.45, 0.66), 0.92, 2.71),
+    "multilingual": Scale(Measures(0.3, 0.6, 5.13, 0.04, 0.04, 1.69), 5.53, 6.18),
 }
 
 
@@ -49,6 +53,8 @@ def measures(reading: Reading, answer: Entailment) -> Measures:
         similarity=reading.similarity,
         one_source=-reading.scatter,
         unswapped=-float(bool(reading.swap)),
+        # Each name and figure was a chance to be caught out.
+        anchoring=min(reading.anchors / 8, 1.0),
     )
 
 
@@ -64,4 +70,4 @@ def _log_odds(chance: float, limit: float) -> float:
 
 
 def _squash(margin: float) -> float:
-    return 1 / (1 + math.exp(-margin))
+    return 1 / (1 + math.exp(min(-margin, 50)))

@@ -16,6 +16,18 @@ from tools.research.write.prose import Written
 JUDGE_BILLIONS = 30
 
 
+def may_judge(models: Models, origin: Origin) -> bool:
+    """Whether the model that would see a text of this origin may clear doubts about it."""
+    model = models.for_job("check", origin)
+    return model is not None and (model.billions or 0) >= JUDGE_BILLIONS
+
+
+def doubt_about(check: Check) -> str:
+    """Why the writer is asked about a sentence."""
+    is_refused = check.verdict not in ("supported", "inference")
+    return check.reason if is_refused else "the passages may not say all of this"
+
+
 def repairs(
     target: str,
     doubts: Mapping[int, tuple[Written, Check]],
@@ -29,7 +41,7 @@ def repairs(
     model = models.for_job("check", origin)
     if model is None or not doubts:
         return ()
-    may_judge = (model.billions or 0) >= JUDGE_BILLIONS
+    is_judge = may_judge(models, origin)
     places = {(p.url, p.position): n for n, p in enumerate(passages, 1)}
     wanted: set[int] = set()
     lines = []
@@ -39,15 +51,17 @@ def repairs(
         wanted.update(cited or filter(None, near))
         marks = "".join(f"[{number}]" for number in cited)
         cell = f" (a table cell, on {sentence.frame.rstrip(': ')})" if sentence.frame else ""
-        reason = check.reason + ". Only rewording can mend that" * (may_judge and check.is_final)
+        reason = doubt_about(check) + ". Only rewording can mend that" * (
+            is_judge and check.is_final
+        )
         lines.append(f"Sentence {n}{cell}: {sentence.text} {marks}\nDoubt: {reason}")
     shown = [bank.shown(n, passages[n - 1]) for n in sorted(wanted or places.values())]
 
     def prompt(room: int) -> list[Message]:
-        system = prompts.JUDGE if may_judge else prompts.REPAIR
+        system = prompts.JUDGE if is_judge else prompts.REPAIR
         return prompts.fitted(room, system, "Passages:", shown, "\n\n".join(lines), origin)
 
     instead = "The sentences in doubt were marked or left out"
     job = Job("check", target, instead, prompt, 110 * len(doubts) + 40, origin)
-    reply = models.fill(job, JudgeReply) if may_judge else models.fill(job, RepairReply)
+    reply = models.fill(job, JudgeReply) if is_judge else models.fill(job, RepairReply)
     return reply.sentences if reply else ()

@@ -11,14 +11,15 @@ from tools.models.small_graph import side_by_side
 from tools.records.claim import Citation, Claim
 from tools.records.log import Removal
 from tools.records.report import Text
-from tools.records.source import Origin, Passage
+from tools.records.source import Origin, Passage, origin_of
 from tools.research.bank import Bank
+from tools.research.draft import origin_among
 from tools.research.journal import Recorder
 from tools.research.models import Models
 from tools.research.replies import Judged, Mended
 from tools.research.write.prose import Prose, Written
 from tools.research.write.quoting import quote_in, with_quotation_marks
-from tools.research.write.repair import repairs
+from tools.research.write.repair import doubt_about, may_judge, repairs
 from utils.control import Control
 from utils.text import counted
 from utils.words import coverage, overlap, terms, words
@@ -27,6 +28,7 @@ _MOST_PREMISES = 2
 _OWN_SENTENCES = 3
 _NEARBY = 0.2  # What the sentence before a conclusion gains, beside the share of words in common.
 _SAME_POINT = 0.3  # The share of a sentence's words that its rewording, or its quotes, must have.
+_STANDING = ("supported", "inference")
 _LONGEST_LINK = 20  # words
 
 
@@ -68,10 +70,13 @@ class Verifier:
                 "check", target, f"{reason} Those sentences were checked against all."
             )
         checked = list(zip(sentences, self.checks(sentences, passages), strict=True))
+        # A judge is shown the narrow passes too. If it says nothing of one, that stands.
+        is_strict = may_judge(self.models, origin_among(origin, origin_of(passages)))
         doubted = {
-            n: pair
-            for n, pair in enumerate(checked, 1)
-            if pair[1].verdict not in ("supported", "inference")
+            n: (sentence, check)
+            for n, (sentence, check) in enumerate(checked, 1)
+            if not (check.is_firm or (sentence.own and check.verdict in _STANDING))
+            and (is_strict or check.verdict != "supported")
         }
         removed: list[Removal] = []
         links: set[int] = set()
@@ -81,7 +86,7 @@ class Verifier:
                     links.add(mended.n - 1)
                 checked[mended.n - 1] = new = self._mended(*old, mended, given)
                 if new[0].text != old[0].text:
-                    reason = f"{old[1].reason}, so the writer reworded it"
+                    reason = f"{doubt_about(old[1])}, so the writer reworded it"
                     removed.append(Removal(text=old[0].text, reason=reason))
             else:
                 self.recorder.fail(
@@ -172,9 +177,11 @@ class Verifier:
             cited = tuple(n for sentence in prose.sentences for n in sentence.cited)
             new = replace(old, text=text, cited=cited or old.cited, own=False)
             check = self._check(new, given)
+            # The writer has disowned its first wording, so that no longer counts as confirmed.
+            doubt = replace(doubt, verdict="unconfirmed") if doubt.verdict in _STANDING else doubt
         if check.verdict != "supported" and isinstance(mended, Judged):
             check = self._judged(new, check, mended.quotes, given)
-        return (new, check) if check.verdict in ("supported", "inference") else (old, doubt)
+        return (new, check) if check.verdict in _STANDING else (old, doubt)
 
     def _judged(
         self, sentence: Written, doubt: Check, quotes: Sequence[str], given: Sequence[Passage]
