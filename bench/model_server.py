@@ -18,6 +18,7 @@ Body = dict[str, Any]
 # From a request's path and body to the status and the lines of its reply.
 Backend = Callable[[str, Body | None], tuple[int, Iterator[bytes]]]
 _CHARACTERS_A_TOKEN = 4.2
+_CHUNK = 40  # characters
 
 
 @dataclass
@@ -91,8 +92,11 @@ def stand_in(reads: float, writes: float, window: int) -> Backend:
         prompt = sum(len(m["content"]) for m in body["messages"]) / _CHARACTERS_A_TOKEN
         text = _reply(body)
         output = len(text) / _CHARACTERS_A_TOKEN
-        time.sleep(prompt / reads + output / writes)
-        yield {"message": {"content": text}}
+        time.sleep(prompt / reads)
+        for start in range(0, len(text), _CHUNK):
+            chunk = text[start : start + _CHUNK]
+            time.sleep(len(chunk) / _CHARACTERS_A_TOKEN / writes)
+            yield {"message": {"content": chunk}}
         counts = {"prompt_eval_count": int(prompt), "eval_count": int(output)}
         yield {"done": True, "eval_duration": int(output / writes * 1e9), **counts}
 
@@ -124,4 +128,4 @@ def _reply(body: Body) -> str:
             "findings": [{"label": "Finding", "text": text} for text in cited[3:7]],
         },
     }
-    return json.dumps(replies.get(shape, {"sentences": [], "pairs": []}))
+    return json.dumps(replies.get(shape, {"sentences": []}))
