@@ -182,7 +182,7 @@ def test_research_without_evidence_prints_only_the_log(process):
 def test_piped_turns_without_evidence_exit_1_and_announce_the_download_once(process):
     ran = process("--no-model", stdin=b"Research lighthouses\nWho built the lighthouse?\nhello")
     assert ran.returncode == 1
-    assert len(re.findall(rb"Note: Downloading .*1\.5 GB.*all-MiniLM", ran.stderr)) == 1
+    assert len(re.findall(rb"Note: Downloading .*1\.4 GB.*all-MiniLM", ran.stderr)) == 1
 
 
 def test_why_after_research(process, serve, search):
