@@ -94,6 +94,26 @@ def test_the_manual_is_the_original_in_whatever_order_its_copy_is_read(order):
     assert library.original(pages[0][0]).source.url == pages[1][0]
 
 
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize(
+    "editions",
+    [
+        [{"url": "https://lift.test/9.6/gates"}, {"url": "https://lift.test/15/gates"}],
+        [
+            {"url": "https://lift.test/b", "date": "2019-05-01"},
+            {"url": "https://lift.test/a", "date": "2024-02-01"},
+        ],
+    ],
+    ids=["version", "date"],
+)
+def test_of_a_sites_two_editions_the_newer_is_the_original(editions, order):
+    text = " ".join(f"Gate {n} of the lift opens at hour {n + 1}." for n in range(40))
+    library = Library()
+    for record in editions[::order]:
+        library.add(Document(SourceInfo(title="Gates", **record), (Block(text),)), [], None)
+    assert library.original(editions[0]["url"]).source.url == editions[1]["url"]
+
+
 def library_of(text):
     library = Library()
     document = Document(SourceInfo(url="http://a.test", title="Manual"), (Block(text),))

@@ -216,6 +216,21 @@ def test_only_a_large_judge_with_a_true_quote_clears_a_doubt(
     assert not holds or [c.quote for c in log.claims[-1].citations] == [CYCLE]
 
 
+@pytest.mark.parametrize(
+    ("billions", "reply", "stands"),
+    [
+        (32, repair("withdrawn"), False),
+        (32, {"sentences": []}, True),
+        (8, repair("withdrawn"), True),
+    ],
+    ids=["withdrawn", "passed over", "no judge"],
+)
+def test_a_judge_sees_what_only_just_passed(write, billions, reply, stands):
+    narrow = HEIGHT.replace("salmon", "wild salmon")
+    log = write(f"{CYCLE} {narrow}", billions, Judge=reply, Repair=reply)
+    assert [verdict for _, verdict in said(log)] == ["supported"] * (1 + stands)
+
+
 @pytest.mark.parametrize("quote", [HEIGHT, COUNT], ids=["its passage", "another passage"])
 @pytest.mark.parametrize("fault", WRONG)
 def test_no_judge_overrules_a_number_a_name_or_a_negation(write, fault, quote):

@@ -57,7 +57,17 @@ def test_an_undated_page_does_not_pass_since_in_silence(desk):
     report = desk.research(PARKING, depth=1, since="2024").report
     assert "may be older: “Fees at Velmar marsh”" in report
     assert ", undated." in report
-    assert ", undated." in quick_answer(desk, PARKING, Scope(since=date(2024, 1, 1)))
+    answer = quick_answer(desk, PARKING, Scope(since=date(2024, 1, 1)))
+    assert ", undated." in answer
+    assert "may be older: “Fees at Velmar marsh”" in answer
+
+
+def test_the_model_of_a_short_answer_sees_todays_date_and_the_pages(desk):
+    add_fee(desk, "Updated 5 May 2024")
+    search = QuickSearch(desk.parts(), PARKING, Scope(), Control())
+    rule, passage = search.search(SearchArgs(query=PARKING), 2000).split("\n[1] ")
+    assert f"Today is {date.today().year}-" in rule
+    assert "2024" in passage.splitlines()[0]
 
 
 def test_a_retracted_page_backs_nothing(desk):
