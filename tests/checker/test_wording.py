@@ -1,5 +1,6 @@
 import pytest
 
+from tools.evidence.checker.anchors import lacking
 from tools.evidence.checker.clauses import plain, split_clauses
 from tools.evidence.checker.tokens import tokens
 
@@ -51,3 +52,15 @@ def test_only_the_conclusion_of_a_sentence_is_one():
 
 def test_citation_marks_are_not_numbers():
     assert plain("The `limit` is **high** [1][2, 3].") == "The limit is high."
+
+
+@pytest.mark.parametrize(
+    ("site", "claim", "lacked"),
+    [
+        ("harbourpost", "A Harbour Post column says so.", []),
+        ("thenewlantern", "It stood in The New Lantern.", []),
+        ("harbourpost", "A Harbour Times column says so.", ["Harbour", "Times"]),
+    ],
+)
+def test_a_publisher_is_known_by_its_sites_name(site, claim, lacked):
+    assert [t.text for t in lacking(tokens(claim), [tokens(f"Tides ({site} com)")])] == lacked

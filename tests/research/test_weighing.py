@@ -125,6 +125,13 @@ def test_the_older_source_does_not_win_as_newer_data(run, heights, model):
     assert section(log, "disagreements").endswith("Neither clearly wins.*")
 
 
+def test_an_old_page_with_a_new_date_does_not_outrank_newer_data(run, bare_web, model):
+    add(bare_web, "/old", "Old notes on the Orrin fish lift", f"{OLD} It opened in 1959.", 2024)
+    add(bare_web, "/new", "Survey of the Orrin fish lift", f"{HEIGHT} It grew in 2020.", 2021)
+    log = run(ollama=model(Brief=HOW_HIGH, Weigh=conflict()), depth=1)
+    assert "The first has the better evidence" in section(log, "disagreements")
+
+
 @pytest.mark.parametrize(
     ("written", "shown"),
     [
@@ -194,6 +201,13 @@ def test_a_weak_sources_claim_is_attributed_once(run, bare_web, model, genre, no
     log = run(ollama=model(Brief=brief(TOPIC, kind="fact"), **replies), depth=1)
     assert section(log, "summary") == f"“{HEIGHT}” [1]{note} “{CYCLE}” [1]"
     assert (log.sources[0].genre, f"/shop> ({genre})" in log.report) == (genre, True)
+
+
+def test_a_claim_that_the_writer_gave_to_a_vendor_is_not_attributed_again(run, bare_web, model):
+    add(bare_web, "/shop", TOPIC, f"{HEIGHT} {CYCLE}")
+    replies = {"Weigh": genres(Orrin="vendor"), "Section": f"A vendor: {HEIGHT}"}
+    log = run(ollama=model(Brief=brief(TOPIC, kind="fact"), **replies), depth=1)
+    assert (log.claims[0].verdict, "according to" in log.report) == ("supported", False)
 
 
 @pytest.mark.parametrize(

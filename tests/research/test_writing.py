@@ -1,6 +1,7 @@
 """What becomes of the model's text: its layout, its citations, and the sentences that fail."""
 
 import re
+from datetime import date
 
 import pytest
 
@@ -305,7 +306,7 @@ def test_a_text_of_conclusions_is_not_taken_on_trust(write):
 
 
 def test_the_writers_caveats_are_the_limitations_unless_they_invent(write):
-    caveats = ["Only one autumn was counted.", "The count of 1987 is disputed."]
+    caveats = [f"It may not hold in {date.today().year}.", "The count of 1987 is disputed."]
     log = write(FAITHFUL, Summary={"answer": COUNT, "caveats": caveats})
     limits = Markdown().blocks(log.tree.having("limitations")[0].blocks)
     assert caveats[0] in limits

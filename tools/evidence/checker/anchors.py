@@ -44,12 +44,17 @@ def lacking_digits(text: str, source: str) -> list[str]:
 
 def has(source: Sequence[Row], token: Token, claim: Row = ()) -> bool:
     """Whether a text has this name or number, be it rounded, abbreviated or spelled out."""
+    i = claim.index(token) if token in claim else 0
     if token.kind == "number":
-        i = claim.index(token) if token in claim else 0
         qualifier = claim[i - 1].text.lower() if i else ""
         return any(same_number(token, other, qualifier) for row in source for other in row)
     forms = lexicon.SHORT_FORMS.get(token.key, ())
     if any(same_name(token, other) or other.text in forms for row in source for other in row):
+        return True
+    # A site's address runs its name together: "The Daily Post" is thedailypost.com.
+    runs = (claim[a:b] for a in range(max(i - 3, 0), i + 1) for b in range(i + 1, i + 5))
+    joined = {"".join(t.text for t in run).lower() for run in runs if token in run and run[1:]}
+    if any(other.text.lower() in joined for row in source for other in row):
         return True
     if token.text.rstrip("s").isupper() and len(short := token.text.rstrip("s").lower()) > 1:
         return any(short in _initials(row, len(short) < 3) for row in source)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from tools.records.source import Passage
 from utils.words import terms
 
+YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 _FIGURE = re.compile(r"\d+(?:[.,]\d+|\s\d{3}\b)*")
 _ORDINAL = re.compile(r"^\W*(?:\w+ )?\d\d?(?=[.:)]?$|[.,:)] )")  # As in "Step 2: Install".
 

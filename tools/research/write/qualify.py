@@ -10,10 +10,9 @@ from tools.records.claim import Claim
 from tools.records.source import Source
 from tools.research.bank import Bank
 from tools.research.draft import Part
+from tools.research.write.labels import YEAR
 from utils.urls import site_of
 from utils.words import words
-
-_YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 
 
 def qualified(part: Part, bank: Bank, year: int | None = None) -> Part:
@@ -64,11 +63,11 @@ def _is_outdated(claim: Claim, earlier: Sequence[Claim], bank: Bank) -> bool:
 def _past_year(claim: Claim, sources: Sequence[Source], year: int | None) -> int:
     """The year of its newest source, if that is over and the sentence names none. Else 0."""
     newest = max(source.year or 0 for source in sources)
-    return newest if year and newest < year and not _YEAR.search(claim.text) else 0
+    return newest if year and newest < year and not YEAR.search(claim.text) else 0
 
 
 def _whose(sources: Sequence[Source], text: str, bank: Bank) -> str:
-    """An attribution, if all of these sources are weak and the text names none of them."""
+    """An attribution, if all of these sources are weak and the text does not say so."""
     genres = [bank.genre(source.url) for source in sources]
     if not all(map(is_weak, genres)) or any(source.origin == "local" for source in sources):
         return ""
@@ -79,7 +78,8 @@ def _whose(sources: Sequence[Source], text: str, bank: Bank) -> str:
     }
     run = "".join(words(text))
     # A site is also named without its ending: "Job Board" for jobboard.com.
-    if any("".join(words(re.sub(r"\.[a-z.]+$", "", name))) in run for name in kinds):
+    names = (re.sub(r"\.[a-z.]+$", "", name) for name in kinds)
+    if any("".join(words(name)) in run for name in (*names, *kinds.values())):
         return ""
     (name, kind), *others = kinds.items()
     article = "an" if kind[0] in "aeiou" else "a"

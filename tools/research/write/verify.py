@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from tools.evidence.checker.anchors import anchors
 from tools.evidence.checker.check import Check, Checker, Support
 from tools.evidence.checker.tokens import tokens
+from tools.evidence.checker.weights import FIRM
 from tools.models.small_graph import side_by_side
 from tools.records.claim import Citation, Claim
 from tools.records.log import Removal
@@ -122,7 +123,9 @@ class Verifier:
         others = [
             p for p in library.search(claim.text, 6, 1) if library.source(p.url).n not in cited
         ]
-        more = map(self.bank.citation, self._agreeing(claim.text, others[:4]))
+        # The writer did not name these, so a narrow pass is not enough.
+        firm = (each for each in self._agreeing(claim.text, others[:4]) if each.score >= FIRM)
+        more = map(self.bank.citation, firm)
         return claim.model_copy(update={"citations": [*claim.citations, *more]})
 
     def _check(self, sentence: Written, given: Sequence[Passage]) -> Check:

@@ -12,7 +12,7 @@ from tools.research import prompts
 from tools.research.bank import Bank, gist, language_of, without_marks
 from tools.research.models import Job, Models
 from tools.research.replies import Clash, WeighReply
-from tools.research.write.labels import brings_news, figures_in
+from tools.research.write.labels import YEAR, brings_news, figures_in
 from utils.text import counted, shorten
 from utils.words import STOP_WORDS, overlap
 
@@ -145,9 +145,11 @@ def _dispute(
 
 
 def _is_older(first: Sequence[Passage], second: Sequence[Passage], bank: Bank) -> bool:
-    """Whether the records show that all of one side was published before all of the other."""
+    """Whether all of one side was published before all of the other, and knows no less."""
     ours, theirs = ([bank.library.source(p.url).year or 0 for p in s] for s in (first, second))
-    return all(ours) and max(ours) < min(theirs)
+    # A site may give an old page a new date. The years in its text then show its age.
+    latest = [max(YEAR.findall(" ".join(p.text for p in s)), default="") for s in (first, second)]
+    return all(ours) and max(ours) < min(theirs) and not "" < latest[1] <= latest[0]
 
 
 def _as_clause(reason: str) -> str:

@@ -150,7 +150,7 @@ class Writer:
             )
         if reply is None:
             return None
-        prose = Prose(passages, brief.question)
+        prose = Prose(passages, self.verifier.question)
         answer = prose.blocks(reply.answer)
         labels = (f"{shorten(f.label, 90).strip('*:. ')}:" for f in reply.findings)
         items = [
