@@ -31,7 +31,7 @@ _IMPORTANCE = {
 }
 # The false twins set the thresholds: these shares of them may be confirmed, and firmly so.
 _TWINS = ("changed", "spliced")
-_TOLERATED, _TOLERATED_FIRMLY = 0.05, 0.012
+_TOLERATED, _TOLERATED_FIRMLY = 0.04, 0.012
 _PENALTY = 0.002
 _STEPS = 20_000
 _STEP = 0.02

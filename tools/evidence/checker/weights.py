@@ -38,9 +38,9 @@ class Scale(NamedTuple):
 
 # `python -m bench.checker --fit` finds them.
 SCALES: dict[Reader, Scale] = {
-    "quick": Scale(Measures(0.26, 0.17, 0.0, 5.74, 1.26, 0.68), 1.22, 2.39),
-    "careful": Scale(Measures(0.32, 0.18, 0.0, 4.47, 1.45, 0.66), 0.92, 2.71),
-    "multilingual": Scale(Measures(0.3, 0.6, 5.13, 0.04, 0.04, 1.69), 5.53, 6.18),
+    "quick": Scale(Measures(0.24, 0.16, 0.38, 5.09, 1.22, 0.93), 1.6, 2.48),
+    "careful": Scale(Measures(0.26, 0.18, 0.27, 3.6, 1.33, 0.82), 1.71, 2.7),
+    "multilingual": Scale(Measures(0.3, 0.64, 5.24, 0.04, 0.04, 1.68), 5.78, 6.52),
 }
 
 
