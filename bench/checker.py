@@ -80,7 +80,7 @@ def _verdicts(
     cases: Sequence[Case], models: SmallModels, options: argparse.Namespace
 ) -> list[tuple[Case, str]]:
     if options.ollama:
-        return with_a_writer(cases, models, options.ollama, options.model)
+        return with_a_writer(cases, models, options.ollama, options.model, options.billions)
     found = side_by_side(partial(verdict, checker=Checker(models)), cases)
     return list(zip(cases, found, strict=True))
 
@@ -113,6 +113,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--cache", type=Path, metavar="FILE", help="keep the models' answers here between runs")
     add("--ollama", metavar="URL", help="let a model there judge and repair the doubts")
     add("--model", default="", help="that model's name")
+    add("--billions", type=float, help="take it for this size, which decides whether it judges")
     return parser
 
 

@@ -20,12 +20,13 @@ from utils.words import words
 
 
 def with_a_writer(
-    cases: Sequence[Case], models: SmallModels, ollama: str, model: str
+    cases: Sequence[Case], models: SmallModels, ollama: str, model: str, billions: float | None
 ) -> list[tuple[Case, str]]:
     """Each case with its verdict. A twin is never shown beside its original."""
     config = Config.model_validate({"ollama_host": ollama})
     parts = Parts(config, EventStream())
     parts.small, parts.model = models, Ollama(ollama).open(model, config)
+    parts.model.billions = billions or parts.model.billions
     judged: list[tuple[Case, str]] = []
     for _, group in groupby(cases, lambda case: case.passages):
         section = list(group)
