@@ -8,6 +8,7 @@ _BOUNDARY = re.compile(
 )
 _LAST_WORD = re.compile(r"[\w.]*$")
 _NEXT_WORD = re.compile(r"\s*(\S*)")
+_REST_OF_A_TITLE = re.compile(r'[^.!?"“”\n]{1,80}(?<=\w)["”]')  # As in "Help! A Memoir".
 _LIST_NUMBER = re.compile(r"^[ \t]*\d{1,2}\Z", re.MULTILINE)
 _NEVER_LAST = frozenset(
     {"e.g", "i.e", "vs", "v", "cf", "viz", "approx", "resp", "incl", "z.b", "bzw"}
@@ -53,7 +54,8 @@ def _ends_sentence(text: str, mark: re.Match[str]) -> bool:
     after = _NEXT_WORD.match(text, mark.end())
     word, following = (before[0] if before else ""), (after[1] if after else "")
     if mark[0] != ".":
-        return not following[:1].islower()
+        is_in_a_title = mark[0] in ("!", "?") and _REST_OF_A_TITLE.match(text, mark.end())
+        return not (following[:1].islower() or is_in_a_title)
     if word.lower() in _NEVER_LAST or _LIST_NUMBER.search(text, *near):
         return False
     if word.lower() in _BEFORE_NUMBERS and following.lstrip("(")[:1].isdigit():

@@ -295,3 +295,8 @@ def test_a_neighbours_figure_or_name_does_not_pass(checker, sentence):
 def test_a_condition_that_the_source_does_not_set_is_not_supported(checker):
     restricted = "Striping spreads data across multiple disks, as long as data is striped."
     assert checker.check(restricted, EVIDENCE).verdict != "supported"
+
+
+def test_both_does_not_make_a_new_fact_a_conclusion(no_models):
+    check = Checker(no_models).check("Both Heron and Plover compress backups.", EVIDENCE)
+    assert check.verdict == "unconfirmed"

@@ -1,6 +1,7 @@
 import pytest
 
-from tools.evidence.checker.anchors import lacking
+from tools.evidence.checker.anchors import lacking, lacking_digits
+from tools.evidence.checker.arithmetic import is_computed
 from tools.evidence.checker.clauses import plain, split_clauses
 from tools.evidence.checker.tokens import tokens
 
@@ -64,3 +65,25 @@ def test_citation_marks_are_not_numbers():
 )
 def test_a_publisher_is_known_by_its_sites_name(site, claim, lacked):
     assert [t.text for t in lacking(tokens(claim), [tokens(f"Tides ({site} com)")])] == lacked
+
+
+@pytest.mark.parametrize(
+    ("text", "source", "lacked"),
+    [
+        ("Es kostet 1.250,50 Euro.", "It costs 1,250.5 euros.", []),
+        ("Es sind 1,5 Millionen.", "There are 1,500,000.", []),
+        ("共有150万。", "There are 1.5 million.", []),
+        ("There are 1.5 million.", "Es sind 1,5 Millionen.", []),
+        ("Am 03.05. um 9 Uhr", "Am 03.05. um 09 Uhr", []),
+        ("It costs 200 euros.", "Es kostet 20 Euro.", ["200"]),
+        ("Es sind 15 Prozent.", "Es sind 1,5 Prozent.", ["15"]),
+    ],
+)
+def test_figures_are_compared_across_languages(text, source, lacked):
+    assert lacking_digits(text, source) == lacked
+
+
+def test_a_huge_number_is_neither_rounded_nor_computed():
+    claim, source = tokens(f"about 1{'0' * 400}"), tokens("40 of 60")
+    assert lacking(claim, [source]) == [claim[1]]
+    assert not is_computed(claim[1], source)

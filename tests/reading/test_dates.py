@@ -37,6 +37,9 @@ def linked(**fields):
         "<p>By Ann Lee | Mar. 3, 2009 | 4 min</p>",
         "<dl><dt>Published</dt><dd>2009-03-03</dd></dl>",
         '<p><time datetime="2009-03-03T10:00:00Z">Long ago</time></p>',
+        "<p>Written by Ann Lee on the 3rd of March 2009</p>",
+        "<p>Created: 3 March 2009</p>",
+        "<p>Erstellt am 3. März 2009</p>",
         "<p>Veröffentlicht am 03.03.2009</p>",
         "<p>Publicado el 3 de marzo de 2009</p>",
         "<p>发布时间：2009年3月3日</p>",
@@ -88,6 +91,9 @@ def test_the_last_update_counts(where):
 
 def test_neither_the_time_of_serving_nor_a_papers_new_page_is_an_update():
     assert dated(head=linked(datePublished="2009-03-03", dateModified=TODAY)) == "2009-03-03"
+    stamp = meta("article:modified_time", TODAY)
+    assert dated("<p>Published 3 March 2009</p>", head=stamp) == "2009-03-03"
+    assert dated(head=stamp) == str(TODAY)
     paper = meta("citation_date", "1959 Mar 3") + meta("article:modified_time", "2021-05-05")
     assert dated(head=paper) == "1959-03-03"
 

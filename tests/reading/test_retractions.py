@@ -25,6 +25,13 @@ def read(title=TITLE, heading=None, head="", above="", top="", bottom=""):
         {"top": NOTICE},
         {"above": f'<div role="alert">{NOTICE}</div>'},
         {"top": "<p>The Editors have retracted this article because of its figures.</p>"},
+        {"top": "<p>The Editor-in-Chief has retracted this article.</p>"},
+        {"top": "<p>We, the authors, have withdrawn this paper.</p>"},
+        {"top": "<p>The authors have withdrawn their manuscript.</p>"},
+        {"top": "<p>Editor's note: This story has been retracted.</p>"},
+        {"top": "<p>Please note that the above article has been retracted.</p>"},
+        {"top": "<p>This guidance was withdrawn on 5 May 2021.</p>"},
+        {"top": "<p>Retracted</p>"},
         {"top": "<p>This paper has been withdrawn by Ann Lee</p>"},
         {"head": PAPER, "top": f"{CLAIM}<p>12 May 2020 This article has been retracted.</p>"},
         {"head": '<meta name="dc.type" content="Retracted Publication">'},
@@ -37,7 +44,8 @@ def test_a_retracted_page_is_marked_in_its_title_too(signs):
 
 
 @pytest.mark.parametrize(
-    "title", [f"WITHDRAWN: {TITLE}", f"[Withdrawn] {TITLE}", f"{TITLE} (Retracted)"]
+    "title",
+    [f"WITHDRAWN: {TITLE}", f"[Withdrawn] {TITLE}", f"{TITLE} (Retracted)", f"{TITLE} - RETRACTED"],
 )
 def test_the_publishers_own_warning_stays(title):
     info = read(title)
@@ -52,6 +60,11 @@ def test_the_publishers_own_warning_stays(title):
         {"title": "Retracted papers keep being cited", "head": PAPER},
         {"title": "WITHDRAWN TROOPS RETURN HOME"},
         {"top": "<p>A study of reed tea has been retracted by its journal.</p>"},
+        {"top": "<p>The journal has not retracted this article.</p>"},
+        {"top": "<p>The editors refused to retract this paper.</p>"},
+        {"top": "<p>We see no reason to retract this study.</p>"},
+        {"top": "<p>This article was mistakenly retracted and has been reinstated.</p>"},
+        {"top": "<p>The Lancet retracted this study in 2010, and none has repeated it.</p>"},
         {"bottom": f"<blockquote>{NOTICE}</blockquote>"},
         {"head": PAPER, "top": "<p>This article has been corrected.</p>"},
         {"head": '<meta name="citation_retracted" content="false">'},

@@ -64,7 +64,8 @@ def test_a_page_that_announces_a_change_is_quoted_for_the_new_value(run, bare_we
 def test_one_version_of_a_page_is_quoted(question, kept):
     pages = {f"http://a.test/docs/{v}/wal": f"WAL, {v}" for v in ("9.6", "16", "12")}
     news = {"http://a.test/news/1/story": "A flood", "http://a.test/news/2/story": "A drought"}
-    read = [Ranked(Passage(url, title, ""), 1) for url, title in (pages | news).items()]
+    read = [Ranked(Passage(url, title, "The log holds 16 MB."), 1) for url, title in pages.items()]
+    read += [Ranked(Passage(url, f"Bulletin {url[19]}", text), 1) for url, text in news.items()]
     left = [each.passage.url for each in without_old_versions(read, question)]
     assert left == [f"http://a.test/docs/{kept}/wal", *news]
 

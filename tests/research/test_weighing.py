@@ -203,6 +203,22 @@ def test_a_weak_sources_claim_is_attributed_once(run, bare_web, model, genre, no
     assert (log.sources[0].genre, f"/shop> ({genre})" in log.report) == (genre, True)
 
 
+def test_a_vendor_that_is_named_as_the_maker_is_still_named_as_the_speaker(run, bare_web, model):
+    text = "The Orrin fish lift by Acme raises the number of salmon by 54 percent."
+    page = html({TOPIC: [f"{text} {CYCLE}"]}, '<meta property="og:site_name" content="Acme">')
+    bare_web.add("/shop", {TOPIC: [text]}, page)
+    replies = {"Weigh": genres(Orrin="vendor"), "Section": text}
+    log = run(ollama=model(Brief=brief(TOPIC, kind="fact"), **replies), depth=1)
+    assert section(log, "summary").endswith("*(according to Acme, a vendor)*")
+
+
+def test_a_sources_currently_has_its_year_wherever_it_stands(run, bare_web, model):
+    text = "The Orrin fish lift, built in 1959, currently raises salmon 42 metres."
+    add(bare_web, "/old", TOPIC, f"{text} {CYCLE}", 2009)
+    log = run(ollama=model(Brief=brief(TOPIC, kind="fact"), Section=f"{CYCLE} {text}"), depth=1)
+    assert section(log, "summary") == f"“{CYCLE}” [1] As of 2009: “{text}” [1]"
+
+
 def test_a_claim_that_the_writer_gave_to_a_vendor_is_not_attributed_again(run, bare_web, model):
     add(bare_web, "/shop", TOPIC, f"{HEIGHT} {CYCLE}")
     replies = {"Weigh": genres(Orrin="vendor"), "Section": f"A vendor: {HEIGHT}"}

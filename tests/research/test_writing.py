@@ -9,14 +9,15 @@ from tests.fakes.ollama import Says
 from tests.fakes.researcher import brief, job_of, passages_in, task_of
 from tests.fakes.server import Reply
 from tests.research.web import COUNT, CYCLE, HEIGHT, TOPIC
+from tools.evidence.checker.anchors import figures_in
 from tools.records import report as tree
 from tools.records.markdown import Markdown
-from tools.research.write.labels import figures_in
 
 FAITHFUL = "Salmon are raised 42 metres from the river to the reservoir by the Orrin fish lift."
 UNSURE = "The Orrin fish lift is a popular shaft among migrating tourists and anglers."
 # True to CYCLE, in words that a check by words alone cannot match.
 LOOSE = "Each full round at the Orrin fish lift lasts a good part of a working day."
+KILLED = "Turbines at the Orrin fish lift have maimed or killed 1,200 salmon."
 WRONG = {
     "number": HEIGHT.replace("42", "57"),
     "negation": HEIGHT.replace("raises", "never raises"),
@@ -125,6 +126,11 @@ def test_the_writers_own_judgement_stands_as_inference(write):
     assert (log.claims[0].text, log.claims[0].verdict, log.removed) == (mixed, "inference", [])
 
 
+def test_the_writers_judgement_is_not_given_to_a_source_that_only_comes_near(write):
+    narrow = HEIGHT.replace("salmon", "wild salmon")
+    assert said(write(f"{CYCLE} {narrow} [own]"))[1] == (narrow, "inference")
+
+
 @pytest.mark.parametrize("fault", WRONG)
 def test_calling_a_false_sentence_ones_own_does_not_save_it(write, fault):
     log = write(f"{CYCLE} {WRONG[fault]} [own]", Repair=repair("own"))
@@ -182,11 +188,12 @@ def test_a_reply_cut_short_keeps_its_whole_sentences(write):
         (WRONG["number"], repair("reworded", FAITHFUL), (FAITHFUL, "supported")),
         (WRONG["number"], repair("reworded", HEIGHT.replace("42", "58")), None),
         (UNSURE, repair("own"), (UNSURE, "inference")),
+        (KILLED, repair("own"), (KILLED, "unconfirmed")),
         (UNSURE, repair("withdrawn"), None),
         (UNSURE, repair("reworded", ""), (UNSURE, "unconfirmed")),
         (UNSURE, repair("reworded", COUNT), (UNSURE, "unconfirmed")),
     ],
-    ids=["reworded", "wrong again", "own", "withdrawn", "empty", "another statement"],
+    ids=["reworded", "wrong again", "own", "a figure", "withdrawn", "empty", "another statement"],
 )
 def test_the_writer_gets_one_repair(write, ollama, first, reply, second):
     log = write(f"{CYCLE} {first}", Repair=reply)

@@ -55,6 +55,7 @@ def test_only_white_space_is_lost(text):
         ["1. Open the file.", "Then read it."],
         ["It stands on Main St.", "The door is red."],
         ["She moved to the U.S.", "It suited her."],
+        ['She wrote "Help! A Memoir" in May.', "Why?", 'He said "no".'],
         ["Install it first.", "git then finds it."],
         ["यह पहला है।", "यह दूसरा है।"],
         ["." * 100_000 + "x"],

@@ -30,9 +30,10 @@ _LABELLED = re.compile(
     r"(?:(?:first|originally|date(?: of)?|page|article|last|zuletzt|letzte|dernière|última) )*"
     r"(?:(?P<update>updated?|modified|revised|revision|reviewed|edited|aktualisier(?:t|ung)"
     r"|geändert|stand|mise? à jour|modifié|actualiza(?:do|ción)|更新(?:时间|日期|日|于)?)"
-    r"|published|posted|publication date|^date|^datum|veröffentlicht|publié|publicado"
-    r"|发布(?:时间|日期|于)?)"
-    r"(?: online| date)?(?: by [^\d:]{3,40}?)?(?: (?:on|am|le|el))?[ :：]*(?:[^\W\d]+, )?"
+    r"|published|posted|written|created|publication date|^date|^datum|veröffentlicht|erstellt"
+    r"|publié|publicado|发布(?:时间|日期|于)?)"
+    r"(?: online| date)?(?: by [^\d:]{3,40}?)?(?: (?:on(?: the)?|am|le|el|em))?"
+    r"[ :：]*(?:[^\W\d]+, )?"
     rf"(?P<date>{DAY}|(?:{_MONTH} )?{_YEAR}(?= ?(?:$|[|·•)]|\.$)))",
     re.IGNORECASE,
 )

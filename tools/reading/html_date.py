@@ -43,9 +43,7 @@ def in_metadata(meta: Mapping[str, Sequence[str]], work: Mapping[str, Any]) -> W
     texts = [meta[name][0] for name in _META_NAMES if meta.get(name)]
     texts += [str(work.get(name, "")) for name in ("datePublished", "dateModified")]
     found = set(filter(None, map(read_date, texts)))
-    # Many sites stamp a page with the moment at which they serve it.
-    earlier = {when for when in found if when.day < date.today().isoformat()}
-    return max(earlier or found, default=None)
+    return max(list(filter(_is_past, found)) or found, default=None)
 
 
 def date_of(info: SourceInfo, lines: list[Line], footer: list[Line]) -> When | None:
@@ -59,7 +57,8 @@ def date_of(info: SourceInfo, lines: list[Line], footer: list[Line]) -> When | N
     top, wider = opening(lines, info.title), opening(lines, info.title, _BELOW_THE_LEAD)
     last = max((i for i, line in enumerate(lines) if is_prose(line.text)), default=0)
     bottom = lines[last : last + _CLOSING_LINES]
-    own = [*stated, *labelled(_texts(top)), *labelled(_texts(bottom), updates_only=True)]
+    shown = [*labelled(_texts(top)), *labelled(_texts(bottom), updates_only=True)]
+    own = [*filter(_is_past, stated), *shown] or stated
     guesses = (
         labelled(_texts(wider)),
         _plausible(_bare(top)),
@@ -95,12 +94,15 @@ def _marked(lines: Sequence[Line], names: re.Pattern[str]) -> Iterator[str]:
                 yield element.get("datetime") or " ".join(re.findall(DAY, line.text))
 
 
+def _is_past(when: When) -> bool:
+    """Many sites stamp a page with the moment at which they serve it, in their own time zone."""
+    return when.day < (date.today() - timedelta(1)).isoformat()
+
+
 def _plausible(texts: Iterable[str]) -> Iterator[When]:
-    yesterday = (date.today() - timedelta(1)).isoformat()  # It is still today somewhere.
-    for when in filter(None, map(read_date, texts)):
-        # Today's date may be the site's clock, and an early one that of what is told.
-        if when.year >= _FIRST_WEB_YEAR and when.day < yesterday:
-            yield when
+    """Today's date may be the site's clock, and an early one that of what is told."""
+    found = filter(None, map(read_date, texts))
+    return (when for when in found if when.year >= _FIRST_WEB_YEAR and _is_past(when))
 
 
 def _alone(dates: Iterable[When]) -> Iterator[When]:

@@ -8,14 +8,21 @@ from tools.reading.titles import is_prose
 from tools.records.retraction import as_retracted, warns
 from tools.records.source import Document
 
-_WORK = r"(?:article|paper|study|manuscript|preprint|chapter|publication|report|review|work)"
+_WORK = (
+    r"(?:article|paper|study|manuscript|preprint|chapter|publication|report|review|work|story"
+    r"|post|guidance|guideline)"
+)
 _STAMP = re.compile(r"(?:RETRACTED|WITHDRAWN)(?: ARTICLE)?")
+_DONE = r"(?:now |since |therefore |(?!mistaken|wrong|erroneous)\w+ly )?(?:retracted|withdrawn)"
 _NOTICE = re.compile(
-    r"\W*(?:[^.:]{3,30}[:.] |\d[^.]{5,20} )?"  # A label or a date.
-    rf"(?:this {_WORK} (?:has (?:now |since )?been|was|is) (?:\w+ly )?(?:retracted|withdrawn)"
-    rf"|(?:the|we)\b[^.]{{0,60}} (?:retract(?:ed|s)?|withdrawn?|withdrew) (?:this {_WORK}"
-    rf"|their (?:manuscript|preprint))|a retraction (?:to|of) this {_WORK} was published"
-    rf"|retracted {_WORK}$)\b",
+    r"\W*(?:[^.:]{3,30}[:.] |\d[^.]{5,20} |please note that )?"  # A label or a date.
+    rf"(?:(?:this|the above|the following) {_WORK} (?:has (?:now |since )?been|was|is) {_DONE}"
+    # Only those who issued a work speak of it as "this", and a notice has no "not" or "refused".
+    r"|(?:we|the (?:\w+ )?(?:editors?|authors?|publishers?|journal)(?:-in-chief)?)"
+    rf"(?: (?:of|and) [^.,]{{1,40}}?|, [^.]{{1,60}}?,)? "
+    rf"(?:ha(?:s|ve) {_DONE}|(?:hereby )?retracts?)"
+    rf" (?:this {_WORK}|their (?:manuscript|preprint))"
+    rf"|a retraction (?:to|of) this {_WORK} was published|retracted(?: {_WORK})?$)\b",
     re.IGNORECASE,
 )
 _SAYS_SO = re.compile(r"(?:retracted|withdrawn)\b", re.IGNORECASE)

@@ -8,6 +8,7 @@ _WORD = r"(?:retracted|withdrawn)(?: (?:article|chapter|paper|publication|manusc
 # A headline may begin with "Retracted:" too, but not in capitals or brackets.
 _WARNING = re.compile(
     rf"^(?=RETRACTED|WITHDRAWN)(?i:{_WORD}) ?(?:[:–—-] *|$)"
+    r"| [|–—-] (?:RETRACTED|WITHDRAWN)$"
     rf"|(?i:^[\[(]{_WORD}[\])]:? *| *[\[(]{_WORD}(?:\. see [^\])]*)?[\])](?=$| [|–—-] ))"
 )
 _PAPERS_WARNING = re.compile(rf"{_WARNING.pattern}|(?i:^{_WORD} ?: *)")

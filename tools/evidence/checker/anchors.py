@@ -7,6 +7,7 @@ from tools.evidence.checker import lexicon
 from tools.evidence.checker.tokens import Row, Token, tokens
 
 _FIGURE = re.compile(r"\d+(?:[.,]\d+|\s\d{3}\b)*")
+LONGEST_NUMBER = 24  # digits. A longer one is a code, and is neither rounded nor computed with.
 
 
 def anchors(claim: Row) -> list[Token]:
@@ -27,19 +28,32 @@ def lacking(claim: Row, source: Sequence[Row]) -> list[Token]:
     return [token for token in anchors(claim) if not has(source, token, claim)]
 
 
+def figures_in(text: str) -> set[str]:
+    """The whole numbers of a text, whichever marks its language groups and divides them by."""
+    ungrouped = (re.sub(r"[.,\s](?=\d{3}(?!\d))", "", n) for n in _FIGURE.findall(text))
+    return {number.replace(",", ".") for number in ungrouped}
+
+
 def lacking_digits(text: str, source: str) -> list[str]:
     """The figures of a text that a source lacks, whatever their languages.
 
-    Those group, divide and scale numbers in their own ways (1.250,5; 3万), so only the significant
-    digits are compared.
+    Those group, divide and scale numbers in their own ways (1.250,5; 3万), so beside a number of a
+    thousand or more only the significant digits are compared.
     """
     spelled = (
         str(lexicon.MONTH_NAMES.index(token.key) + 1) if token.is_month else token.key
         for token in tokens(source)
         if token.is_month or token.kind == "number"
     )
-    known = set(map(_significant, (*_FIGURE.findall(source), *spelled)))
-    return [figure for figure in _FIGURE.findall(text) if _significant(figure) not in known]
+    known = {*figures_in(source), *spelled}
+    scaled = {_significant(t.key) for t in tokens(text) if t.kind == "number" and _is_large(t.key)}
+
+    def is_known(figure: str) -> bool:
+        alike = [each for each in known if _significant(each) == _significant(figure)]
+        is_scaled = _significant(figure) in scaled or _is_large(figure)
+        return any(is_scaled or _is_large(each) or _bare(each) == _bare(figure) for each in alike)
+
+    return [figure for figure in sorted(figures_in(text)) if not is_known(figure)]
 
 
 def has(source: Sequence[Row], token: Token, claim: Row = ()) -> bool:
@@ -82,6 +96,8 @@ def same_number(claimed: Token, given: Token, qualifier: str = "") -> bool:
         return True
     if claimed.key.count(".") > 1 or given.key.count(".") > 1:
         return given.key.startswith(f"{claimed.key}.") or claimed.key == f"{given.key}.0"
+    if len(claimed.key) > LONGEST_NUMBER:
+        return False
     value, exact = float(claimed.key), float(given.key)
     if qualifier in lexicon.APPROXIMATELY and not claimed.is_year:
         step = 10 ** (len(claimed.key) - len(claimed.key.rstrip("0")))
@@ -92,6 +108,14 @@ def same_number(claimed: Token, given: Token, qualifier: str = "") -> bool:
         and value % 10 == 0
         and value < exact < value * 1.1
     )
+
+
+def _is_large(figure: str) -> bool:
+    return len(figure.partition(".")[0]) > 3
+
+
+def _bare(figure: str) -> str:
+    return (figure.rstrip("0").rstrip(".") if "." in figure else figure).lstrip("0")
 
 
 def _significant(figure: str) -> str:

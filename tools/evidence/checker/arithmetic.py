@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from itertools import permutations
 
+from tools.evidence.checker.anchors import LONGEST_NUMBER
 from tools.evidence.checker.tokens import Row, Token
 
 _MOST_OPERANDS = 6  # From many figures, almost any other can be made.
@@ -21,7 +22,7 @@ def is_computed(figure: Token, given: Row) -> bool:
 
 
 def _is_quantity(token: Token) -> bool:
-    return token.kind == "number" and token.key.count(".") < 2
+    return token.kind == "number" and token.key.count(".") < 2 and len(token.key) <= LONGEST_NUMBER
 
 
 def _results(first: Token, second: Token, unit: str) -> Iterator[float]:

@@ -98,13 +98,21 @@ class Checker:
         return _joined([self._check_clause(clause, reader, quickly) for clause in clauses])
 
     def as_reasoning(
-        self, sentence: str, check: Check, passages: Sequence[Passage], before: str, topic: str
+        self,
+        sentence: str,
+        check: Check,
+        passages: Sequence[Passage],
+        before: str,
+        topic: str,
+        *,
+        was_a_fact: bool = False,
     ) -> Check:
         """The verdict on a writer's own judgement, conclusion or sum, after its `check`.
 
-        It may bring in no name, and no figure but one that follows from those around it.
+        It may bring in no name, and no figure but one that follows from those around it. If it
+        `was_a_fact` until it was doubted, only such a sum may keep a figure or a final doubt.
         """
-        if check.verdict in ("supported", "contradicted"):
+        if check.is_firm or check.verdict == "contradicted":
             return check
         text, evidence = plain(sentence), Evidence(passages)
         new, rows = self.unheard_of(text, passages, topic), evidence.rows()
@@ -115,6 +123,9 @@ class Checker:
         computed = {token.text for token in tokens(text) if is_computed(token, given)}
         if invented := [each for each in new if each not in computed]:
             return replace(check, verdict="baseless", reason=f"no source mentions {invented[0]}")
+        has_figure = any(token.kind == "number" for token in anchors(tokens(text)))
+        if was_a_fact and not new and (check.is_final or has_figure):
+            return check
         return replace(check, verdict="inference", reason="it is the writer's own reasoning")
 
     def unheard_of(self, sentence: str, passages: Sequence[Passage], topic: str = "") -> list[str]:

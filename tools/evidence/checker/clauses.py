@@ -17,7 +17,7 @@ _LEAD_IN = re.compile(
 )
 _ASIDE = re.compile(r", (?:however|(?:by|in) contrast|on the other hand|for (?:example|instance)),")
 _CONCLUSION = re.compile(
-    r"""^(?:so|overall|together|taken\ together|ultimately|on\ balance|as\ a\ result|both|neither
+    r"""^(?:so|overall|together|taken\ together|ultimately|on\ balance|as\ a\ result
         |in\ (?:short|summary|sum|conclusion|effect|essence)|for\ (?:this|these|that)\ reasons?
         |making|meaning|suggesting|the\ (?:two|choice|result|upshot|net\ effect))\b
     |\b(?:therefore|thus|hence|consequently|accordingly|trade-?offs?|(?:comes?|boils?)\ down\ to

@@ -9,11 +9,12 @@ from tools.evidence.library import Library
 from tools.evidence.notes import Note, leans_back, notes_in
 from tools.evidence.quality import is_dated
 from tools.evidence.rank import Ranked
+from tools.evidence.time_words import years_in
 from tools.records.brief import Brief
 from tools.research.bank import Bank
 from tools.research.extract.by_words import is_open_ended
 from tools.research.extract.choice import Pick, candidates
-from tools.research.extract.dating import may_change, newness, years_in
+from tools.research.extract.dating import may_change, newness
 from utils.sentences import split_sentences
 from utils.words import terms
 

@@ -4,10 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date
+from itertools import permutations, product
 
 from tools.evidence.library import Library
 from tools.evidence.notes import Note
 from tools.evidence.rank import Ranked
+from tools.evidence.time_words import speaks_of_its_day, years_in
 from tools.records import report as tree
 from tools.records.brief import Brief
 from tools.records.claim import Claim
@@ -15,27 +17,19 @@ from tools.records.source import Source
 from tools.research.extract.by_words import is_open_ended
 from utils.language import detect_language
 from utils.urls import VERSION_FOLDER
-from utils.words import words
+from utils.words import overlap, words
 
-_YEAR = re.compile(r"(?<![\w.,$€£])(?:19|20)\d\d(?!\w|[.,]\d)")
 _PRESENT = re.compile(r"(?i) (?:is|are|has|have)\b|how many")
 _PAST = re.compile(r"(?i)\b(?:did|was|were|had)\b")
-_SPEAKS_OF_ITS_DAY = re.compile(
-    r"(?i)\b(?:currently|presently|at present|nowadays|today|right now|so far|to date|recently"
-    r"|(?:is|are|has|have) now|the (?:current|latest|newest) \w+ (?:is|are)"
-    r"|(?:this|last|next) (?:week|month|season|year)|(?:days|weeks|months|years) ago)\b"
-)
-
-
-def years_in(text: str) -> list[int]:
-    """The years that a text names. A number beyond next year is taken for a quantity."""
-    return [year for year in map(int, _YEAR.findall(text)) if year <= date.today().year + 1]
+_SAME_PLACE = 0.5  # The share of words that a passage has in common with its like in a version.
 
 
 def may_change(brief: Brief) -> bool:
     """Whether an answer can go out of date: time matters, or a fact is asked in the present."""
     question = brief.main.text
-    is_present = _PRESENT.search(question) and not (_PAST.search(question) or years_in(question))
+    # The tense of another language is not known, and a needless date does no harm.
+    is_present = _PRESENT.search(question) or detect_language(question) != "en"
+    is_present = is_present and not (_PAST.search(question) or years_in(question))
     return brief.timely or bool(is_present and not is_open_ended(question))
 
 
@@ -45,7 +39,7 @@ def as_of(claim: Claim, library: Library, answering: Brief | None = None) -> lis
         return []
     source = library.sources[claim.citations[0].source - 1]
     when = source.year if source.year != date.today().year else source.date or source.year
-    if not (_SPEAKS_OF_ITS_DAY.search(claim.text) or (when and _ages(claim.text, answering))):
+    if not (speaks_of_its_day(claim.text) or (when and _ages(claim.text, answering))):
         return []
     opening = "As of " if detect_language(claim.text) == "en" else ""
     return [tree.Text(text=f"{opening}{when}:" if when else "Undated:", style="italic")]
@@ -67,11 +61,17 @@ def without_old_versions(passages: Sequence[Ranked], question: str) -> list[Rank
         if found := VERSION_FOLDER.search(passage.url):
             page = (VERSION_FOLDER.sub("", passage.url, 1), re.sub(r"[\d.]", "", passage.title))
             versions[page][passage.url] = (found[1] in asked, *map(int, found[1].split(".")))
+
+    def is_alike(one: str, other: str) -> bool:
+        """Numbered bulletins and chapters have such addresses too, but each its own text."""
+        texts = ([r.passage.text for r in passages if r.passage.url == u] for u in (one, other))
+        return any(overlap(*pair) >= _SAME_PLACE for pair in product(*texts))
+
     old = {
         url
         for copies in versions.values()
-        for url, rank in copies.items()
-        if not rank[0] and rank < max(copies.values())
+        for (url, rank), (other, higher) in permutations(copies.items(), 2)
+        if not rank[0] and rank < higher and is_alike(url, other)
     }
     return [ranked for ranked in passages if ranked.passage.url not in old]
 

@@ -88,7 +88,7 @@ class Writing:
         with desk.journal.stage("check", "Checking where the sources disagree"):
             part, self._log.conflicts = disagreements(desk.bank, self._writer.verifier)
         self._log.removed += part.removed
-        return qualified(part, desk.bank)
+        return qualified(part, desk.bank, desk.today.year)
 
     def with_summary(self, brief: Brief, sections: Sequence[Part], disputes: Part) -> list[Part]:
         """The answer and the key findings, and then the rest. A short report is its answer."""

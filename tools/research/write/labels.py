@@ -3,11 +3,10 @@
 import re
 from collections.abc import Sequence
 
+from tools.evidence.checker.anchors import figures_in
 from tools.records.source import Passage
 from utils.words import terms
 
-YEAR = re.compile(r"\b(?:19|20)\d\d\b")
-_FIGURE = re.compile(r"\d+(?:[.,]\d+|\s\d{3}\b)*")
 _ORDINAL = re.compile(r"^\W*(?:\w+ )?\d\d?(?=[.:)]?$|[.,:)] )")  # As in "Step 2: Install".
 
 
@@ -20,9 +19,3 @@ def brings_news(label: str, passages: Sequence[Passage], question: str) -> bool:
     names = (w for w in words if w[0].isupper() and (w.isupper() or not is_titled))
     new_names = set(terms(" ".join(names))) - set(terms(known))
     return bool(new_names or figures_in(_ORDINAL.sub("", label)) - figures_in(known))
-
-
-def figures_in(text: str) -> set[str]:
-    """The whole numbers of a text, whichever marks its language groups and divides them by."""
-    ungrouped = (re.sub(r"[.,\s](?=\d{3}(?!\d))", "", n) for n in _FIGURE.findall(text))
-    return {number.replace(",", ".") for number in ungrouped}

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from datetime import date
 
+from tools.evidence.checker.anchors import figures_in
 from tools.evidence.rank import STRONG
 from tools.evidence.standing import CURRENT
 from tools.models.messages import Message
@@ -17,7 +18,6 @@ from tools.research.length import SHORT, sections_for
 from tools.research.models import Job, Models
 from tools.research.replies import OutlineReply, PlannedSection
 from tools.research.write.disagreements import notes, with_corrections
-from tools.research.write.labels import figures_in
 from utils.language import language_name
 from utils.text import counted, shorten
 

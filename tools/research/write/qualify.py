@@ -5,20 +5,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from tools.evidence.standing import STANDINGS, is_weak
+from tools.evidence.time_words import speaks_of_its_day, years_in
 from tools.records import report as tree
 from tools.records.claim import Claim
 from tools.records.source import Source
 from tools.research.bank import Bank
 from tools.research.draft import Part
-from tools.research.write.labels import YEAR
 from utils.urls import site_of
 from utils.words import words
 
 
-def qualified(part: Part, bank: Bank, year: int | None = None) -> Part:
+def qualified(part: Part, bank: Bank, year: int, timely: bool = False) -> Part:
     """A part with a few words beside each such sentence. Its claims stay as they were checked.
 
-    `year` is the present one, if the part opens with an answer that changes from year to year.
+    `year` is the present one. A `timely` part opens with an answer that changes from year to year.
     """
     said = part.said
 
@@ -33,12 +33,12 @@ def qualified(part: Part, bank: Bank, year: int | None = None) -> Part:
             sources = [bank.library.sources[c.source - 1] for c in claim.citations]
             if _is_outdated(claim, earlier, bank):
                 yield tree.Text(text="Since superseded: ")
-            elif not earlier and (then := _past_year(claim, sources, year)):
+            elif then := _past_year(claim, sources, year, timely and not earlier):
                 yield tree.Text(text=f"As of {then}: ")
             yield span
             # After the sentence, which may open with words that lean on the one before.
-            whose = _whose(sources, f"{before} {claim.text}", bank)
-            before += f" {claim.text} {whose}"
+            whose = _whose(claim, sources, before, bank)
+            before += f" {whose or claim.text}"
             if whose:
                 yield from (tree.Text(text=" "), tree.Text(text=whose, style="italic"))
 
@@ -60,14 +60,16 @@ def _is_outdated(claim: Claim, earlier: Sequence[Claim], bank: Bank) -> bool:
     )
 
 
-def _past_year(claim: Claim, sources: Sequence[Source], year: int | None) -> int:
-    """The year of its newest source, if that is over and the sentence names none. Else 0."""
-    newest = max(source.year or 0 for source in sources)
-    return newest if year and newest < year and not YEAR.search(claim.text) else 0
+def _past_year(claim: Claim, sources: Sequence[Source], year: int, changes: bool) -> int:
+    """The year of its newest source, if that is over and the sentence would pass for today's."""
+    newest, named = max(source.year or 0 for source in sources), years_in(claim.text)
+    ages = speaks_of_its_day(claim.text) and "as of" not in claim.text.lower()
+    is_undated = newest not in named if ages else changes and not named
+    return newest if is_undated and newest < year else 0
 
 
-def _whose(sources: Sequence[Source], text: str, bank: Bank) -> str:
-    """An attribution, if all of these sources are weak and the text does not say so."""
+def _whose(claim: Claim, sources: Sequence[Source], before: str, bank: Bank) -> str:
+    """An attribution, if all of these sources are weak and the paragraph does not say so."""
     genres = [bank.genre(source.url) for source in sources]
     if not all(map(is_weak, genres)) or any(source.origin == "local" for source in sources):
         return ""
@@ -76,11 +78,17 @@ def _whose(sources: Sequence[Source], text: str, bank: Bank) -> str:
         for source, genre in zip(sources, genres, strict=True)
         if genre
     }
-    run = "".join(words(text))
-    # A site is also named without its ending: "Job Board" for jobboard.com.
-    names = (re.sub(r"\.[a-z.]+$", "", name) for name in kinds)
-    if any("".join(words(name)) in run for name in (*names, *kinds.values())):
-        return ""
+    quoted = " ".join(citation.quote for citation in claim.citations)
+    for name in (*kinds, *kinds.values()):
+        # A vendor that is named in its own claim, as the maker, is not yet named as the speaker.
+        if _names(before, name) or (_names(claim.text, name) and not _names(quoted, name)):
+            return ""
     (name, kind), *others = kinds.items()
     article = "an" if kind[0] in "aeiou" else "a"
     return f"(according to {name}, {article} {kind}{', and others' * bool(others)})"
+
+
+def _names(text: str, name: str) -> bool:
+    """A site is also named without its ending: "Job Board" for jobboard.com."""
+    letters = "".join(words(re.sub(r"\.[a-z.]+$", "", name)))
+    return bool(re.search(rf"\b{' ?'.join(map(re.escape, letters))}s?\b", " ".join(words(text))))

@@ -8,6 +8,7 @@ import json
 import re
 from dataclasses import replace
 
+from tools.evidence.checker.anchors import figures_in
 from tools.evidence.checker.check import Checker
 from tools.models.messages import Message
 from tools.models.small_graph import side_by_side
@@ -19,7 +20,6 @@ from tools.research.draft import Part
 from tools.research.journal import Recorder
 from tools.research.models import Job, Models
 from tools.research.replies import TranslationReply
-from tools.research.write.labels import figures_in
 from utils.context import estimate_tokens, fitting
 from utils.errors import PromptTooLong
 from utils.language import detect_language, language_name

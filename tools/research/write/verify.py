@@ -135,7 +135,8 @@ class Verifier:
         check = self.checker.check(
             text, given, sentence.before, self.question, cited=cited, quickly=sentence.own
         )
-        if check.verdict == "supported":
+        # The writer's own judgement is given to a source only if that plainly has it too.
+        if check.verdict == "supported" and (check.is_firm or not sentence.own):
             used = {support.passage.url for support in check.supports}
             more = self._agreeing(text, [p for p in cited if p.url not in used])
             return replace(check, supports=(*check.supports, *more))
@@ -155,8 +156,10 @@ class Verifier:
         return [s for check in checks if check.verdict == "supported" for s in check.supports]
 
     def _as_own(self, sentence: Written, check: Check, given: Sequence[Passage]) -> Check:
-        text = sentence.frame + sentence.text
-        return self.checker.as_reasoning(text, check, given, sentence.before, self.question)
+        text, before = sentence.frame + sentence.text, sentence.before
+        return self.checker.as_reasoning(
+            text, check, given, before, self.question, was_a_fact=not sentence.own
+        )
 
     def _mended(
         self, old: Written, doubt: Check, mended: Mended | Judged, given: Sequence[Passage]

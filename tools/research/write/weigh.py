@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 
+from tools.evidence.checker.anchors import figures_in
+from tools.evidence.time_words import years_in
 from tools.models.messages import Message
 from tools.records.brief import Brief
 from tools.records.source import Passage, origin_of
@@ -12,7 +14,7 @@ from tools.research import prompts
 from tools.research.bank import Bank, gist, language_of, without_marks
 from tools.research.models import Job, Models
 from tools.research.replies import Clash, WeighReply
-from tools.research.write.labels import YEAR, brings_news, figures_in
+from tools.research.write.labels import brings_news
 from utils.text import counted, shorten
 from utils.words import STOP_WORDS, overlap
 
@@ -148,8 +150,8 @@ def _is_older(first: Sequence[Passage], second: Sequence[Passage], bank: Bank) -
     """Whether all of one side was published before all of the other, and knows no less."""
     ours, theirs = ([bank.library.source(p.url).year or 0 for p in s] for s in (first, second))
     # A site may give an old page a new date. The years in its text then show its age.
-    latest = [max(YEAR.findall(" ".join(p.text for p in s)), default="") for s in (first, second)]
-    return all(ours) and max(ours) < min(theirs) and not "" < latest[1] <= latest[0]
+    latest = [max(years_in(" ".join(p.text for p in s)), default=0) for s in (first, second)]
+    return all(ours) and max(ours) < min(theirs) and not 0 < latest[1] <= latest[0]
 
 
 def _as_clause(reason: str) -> str:

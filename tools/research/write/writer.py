@@ -116,7 +116,7 @@ class Writer:
         blocks = assembly.blocks(written)
         part = Part.of("theme" if heading else "summary", heading, blocks, assembly.claims, origin)
         removed = [*prose.removed, *verdicts.removed, *assembly.removed]
-        part = qualified(part, self.bank, self.today.year if timely else None)
+        part = qualified(part, self.bank, self.today.year, timely)
         return self._told(name, part, removed, part.is_backed)
 
     def summary(self, brief: Brief, sections: Sequence[Part], words: int) -> Opening | None:
@@ -172,13 +172,12 @@ class Writer:
         blocks = third.blocks([tree.Paragraph(line=close)])
         verdict = Part.of("verdict", "", blocks, third.claims, origin)
         removed = [r for each in (prose, verdicts, first, second, third) for r in each.removed]
-        opening = qualified(opening, self.bank, self.today.year if brief.timely else None)
+        opening = qualified(opening, self.bank, self.today.year, brief.timely)
         # An answer sums up more than any one passage says. Marked, it is still the writer's
         # conclusion, and a source's statement in its place would not be.
         opening = self._told(name, opening, removed, bool(opening.said))
-        return Opening(
-            opening, qualified(findings, self.bank), qualified(verdict, self.bank), caveats
-        )
+        findings, verdict = (qualified(p, self.bank, self.today.year) for p in (findings, verdict))
+        return Opening(opening, findings, verdict, caveats)
 
     def _told(self, name: str, part: Part, removed: list[Removal], stands: bool) -> Part:
         """Tell the user of a part. The check may have found it a source among their files."""
