@@ -300,3 +300,13 @@ def test_a_condition_that_the_source_does_not_set_is_not_supported(checker):
 def test_both_does_not_make_a_new_fact_a_conclusion(no_models):
     check = Checker(no_models).check("Both Heron and Plover compress backups.", EVIDENCE)
     assert check.verdict == "unconfirmed"
+
+
+def test_a_source_that_only_lends_a_word_is_not_cited(checker):
+    cited = Passage("https://a.example", "Final", "Ann Lee, a singer of Team Marsh, won the final.")
+    other = Passage("https://b.example", "Chess", "Tom Reed competed at chess for many years.")
+    check = checker.check("Ann Lee competed for Team Marsh.", [cited, other], cited=[cited])
+    assert (check.verdict, [support.passage for support in check.supports]) == (
+        "supported",
+        [cited],
+    )

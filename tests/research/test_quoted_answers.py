@@ -60,6 +60,15 @@ def test_a_page_that_announces_a_change_is_quoted_for_the_new_value(run, bare_we
     assert opening(run("What is the default depth of the Orrin fish lift?")) == f"“{new}” [1]"
 
 
+def test_a_pages_own_history_is_no_vote_for_the_old_value(run, bare_web):
+    new = "So, beginning in 2016, the default depth of the Orrin fish lift has grown to 9 metres."
+    old = "The default depth of the Orrin fish lift has been 4 metres since 2003."
+    add(bare_web, f"{old} This was a fair choice then. But salmon need more. {new}", "2016-03-29")
+    add(bare_web, "The default depth of the Orrin fish lift is 4 metres.", "2010-05-02")
+    log = run("What is the default depth of the Orrin fish lift?")
+    assert opening(log).startswith(f"“{new}”")
+
+
 @pytest.mark.parametrize(("question", "kept"), [("WAL size", "16"), ("WAL size in 9.6", "9.6")])
 def test_one_version_of_a_page_is_quoted(question, kept):
     pages = {f"http://a.test/docs/{v}/wal": f"WAL, {v}" for v in ("9.6", "16", "12")}

@@ -12,6 +12,7 @@ from tests.research.web import COUNT, CYCLE, HEIGHT, TOPIC
 from tools.evidence.checker.anchors import figures_in
 from tools.records import report as tree
 from tools.records.markdown import Markdown
+from tools.research.write.prose import Prose
 
 FAITHFUL = "Salmon are raised 42 metres from the river to the reservoir by the Orrin fish lift."
 UNSURE = "The Orrin fish lift is a popular shaft among migrating tourists and anglers."
@@ -332,3 +333,9 @@ def test_figures_are_compared_whatever_their_marks(one, other, same):
 def test_prose_that_opens_with_its_mark_is_no_list_of_sources(write):
     log = write(f"[1] {FAITHFUL}\n\n[2] {CYCLE}")
     assert said(log) == [(FAITHFUL, "supported"), (CYCLE, "supported")]
+
+
+def test_a_mark_between_two_full_stops_leaves_one():
+    prose = Prose([], "")
+    prose.line("It was sold in the U.S. [1].")
+    assert [sentence.text for sentence in prose.sentences] == ["It was sold in the U.S."]

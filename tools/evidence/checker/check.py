@@ -156,7 +156,8 @@ class Checker:
             if whole and (answer := self._ask(clause, whole, "careful")):
                 again = self._scales["careful"].score(whole, answer)
                 score, reading = (again, whole) if again >= 0.5 else (score, reading)
-        supports = _supports(reader.evidence.joined(reading.places), score)
+        places = reader.evidence.citable(clause, reading.places)
+        supports = _supports(reader.evidence.joined(places), score)
         if score >= 0.5:
             return Check("supported", supports, "the source says so", score)
         denied = min((answer.contradicted for answer in answers), default=1.0)

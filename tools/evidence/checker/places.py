@@ -150,6 +150,16 @@ class Evidence:
             pieces.append(as_prose(place.quote))
         return " ".join(pieces)
 
+    def citable(self, clause: Clause, places: Sequence[Place]) -> list[Place]:
+        """Without the further sources that were not cited and only lend the clause a word."""
+
+        def backs(place: Place) -> bool:
+            own = [each for each in places if each.passage.url == place.passage.url]
+            holds = share(held_by(own), self.weights(clause.text)) >= 0.5
+            return holds or places[0] in own or place.passage in self.cited
+
+        return list(filter(backs, places))
+
     def joined(self, places: Sequence[Place]) -> list[Place]:
         """Sentences that follow each other, as one place. The order is kept as far as it can be."""
         runs: list[Place] = []

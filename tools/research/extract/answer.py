@@ -35,14 +35,28 @@ def answers(brief: Brief, passages: Sequence[Ranked], bank: Bank) -> list[Pick]:
         # An old article whose words echo the question must not answer before the manual.
         old = {s.url for s in library.sources if is_dated(s) and not library.is_primary(s.url)}
         picks = [pick for pick in picks if pick.note.passage.url not in old]
-    new = newness([pick.note for pick in picks], library) if may_change(brief) else {}
-    weight = 0.3 if brief.timely else 0.2
-    worth = {p.note: p.worth + weight * new.get(p.note, 0) - 0.05 * _detours(p.note) for p in picks}
+    if may_change(brief):
+        picks = _without_history(brief, picks, library)
+    worth = _worth(brief, picks, library)
     backing = {} if is_open_ended(question) else _backing(question, worth, library)
     firsts: dict[str, Pick] = {}
     for pick in sorted(picks, key=lambda p: -(worth[p.note] + 0.3 * backing.get(p.note, 0))):
         firsts.setdefault(pick.note.passage.url, pick)
     return list(firsts.values())
+
+
+def _worth(brief: Brief, picks: Sequence[Pick], library: Library) -> dict[Note, float]:
+    new = newness([pick.note for pick in picks], library) if may_change(brief) else {}
+    weight = 0.3 if brief.timely else 0.2
+    return {p.note: p.worth + weight * new.get(p.note, 0) - 0.05 * _detours(p.note) for p in picks}
+
+
+def _without_history(brief: Brief, picks: Sequence[Pick], library: Library) -> list[Pick]:
+    """What a page tells of the time before its own best answer is no vote for the old value."""
+    worth = _worth(brief, picks, library)
+    new = newness(list(worth), library)
+    best = {note.passage.url: note for note in sorted(worth, key=lambda note: worth[note])}
+    return [pick for pick in picks if new[pick.note] >= new[best[pick.note.passage.url]]]
 
 
 def _detours(note: Note) -> int:

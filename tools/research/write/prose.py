@@ -153,6 +153,7 @@ class Prose:
             marks[max(bisect_left(starts, place) - 1, 0)] += re.split("[,;]", mark.lower())
         for (start, end), named in zip(spans, marks, strict=True):
             text = self._without_addresses(one_line(flat.text[start:end]))
+            text = re.sub(r"(?<=\w\.)\.$", "", text)  # What is left of "in the U.S. [1]."
             # What cites a passage states a fact, and is checked even if it leads in to more.
             leads_in = is_lead_in(text) and _is_short(text) and not _numbers(named)
             if leads_in and end == spans[-1][1] and not frame:
