@@ -31,7 +31,7 @@ def qualified(part: Part, bank: Bank, year: int, timely: bool = False) -> Part:
                 continue
             earlier = said[: said.index(claim)]
             sources = [bank.library.sources[c.source - 1] for c in claim.citations]
-            if _is_outdated(claim, earlier, bank):
+            if part.section.role != "disagreements" and _is_outdated(claim, earlier, bank):
                 yield tree.Text(text="Since superseded: ")
             elif then := _past_year(claim, sources, year, timely and not earlier):
                 yield tree.Text(text=f"As of {then}: ")
