@@ -8,11 +8,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import chain, zip_longest
 from typing import Any
 
 import requests
 
 from bench.stack import MODEL_SECONDS
+from utils.sentences import split_sentences
 
 Body = dict[str, Any]
 # From a request's path and body to the status and the lines of its reply.
@@ -104,13 +106,11 @@ def stand_in(reads: float, writes: float, window: int) -> Backend:
 
 
 def _reply(body: Body) -> str:
-    """A reply of the shape that is asked for. Its prose is the openings of its passages."""
+    """A reply of the shape that is asked for."""
     task, shape = body["messages"][-1]["content"], body.get("format", {}).get("title")
     numbers = [int(number) for number in re.findall(r"(?m)^(\d+)\. ", task)]
     if shape is None:
-        said = re.findall(r"(?m)^(\[\d+\]) .*\n(.{40,400}?\.)(?: |$)", task)
-        # Changed a little, so that the checker cannot pass them as quotations without its models.
-        return re.sub(r" (?:the|a|an) ", " ", " ".join(f"{text} {mark}" for mark, text in said))
+        return _prose(task)
     question = "".join(re.findall(r"(?m)^(?:Request|Question): (.*)", task)[:1])
     angles = ("basics", "limits", "examples", "settings", "risks", "history", "options")
     lookups = [{"question": f"{question} {a}", "query": f"{question} {a}"} for a in angles]
@@ -129,3 +129,18 @@ def _reply(body: Body) -> str:
         },
     }
     return json.dumps(replies.get(shape, {"sentences": []}))
+
+
+def _prose(task: str) -> str:
+    """The passages' first sentences, then their second, up to the length that is asked for."""
+    passages = re.findall(r"(?ms)^(\[\d+\]) [^\n]*\n(.*?)(?=\n\n|\Z)", task)
+    rows = [
+        [f"{s} {mark}" for s in split_sentences(text) if 40 <= len(s) <= 400 and s.endswith(".")]
+        for mark, text in passages
+    ]
+    wanted, said = int(["100", *re.findall(r"about (\d+) words", task)][-1]), ""
+    for sentence in filter(None, chain.from_iterable(zip_longest(*rows))):
+        if len(said.split()) < wanted:
+            # Changed a little, so that the checker cannot pass it as a quotation.
+            said += re.sub(r" (?:the|a|an) ", " ", f"{sentence} ")
+    return said
