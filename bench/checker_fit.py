@@ -31,7 +31,9 @@ _IMPORTANCE = {
 }
 # The false twins set the thresholds: these shares of them may be confirmed, and firmly so.
 _TWINS = ("changed", "spliced")
-_TOLERATED, _TOLERATED_FIRMLY = 0.04, 0.012
+# The multilingual model is sure of more of them: to refuse those would refuse half of the truth.
+_TOLERATED: dict[Reader, float] = {"quick": 0.04, "careful": 0.04, "multilingual": 0.08}
+_TOLERATED_FIRMLY = 0.012
 _PENALTY = 0.002
 _STEPS = 20_000
 _STEP = 0.02
@@ -65,7 +67,7 @@ def _scale(cases: Sequence[Case], models: SmallModels, reader: Reader) -> Scale:
     twins, falling = sum(case.group in _TWINS for case in cases), np.sort(scores)[::-1]
     threshold, firm = (
         round(float(falling[min(int(twins * share), len(scores) - 1)]) + 0.01, 2)
-        for share in (_TOLERATED, _TOLERATED_FIRMLY)
+        for share in (_TOLERATED[reader], _TOLERATED_FIRMLY)
     )
     return Scale(Measures(*weights.tolist()), threshold, max(firm, round(threshold + 0.5, 2)))
 
@@ -81,7 +83,7 @@ def _measured(case: Case, models: SmallModels, reader: Reader) -> list[Measures]
         each, statement = source.read(clause), as_prose(clause.text)
         if each.objection or not (answer := models.entailment(each.premise, statement, reader)):
             return []
-        is_open = reader == "careful" and answer.entailed < 0.98 and answer.contradicted < 0.9
+        is_open = reader != "quick" and answer.entailed < 0.98 and answer.contradicted < 0.9
         if is_open and (whole := source.widened(clause, each)):
             again = models.entailment(whole.premise, statement, reader) or answer
             each, answer = (whole, again) if again.entailed > answer.entailed else (each, answer)

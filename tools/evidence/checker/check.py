@@ -151,10 +151,12 @@ class Checker:
     def _check_clause(self, clause: Clause, reader: Reader, quickly: bool) -> Check:
         reading = reader.read(clause)
         score, answers = self._scored(clause, reading, quickly)
-        if score < 0.5 and len(answers) > 1 and answers[-1].contradicted < _SURE and not quickly:
+        last = _readers(reading)[-1]
+        is_read = len(answers) == len(_readers(reading)) and not quickly
+        if score < 0.5 and is_read and answers[-1].contradicted < _SURE:
             whole = None if reading.objection else reader.widened(clause, reading)
-            if whole and (answer := self._ask(clause, whole, "careful")):
-                again = self._scales["careful"].score(whole, answer)
+            if whole and (answer := self._ask(clause, whole, last)):
+                again = self._scales[last].score(whole, answer)
                 score, reading = (again, whole) if again >= 0.5 else (score, reading)
         places = reader.evidence.citable(clause, reading.places)
         supports = _supports(reader.evidence.joined(places), score)
@@ -184,8 +186,7 @@ class Checker:
     ) -> tuple[float, list[Entailment]]:
         """The score, and the answers of the models that it took."""
         score, answers = by_words_alone(reading), []
-        readers: tuple[small.Reader, ...] = ("quick", "careful")
-        for reader in readers if reading.is_english else ("multilingual",):
+        for reader in _readers(reading):
             if (answer := self._ask(clause, reading, reader)) is None:
                 break
             score = self._scales[reader].score(reading, answer)
@@ -197,6 +198,10 @@ class Checker:
 
     def _ask(self, clause: Clause, reading: Reading, reader: small.Reader) -> Entailment | None:
         return self._models.entailment(reading.premise, as_prose(clause.text), reader)
+
+
+def _readers(reading: Reading) -> tuple[small.Reader, ...]:
+    return ("quick", "careful") if reading.is_english else ("multilingual",)
 
 
 def _joined(checks: list[Check]) -> Check:

@@ -112,6 +112,8 @@ class Reader:
 
         Sentences are chosen by their words, and so miss what a passage says in others.
         """
+        if not reading.is_english:
+            return self._with_neighbours(clause, reading)
         weights, first = self.evidence.weights(clause.text), reading.places[0].passage
 
         def holds(passage: Passage) -> tuple[float, str]:
@@ -125,6 +127,16 @@ class Reader:
             return None
         premise = f"An article, {best.context}, says: {as_prose(best.lead)} {as_prose(best.text)}"
         return replace(reading, places=places, premise=premise, scatter=0.0) if places else None
+
+    def _with_neighbours(self, clause: Clause, reading: Reading) -> Reading | None:
+        """The multilingual model pieces a false clause together from a whole passage."""
+        best = reading.places[0]
+        own = (place for place in self.evidence.sentences if place.passage == best.passage)
+        places = tuple(place for place in own if abs(place.first - best.first) <= 1)
+        if lacking_digits(clause.text, best.passage.with_context):
+            return None
+        premise = as_prose("\n".join(place.quote for place in places))
+        return replace(reading, places=places, premise=premise, scatter=0.0)
 
     def _unsourced(self, clause: Clause, source: Sequence[tuple[Token, ...]]) -> list[Token]:
         lacked = lacking(self._tokens(clause.text), source)

@@ -40,7 +40,7 @@ class Scale(NamedTuple):
 SCALES: dict[Reader, Scale] = {
     "quick": Scale(Measures(0.24, 0.16, 0.38, 5.09, 1.22, 0.93), 1.6, 2.48),
     "careful": Scale(Measures(0.26, 0.18, 0.27, 3.6, 1.33, 0.82), 1.71, 2.7),
-    "multilingual": Scale(Measures(0.3, 0.64, 5.24, 0.04, 0.04, 1.68), 5.78, 6.52),
+    "multilingual": Scale(Measures(0.36, 0.31, 1.66, 0.27, 0.04, 0.0), 3.09, 5.19),
 }
 
 
