@@ -71,14 +71,17 @@ class Stack:
                 "model": self._settings["model"],
                 "messages": [{"role": "user", "content": prompt}],
                 "options": options,
-                "stream": False,
                 "think": False,
                 "truncate": False,
             },
             timeout=MODEL_SECONDS,
         )
         reply.raise_for_status()
-        return dict(reply.json())
+        pieces = [json.loads(line) for line in reply.content.splitlines()]
+        if error := pieces[-1].get("error"):
+            raise requests.HTTPError(error)
+        text = "".join(piece["message"]["content"] for piece in pieces)
+        return {**pieces[-1], "message": {"content": text}}
 
     def _page(self, url: str) -> Page | None:
         site, html = self._site_of(url), self.fetch(url)
