@@ -21,7 +21,7 @@ from tools.research.write.disagreements import notes, with_corrections
 from utils.language import language_name
 from utils.text import counted, shorten
 
-_WORDS_A_PASSAGE = 28  # of the report
+_WORDS_A_PASSAGE, _MOST_WORDS_A_PASSAGE = 28, 32  # of the report
 _MOST_A_SECTION, _MOST_FOR_AN_ANSWER = 14, 8
 _EXCERPT = 260  # characters
 _BODY = 0.85  # The summary and the key findings take the rest.
@@ -77,7 +77,7 @@ def outline(
             form=section.form,
             passages=tuple(map(bank.id_of, with_corrections(chosen, bank))),
             # A section with little evidence stays short, or the model would pad it.
-            words=min(round(share * (len(chosen) + 4)), 45 * len(chosen)),
+            words=min(round(share * (len(chosen) + 4)), _MOST_WORDS_A_PASSAGE * len(chosen)),
             origin=origin,
         )
         for section, chosen in planned
@@ -124,7 +124,7 @@ def _ask(
 ) -> OutlineReply | None:
     most, origin = sections_for(words), origin_of(passages)
     asks = [
-        f"Plan {max(most - 3, min(most, 3))} to {most} sections, each from 3 to 14 excerpts, or "
+        f"Plan {min(most, 3)} to {most} sections, each from 3 to 14 excerpts, or "
         "fewer sections if the excerpts are few.",
         {"table": "One is the table.", "steps": "One has the steps."}.get(_form_of(brief), ""),
         f"Write the title and the headings in {language_name(brief.language)}.",

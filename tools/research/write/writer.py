@@ -30,6 +30,7 @@ from utils.text import shorten
 from utils.words import overlap
 
 _INSTEAD = "The sources are quoted instead"
+_LONG_ENOUGH = 900  # words. In a shorter report, many key findings would say it all twice.
 _TOKENS_A_WORD = 2.4  # With its marks, and room to run over.
 
 
@@ -131,9 +132,10 @@ class Writer:
             return None
         numbers = {key: passages.index(passage) + 1 for key, passage in behind.items()}
         texts = [_citing_passages(part, numbers) for part in sections]
+        is_short = sum(len(claim.text.split()) for claim in said) < _LONG_ENOUGH
         task = (
             f"Write about {min(max(words // 16, 60), 100)} words of answer, and "
-            f"{'3' if words < 700 else '4 or 5'} findings, in {language_of(passages)}."
+            f"{'3' if is_short else '4 or 5'} findings, in {language_of(passages)}."
         )
 
         def prompt(room: int) -> list[Message]:
