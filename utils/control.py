@@ -16,7 +16,8 @@ class Control:
         self._write_now = threading.Event()
         self._lock = threading.Lock()
         self._closers: list[Callable[[], None]] = []
-        self._directions: list[str] = []
+        self._early: list[str] = []
+        self._accept: Callable[[str], bool] | None = None
         self._paused = False
 
     @property
@@ -46,18 +47,26 @@ class Control:
         """Ask the run to stop searching and write."""
         self._write_now.set()
 
-    def direct(self, direction: str) -> None:
-        """Give the run a wish in words, which it takes up before its next step."""
+    def direct(self, direction: str) -> bool:
+        """Give the run a wish in words, which it has saved on return. False if it is finished."""
         with self._lock:
-            self._directions.append(direction)
+            if not (accept := self._accept):
+                self._early.append(direction)
+                return True
+        return accept(direction)
 
-    def take_directions(self) -> list[str]:
-        """The directions given since the last call. While the user is choosing, this waits."""
+    def send_directions(self, accept: Callable[[str], bool]) -> None:
+        """Hand directions to a run from now on, beginning with those that came before it."""
+        with self._lock:
+            self._accept, early, self._early = accept, self._early, []
+        for direction in early:
+            accept(direction)
+
+    def wait_for_choice(self) -> None:
+        """Wait while the user is choosing how to go on. Raises Cancelled."""
         while self._paused:
             self.sleep(0.05)
-        with self._lock:
-            taken, self._directions = self._directions, []
-        return taken
+        self.check()
 
     @contextmanager
     def pausing(self) -> Iterator[None]:

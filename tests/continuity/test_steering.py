@@ -190,7 +190,7 @@ def test_a_direction_is_saved_when_it_is_taken_up(desk, model, moment, while_it_
     control = steering["control"]
 
     def read(body):
-        if while_it_is_read:
+        if while_it_is_read and not control.cancelled:
             control.cancel()
         return wish("add", subject="budget", query="Orrin budget")
 
@@ -203,7 +203,8 @@ def test_a_direction_is_saved_when_it_is_taken_up(desk, model, moment, while_it_
     store, ollama = desk.parts().logs, model(Wish=read)
     stopped = desk.research(ollama=ollama, depth=1, control=control, on=listen)
     assert stopped.status == "stopped"
-    assert [direction.cover for direction in saved or store.find("last").directions] == ["budget"]
+    covers = [direction.cover for direction in saved or store.find("last").directions]
+    assert covers == ["" if while_it_is_read else "budget"]
 
     desk.web.add("/budget", FUNDING)
     shutil.rmtree(
@@ -211,7 +212,7 @@ def test_a_direction_is_saved_when_it_is_taken_up(desk, model, moment, while_it_
     )  # It may hold a search from before the page was there.
     log = desk.resume(ollama=ollama)
     assert has_budget_section(log)
-    assert (len(log.directions), jobs(ollama).count("Wish")) == (1, 1)
+    assert (len(log.directions), jobs(ollama).count("Wish")) == (1, 1 + while_it_is_read)
 
 
 def test_what_is_ruled_out_during_the_writing_stays_out_of_later_sections(desk, model):

@@ -177,6 +177,47 @@ def test_a_direction_and_write_now_reach_the_run(site, api):
     assert len(api.log(id)["rounds"]) <= 1
 
 
+def saved_directions(home, id):
+    log = json.loads((home / "research_logs" / f"{id}.json").read_text())
+    return [direction["text"] for direction in log["directions"]]
+
+
+def test_a_direction_is_on_disk_with_the_reply_and_outlasts_stop_and_resume(site, api, home):
+    site.gate.clear()
+    searching, queued = api.start(), api.start()
+    site.searching.wait(30)
+    for id in (queued, searching):
+        assert api.tell(id, "direct", direction="skip eels").status_code == 200
+        assert saved_directions(home, id) == ["skip eels"]
+        api.tell(id, "stop")
+        api.follow(id)
+    site.gate.set()
+    api.shut_down()
+
+    api = site.open()
+    for id in (queued, searching):
+        api.tell(id, "resume")
+        api.follow(id)
+        assert "Left out, as asked: “eels”" in api.log(id)["report"]
+        assert saved_directions(home, id) == ["skip eels"]
+        assert api.tell(id, "direct", direction="skip ice").status_code == 409
+
+
+def test_a_direction_to_a_queued_run_or_on_its_plan_is_taken_up_once(site, api, home):
+    site.gate.clear()
+    api.start()
+    id = api.start(review_plan=True)
+    api.tell(id, "direct", direction="skip eels")
+    site.gate.set()
+    asked = api.follow(id, "question")[-1]["details"]["number"]
+    api.tell(id, "approve", answer="skip smolts")
+    assert saved_directions(home, id) == ["skip eels", "skip smolts"]
+    api.follow(id, "question", asked)
+    api.tell(id, "approve")
+    api.follow(id)
+    assert [each["avoid"] for each in api.log(id)["directions"]] == ["eels", "smolts"]
+
+
 def test_bad_requests_name_their_fault_and_ids_are_never_paths(api, home):
     for body, fault in [
         ({}, "topic"),

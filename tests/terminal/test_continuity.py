@@ -31,7 +31,7 @@ def slow_page(web):
     released.set()
 
 
-def test_ctrl_c_offers_a_direction_and_writing_now(terminal, web, slow_page):
+def test_ctrl_c_offers_a_direction_and_writing_now(terminal, web, slow_page, home):
     web.add("/budget", FUNDING)
     chat = terminal("--no-model", columns=200)
     chat.wait_for_prompt()
@@ -45,6 +45,7 @@ def test_ctrl_c_offers_a_direction_and_writing_now(terminal, web, slow_page):
     chat.wait_for("Enter to go on:")
     chat.send("d the budget\r")
     chat.wait_for("taken up after the present step")
+    assert '"text": "the budget"' in next(home.glob("research_logs/*.json")).read_text()
     chat.send(CTRL_C)
     chat.wait_until(lambda: chat.text.count("Enter to go on:") == 2)
     chat.send("w\r")

@@ -158,12 +158,16 @@ class Clarification(BaseModel):
 
 
 class Direction(BaseModel):
-    """The user's wish in words, after so many rounds, and what it asks to cover and to avoid."""
+    """The user's wish in words, after so many rounds, and what it asks to cover and to avoid.
+
+    One that is `waiting` has been accepted, and not yet read.
+    """
 
     text: str
     after_round: int
     cover: str = ""
     avoid: str = ""
+    waiting: bool = False
 
 
 class Revision(BaseModel):
@@ -225,6 +229,16 @@ class ResearchLog(BaseModel):
     def is_unfinished(self) -> bool:
         """Whether there is anything left for `resume` to do."""
         return self.status in ("running", "stopped", "failed") or self.lost_model
+
+    @property
+    def waiting_directions(self) -> list[Direction]:
+        """The directions that the run has still to take up."""
+        return [direction for direction in self.directions if direction.waiting]
+
+    def add_direction(self, text: str) -> None:
+        """Enter a direction as waiting, unless it is so already."""
+        if all(direction.text != text for direction in self.waiting_directions):
+            self.directions.append(Direction(text=text, after_round=len(self.rounds), waiting=True))
 
     @property
     def queries(self) -> list[str]:

@@ -62,6 +62,12 @@ class LogStore:
         write_atomically(path, text + "\n")
         return path
 
+    def add_direction(self, run_id: str, text: str) -> None:
+        """Add a waiting direction to a log as it was last saved. Raises StoreError."""
+        log = read_log(self.path(run_id), migrate=False)
+        log.add_direction(text)
+        self.save(log)
+
     def ids(self) -> list[str]:
         """The saved runs, the latest first."""
         stems = (path.stem for path in self.folder.glob("research_*.json"))

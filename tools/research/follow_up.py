@@ -88,7 +88,7 @@ def add_to_report(
     if revision.kind == "add":
         after = len(earlier.rounds)
         wish = Direction(text=revision.request, after_round=after, cover=revision.subject)
-        log.directions = [*earlier.directions, wish]
+        log.directions += [wish] * (wish not in log.directions)  # It is there if resumed.
     heading = new.section.heading
     if same := _theme_under(heading, parts):
         parts[parts.index(same)] = same.followed_by(new)

@@ -1,5 +1,6 @@
 """The record of a run as it happens: its log on disk, its failures, and what each stage cost."""
 
+import threading
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -43,6 +44,7 @@ class Journal:
         self._parts = parts
         self._store = store
         self._clock = time.monotonic()
+        self._saving = threading.Lock()
 
     def emit(self, event: Event) -> None:
         """Tell the views."""
@@ -83,6 +85,35 @@ class Journal:
         for role, problem in self._parts.small.problems().items():
             self.fail("check" if role.endswith("entailment") else "rank", role, problem)
 
+    def accept_direction(self, text: str) -> bool:
+        """Save a direction at once, from any thread. False if the run is finished."""
+        try:
+            with self._saving:
+                if not self.log.is_unfinished:
+                    return False
+                self.log.add_direction(text)
+                # Not `save`: a step may be half done, and no run could be resumed from that.
+                if self._store and self._store.path(self.log.id).exists():
+                    self._store.add_direction(self.log.id, text)
+        except StoreError as error:
+            self._parts.warn(f"The direction holds only until this run stops. {error}")
+        return True
+
+    def go_back_to(self, earlier: ResearchLog) -> None:
+        """Give up what was done since an earlier state of the log, but none of its directions."""
+        with self._saving:
+            for direction in self.log.directions:
+                if direction not in earlier.directions:
+                    earlier.add_direction(direction.text)
+            self.log = earlier
+
+    def drop_late_directions(self) -> list[str]:
+        """Take the directions that a finished run has not read out of its log."""
+        with self._saving:
+            late = [] if self.log.is_unfinished else self.log.waiting_directions
+            self.log.directions = [each for each in self.log.directions if each not in late]
+        return [direction.text for direction in late]
+
     def tick(self) -> None:
         """Bring the run's time up to date."""
         now = time.monotonic()
@@ -94,7 +125,8 @@ class Journal:
         self.tick()
         if self._store:
             try:
-                self.path = self._store.save(self.log)
+                with self._saving:
+                    self.path = self._store.save(self.log)
             except StoreError as error:
                 self.path = None
                 self.fail("save", "the log", str(error))

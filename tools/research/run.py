@@ -32,16 +32,23 @@ def run(desk: Desk, settings: RunSettings, conversation: Sequence[str] = ()) -> 
     writing = Writing(desk, settings, brief)
     writing.weigh(brief)
     outline = writing.outline(brief)
-    themes = [*outline.themes, *writing.wished_themes(brief, ())] if outline else []
+    themes = [*outline.themes] if outline else []
     sections: list[Part] = []
-    for theme in themes:  # Grows by what the user asks for meanwhile.
-        sections.append(writing.section(brief, planning.trimmed(brief, theme), themes, sections))
+    parts: list[Part] = []
+    while themes:
         gathering.gather_wishes(brief := planning.steered(brief))
         themes += writing.wished_themes(brief, sections)
-    brief = planning.with_unmet_wishes(brief, sections)
+        if unwritten := themes[len(sections) :]:
+            theme = planning.trimmed(brief, unwritten[0])
+            sections.append(writing.section(brief, theme, themes, sections))
+            continue
+        brief = planning.with_unmet_wishes(brief, sections)
+        parts = writing.with_summary(brief, sections, writing.disagreements())
+        parts = writing.translated(brief, parts)
+        if not planning.is_directed():  # Or else the summary is written again, after that.
+            break
 
-    if outline and (parts := writing.with_summary(brief, sections, writing.disagreements())):
-        parts = with_papers(desk, brief, writing.translated(brief, parts))
-        enter_report(desk, settings, brief, outline.title, parts)
+    if outline and parts:
+        enter_report(desk, settings, brief, outline.title, with_papers(desk, brief, parts))
     else:
         end_without_report(desk)

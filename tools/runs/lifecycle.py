@@ -189,6 +189,7 @@ def _see_through(desk: Desk, settings: RunSettings, work: Work) -> None:
     before = log.model_copy(deep=True) if log.report else None
     news = None
     try:
+        desk.control.send_directions(journal.accept_direction)
         events.emit(RunStarted(log.id, log.topic, settings.depth, log.revision))
         _reopen(desk)
         _get_ready(desk)
@@ -201,11 +202,12 @@ def _see_through(desk: Desk, settings: RunSettings, work: Work) -> None:
     finally:
         status, reason = log.status, log.stop_reason
         if before and status != "complete":  # The report of quotations is better than none.
-            journal.log = before
+            journal.go_back_to(before)
+        late = journal.drop_late_directions()
         journal.save()
         if status == "complete":
             events.emit(AnswerReady(news or log.report))
-        for text in desk.control.take_directions():
+        for text in late:
             desk.parts.warn(f"“{text}” came too late for this run. Ask for it as a follow-up.")
         events.emit(RunEnded(status, reason, journal.path, journal.log.is_unfinished))
 

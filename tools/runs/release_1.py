@@ -12,7 +12,7 @@ from utils.words import keywords
 
 def upgrade(log: ResearchLog, profiles: Mapping[str, Profile]) -> None:
     """Bring a log of release 1 up to date, in place. One that has planned nothing is left alone."""
-    if log.brief or not (log.rounds or log.directions):
+    if log.brief or not (log.rounds or _taken_up(log)):
         return
     settings, revision = log.settings, log.revision
     brief = _brief(log, profiles)
@@ -32,7 +32,7 @@ def _brief(log: ResearchLog, profiles: Mapping[str, Profile]) -> Brief:
     brief = plain_brief(question, profiles, settings.get("profile"))
     brief = brief.but(
         language=settings.get("language") or brief.language,
-        wishes=tuple(direction.text for direction in log.directions),
+        wishes=tuple(direction.text for direction in _taken_up(log)),
         avoid=tuple(direction.avoid for direction in log.directions if direction.avoid),
         approved=bool(log.rounds and settings.get("review_plan")),
     )
@@ -48,6 +48,10 @@ def _brief(log: ResearchLog, profiles: Mapping[str, Profile]) -> Brief:
         *(_directed(direction, log, brief) for direction in log.directions if direction.cover),
         *(searching(q.text, q.kind if q.kind in ("part", "user") else "angle") for q in asked),
     )
+
+
+def _taken_up(log: ResearchLog) -> list[Direction]:
+    return [direction for direction in log.directions if not direction.waiting]
 
 
 def _asked(record: Round) -> list[Asked]:

@@ -3,11 +3,12 @@
 import threading
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 
 from tools.records.events import Event, PlanProposed, RunEnded, RunStarted
 from tools.records.log import ResearchLog, Status
 from tools.records.log_store import LogStore, read_log
-from tools.research.plan.approval import REVIEW
+from tools.research.plan.approval import REVIEW, answered
 from tools.runs.history import is_resumable
 from ui.server.feed import Feed
 from ui.server.jobs import Job, Jobs
@@ -102,8 +103,22 @@ class LiveRun:
                 control.cancel()
         return None
 
+    def direct(self, text: str) -> None:
+        """Give the run a direction, which is on disk on return. Raises NotNow and StoreError."""
+        with self._changed:
+            is_open = not self.has_ended
+            if self.state == "queued":  # No engine has the log yet, to save it.
+                log = read_log(self._logs.path(self.id), migrate=False)
+                if self.job is not self._jobs.current and not is_resumable(self._logs, log):
+                    raise NotNow(f"Another Footnote has taken {self.id} over.")
+                self._logs.add_direction(self.id, text)
+        if not (is_open and self.job.control.direct(text)):
+            raise NotNow(f"{self.id} has ended meanwhile, so it cannot take a direction.")
+
     def answer(self, approval: Approval) -> None:
         """Answer the open question. Raises NotNow if there is none, and UsageError."""
+        if approval.approved and not approval.queries and self._is_direction(approval.answer):
+            self.direct(approval.answer or "")  # The engine would save it only after our reply.
         with self._changed:
             if self.question is None:
                 raise NotNow(f"{self.id} is not waiting for an answer. It is {self.state}.")
@@ -121,6 +136,14 @@ class LiveRun:
             self.state, self.question = "running", None
             self.feed.add(step("obstacle_resolved", "answer", told))
             self._changed.notify()
+
+    def _is_direction(self, answer: str | None) -> bool:
+        """Whether an answer to the open plan is a wish in words."""
+        if answer and (question := self.question) and question.queries:
+            with suppress(Cancelled, StoreError, ValueError):  # The engine will tell of these.
+                brief = read_log(self._logs.path(self.id), migrate=False).brief
+                return brief is not None and answered(brief, answer) is None
+        return False
 
     def _send(self, messages: Iterable[Progress]) -> None:
         for message in messages:

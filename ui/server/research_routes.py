@@ -100,8 +100,8 @@ def research_routes(runs: Runs) -> APIRouter:
 
     @router.post("/api/research/{id}/direct")
     def give_a_direction(id: str, request: DirectionRequest) -> RunStatus:
-        """The run takes it up before its next step."""
-        runs.active(id).job.control.direct(request.direction)
+        """It is saved at once. The run takes it up before its next step, or when resumed."""
+        runs.active(id).direct(request.direction)
         return runs.status(id)
 
     @router.post("/api/research/{id}/resume")

@@ -29,8 +29,11 @@ def offer_choices(screen: Screen, control: Control) -> bool:
                 if direction := (
                     rest or screen.ask("What should it cover, or leave out? ") or ""
                 ).strip():
-                    control.direct(direction)
-                    screen.note("That is taken up after the present step.")
+                    screen.note(
+                        "That is saved, and taken up after the present step."
+                        if control.direct(direction)
+                        else "The run has finished meanwhile. Ask for that as a follow-up."
+                    )
                 return True
     return False
 

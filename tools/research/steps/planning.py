@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Literal
 
 from tools.models.privacy import recommend
@@ -19,8 +18,7 @@ from tools.research.plan.wishes import heeding, read_wish
 from tools.research.settings import RunSettings
 from tools.research.steps.desk import Desk
 from tools.search.profiles import GENERAL, by_its_words
-from utils.errors import Cancelled
-from utils.text import shorten
+from utils.text import one_line
 from utils.words import coverage
 
 _PROFILE = re.compile(r"(?i)(?:use (?:the )?)?(?:profile[ =:]+(\w+)|(\w+) profile)\W*")
@@ -47,16 +45,20 @@ class Planning:
         brief = log.brief or self._understood(question)
         if self._settings.review_plan and control.can_ask and not log.rounds:
             while not brief.approved:
-                brief = self._reviewed(brief)
+                brief = self._reviewed(self.steered(brief))
         return brief
 
     def steered(self, brief: Brief) -> Brief:
         """The Brief after the directions that the user has given meanwhile."""
-        for text in self._desk.control.take_directions():
-            brief = self._directed(brief, text)
-        self._desk.control.check()
+        while self.is_directed():
+            brief = self._keep(self._directed(brief, self._log.waiting_directions[0]))
         # A review may have raised again what is to be left out.
         return brief if (kept := _without_avoided(brief)) == brief else self._keep(kept)
+
+    def is_directed(self) -> bool:
+        """Whether a direction is waiting. While the user is choosing, this waits too."""
+        self._desk.control.wait_for_choice()
+        return bool(self._log.waiting_directions)
 
     def trimmed(self, brief: Brief, theme: Theme) -> Theme:
         """A theme without the passages that the user has ruled out since it was outlined."""
@@ -101,7 +103,6 @@ class Planning:
         return brief
 
     def _reviewed(self, brief: Brief) -> Brief:
-        self._desk.control.check()
         parts = self._desk.parts
         profile = parts.profiles.get(brief.profile) or parts.profiles[GENERAL]
         route = route_of(parts, profile) if parts.use_web else {}
@@ -114,23 +115,23 @@ class Planning:
         except ValueError as error:
             parts.warn(str(error))
             return brief
-        return self._keep(edited) if edited else self._directed(brief, answer or "")
+        if edited is None:
+            self._desk.control.direct(answer or "")
+        return self._keep(edited or brief)
 
-    def _directed(self, brief: Brief, text: str) -> Brief:
-        """Take a wish in words up, and save it at once."""
-        desk, log, text = self._desk, self._log, shorten(text, 400)
-        direction = Direction(text=text, after_round=len(log.rounds))
+    def _directed(self, brief: Brief, direction: Direction) -> Brief:
+        """Take a waiting direction up. If the run is stopped meanwhile, it goes on waiting."""
+        desk, log, text = self._desk, self._log, one_line(direction.text)
         if named := _PROFILE.fullmatch(text):
             if (name := (named[1] or named[2]).lower()) not in desk.parts.profiles:
                 known = ", ".join(desk.parts.profiles)
                 desk.parts.warn(f"There is no profile {name!r}. Use {known}.")
+                log.directions.remove(direction)
                 return brief
             brief, effects = self._in_profile(brief, name), [f"use the {name} profile"]
             log.settings["profile_chosen_by"] = "a direction"
         else:
-            read = None
-            # If the run is stopped meanwhile, the words alone are read, so that it is not lost.
-            with suppress(Cancelled), desk.journal.stage("plan"):
+            with desk.journal.stage("plan"):
                 read = read_wish(text, brief, (), 0, desk.models)
             wish = read or plain_wish(text, brief, (), 0)
             if wish.avoid and coverage(wish.avoid, brief.question) == 1:
@@ -141,12 +142,13 @@ class Planning:
             effects += [f"leave out “{wish.avoid}”"] * bool(wish.avoid)
             if not (effects or read):
                 desk.parts.warn(f"“{text}” names nothing to look into, so it changes nothing.")
+                log.directions.remove(direction)
                 return brief
             brief = _without_avoided(heeding(brief, text, wish))
-        log.directions.append(direction)
+        direction.waiting, direction.after_round = False, len(log.rounds)
         told = " and ".join(effects) or "heed that in what is still to be written"
         desk.journal.emit(Notice(f"The research will {told}.", "info"))
-        return self._keep(brief)
+        return brief
 
     def _in_profile(self, brief: Brief, name: str) -> Brief:
         """Unless a model has planned, a Brief's angles are those of its field."""
