@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.export.reports import hostile, lighthouses, manual, one_fact, released
+from tests.export.reports import lighthouses, manual, one_fact, released
 from tools.export.formats import FORMATS, AlreadyExists, format_named, render, write
 from tools.records.log import ResearchLog
 from utils.errors import StoreError, UsageError
@@ -38,7 +38,7 @@ def test_a_missing_library_names_its_install_command(monkeypatch):
 
 
 def test_markdown_and_json_are_what_the_run_saved():
-    log = hostile()
+    log = manual()
     assert render(log, MARKDOWN).content.decode() == log.report
     assert ResearchLog.model_validate_json(render(log, FORMATS["json"]).content) == log
 

@@ -21,7 +21,7 @@ def test_a_citation_carries_its_quotes_and_leads_to_their_place():
     card = root.get_element_by_id(second.get("aria-describedby")).text_content()
     assert "seen from 24 miles" in card
     assert "Range | 24\nPower | 9" in card
-    assert root.xpath("//a[starts-with(@href, 'file:///home/keeper/my%20notes.txt')]")
+    assert root.xpath("//a[@class='mark'][@href='#source-3']")  # The user's own file.
 
 
 def test_nothing_of_the_report_is_lost_and_every_inner_link_lands():

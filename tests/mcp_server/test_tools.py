@@ -142,7 +142,14 @@ def test_only_the_files_named_with_docs_are_read(connect, session, tmp_path):
     other.write_text("# Orrin fish lift\n\nThe key to the Orrin fish lift lies under the mat.")
     with connect("--no-model", "--no-web", "--docs", str(named), mode="legacy") as local:
         _, found = local.call("search_and_fetch", query=TOPIC)
-        assert [passage["url"] for passage in found["passages"]] == [named.as_uri()]
+        assert [passage["url"] for passage in found["passages"]] == ["named.md"]
+        steps = []
+        run = local.start("deep_research", lambda _, step: steps.append(step), topic=TOPIC).result()
+        assert run.structured_content["sources"][0]["url"] == "named.md"
+        named.unlink()
+        gone = local.start("search_and_fetch", lambda _, step: steps.append(step), query=TOPIC)
+        assert "named.md is no longer searched" in str((gone.result(), steps))
+        assert tmp_path.name not in str((found, run, gone.result(), steps))
         assert "--no-web" in local.error("search_academic", query=TOPIC)
         assert "will go to the client" in (local.home / "stderr").read_text()
         for each in (local, session):

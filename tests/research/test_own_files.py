@@ -32,7 +32,7 @@ def test_files_are_searched_beside_the_web_and_never_sent_to_it(run, web, notes,
     assert not [word for word in ("Kingfisher", "Morag", "union notes") if word in planning]
     assert len(log.rounds) > 1
     assert SECRET in log.report
-    assert f"<{notes.as_uri()}>" in log.report
+    assert f"Your file, undated. {notes.name}" in log.report
     assert {source.origin for source in log.sources} == {"local", "public"}
     assert not [query for query in web.queries if "Kingfisher" in query or "Morag" in query]
 

@@ -1,4 +1,4 @@
-"""Markdown and JSON: the report and the log as a run saves them."""
+"""Markdown and JSON: the report and the log as they are."""
 
 from tools.export.rendered import Rendered
 from tools.records.log import ResearchLog

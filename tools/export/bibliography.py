@@ -89,6 +89,8 @@ def notes_on_run(log: ResearchLog, document: Document) -> list[str]:
 
 def _notes(log: ResearchLog, document: Document, source: Source) -> list[str]:
     notes = [f"Cited as [{source.n}] in “{document.title}” ({log.id})."]
+    if source.origin == "local":
+        notes.append(f"Own file: {source.url}.")
     if source.read_as != "full":
         notes.append(f"Only the {source.read_as} was read.")
     for finding in log.key_findings:

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from urllib.parse import unquote
 
-from tools.export.plain import address_of, clean, clean_line, encoded, readable
+from tools.export.plain import clean, clean_line, encoded, readable
 from tools.export.tree import (
     Block,
     Code,
@@ -22,6 +21,7 @@ from tools.export.tree import (
 )
 from tools.records import report
 from tools.records.claim import Citation
+from tools.records.file_names import by_name
 from tools.records.frame import Frame, frame_for
 from tools.records.log import ResearchLog
 from tools.records.wording import ending_of, rating_of, reference_of, sentence_of, within_line
@@ -54,8 +54,7 @@ class _Filler:
     def __init__(self, log: ResearchLog, frame: Frame) -> None:
         self._frame = frame
         self._claims = log.claims
-        self._sources = {source.n: source for source in log.sources}
-        self._addresses = {unquote(url) for url in map(address_of, log.sources) if url}
+        self._sources = {source.n: source for source in by_name(log.sources)}
 
     def block(self, block: report.Block) -> Block:
         match block:
@@ -81,8 +80,7 @@ class _Filler:
                 yield _run(span)
             case report.Link():
                 url = encoded(span.url)
-                is_safe = is_web_url(url) or unquote(url) in self._addresses
-                yield Run(readable(url), url=url if is_safe else None)
+                yield Run(readable(url), url=url) if is_web_url(url) else Run(clean_line(span.url))
             case report.Cite():
                 yield Mark(f"[{span.source}]", self._sources[span.source])
             case report.Rating():

@@ -7,6 +7,7 @@ from pathlib import Path
 from tools.export.files import AlreadyExists, save
 from tools.export.rendered import Rendered
 from tools.records.log import ResearchLog
+from tools.records.private_paths import without_paths
 from utils.errors import UsageError
 from utils.imports import import_alone
 from utils.text import shorten
@@ -67,7 +68,10 @@ def format_named(text: str) -> Format:
 
 
 def render(log: ResearchLog, format: Format) -> Rendered:
-    """A run in one format. Raises UsageError if the run has no report and the format needs one."""
+    """A run in one format, without the user's paths.
+
+    Raises UsageError if the run has no report and the format needs one.
+    """
     if format.needs_report and not log.report.strip():
         possible = ", ".join(name for name, each in FORMATS.items() if not each.needs_report)
         raise UsageError(
@@ -76,7 +80,8 @@ def render(log: ResearchLog, format: Format) -> Rendered:
         )
     import_alone("numpy")  # The formats' libraries use it, and a small model may be loading.
     module, _, function = format.renderer.partition(".")
-    rendered: Rendered = getattr(importlib.import_module(f".{module}", __package__), function)(log)
+    renderer = getattr(importlib.import_module(f".{module}", __package__), function)
+    rendered: Rendered = renderer(without_paths(log))
     return rendered
 
 

@@ -49,9 +49,8 @@ def readable(url: str) -> str:
 
 
 def address_of(source: Source) -> str | None:
-    """Where a link to a source may lead: the web, or one of the user's own files."""
-    own = source.origin == "local" and source.url.startswith("file:")
-    return encoded(source.url) if own or is_web_url(source.url) else None
+    """Where a link to a source may lead, which is only to the web."""
+    return encoded(source.url) if is_web_url(source.url) else None
 
 
 def place_of(source: Source, citation: Citation) -> str | None:
@@ -66,8 +65,7 @@ def place_of(source: Source, citation: Citation) -> str | None:
         if is_web_url(pdf) and not _PDF.search(urlsplit(page).path):
             page = encoded(pdf).partition("#")[0]
         return f"{page}#page={citation.page}"
-    # The programs that open the user's own files would look for a bookmark of that name.
-    fragment = _text_fragment(citation.quote) if source.origin == "public" else ""
+    fragment = _text_fragment(citation.quote)
     return f"{page}#:~:text={fragment}" if fragment else address
 
 

@@ -153,7 +153,7 @@ def _sources(log: ResearchLog) -> Rows:
         )
         yield [
             *(source.n, source.title, _yes(leaf.cited), uses[source.n]),
-            Link(readable(source.url), source.url),
+            source.url if source.origin == "local" else Link(readable(source.url), source.url),
             *("; ".join(source.authors), source.year, source.venue, source.doi),
             *(
                 source.kind,

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from tools.records.log import LOG_FORMAT, ResearchLog
 from tools.records.migration import tree_of
+from tools.records.private_paths import without_paths
 from tools.records.report import Cite, References, Sentence, Table, spans_in
 from utils.errors import StoreError, UsageError
 from utils.home import write_atomically
@@ -124,7 +125,7 @@ class LogStore:
 def read_log(path: Path, migrate: bool = True) -> ResearchLog:
     """A log of this or an earlier format. Raises StoreError.
 
-    With `migrate`, a report that was saved without a tree gets one.
+    With `migrate`, a report that was saved without a tree gets one, and names its files as now.
     """
     try:
         log = parse_versioned(path.read_bytes(), ResearchLog, LOG_FORMAT, path)
@@ -141,6 +142,7 @@ def read_log(path: Path, migrate: bool = True) -> ResearchLog:
         raise StoreError(f"{path} is damaged: its report {fault}.")
     if migrate and log.report and not log.tree:
         log.tree = tree_of(log)
+        log.report = without_paths(log).report
     return log
 
 

@@ -10,13 +10,14 @@ from urllib.parse import quote
 
 from tools.records import report as tree
 from tools.records.claim import Claim
+from tools.records.file_names import by_name
 from tools.records.frame import frame_for
 from tools.records.source import Source
 from tools.records.wording import ending_of, rating_of, reference_of, sentence_of, within_line
 from utils.text import escape_inline, escape_markdown, printable
 
 # In angle brackets, anything else would be a tag, or a link that runs a script.
-_ADDRESS = re.compile("(?:https?|file):", re.IGNORECASE | re.ASCII)
+_ADDRESS = re.compile("https?:", re.IGNORECASE | re.ASCII)
 
 
 class _Piece(NamedTuple):
@@ -78,7 +79,7 @@ class Markdown:
                 fence, language = _ticks(text, 3), re.sub(r"[^\w+#-]", "", block.language)
                 return f"{fence}{language}\n{text}\n{fence}"
             case tree.References():
-                listed = (source for source in self.sources if source.n in block.sources)
+                listed = (source for source in by_name(self.sources) if source.n in block.sources)
                 return "\n".join(f"{bullet} [{s.n}] {self.line(reference_of(s))}" for s in listed)
 
     def _cell(self, line: tree.Line) -> str:

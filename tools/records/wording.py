@@ -57,13 +57,16 @@ def rating_of(rating: Rating) -> str:
 
 
 def reference_of(source: Source) -> Line:
-    """One entry of a reference list, without its number."""
+    """One entry of a reference list, without its number. Pass a file through `by_name` first."""
     doi = f"doi:{source.doi}" if source.doi and source.doi not in source.url else ""
     pmid = f"PMID {source.pmid}" if source.pmid and source.pmid not in source.url else ""
     named = (authors_of(source), source.title, imprint_of(source), doi, pmid)
     parts = [part.strip().rstrip(".") for part in named if part.strip(". ")]
     text = "".join(f"{part} " if part[-1:] in "?!" else f"{part}. " for part in parts)
     labels = [Text(text=labels_of(source))] if labels_of(source) else []
+    if source.origin == "local":
+        name = "" if source.url == source.title else source.url
+        return (Text(text=(text + name).rstrip()), *labels)
     return (Text(text=text), Link(url=source.url), *labels)
 
 

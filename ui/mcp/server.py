@@ -14,6 +14,7 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.exceptions import MCPError
 
 from tools.parts import Parts
+from tools.records.private_paths import PrivatePaths
 from ui.arguments import version
 from ui.mcp.jobs import Jobs
 from ui.mcp.results import Result
@@ -75,13 +76,16 @@ def _server(parts: Parts, jobs: Jobs, say: Say) -> Server[Any]:
                 raise
 
         async def report(line: str) -> None:
-            await context.session.report_progress(next(steps), message=line)
+            await context.session.report_progress(next(steps), message=_discreet(parts, line))
 
         try:
             args = offer.arguments(call.arguments or {})
             result = await jobs.run(work, report)
         except Exception as error:
-            return types.CallToolResult(content=[_text(_cause(error))], is_error=True)
+            return types.CallToolResult(
+                content=[_text(_discreet(parts, _cause(error)))], is_error=True
+            )
+        result.notes = [_discreet(parts, note) for note in result.notes]
         return types.CallToolResult(
             content=[_text(result.as_text)], structured_content=result.model_dump(mode="json")
         )
@@ -93,6 +97,12 @@ def _server(parts: Parts, jobs: Jobs, say: Say) -> Server[Any]:
         on_list_tools=list_tools,
         on_call_tool=call_tool,
     )
+
+
+def _discreet(parts: Parts, message: str) -> str:
+    """A message without the paths of this machine, since the client may be a hosted model."""
+    roots = [str(path) for root in parts.files.roots for path in (root, root.resolve())]
+    return PrivatePaths((), roots, message).hidden(message)
 
 
 def _instructions(parts: Parts) -> str:

@@ -24,6 +24,8 @@ from tools.definitions import (
 from tools.drafts.check import check_text
 from tools.evidence.notes import as_prose
 from tools.parts import NOTHING_TO_SEARCH, Parts
+from tools.records.file_names import names_of
+from tools.records.private_paths import without_paths
 from tools.records.source import Hit
 from tools.runs.lifecycle import research
 from tools.search.papers.identifiers import is_address
@@ -85,9 +87,10 @@ def _search(parts: Parts, args: SearchArgs, control: Control) -> Passages:
         if is_address(args.query) or search.has_failed:
             raise ServiceError(why_none)
         return Passages(passages=[], notes=[why_none])
+    names = names_of(passage.url for passage in search.passages)
     passages = [
         FoundPassage(
-            url=passage.url,
+            url=names.get(passage.url, passage.url),
             context=passage.context,
             text="\n".join(map(as_prose, filter(None, (passage.lead, passage.text)))),
             page=passage.page,
@@ -117,7 +120,7 @@ def _paper(hit: Hit) -> Paper:
 
 def _research(parts: Parts, args: ResearchArgs, control: Control) -> Report:
     parts.open_missing_models()
-    log = research(parts, args, control)
+    log = without_paths(research(parts, args, control))
     if log.status != "complete":
         cure = f" To carry on: `footnote resume {log.id}`." if log.is_unfinished else ""
         raise FootnoteError(f"The run {log.id} gave no report. {log.stop_reason}{cure}")

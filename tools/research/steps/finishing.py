@@ -7,6 +7,7 @@ from tools.evidence.checker.check import Checker
 from tools.records.brief import Brief
 from tools.records.log import Counts
 from tools.records.markdown import Markdown
+from tools.records.private_paths import without_paths
 from tools.records.report import References
 from tools.research.draft import Part
 from tools.research.gather.collect import why_nothing_was_read
@@ -61,6 +62,7 @@ def enter_report(
     desk.journal.tick()
     log.tree = done.report.model_copy(update={"footer": footer(log, cited)})
     log.report = Markdown(log.claims, log.sources, brief.language).report(log.tree)
+    log.report = without_paths(log).report
     log.status, log.stop_reason = "complete", log.search_ended
     log.lost_model = desk.models.lost_writer
 
