@@ -215,14 +215,29 @@ def test_a_direction_is_saved_when_it_is_taken_up(desk, model, moment, while_it_
     assert (len(log.directions), jobs(ollama).count("Wish")) == (1, 1 + while_it_is_read)
 
 
-def test_what_is_ruled_out_during_the_writing_stays_out_of_later_sections(desk, model):
+@pytest.mark.parametrize("order", [1, -1])
+def test_what_is_ruled_out_during_the_writing_is_in_no_section(desk, model, order):
     def outline(body):
         late = [n for n, text in excerpts_in(body).items() if "counted" in text or "smolts" in text]
         early = [n for n in excerpts_in(body) if n not in late]
-        themes = {"First": early, "Second": late}
+        themes = dict([("First", early), ("Second", late)][::order])
         return {"sections": [{"heading": h, "excerpts": chosen} for h, chosen in themes.items()]}
 
     ollama = model(Outline=outline)
     assert "smolts" in themes_of(desk.research(ollama=ollama, depth=1))["Second"]
     log = desk.research(ollama=ollama, depth=1, **directing("no smolts", events.SectionChecked))
-    assert "smolts" not in themes_of(log)["Second"]
+    assert not [claim.text for claim in log.claims if "smolts" in claim.text]
+    assert list(themes_of(log)) == ["First", "Second"][::order]
+
+
+def test_a_resumed_run_still_says_that_its_search_was_cut_short(desk, model):
+    control = Control()
+
+    def listen(event):
+        if isinstance(event, events.RoundEvaluated):
+            control.write_now()
+        elif isinstance(event, events.SectionChecked):
+            control.cancel()
+
+    assert desk.research(ollama=model(), control=control, on=listen).status == "stopped"
+    assert "ended early on request" in desk.resume(ollama=model()).report

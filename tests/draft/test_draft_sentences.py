@@ -155,3 +155,22 @@ Sentences: 5 supported, 1 inferred, 1 unconfirmed, 0 removed.
         (FACT, [A]),
         ("It is 300 m.", [B]),
     ]
+
+
+@pytest.mark.parametrize("gap", ["\n\n", "\n", "\n- "])
+@pytest.mark.parametrize(
+    ("draft", "text", "urls"),
+    [
+        (f"{BARE} (Smith, 2020).", FACT, [A]),
+        (f"{BARE} (see van Öst et al. 2019a, p. 4; Wu & Li, 2021).", FACT, [B, C]),
+        ("In Paris, Wu and Li (2021) measured it.", None, [C]),
+        ("The tower (Paris, 1889) is tall.", None, []),
+    ],
+)
+def test_author_and_year_lead_to_the_bibliography(gap, draft, text, urls):
+    works = [
+        f"Smith, J. (2020). Towers of 1889.\n  {A}",
+        f"van Öst, K., Lee, M., & Roy, P. (2019a). Iron. {B}",
+        f"Wu, X., and Li, Y. 2021. Heights. {C}",
+    ]
+    assert parsed(f"{draft}\n\n## References\n{gap}{gap.join(works)}") == [(text or draft, urls)]

@@ -34,6 +34,13 @@ def test_the_design_keeps_its_negation(text, design):
         ("We reviewed 20 of 51 patients.", "20 of 51 patients"),
         ("Six hundred and twenty patients underwent surgery.", "Six hundred and twenty patients"),
         ("We reviewed surgery from 1996 to 2005 on patients with gout.", None),
+        (
+            "In the placebo group, 40 patients were followed. We enrolled 82 patients.",
+            "82 patients",
+        ),
+        ("We randomized 40 patients to tea and 42 to water.", None),
+        ("A subgroup of 12 women underwent a scan.", None),
+        ("We enrolled 82 patients (40 in the placebo group).", "82 patients"),
         ("The mean age was 43, and 134 patients had grade I.", None),
     ],
 )

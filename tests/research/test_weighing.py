@@ -144,6 +144,12 @@ def test_an_answer_of_another_time_does_not_pass_for_todays(run, heights, model,
     assert section(log, "summary") == shown
 
 
+def test_a_superseded_value_in_a_table_is_marked_too(run, heights, model):
+    table = f"| Lift | Height |\n| --- | --- |\n| Orrin | {OLD} [2] |\n| Orrin | {HEIGHT} [1] |"
+    log = run(ollama=model(Brief=HOW_HIGH, Weigh=conflict(), Section=table), depth=1)
+    assert "| Orrin | Since superseded: " in log.report
+
+
 def test_where_time_matters_the_writer_reads_the_newest_first(run, heights, model):
     add(heights, "/now", "Orrin fish lift today", HEIGHT.replace("42", "44"), THIS_YEAR)
     add(heights, "/when", "Orrin fish lift some day", HEIGHT.replace("42", "43"))

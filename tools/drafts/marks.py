@@ -31,6 +31,11 @@ _BRACKETED = re.compile(rf"[(\[（] ?(?:{_LEAD_IN}:? ?)?({_RUN})[ .]*[)\]）]")
 _NAMED_SOURCE = re.compile(r"[(\[](?i:sources?): ?([^()\[\]]{1,300})[)\]]")
 _SOURCE_LINE = re.compile(rf"(?:^|(?<=[.!?”\"]) )[—–-]? ?{_LEAD_IN}:? ({_RUN})\.?(?= |$)(?! [a-z])")
 _AFTER_STOP = re.compile(rf"(?<=[.!?。”\"]) ?({_RUN})(?:\.?$|\.?(?= [A-Z“]))")
+SURNAME = r"(?:(?:van|von|de[rnl]?|d[aiu]|l[ae]) )*[^\W\d_a-z][\w'’-]+"
+YEAR = r"(?:1[5-9]|20)\d\d[a-z]?\b"
+_AUTHORS = rf"\b({SURNAME}(?: et al\.?|(?:, {SURNAME}){{0,5}},? (?:and|&) {SURNAME})?)"
+_AUTHOR_YEAR = re.compile(rf"(?:{_LEAD_IN},? )?{_AUTHORS},? ({YEAR})(?:[,:] ?(?:pp?\. ?)?[\d–-]+)?")
+_AUTHOR_THEN_YEAR = re.compile(rf"{_AUTHORS} \(({YEAR})\)")
 _BARE_LABEL = re.compile(r"(?i)\W*(?:(?:source|link|ref|citation)? ?\d{0,3})\W*|https?://\S+")
 
 
@@ -84,6 +89,8 @@ class Marks:
         text = " ".join(text.split())
         text = _NUMBERED.sub(lambda match: self._numbered(match, known), text)
         text = re.sub(rf"\[([^\W\d][^\[\]]*)\](?={MARK})", r"\1", text)  # [words][1]
+        text = re.sub(r"\(([^()]{6,400})\)", lambda match: self._authors(match, known), text)
+        text = _AUTHOR_THEN_YEAR.sub(lambda match: match[0] + self._work(match, known), text)
         text = _BRACKETED.sub(lambda match: self.as_marks(match[1]), text)
         text = _NAMED_SOURCE.sub(self._named, text)
         text = _SOURCE_LINE.sub(lambda match: self.as_marks(match[1]), text)
@@ -120,6 +127,17 @@ class Marks:
         is_index = before.isalnum() and re.match(r" [a-z=]", after) and labels[0] not in known
         return match[0] if is_index else "".join(self._stand_in(Piece(label=n)) for n in labels)
 
+    def _authors(self, match: re.Match[str], known: Container[str]) -> str:
+        """Marks for "(Smith, 2020; Lee et al., 2019)", if the bibliography has any of them."""
+        works = [_AUTHOR_YEAR.fullmatch(each.strip()) for each in match[1].split(";")]
+        marks = "".join(self._work(work, known) for work in works if work)
+        return marks if marks and all(works) else match[0]
+
+    def _work(self, match: re.Match[str], known: Container[str]) -> str:
+        # The first name may be none, as in "In Paris, Wu and Li (2021)".
+        labels = (work_label(name, match[2]) for name in re.findall(SURNAME, match[1]))
+        return next((self._stand_in(Piece(label=each)) for each in labels if each in known), "")
+
     def _named(self, match: re.Match[str]) -> str:
         if marks := self.as_marks(match[1]):
             return marks
@@ -148,6 +166,11 @@ class Marks:
             self._stand_ins[piece] = chr(first + len(self._pieces))
             self._pieces[self._stand_ins[piece]] = piece
         return self._stand_ins[piece]
+
+
+def work_label(surname: str, year: str) -> str:
+    """What an entry goes by in an author-year citation."""
+    return f"{surname.split()[-1]} {year}".casefold()
 
 
 def _expanded(numbers: str) -> list[str]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from tools.drafts.blocks import DraftBlock
-from tools.drafts.marks import CITE, Marks, Piece
+from tools.drafts.marks import CITE, SURNAME, YEAR, Marks, Piece, work_label
 from tools.search.papers.identifiers import paper_id, paper_ids_in
 from utils.text import shorten
 from utils.urls import is_web_url
@@ -19,6 +19,7 @@ _TITLE = re.compile(
 )
 _LABELLED = re.compile(r"\s*[\[【](\d+|\^[^\s\]]+)[\]】](:|\s*(?![a-z]+ [a-z])(?=[^\s.,;\[]))")
 _COUNTED = re.compile(r"\s*\(?(\d{1,3})[.):]?\s")
+_WORK = re.compile(rf"\s*({SURNAME})(?:,| [A-Z]| \(| et al|\. ).{{0,400}}?\b({YEAR})")
 _MARKED = re.compile(r"\[(\d{1,3})[\],;–-]")
 
 
@@ -46,6 +47,7 @@ class References:
         self._last: _Entry | None = None
         self._separate(blocks)
         self._take_untitled_list()
+        self._label_works()
 
     def __contains__(self, label: object) -> bool:
         return label in self._entries
@@ -96,6 +98,8 @@ class References:
                 self._add(str(block.number), place, line)
             elif titled and (start := _COUNTED.match(line)):
                 self._add(start[1], place, line[start.end() :])
+            elif titled and _WORK.match(line) and (not row or self._lists_works_by_line(line)):
+                self._add("", place, line)
             elif self._last and ((inside and row) or self._continues(line)):
                 self._last.text += f" {line}"
             elif not inside:
@@ -104,6 +108,19 @@ class References:
                 continue
             inside = True
         return "\n".join(prose)
+
+    def _lists_works_by_line(self, line: str) -> bool:
+        """Whether a line within a paragraph opens an entry, and is no wrapped one's rest."""
+        return self._last in self._entries[""][-1:] and bool(re.match(rf"{SURNAME}, [A-Z]", line))
+
+    def _label_works(self) -> None:
+        """Let each entry go by its first author and year too. Two that share those both count."""
+        texts: dict[str, str] = defaultdict(str)
+        for entry in (entry for entries in self._entries.values() for entry in entries):
+            if work := _WORK.match(entry.text):
+                texts[work_label(work[1], work[2])] += f" {entry.text}"
+        self._entries.pop("", None)
+        self._entries.update((label, [_Entry(0, text)]) for label, text in texts.items())
 
     def _continues(self, line: str) -> bool:
         """Whether a line is the address that the last entry still lacks."""

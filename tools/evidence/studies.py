@@ -44,6 +44,10 @@ _COUNTS_ALL = re.compile(
     r"(?i)\b(?:total|inclu|enrol|recruit|random|underw|studie|review|analy|identif|follow|particip"
     r"|survey|examin|evaluat|consecutive|sample|cohort|compris)"
 )
+_COUNTS_A_PART = re.compile(
+    r"(?i)\b(?:(?:in (?:the|each)|per) (?:[\w-]+ ){0,3}(?:group|arm)\b|sub-?(?:group|set|sample)"
+    r"|(?:of|among) (?:these|them|whom)\b|and \d+ (?:\w+ )?(?:to|in|received|were)\b)"
+)
 _BACKGROUND = re.compile(r"(?i)background|introduction|context|rationale|related work|importance")
 _AIMS = re.compile(r"(?i)objective|purpose|\baims?\b|hypothes|question|goal")
 _STATES_AN_AIM = re.compile(
@@ -110,10 +114,13 @@ def design_of(source: Source, passages: Sequence[Passage]) -> str | None:
 
 
 def sample_of(passages: Sequence[Passage]) -> str | None:
-    """The first count of people or cases that a paper gives for its own work, in its words."""
+    """The first count of people or cases that a paper gives for all of its own work."""
     for sentence in _on_its_own_work(passages):
         if _COUNTS_ALL.search(sentence) and (count := _SAMPLE.search(sentence)):
-            return count[0]
+            # What follows a comma or a bracket may break the count down.
+            clause = sentence[: count.end()] + re.split("[,;:(]", sentence[count.end() :])[0]
+            if not _COUNTS_A_PART.search(clause):
+                return count[0]
     return None
 
 

@@ -11,6 +11,7 @@ from tools.records.source import Origin, Source
 from tools.records.weighing import Weighing
 
 LOG_FORMAT = 1
+ENDED_ON_REQUEST = "The user asked for the report"  # How `search_ended` then begins.
 
 Status = Literal["running", "complete", "stopped", "no_evidence", "failed"]
 Stage = Literal["recall", "plan", "search", "read", "rank", "evaluate", "write", "check", "save"]

@@ -142,7 +142,8 @@ def read_log(path: Path, migrate: bool = True) -> ResearchLog:
         raise StoreError(f"{path} is damaged: its report {fault}.")
     if migrate and log.report and not log.tree:
         log.tree = tree_of(log)
-        log.report = without_paths(log).report
+        shown = without_paths(log)
+        log.tree, log.report = shown.tree, shown.report
     return log
 
 

@@ -95,7 +95,7 @@ class PrivatePaths:
 
     def _end_of(self, path: str) -> str:
         name = file_name(path.replace("\\", "/"))
-        is_file = _DOCUMENT.search(name) or os.path.isfile(os.path.expanduser(path))
+        is_file = _DOCUMENT.search(name) or os.path.isfile(_expanded(path))
         return name if is_file and name not in self._folders else FOLDER
 
 
@@ -156,7 +156,11 @@ def _parts_in(text: str, path: str) -> Iterator[str]:
 
 
 def _exists(path: str) -> bool:
-    return os.path.lexists(os.path.expanduser(path))
+    return os.path.lexists(_expanded(path))
+
+
+def _expanded(path: str) -> str:
+    return os.path.expanduser("~") + path[1:] if path.startswith("~") else path
 
 
 def _path_of(url: str) -> str:

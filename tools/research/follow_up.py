@@ -89,13 +89,14 @@ def add_to_report(
         after = len(earlier.rounds)
         wish = Direction(text=revision.request, after_round=after, cover=revision.subject)
         log.directions += [wish] * (wish not in log.directions)  # It is there if resumed.
-    heading = new.section.heading
-    if same := _theme_under(heading, parts):
+    place = -1
+    if same := _theme_under(new.section.heading, parts):
+        place = [part for part in parts if part.section.role == "theme"].index(same)
         parts[parts.index(same)] = same.followed_by(new)
     else:
         parts.append(new)
     enter_report(desk, settings, brief, old.title, parts, _highest_reference(old))
-    return _news(log, heading, problems)
+    return _news(log, place, problems)
 
 
 def _wish(
@@ -178,10 +179,10 @@ def _end_without_addition(
     log.status, log.stop_reason = "no_evidence", " ".join([nothing, *causes])
 
 
-def _news(log: ResearchLog, heading: str, problems: Sequence[Failure]) -> str:
-    """The section that has changed, with its own references and what went wrong."""
+def _news(log: ResearchLog, place: int, problems: Sequence[Failure]) -> str:
+    """The theme that has changed, with its own references and what went wrong."""
     themes = log.tree.having("theme") if log.tree else []
-    section = next(theme for theme in themes if theme.heading == heading)
+    section = themes[place]
     cited = {c.source for claim in Part(section, log.claims).said for c in claim.citations}
     cited |= {s.source for s in tree.spans_in(section.blocks) if isinstance(s, tree.Cite)}
     remarks = (tree.Paragraph(line=line) for line in failure_lines(problems))

@@ -7,6 +7,7 @@ question -> brief -> gather -> review -+-> weigh -> outline -> write, check -> s
 
 from collections.abc import Sequence
 
+from tools.records.brief import Theme
 from tools.research.draft import Part
 from tools.research.settings import RunSettings
 from tools.research.steps.desk import Desk
@@ -33,14 +34,16 @@ def run(desk: Desk, settings: RunSettings, conversation: Sequence[str] = ()) -> 
     writing.weigh(brief)
     outline = writing.outline(brief)
     themes = [*outline.themes] if outline else []
-    sections: list[Part] = []
+    written: dict[Theme, Part] = {}
     parts: list[Part] = []
     while themes:
         gathering.gather_wishes(brief := planning.steered(brief))
-        themes += writing.wished_themes(brief, sections)
-        if unwritten := themes[len(sections) :]:
-            theme = planning.trimmed(brief, unwritten[0])
-            sections.append(writing.section(brief, theme, themes, sections))
+        themes += writing.wished_themes(brief, [*written.values()])
+        # A theme that loses passages to a direction is another theme, and is written anew.
+        wanted = dict.fromkeys(planning.trimmed(brief, theme) for theme in themes)
+        sections = [written[theme] for theme in wanted if theme in written]
+        if theme := next((theme for theme in wanted if theme not in written), None):
+            written[theme] = writing.section(brief, theme, themes, sections)
             continue
         brief = planning.with_unmet_wishes(brief, sections)
         parts = writing.with_summary(brief, sections, writing.disagreements())

@@ -168,7 +168,7 @@ def _on_the_wording(brief: Brief, parts: Sequence[Part]) -> Iterator[str]:
     if any(claim.original for claim in claims):
         yield (
             "Sentences were checked in their sources' language, and then translated into "
-            f"{language_name(brief.language)} by the model. Only the figures were compared again."
+            f"{language_name(brief.language)} by the model. Each was compared with its original."
         )
 
 

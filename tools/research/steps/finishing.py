@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from tools.evidence.checker.check import Checker
 from tools.records.brief import Brief
-from tools.records.log import Counts
+from tools.records.log import ENDED_ON_REQUEST, Counts
 from tools.records.markdown import Markdown
 from tools.records.private_paths import without_paths
 from tools.records.report import References
@@ -62,7 +62,8 @@ def enter_report(
     desk.journal.tick()
     log.tree = done.report.model_copy(update={"footer": footer(log, cited)})
     log.report = Markdown(log.claims, log.sources, brief.language).report(log.tree)
-    log.report = without_paths(log).report
+    discreet = without_paths(log)
+    log.tree, log.report = discreet.tree, discreet.report
     log.status, log.stop_reason = "complete", log.search_ended
     log.lost_model = desk.models.lost_writer
 
@@ -90,7 +91,7 @@ def _circumstances(
     own = " ".join(c.original or c.text for part in parts for c in part.said if not c.quoted)
     remarks = [
         "The search was ended early on request, so evidence may be missing."
-        if desk.control.writing_now
+        if desk.control.writing_now or log.search_ended.startswith(ENDED_ON_REQUEST)
         else None,
         Checker(desk.parts.small).limits(own) if own else None,
     ]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from tools.records.brief import Brief
 from tools.records.events import FindingMade, Recalled, RoundEvaluated, RoundPlanned
-from tools.records.log import Asked, Finding, Recall, Round
+from tools.records.log import ENDED_ON_REQUEST, Asked, Finding, Recall, Round
 from tools.records.source import Passage
 from tools.research.bank import gist
 from tools.research.extract.phrases import leads
@@ -186,7 +186,7 @@ class Gathering:
     def _why_stop(self, brief: Brief, queries: Sequence[Asked]) -> str | None:
         log, after = self._log, f"after {counted(len(self._log.rounds), 'round')}"
         if self._desk.control.writing_now:
-            return f"The user asked for the report {after}."
+            return f"{ENDED_ON_REQUEST} {after}."
         if not (log.searches or log.sources):
             return "No search service could be reached."
         found = self._desk.bank.answers(brief)

@@ -22,7 +22,7 @@ def qualified(part: Part, bank: Bank, year: int, timely: bool = False) -> Part:
     """
     said = part.said
 
-    def qualify(line: tree.Line) -> Iterator[tree.Span]:
+    def qualify(line: tree.Line, in_table: bool) -> Iterator[tree.Span]:
         before = ""  # Within a paragraph, a source is named once.
         for span in line:
             claim = part.claims[span.claim] if isinstance(span, tree.Sentence) else None
@@ -37,16 +37,17 @@ def qualified(part: Part, bank: Bank, year: int, timely: bool = False) -> Part:
                 yield tree.Text(text=f"As of {then}: ")
             yield span
             # After the sentence, which may open with words that lean on the one before.
-            whose = _whose(claim, sources, before, bank)
+            # A cell has no room for it, and leads to a reference with the genre.
+            whose = "" if in_table else _whose(claim, sources, before, bank)
             before += f" {whose or claim.text}"
             if whose:
                 yield from (tree.Text(text=" "), tree.Text(text=whose, style="italic"))
 
-    # A table has no room for this, and each of its cells leads to a reference with the genre.
-    blocks = tuple(
-        b if isinstance(b, tree.Table) else tree.with_lines(b, lambda line: tuple(qualify(line)))
-        for b in part.section.blocks
-    )
+    def qualify_all(block: tree.Block) -> tree.Block:
+        in_table = isinstance(block, tree.Table)
+        return tree.with_lines(block, lambda line: tuple(qualify(line, in_table)))
+
+    blocks = tuple(map(qualify_all, part.section.blocks))
     return replace(part, section=part.section.model_copy(update={"blocks": blocks}))
 
 
