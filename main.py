@@ -63,8 +63,10 @@ def _run(arguments: Namespace, screen: "Screen") -> int:
     from ui.terminal.commands import Context
     from ui.terminal.worker import Worker
     from utils.config_file import load_config
+    from utils.home import close_to_others
 
     config, warnings = load_config(arguments.config)
+    close_to_others(config.home)
     for warning in warnings:
         screen.warn(warning)
     if arguments.model:
@@ -90,7 +92,8 @@ def _hand_over(context: "Context") -> int:
         from ui.server.serve import serve
 
         prepare_server(context)
-        return serve(parts, given.host, given.port, say, given.carry_on)
+        # Wrapped, the address with its token could be neither clicked nor copied.
+        return serve(parts, given.host, given.port, context.screen.err.say_whole, given.carry_on)
     if given.command == "mcp":
         require("mcp", "mcp")
         from ui.mcp.server import serve_stdio

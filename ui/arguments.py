@@ -137,12 +137,7 @@ def build_parser() -> ArgumentParser:
 
     serve = command("serve", "open a local web page and API")
     serve.add_argument("--port", type=int, default=8000, metavar="N", help="(8000)")
-    serve.add_argument(
-        "--host",
-        default="127.0.0.1",
-        metavar="ADDRESS",
-        help="(127.0.0.1); any but loopback needs a token",
-    )
+    serve.add_argument("--host", default="127.0.0.1", metavar="ADDRESS", help="(127.0.0.1)")
     _add_continue(serve)
     mcp = command("mcp", "offer the tools to other programs, as an MCP server on stdio")
     for server in (serve, mcp):

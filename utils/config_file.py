@@ -1,11 +1,12 @@
-"""Read config.json as people write it, lay the environment over it, and name what is wrong."""
+"""Read config.json as people write it, add secrets and the environment, and name what is wrong."""
 
 import difflib
+import hashlib
 import json
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from pydantic import ValidationError
 from utils.config import CONFIG_FORMAT, Config, Section
 from utils.errors import ConfigError
 from utils.home import find_home
+from utils.secret_files import read_secret, secret_file
 from utils.text import decode, one_line, shorten
 
 _STRING = r'"(?:[^"\\\n]|\\.)*"'
@@ -47,8 +49,55 @@ def load_config(file: Path | None = None) -> tuple[Config, list[str]]:
     home = find_home()
     path = file.expanduser() if file else home / "config.json"
     found = file is not None or path.exists()
+    secrets = secret_settings(home, path)
+    texts = {path: read_config(path) if found else "", secrets: read_secret(secrets)}
+    config, warnings = config_from(texts, home)
+    return config.model_copy(update={"file": path if found else None}), warnings
+
+
+def secret_settings(home: Path, file: Path | None) -> Path:
+    """The file for a config file's secrets. Each has its own, as another may name other servers."""
+    usual = os.path.realpath(home / "config.json")
+    real = os.path.realpath(file or usual)
+    mark = "" if real == usual else f"-{hashlib.sha256(os.fsencode(real)).hexdigest()[:12]}"
+    return secret_file(home, f"keys{mark}.json")
+
+
+def read_config(path: Path) -> str:
+    """The text of a config file. Raises ConfigError."""
+    try:
+        return decode(path.read_bytes())
+    except OSError as error:
+        raise ConfigError(f"Cannot read the config file {path}: {error.strerror}.") from error
+    except ValueError as error:
+        raise ConfigError(f"Cannot read the config file {path}: {error}.") from error
+
+
+def config_from(texts: Mapping[Path, str], home: Path) -> tuple[Config, list[str]]:
+    """Settings and warnings from files' texts. The environment wins, and then the earlier file."""
     warnings: list[str] = []
-    values = dict(_flatten(_parse(path, warnings), path)) if found else {}
+    values: dict[str, Any] = {}
+    origins: dict[str, Path | str] = {}
+    for path, text in texts.items():
+        for key, value in values_set(text, path, warnings).items():
+            if key in values:
+                warnings.append(f"{path}: {key!r} is ignored, because {origins[key]} sets it too.")
+            else:
+                values[key], origins[key] = value, path
+    for variable, key in ENVIRONMENT.items():
+        if os.environ.get(variable):
+            values[key], origins[key] = os.environ[variable], variable
+    try:
+        return Config.model_validate({**nested(values), "home": home}), warnings
+    except ValidationError as error:
+        problems = [_describe(problem, origins, next(iter(texts))) for problem in error.errors()]
+        # Pydantic's own text, which --debug would show, repeats the input.
+        raise ConfigError("\n".join(problems)) from None
+
+
+def values_set(text: str, path: Path, warnings: list[str]) -> dict[str, Any]:
+    """The keys that a file's text sets, unchecked. A value left as shipped does not count."""
+    values = dict(_flatten(_parse(text, path, warnings), path))
     version = str(values.get("format_version"))
     if re.fullmatch(r"\d{1,9}(\.0)?", version) and float(version) > CONFIG_FORMAT:
         raise ConfigError(f"{path} has format {version}, from a newer Footnote. Upgrade to use it.")
@@ -61,24 +110,21 @@ def load_config(file: Path | None = None) -> tuple[Config, list[str]]:
                 values[key] = value
             else:
                 warnings.append(f"{path}: {alias!r} is ignored, because {key!r} is set too.")
-    origins: dict[str, str] = {}
-    for variable, key in ENVIRONMENT.items():
-        if os.environ.get(variable):
-            values[key], origins[key] = os.environ[variable], variable
-
     known = setting_names()
-    nested: dict[str, Any] = {"home": home, "file": path if found else None}
-    for key, value in values.items():
+    for key in [key for key in values if key not in known]:
+        warnings.append(f"{path}: unknown key {key!r} is ignored.{_hint(key, known)}")
+        del values[key]
+    # Compared as text, since 1 == True.
+    return {key: value for key, value in values.items() if repr(value) != repr(shipped.get(key))}
+
+
+def nested(flat: Mapping[str, Any]) -> dict[str, Any]:
+    """Values under dotted keys, in the file's shape."""
+    sections: dict[str, Any] = {}
+    for key, value in flat.items():
         section, _, name = key.rpartition(".")
-        if key in known:
-            (nested.setdefault(section, {}) if section else nested)[name] = value
-        else:
-            warnings.append(f"{path}: unknown key {key!r} is ignored.{_hint(key, known)}")
-    try:
-        return Config.model_validate(nested), warnings
-    except ValidationError as error:
-        problems = [_describe(problem, origins, path) for problem in error.errors()]
-        raise ConfigError("\n".join(problems)) from error
+        (sections.setdefault(section, {}) if section else sections)[name] = value
+    return sections
 
 
 def setting_names() -> list[str]:
@@ -93,18 +139,12 @@ def _sections() -> dict[str, type[Section]]:
     return {name: type(f.default) for name, f in fields if isinstance(f.default, Section)}
 
 
-def _parse(path: Path, warnings: list[str]) -> dict[str, Any]:
+def _parse(text: str, path: Path, warnings: list[str]) -> dict[str, Any]:
     def as_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         repeated = (key for key, count in Counter(key for key, _ in pairs).items() if count > 1)
         warnings.extend(f"{path}: {key!r} is repeated. Only the last counts." for key in repeated)
         return dict(pairs)
 
-    try:
-        text = decode(path.read_bytes())
-    except OSError as error:
-        raise ConfigError(f"Cannot read the config file {path}: {error.strerror}.") from error
-    except ValueError as error:
-        raise ConfigError(f"Cannot read the config file {path}: {error}.") from error
     # Blanks take the place of what is removed, so that an error's line and column stay true.
     for pattern in (_COMMENT, _TRAILING_COMMA):
         text = pattern.sub(lambda m: m[1] or re.sub(r"\S", " ", m[0]), text)
@@ -136,11 +176,12 @@ def _hint(key: str, known: list[str]) -> str:
     return f" Did you mean {by_name[nearest[0]]!r}?" if nearest else ""
 
 
-def _describe(problem: Any, origins: dict[str, str], path: Path) -> str:
+def _describe(problem: Any, origins: Mapping[str, Path | str], path: Path) -> str:
     key = one_line(".".join(str(part) for part in problem["loc"] if part != "[key]"))
     reason = re.sub(r"^(Value error, |Input |String )", "", problem["msg"])
-    given = problem["input"]
-    has_login = isinstance(given, str) and "@" in given
-    hidden = _SECRET_KEY.search(key) or has_login or isinstance(given, dict)
-    found = "" if hidden else f" (found {shorten(json.dumps(given, ensure_ascii=False), 60)})"
-    return f"{origins.get(key, path)}: {key}: {reason}{found}."
+    given = json.dumps(problem["input"], ensure_ascii=False)
+    # An address's login or query, or a whole section.
+    hidden = _SECRET_KEY.search(key) or re.search("[@?{]", given)
+    found = "" if hidden else f" (found {shorten(given, 60)})"
+    origin = origins.get(".".join(key.split(".")[:2]), path)
+    return f"{origin}: {key}: {reason}{found}."

@@ -1,9 +1,8 @@
-"""Change settings from a program: show them without secrets, check changes, edit the file."""
+"""Change settings from a program: show them without secrets, check changes, edit the files."""
 
 import json
 import os
 import re
-import tempfile
 from collections.abc import Mapping
 from functools import reduce
 from pathlib import Path
@@ -12,11 +11,21 @@ from typing import Any
 from pydantic import SecretStr, ValidationError
 
 from utils.config import Config, Section
-from utils.config_file import ENVIRONMENT, TOP_LEVEL_ALIASES, load_config, setting_names
-from utils.errors import ConfigError, StoreError, UsageError
+from utils.config_file import (
+    ENVIRONMENT,
+    TOP_LEVEL_ALIASES,
+    config_from,
+    nested,
+    read_config,
+    secret_settings,
+    setting_names,
+    values_set,
+)
+from utils.errors import StoreError, UsageError
 from utils.home import write_atomically
 from utils.json_edit import has_member, with_member
-from utils.text import decode, one_line, shorten
+from utils.secret_files import read_secret, write_secret
+from utils.text import one_line, shorten
 
 HIDDEN = "********"
 _LOGIN = re.compile(r"(?<=://).*(?=@)")
@@ -25,7 +34,7 @@ _QUERY = re.compile(r"(?<=\?).+")
 
 def shown(config: Config) -> dict[str, Any]:
     """The settings in the file's shape, with HIDDEN for each secret and each login in a URL."""
-    return _nested({key: _masked(_value(config, key)) for key in setting_names()})
+    return nested({key: _masked(_value(config, key)) for key in setting_names()})
 
 
 def variable_for(key: str) -> str | None:
@@ -34,7 +43,7 @@ def variable_for(key: str) -> str | None:
 
 
 def update(config: Config, sent: Mapping[str, Any]) -> Config:
-    """Check what differs from `shown`, write that to the config file, and return the result.
+    """Check what differs from `shown`, save that, and return the result.
 
     Null and "" restore a default. Raises UsageError or StoreError, and then nothing has changed.
     """
@@ -42,7 +51,7 @@ def update(config: Config, sent: Mapping[str, Any]) -> Config:
     if not changes:
         return config
     values = {key: _value(config, key) for key in setting_names()} | changes
-    given = _nested({key: value for key, value in values.items() if value is not None})
+    given = nested({key: value for key, value in values.items() if value is not None})
     path = config.file or config.home / "config.json"
     try:
         updated = Config.model_validate({**given, "home": config.home, "file": path})
@@ -50,7 +59,9 @@ def update(config: Config, sent: Mapping[str, Any]) -> Config:
         # Pydantic's own text repeats the input, which may be a secret.
         raise UsageError(" ".join(map(_describe, error.errors()))) from None
     _keep_keys_in_place(config, updated, changes)
-    _write(path, changes)
+    # Judged by the checked value, as an address may have been typed without its scheme.
+    secret = {key for key in changes if HIDDEN in json.dumps(_masked(_value(updated, key)))}
+    _save(config.home, path, changes, secret)
     return updated
 
 
@@ -122,43 +133,39 @@ def _unmasked(key: str, value: Any, present: Any) -> Any:
     return value
 
 
-def _nested(flat: Mapping[str, Any]) -> dict[str, Any]:
-    nested: dict[str, Any] = {}
-    for key, value in flat.items():
-        section, _, name = key.rpartition(".")
-        (nested.setdefault(section, {}) if section else nested)[name] = value
-    return nested
-
-
 def _describe(problem: Any) -> str:
     key = one_line(".".join(str(part) for part in problem["loc"] if part != "[key]"))
     return f"{key}: {re.sub(r'^(Value error, |Input |String )', '', problem['msg'])}."
 
 
-def _write(path: Path, changes: Mapping[str, Any]) -> None:
-    text = ""
-    try:
-        if path.exists():
-            load_config(path)  # It may have been broken by hand since it was read.
-            text = decode(path.read_bytes())
+def _save(home: Path, path: Path, changes: Mapping[str, Any], secret: set[str]) -> None:
+    """Put each value into one of the two files, and take its old one out of the other."""
+    secrets = secret_settings(home, path)
+    old = {path: read_config(path) if path.exists() else "", secrets: read_secret(secrets)}
+    new = dict(old)
+    for file, text in old.items():
+        was_set = values_set(text, file, [])  # Raises if it was broken by hand since it was read.
         for key, value in changes.items():
-            aliases = [alias for alias, meant in TOP_LEVEL_ALIASES.items() if meant == key]
-            for other in (*aliases, key):  # Left as they were, these could overrule the change.
-                if has_member(text, other):
-                    text = with_member(text, [other], json.dumps(value))
-            text = with_member(text, key.split("."), json.dumps(value))
-        _check(text, path)
-    except OSError as error:
-        raise StoreError(f"Cannot change {path}: {error.strerror}.") from error
-    write_atomically(path.resolve(), text)  # A symbolic link stays one.
+            if file == (secrets if key in secret else path):
+                new[file] = _with_setting(new[file], key, value)
+            elif key in was_set:
+                new[file] = _with_setting(new[file], key, None)
+    config_from(new, home)  # The next start must be able to read them, whatever else has changed.
+
+    if new[secrets] != old[secrets]:
+        write_secret(secrets, new[secrets])
+    try:
+        if new[path] != old[path]:
+            write_atomically(path.resolve(), new[path])  # A symbolic link stays one.
+    except StoreError:
+        if new[secrets] != old[secrets]:  # Or the new key would go to the old address.
+            write_secret(secrets, old[secrets])
+        raise
 
 
-def _check(text: str, path: Path) -> None:
-    """The next start must be able to read the file, with whatever else has changed in it."""
-    with tempfile.TemporaryDirectory() as folder:
-        trial = Path(folder) / path.name
-        trial.write_text(text, encoding="utf-8")
-        try:
-            load_config(trial)
-        except ConfigError as error:
-            raise UsageError(str(error).replace(str(trial), str(path))) from None
+def _with_setting(text: str, key: str, value: Any) -> str:
+    aliases = [alias for alias, meant in TOP_LEVEL_ALIASES.items() if meant == key]
+    for other in (*aliases, key):  # Left as they were, these could overrule the change.
+        if has_member(text, other):
+            text = with_member(text, [other], json.dumps(value))
+    return with_member(text, key.split("."), json.dumps(value))

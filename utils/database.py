@@ -11,6 +11,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from utils.errors import StoreError
+from utils.home import make_folder
 
 _BUSY_SECONDS = 10
 _UNREADABLE = ("NOTADB", "_ERROR")
@@ -171,7 +172,7 @@ def size_of(file: Path) -> int:
 def _make_private(path: Path) -> None:
     """It may hold the user's own text. SQLite gives its side files the same permissions."""
     if not path.exists():
-        path.parent.mkdir(parents=True, exist_ok=True)
+        make_folder(path.parent)
         path.touch(0o600)
     with suppress(OSError):  # Only the owner may, and opening reports any real trouble.
         if path.is_file() and (mode := path.stat().st_mode) & 0o007:

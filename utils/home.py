@@ -2,9 +2,13 @@
 
 import os
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 from utils.errors import StoreError
+
+# A checkout brings the first, and release 1 made them all, open to every user of the machine.
+_ONCE_OPEN = ("research_logs", "conversations", "exports", "ollama.log")
 
 
 def find_home() -> Path:
@@ -19,11 +23,26 @@ def find_home() -> Path:
     return user_data_path("footnote", appauthor=False)
 
 
+def close_to_others(home: Path) -> None:
+    """Shut other users out of Footnote's part of a home. Sharing with a group alone is a choice."""
+    for name in _ONCE_OPEN:
+        with suppress(OSError):  # It is not there, or is not this user's.
+            if (mode := (home / name).stat().st_mode) & 0o007:
+                (home / name).chmod(mode & 0o700)
+
+
+def make_folder(folder: Path) -> None:
+    """Make a folder, and any that is missing above it, for the owner alone. Raises OSError."""
+    if folder != folder.parent and not folder.parent.exists():
+        make_folder(folder.parent)
+    folder.mkdir(0o700, exist_ok=True)
+
+
 def write_atomically(path: Path, text: str) -> None:
-    """Replace a file in one step, so that a crash leaves the old content or the new."""
+    """Write a file for the owner alone, in one step: a crash leaves the old content or the new."""
     scratch: Path | None = None
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        make_folder(path.parent)
         handle, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.", suffix=".tmp")
         scratch = Path(name)
         with os.fdopen(handle, "w", encoding="utf-8", errors="replace", newline="\n") as file:

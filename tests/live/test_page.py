@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from tests.fakes.server import Reply
 from tests.research.web import HEIGHT, TOPIC
 from tests.server.served import open_site
 from tools.reading.browser import PROGRAMS
@@ -48,7 +49,7 @@ def press(page, name):
 
 
 def test_from_a_question_through_progress_to_the_report_its_evidence_and_an_export(site, page):
-    page.goto(site.open().url)
+    page.goto(site.open().page)
     page.get_by_label("Review the plan first").check()
     page.get_by_label("Question or topic").fill(TOPIC)
     page.keyboard.press("Enter")
@@ -89,6 +90,8 @@ def test_from_a_question_through_progress_to_the_report_its_evidence_and_an_expo
 def test_a_stopped_run_is_found_in_the_history_and_resumed(site, page):
     api = site.open()
     site.gate.clear()
+    page.goto(api.page)
+    expect(page.get_by_label("Question or topic")).to_be_focused()
     page.goto(f"{api.url}/#/run/{api.start()}")
     press(page, "Stop")
     expect(page.get_by_role("button", name="Resume")).to_be_visible()
@@ -101,16 +104,39 @@ def test_a_stopped_run_is_found_in_the_history_and_resumed(site, page):
     expect(page.get_by_role("article")).to_contain_text(HEIGHT)
 
 
-def test_the_token_chat_settings_and_the_api_docs(site, page, home, monkeypatch):
-    monkeypatch.setenv("FOOTNOTE_TOKEN", token := "a-token-of-some-length")
-    site.ollama.script = [f"**Hello** {MARKUP}"]
-    url = site.open(model=True).url
-    page.goto(url)
-    expect(page.get_by_role("heading")).to_have_text("This server needs its token")
-    page.goto(f"{url}/#token={token}")
+def test_the_printed_address_opens_the_page_and_no_other_port_gets_the_token(site, page, serve):
+    api, neighbour = site.open(), serve({"/": Reply("Another program")})
+    page.goto(api.page)
     expect(page.get_by_label("Question or topic")).to_be_focused()
-    assert token not in page.url
+    assert page.url == f"{api.url}/"
+    page.reload()
+    expect(page.get_by_label("Question or topic")).to_be_focused()
+    page.goto(neighbour.url)
+    assert api.token not in str(neighbour.requests[0].headers)
+    assert page.evaluate("localStorage.length") == 0
 
+
+@pytest.mark.parametrize(
+    ("path", "heading"), [("/#/history", "History"), ("/docs", "Footnote API")]
+)
+def test_without_the_token_a_page_says_what_to_do(site, page, path, heading):
+    api = site.open()
+    page.goto(api.url + path)
+    expect(page.get_by_role("heading")).to_have_text("This server needs its token")
+    expect(page.get_by_role("main")).to_contain_text(".secrets/token")
+    page.get_by_label("Token").fill("wröng")
+    press(page, "Open")
+    expect(page.get_by_role("alert")).to_contain_text("is not the server's")
+    page.get_by_label("Token").fill(api.page)
+    press(page, "Open")
+    expect(page.get_by_role("heading", level=1)).to_have_text(heading)
+
+
+def test_chat_settings_and_the_api_docs(site, page, home):
+    (home / ".secrets").mkdir()
+    (home / ".secrets" / "token").write_text("made-by-hand-%41#&+/?")
+    site.ollama.script = [f"**Hello** {MARKUP}"]
+    page.goto(site.open(model=True).page)
     page.get_by_role("link", name="Chat").click()
     page.get_by_label("Message").fill("Hello")
     page.keyboard.press("Enter")
@@ -123,9 +149,16 @@ def test_the_token_chat_settings_and_the_api_docs(site, page, home, monkeypatch)
     press(page, "Save")
     expect(page.get_by_role("alert")).to_contain_text("temperature")
     page.get_by_label("Temperature").fill("0.3")
+    page.get_by_text("Search", exact=True).click()
+    page.get_by_label("Brave API key").fill("hush")
     press(page, "Save")
     expect(page.get_by_text("Saved.")).to_be_visible()
     assert '"temperature": 0.3' in (home / "config.json").read_text()
+    assert "hush" not in (home / "config.json").read_text()
+    assert "hush" in (home / ".secrets" / "keys.json").read_text()
 
     page.get_by_role("link", name="API").click()
     expect(page.get_by_role("heading", name="POST /api/research/start")).to_be_visible()
+    with page.expect_download() as download:
+        page.get_by_role("link", name="openapi.json").click()
+    assert "/api/research/start" in download.value.path().read_text()

@@ -75,14 +75,20 @@ class Client(httpx.Client):
         self.server = Server(parts, "127.0.0.1", 0, self.said.append, carry_on)
         self.server.start()
         self.url = self.server.url
-        super().__init__(base_url=self.url, trust_env=False, verify=False, timeout=30)
+        self.token = self.server.access.token
+        self.page = self.server.greeting[0].split()[-1]
+        self.login = {"Authorization": f"Bearer {self.token}"}
+        super().__init__(
+            base_url=self.url, headers=self.login, trust_env=False, verify=False, timeout=30
+        )
 
     def shut_down(self):
         self.close()
         return self.server.close()
 
     def socket(self, path, **options):
-        return connect(self.url.replace("http", "ws") + path, proxy=None, **options)
+        address = self.url.replace("http", "ws") + path
+        return connect(address, proxy=None, **{"additional_headers": self.login} | options)
 
     def start(self, topic=TOPIC, **options):
         reply = self.post("/api/research/start", json={"topic": topic, **options})

@@ -1,5 +1,6 @@
 import os
 import signal
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -13,8 +14,6 @@ from tools.records.log_store import LogStore
 from ui.server.guard import LARGEST_BODY
 from ui.server.serve import access_for, serve
 from utils.errors import UsageError
-
-TOKEN = "a-token-of-some-length"
 
 
 def test_other_sites_are_refused(api):
@@ -53,24 +52,10 @@ def test_the_pages_load_nothing_from_elsewhere(api):
     assert "/api/research/{id}/approve" in api.get("/openapi.json").json()["paths"]
 
 
-def test_a_token_guards_the_api_and_the_sockets(site, monkeypatch):
-    monkeypatch.setenv("FOOTNOTE_TOKEN", TOKEN)
-    api = site.open()
-    assert TOKEN not in " ".join(api.server.greeting)
-    for sent, status in ((b"", 401), ("Bearer é".encode(), 401), (f"Bearer {TOKEN}", 200)):
-        assert api.get("/api/health", headers={"Authorization": sent}).status_code == status
-    with pytest.raises(InvalidStatus), api.socket("/ws/chat?token=wrong"):
-        pass
-    with api.socket(f"/ws/chat?token={TOKEN}") as socket:
-        assert socket.ping().wait(30)
-
-
-def test_any_address_but_loopback_gets_a_token():
-    assert access_for("localhost", "127.0.0.1", None).token is None
-    assert not access_for("localhost", "127.0.0.1", None).knows("192.0.2.1")
-    for address in ("0.0.0.0", "::", "192.0.2.1"):
-        access = access_for(address, address, None)
-        assert not access.admits("")
+def test_only_a_server_on_the_network_answers_to_the_machines_name():
+    for address, is_known in (("127.0.0.1", False), ("0.0.0.0", True), ("::", True)):
+        access = access_for(address, address, "token")
+        assert access.knows(f"{socket.gethostname()}.local:8000") == is_known
         assert access.knows("192.0.2.1:8000")
         assert not access.knows("rebound.example:8000")
 
@@ -97,7 +82,10 @@ def test_sigterm_ends_the_command_and_saves_its_run_as_stopped(site, home, tmp_p
     with subprocess.Popen(command, env=without_models, stderr=subprocess.PIPE) as process:
         try:
             url = next(line for line in process.stderr if b"is at" in line).split()[-1].decode()
-            reply = httpx.post(f"{url}api/research/start", json={"topic": TOPIC}, trust_env=False)
+            url, token = url.split("#token=")
+            login = {"Authorization": f"Bearer {token}"}
+            start = f"{url}api/research/start"
+            reply = httpx.post(start, json={"topic": TOPIC}, headers=login, trust_env=False)
             assert site.searching.wait(30)
             process.send_signal(signal.SIGTERM)
             assert process.wait(30) == 130

@@ -24,7 +24,11 @@ def test_secrets_are_never_returned_and_survive_a_round_trip(site, home, monkeyp
     saved = api.put("/api/settings", json=settings)
     assert saved.json() == settings
     assert "hush" not in shown.text + saved.text
-    before["search"]["endpoints"]["crossref"] = site.ollama.url
+    assert load_config()[0].search.endpoints == {
+        "arxiv": f"{address}?key=hush",
+        "crossref": site.ollama.url,
+    }
+    before["search"]["endpoints"] = None  # It holds a secret, so it has moved.
     assert json.loads((home / "config.json").read_text()) == before | {"temperature": 0.2}
 
     keys = {each["key"]: each for each in api.get("/api/settings/keys").json()}
@@ -60,7 +64,7 @@ def test_a_hidden_key_does_not_follow_its_service_to_another_address(home, monke
     for sent in (moved, moved | {key: HIDDEN}):
         with pytest.raises(UsageError, match=f"would be sent {key}. Type the key again"):
             update(config, sent)
-    assert elsewhere not in (home / "config.json").read_text()
+    assert load_config()[0].model_dump() == config.model_dump()
 
     config = update(config, moved | {key: "typed-again"})
     assert elsewhere in (home / "config.json").read_text()

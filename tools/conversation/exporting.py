@@ -3,6 +3,7 @@
 import itertools
 import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from tools.records.events import EventStream, Exported, Notice
 from tools.records.log import ResearchLog
 from utils.control import Control
 from utils.errors import UsageError
+from utils.home import make_folder
 
 _NAMES = "|".join(name for each in FORMATS.values() for name in (each.name, *each.aliases))
 _ASKS = re.compile(
@@ -76,6 +78,8 @@ def export(
     path = folder / (wanted.path or name)
     if wanted.is_folder or os.path.isdir(path):  # noqa: PTH112 - Path's may raise.
         path /= name
+    with suppress(OSError):  # Writing will fail too, and say why.
+        make_folder(folder)  # The server's lies in the home, and is private like the rest.
     try:
         warnings = write(log, wanted.format, path, overwrite)
     except AlreadyExists as error:

@@ -11,6 +11,7 @@ from tools.memory.chroma_folder import ChromaFolder
 from tools.memory.chroma_server import ChromaServer
 from utils.config import Config
 from utils.errors import Cancelled, StoreError
+from utils.home import make_folder
 
 if TYPE_CHECKING:
     from chromadb import Collection
@@ -52,7 +53,7 @@ class Access:
         place = place or self.folder
         with self._thread_lock:
             try:
-                self._path.mkdir(0o700, parents=True, exist_ok=True)
+                make_folder(self._path)
                 self._file_lock = self._file_lock or FileLock(self._path / "footnote.lock")
                 with self._file_lock.acquire(_LOCK_SECONDS):
                     yield

@@ -120,7 +120,7 @@ class VectorIndex:
     def mark_behind(self) -> None:
         """Record that entries could not be added, so that a later Footnote makes up for it."""
         with suppress(OSError):  # Then the documents could not be stored either, which is told.
-            self._behind.touch()
+            self._behind.touch(0o600)
 
     def identity(self) -> str | None:
         """Differs once the index has been dropped."""

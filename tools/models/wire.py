@@ -29,7 +29,8 @@ def split_login(address: str) -> tuple[str, dict[str, str]]:
     login, _, place = url.netloc.rpartition("@")
     encoded = base64.b64encode(unquote(login).encode()).decode()
     header = {"Authorization": f"Basic {encoded}"} if login else {}
-    return url._replace(netloc=place).geturl(), header
+    # A query may hold a key too, and no request could use it: a path is put after the address.
+    return url._replace(netloc=place, query="").geturl(), header
 
 
 def hang_up(sock: socket.socket) -> None:

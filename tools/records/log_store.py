@@ -13,7 +13,7 @@ from tools.records.migration import tree_of
 from tools.records.private_paths import without_paths
 from tools.records.report import Cite, References, Sentence, Table, spans_in
 from utils.errors import StoreError, UsageError
-from utils.home import write_atomically
+from utils.home import make_folder, write_atomically
 from utils.text import shorten
 from utils.versioned import parse_versioned
 
@@ -41,7 +41,7 @@ class LogStore:
         log.id = stem = f"research_{now:%Y%m%d_%H%M%S}"
         log.timestamp = now.isoformat(timespec="seconds")
         with suppress(OSError):  # Saving will fail too, and say why.
-            self.work.mkdir(parents=True, exist_ok=True)
+            make_folder(self.work)
             for attempt in itertools.count(2):
                 # The folder claims the id. An empty log would be unreadable after a crash.
                 with suppress(FileExistsError):

@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 from pydantic import TypeAdapter
 
 from utils.errors import StoreError, UsageError
-from utils.home import write_atomically
+from utils.home import make_folder, write_atomically
 
 T = TypeVar("T")
 
@@ -64,7 +64,7 @@ class Workbook:
         with ExitStack() as stack:
             if self._folder:
                 try:
-                    self._folder.mkdir(0o700, parents=True, exist_ok=True)
+                    make_folder(self._folder)
                     # Not at once, since another process may only be looking at the lock.
                     stack.enter_context(FileLock(self._folder / "lock", timeout=0.3))
                 except Timeout:

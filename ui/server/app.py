@@ -22,6 +22,7 @@ from utils.errors import Cancelled, FootnoteError
 
 STATIC = Path(__file__).with_name("static")
 DESCRIPTION = (
+    "Every request needs the header Authorization: Bearer TOKEN. A socket also takes ?token=. "
     "Bodies are JSON, and an error is {detail} with a sentence. Beside these routes there are two "
     "sockets. /ws/chat takes {type: user, content} and sends {type, content, timestamp}, with the "
     "types user, token, assistant, done and error. /ws/research/{id} sends {type, message, "

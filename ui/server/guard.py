@@ -1,4 +1,4 @@
-"""Keep other sites, and strangers on the network, from driving the server."""
+"""Keep other sites, the machine's other users and the network from driving the server."""
 
 import hmac
 import ipaddress
@@ -22,6 +22,10 @@ HEADERS = {
     "Cross-Origin-Opener-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
+_UNAUTHORIZED = (
+    "This server needs its token, as `Authorization: Bearer TOKEN`. It is in the file "
+    ".secrets/token in Footnote's home folder, unless FOOTNOTE_TOKEN sets it."
+)
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([a-z0-9._-]+))(?::\d{1,5})?")
 # The page's own files hold nothing of the user's, and it needs them to ask for the token.
 _OPEN_PATH = re.compile(r"/|/docs|/static/[\w.-]+")
@@ -31,22 +35,21 @@ _OPEN_PATH = re.compile(r"/|/docs|/static/[\w.-]+")
 class Access:
     """`names` are this machine's own, beside localhost and its addresses."""
 
-    token: str | None = None
-    names: frozenset[str] = frozenset()
+    token: str
+    names: frozenset[str]
 
     def knows(self, host: str) -> bool:
         """Whether a Host header means this server. Any site can point its own name here."""
         match = _HOST.fullmatch(host)
         name = match[1] or match[2] if match else ""
         try:
-            return ipaddress.ip_address(name).is_loopback or self.token is not None
+            ipaddress.ip_address(name)
         except ValueError:
             return name == "localhost" or name in self.names
+        return True
 
     def admits(self, token: str) -> bool:
-        """Whether a token is the right one, or none is needed."""
-        if self.token is None:
-            return True
+        """Whether a token is the right one."""
         return hmac.compare_digest(token.encode(errors="replace"), self.token.encode())
 
 
@@ -87,17 +90,17 @@ class Guard:
             return 403, "The Host header does not name this server. Use its address."
         if origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}"):
             return 403, "Requests from other sites are refused."
-        if _OPEN_PATH.fullmatch(connection.scope["path"]):
+        is_socket = connection.scope["type"] == "websocket"
+        if not is_socket and _OPEN_PATH.fullmatch(connection.scope["path"]):
             return None
         # A GET from another site's link or image bears no Origin.
         if headers.get("sec-fetch-site", "none") not in ("none", "same-origin"):
             return 403, "Requests from other sites are refused."
         scheme, _, token = headers.get("authorization", "").partition(" ")
         if scheme.lower() != "bearer":  # A browser can set no header on a socket.
-            is_socket = connection.scope["type"] == "websocket"
             token = connection.query_params.get("token", "") if is_socket else ""
         if not self._access.admits(token):
-            return 401, "This server needs its token, as `Authorization: Bearer TOKEN`."
+            return 401, _UNAUTHORIZED
         return None
 
 

@@ -3,24 +3,21 @@
 import errno
 import ipaddress
 import os
-import re
-import secrets
 import socket
 import threading
 from collections.abc import Callable
+from urllib.parse import quote
 
 import uvicorn
 
 from tools.parts import Parts
+from ui.server.access_token import TOKEN_VARIABLE, chosen_token, kept_token
 from ui.server.app import create_app
 from ui.server.guard import LARGEST_BODY, Access, Guard
 from ui.server.jobs import Jobs
 from ui.server.workshop import Workshop
 from utils.errors import INTERRUPTED, FootnoteError, UsageError
 from utils.text import shorten
-
-TOKEN_VARIABLE = "FOOTNOTE_TOKEN"  # noqa: S105
-_TOKEN = re.compile(r"[!-~]{16,}")
 
 
 def serve(
@@ -48,14 +45,13 @@ class Server:
     def __init__(
         self, parts: Parts, host: str, port: int, say: Callable[[str], None], carry_on: bool = False
     ) -> None:
-        chosen = os.environ.get(TOKEN_VARIABLE) or None
-        if chosen and not _TOKEN.fullmatch(chosen):
-            raise UsageError(f"{TOKEN_VARIABLE} needs 16 or more ASCII characters, without spaces.")
+        chosen = chosen_token()
+        token = chosen or kept_token(parts.config.home, say)
         self._socket = _listen(host, port)
         address, port = self._socket.getsockname()[:2]
-        self.access = access_for(host, address, chosen)
+        self.access = access_for(host, address, token)
         self.url = _url(address, port)
-        self._is_token_new = self.access.token != chosen
+        self._is_token_chosen = chosen is not None
         self._workshop = Workshop(parts, say)
         self._jobs = Jobs(self._workshop, say)
         config = uvicorn.Config(
@@ -75,11 +71,11 @@ class Server:
 
     @property
     def greeting(self) -> list[str]:
-        """Where to go. A token is shown only if it was made here."""
-        secret = f"#token={self.access.token}" if self._is_token_new else ""
-        lines = [f"Footnote is at {self.url}/{secret}"]
-        if self.access.token and not secret:
-            lines.append(f"It asks for the token in {TOKEN_VARIABLE}.")
+        """Where to go. A token from the environment is not shown, so a service's log lacks it."""
+        if self._is_token_chosen:
+            lines = [f"Footnote is at {self.url}/", f"It asks for the token in {TOKEN_VARIABLE}."]
+        else:
+            lines = [f"Footnote is at {self.url}/#token={quote(self.access.token, safe='')}"]
         return [*lines, f"The API is described at {self.url}/docs. Ctrl-C ends the server."]
 
     def start(self) -> None:
@@ -108,13 +104,13 @@ class Server:
             self._ended.set()
 
 
-def access_for(host: str, address: str, token: str | None) -> Access:
+def access_for(host: str, address: str, token: str) -> Access:
     """Who may use a server that listens on `address`, which the user named as `host`."""
-    if ipaddress.ip_address(address).is_loopback:
-        return Access(token, frozenset({host.lower()}) - {""})
-    own = socket.gethostname().lower()
-    names = frozenset({host.lower(), own, f"{own}.local"}) - {""}
-    return Access(token or secrets.token_urlsafe(24), names)
+    names = {host.lower()}
+    if not ipaddress.ip_address(address).is_loopback:
+        own = socket.gethostname().lower()
+        names |= {own, f"{own}.local"}
+    return Access(token, frozenset(names - {""}))
 
 
 def _listen(host: str, port: int) -> socket.socket:

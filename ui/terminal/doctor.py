@@ -1,5 +1,6 @@
 """The self-check: try each part for real, and say how to mend what is broken."""
 
+import os
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator
@@ -18,8 +19,10 @@ from ui.terminal.first_run import describe_model, explain_unreachable
 from ui.terminal.screen import Screen
 from ui.terminal.worker import Worker
 from utils.config import Config
+from utils.config_file import secret_settings
 from utils.control import Control
 from utils.errors import FootnoteError, ModelError, ModelMissing, ModelUnreachable
+from utils.home import make_folder
 from utils.text import counted, one_line
 
 LITTLE_SPACE = 500_000_000
@@ -77,6 +80,8 @@ def _config(parts: Parts, _: Control) -> Iterator[Result]:
     config = parts.config
     absent = f"The defaults are in use, as there is no {config.path('config.json')}"
     yield Result("ok", "Config", f"Read {config.file}" if config.file else absent)
+    if os.path.exists(secrets := secret_settings(config.home, config.file)):  # noqa: PTH110
+        yield Result("ok", "Secrets", f"Read {secrets}")
     yield Result("ok", "Profiles", ", ".join(parts.profiles))
 
 
@@ -85,7 +90,7 @@ def _home(parts: Parts, _: Control) -> Iterator[Result]:
     logs = home / "research_logs"
     for folder in (home, logs):
         try:
-            folder.mkdir(parents=True, exist_ok=True)
+            make_folder(folder)
             with tempfile.TemporaryFile(dir=folder, buffering=0) as file:
                 file.write(b"test")
         except OSError as error:

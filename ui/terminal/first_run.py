@@ -15,6 +15,7 @@ from tools.models.ollama import Ollama
 from ui.terminal.screen import Screen
 from utils.config import Config
 from utils.errors import ModelError, ModelMissing, ModelUnreachable
+from utils.home import make_folder
 from utils.text import one_line, shorten
 
 GET_OLLAMA = "Get it from https://ollama.com/download"
@@ -93,7 +94,8 @@ def _agrees(screen: Screen, question: str) -> bool:
 def _start(program: str, ollama: Ollama, config: Config, screen: Screen) -> None:
     log = config.path("ollama.log")
     try:
-        log.parent.mkdir(parents=True, exist_ok=True)
+        make_folder(log.parent)
+        log.touch(0o600)
         with log.open("wb") as output:
             server = subprocess.Popen(  # noqa: S603
                 [program, "serve"],

@@ -18,7 +18,7 @@ from ui.terminal.blocks import block_is_open
 from ui.terminal.screen import Screen
 from utils.config import Config
 from utils.errors import StoreError
-from utils.home import write_atomically
+from utils.home import make_folder, write_atomically
 from utils.text import printable
 
 Suggest = Callable[[str], Iterable[tuple[str, str]]]
@@ -75,7 +75,7 @@ class Prompt:
         if file is None:
             return InMemoryHistory()
         try:
-            file.parent.mkdir(parents=True, exist_ok=True)
+            make_folder(file.parent)
             os.close(os.open(file, os.O_CREAT | os.O_RDWR, 0o600))
             if file.is_file():
                 file.chmod(0o600)

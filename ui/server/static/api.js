@@ -1,19 +1,9 @@
-// The way to the server. The token comes in the address's fragment, which is never sent.
+// The way to the server.
 
-const KEY = "footnote-token";
-
-export const keepToken = (token) => localStorage.setItem(KEY, token);
-
-export function takeTokenFromAddress() {
-  const given = location.hash.match(/^#token=(.+)/);
-  if (!given) return;
-  keepToken(decodeURIComponent(given[1]));
-  history.replaceState(null, "", location.pathname);
-}
+import { token } from "./token.js";
 
 export async function request(method, path, body) {
-  const token = localStorage.getItem(KEY);
-  const headers = token ? { Authorization: `Bearer ${token}` } : {};
+  const headers = { Authorization: `Bearer ${token()}` };
   if (body) headers["Content-Type"] = "application/json";
   const reply = await fetch(path, { method, headers, body: body && JSON.stringify(body) }).catch(() => {
     throw new Error("The server does not answer. Is `footnote serve` still running?");
@@ -41,7 +31,7 @@ export function follow(path, signal, { onOpen, onMessage }) {
   let socket;
   const connect = () => {
     if (signal.aborted) return;
-    const query = new URLSearchParams({ after: 0, token: localStorage.getItem(KEY) ?? "" });
+    const query = new URLSearchParams({ after: 0, token: token() });
     socket = new WebSocket(`${location.origin.replace("http", "ws")}${path}?${query}`);
     socket.onopen = onOpen;
     socket.onmessage = (event) => onMessage(JSON.parse(event.data));

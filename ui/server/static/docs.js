@@ -1,8 +1,9 @@
 // The API's reference, drawn from /openapi.json.
 
-import { get, takeTokenFromAddress } from "./api.js";
-import { action, h } from "./dom.js";
+import { get } from "./api.js";
+import { fill, h, toast } from "./dom.js";
 import { applyTheme } from "./theme.js";
+import { askForToken, takeTokenFromAddress } from "./token.js";
 
 function typeOf(schema) {
   if (schema.$ref) {
@@ -35,12 +36,30 @@ function shape([id, { description, properties = {}, required = [] }]) {
   return h("section.card", { id }, h("h3", {}, id), h("p", {}, description), table(fields));
 }
 
+function reference(spec) {
+  const routes = Object.entries(spec.paths).flatMap(([path, methods]) =>
+    Object.entries(methods).map(([method, each]) => operation(path, method, each)));
+  // A plain link to the file would not carry the token.
+  const href = URL.createObjectURL(new Blob([JSON.stringify(spec)]));
+  return [
+    h("h1", {}, "Footnote API"),
+    h("p", {}, h("a", { href: "/" }, "The page"), " · ", h("a", { href, download: "openapi.json" }, "openapi.json")),
+    h("p", {}, spec.info.description),
+    h("h2", {}, "Routes"), ...routes,
+    h("h2", {}, "Shapes"), ...Object.entries(spec.components.schemas).map(shape),
+  ];
+}
+
+async function show() {
+  const page = document.getElementById("main");
+  try {
+    fill(page, ...reference(await get("/openapi.json")));
+  } catch (error) {
+    if (error.status === 401) askForToken(page, show);
+    else toast(error.message, true);
+  }
+}
+
 takeTokenFromAddress();
 applyTheme();
-action(async () => {
-  const { info, paths, components } = await get("/openapi.json");
-  const routes = Object.entries(paths).flatMap(([path, methods]) =>
-    Object.entries(methods).map(([method, spec]) => operation(path, method, spec)));
-  const shapes = Object.entries(components.schemas).map(shape);
-  document.getElementById("main").append(h("p", {}, info.description), h("h2", {}, "Routes"), ...routes, h("h2", {}, "Shapes"), ...shapes);
-})();
+show();

@@ -1,14 +1,15 @@
 // Shows the view that the address names. A view fills `page`, and cleans up when `signal` aborts.
 
-import { get, keepToken, takeTokenFromAddress } from "./api.js";
+import { get } from "./api.js";
 import { chatView } from "./chat.js";
-import { fill, h, lineForm } from "./dom.js";
+import { fill, h } from "./dom.js";
 import { historyView } from "./history.js";
 import { runView } from "./run.js";
 import { settingsView } from "./settings.js";
 import { refreshSidebar } from "./sidebar.js";
 import { startView } from "./start.js";
 import { applyTheme } from "./theme.js";
+import { askForToken, takeTokenFromAddress } from "./token.js";
 
 const VIEWS = { research: startView, chat: chatView, history: historyView, settings: settingsView, run: runView };
 const main = document.getElementById("main");
@@ -32,24 +33,13 @@ async function show() {
     refreshSidebar();
     await VIEWS[name](page, signal, decodeURIComponent(id));
   } catch (error) {
-    if (error.status === 401) askForToken(page);
+    if (error.status === 401) askForToken(page, show);
     else fill(page, h("h1", {}, "That did not work"), h("p", { role: "alert" }, error.message));
   }
   if (signal.aborted) return;
   document.title = `${page.querySelector("h1").textContent} · Footnote`;
   const wanted = page.querySelector("[data-focus]") ?? (isFirst ? null : main);
   wanted?.focus({ preventScroll: true });
-}
-
-function askForToken(page) {
-  const form = lineForm("Token", "Token", "Open", (token) => {
-    keepToken(token.replace(/[^!-~]/g, "")); // A header can hold nothing else.
-    return show();
-  });
-  form.querySelector("input").type = "password";
-  form.querySelector("input").dataset.focus = "";
-  const help = "It is in the address that the server printed when it started, or in FOOTNOTE_TOKEN.";
-  fill(page, h("h1", {}, "This server needs its token"), h("p.soft", {}, help), form);
 }
 
 applyTheme();

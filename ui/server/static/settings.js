@@ -62,7 +62,7 @@ export async function settingsView(page) {
   fill(
     page,
     h("h1", {}, "Settings"),
-    h("p.soft", {}, "Changes go into your config file. An empty box restores the default. Keys are never shown."),
+    h("p.soft", {}, "Changes go into your config file, and keys and passwords into a file that only you can read. They are never shown. An empty box restores the default."),
     h("div.card", {}, h("div.setting", {}, h("label", { for: "theme" }, "Appearance in this browser"), themeChooser("theme"))),
     h("form", { onsubmit, novalidate: true }, names.map(section), h("div.dock.row", {}, problem, h("button.primary", {}, "Save"))),
   );
