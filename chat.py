@@ -1,6 +1,7 @@
 """The chat loop: ask the model, run the tools that it names, and go round again."""
 
 import threading
+from contextlib import nullcontext
 
 from tools.conversation import intent
 from tools.conversation.fallback import plain_request
@@ -13,6 +14,8 @@ from tools.models.messages import Message, Reply, ToolCall
 from tools.parts import Parts
 from tools.records.events import StageStarted, TextDelta
 from tools.records.log import ResearchLog
+from utils.at_work import at_work
+from utils.cache import without_caching
 from utils.control import Control
 from utils.errors import Cancelled, ModelError, UsageError
 
@@ -73,7 +76,13 @@ class Chat:
         return self.parts.model is None or self.parts.model.is_small
 
     def _take_turn(self, text: str, request: Request | None, control: Control) -> None:
-        self.state.drop_forgotten()
+        with at_work(self.parts.config.home, control):
+            self.state.begin_turn()
+            # A search service's reply repeats the query.
+            with nullcontext() if self.state.saves else without_caching():
+                self._answer(text, request, control)
+
+    def _answer(self, text: str, request: Request | None, control: Control) -> None:
         if not request and self._needs_patterns:
             request = self._plain_request(text)
         turn, model = [Message("user", text)], None if request else self.parts.model
@@ -89,7 +98,7 @@ class Chat:
             self.found_nothing = bool(outcome and outcome.has_searched and not outcome.claims)
             if outcome:
                 self._is_cold |= outcome.log is not None
-                turn.append(Message("assistant", outcome.digest))
+                turn.append(Message("assistant", outcome.digest, cites=outcome.cites))
                 self.state.cite(outcome.sources, outcome.claims, outcome.log)
             # What a model says after it has seen the user's files derives from them.
             has_seen = (

@@ -73,6 +73,15 @@ class Outcome:
     log: ResearchLog | None = None
     has_searched: bool = True
 
+    @property
+    def cites(self) -> tuple[str, ...] | None:
+        """The addresses behind a short answer. An uncited sentence may be from any of them."""
+        if self.log or not self.has_searched:
+            return None
+        cited = {citation.source for claim in self.claims for citation in claim.citations}
+        is_any = not all(claim.citations for claim in self.claims)
+        return tuple(source.url for source in self.sources if is_any or source.n in cited)
+
 
 class ToolExecutor:
     """`outcome` is set once a tool has given the user a result, which ends the turn."""

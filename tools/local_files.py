@@ -1,16 +1,15 @@
 """The user's own files, as a source to search and read."""
 
-import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
-from urllib.parse import unquote_to_bytes
 
 from tools.memory.files import FILES_FILE, FileStore
-from tools.reading.folders import Found, find_files, shown
+from tools.reading.folders import Found, find_files, narrowed, path_of, shown
 from tools.reading.passages import cut
 from tools.reading.pool import WORKERS, ParserFailure
 from tools.reading.reader import Reader
@@ -58,13 +57,20 @@ class LocalFiles:
         self._is_temporary = False
         self._added: dict[str, Path] = {}
         self._in_use = False
-        self.roots: list[Path] = []  # The files and folders as the user named them.
+        self._roots: list[Path] = []
         self._lock = threading.Lock()
 
     @property
     def in_use(self) -> bool:
         """Whether any file was added in this process."""
         return self._in_use
+
+    @property
+    def roots(self) -> list[Path]:
+        """The files and folders as the user named them, without what was forgotten since."""
+        with self._lock:
+            self._drop_forgotten()
+            return self._roots
 
     def add(self, paths: Sequence[Path], control: Control) -> Added:
         """Make files, and the files below folders, searchable.
@@ -78,6 +84,7 @@ class LocalFiles:
                 raise _nothing_readable(root, {})
         files = list(dict.fromkeys(path for root in roots for path in root.files))
         with self._lock:
+            self._drop_forgotten()
             outcomes = self._with_store(lambda: self._update_all(files, control))
             for root in roots:
                 if root.is_folder and all(outcomes[path].problem for path in root.files):
@@ -91,7 +98,7 @@ class LocalFiles:
             } | {path.as_uri(): path for path in good}
             self._in_use |= bool(good)
             named = (path.expanduser().absolute() for path in paths)
-            self.roots = list(dict.fromkeys([*self.roots, *named]))
+            self._roots = list(dict.fromkeys([*self._roots, *named]))
         problems = dict(problem for root in roots for problem in _problems(root, outcomes))
         read = sum(outcomes[path].was_read for path in good)
         return Added(
@@ -111,6 +118,7 @@ class LocalFiles:
             return [Hit(info, " ".join(text.split()), PROVIDER) for info, text in found]
 
         with self._lock:
+            self._drop_forgotten()
             return self._with_store(search) if self._added else []
 
     def read(self, url: str, control: Control | None = None) -> Document:
@@ -147,9 +155,7 @@ class LocalFiles:
         return work()
 
     def _update_all(self, files: Sequence[Path], control: Control) -> dict[Path, _Outcome]:
-        for url in self._store.urls():
-            if _stamp(_path_of(url)) is None:
-                self._store.forget(url)
+        self._store.erase([url for url in self._store.urls() if _stamp(path_of(url)) is None])
         outcomes: dict[Path, _Outcome] = {}
         self._events.emit(FilesProgress(0, len(files), ""))
         # One thread more than there are parsers indexes a file while they go on with the next.
@@ -159,6 +165,20 @@ class LocalFiles:
                 outcomes[path] = outcome
                 self._events.emit(FilesProgress(len(outcomes), len(files), shown(path.name)))
         return outcomes
+
+    def _drop_forgotten(self) -> None:
+        """A file that /forget has taken from the store, in any process, must not be read back."""
+        with suppress(StoreError):  # The work that follows tells of that.
+            if not self._added or self._is_temporary:
+                return
+            stored = set(self._store.urls())
+            if gone := {p for url, p in self._added.items() if url not in stored and _stamp(p)}:
+                self._added = {url: path for url, path in self._added.items() if path not in gone}
+                self._roots = narrowed(self._roots, gone, self._added.values())
+                files = counted(len(gone), "file")
+                self._events.emit(
+                    Notice(f"Forgotten, and not searched until added again: {files}.")
+                )
 
     def _notice_changes(self, control: Control) -> None:
         """A conversation can outlast a file, or see it edited."""
@@ -178,7 +198,7 @@ class LocalFiles:
             document = self._reader.read_file(path, control)
         except (OSError, ParserFailure) as error:
             # These may pass without a change to the file, so they are not remembered.
-            self._store.forget(url)
+            self._store.erase([url] if known else [])
             return _Outcome(problem=_cause(error))
         except ReadError as error:
             self._store.put_problem(url, stamp or "", str(error))
@@ -195,10 +215,6 @@ def _stamp(path: Path) -> str | None:
     except OSError:
         return None
     return f"{_READING} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
-
-
-def _path_of(url: str) -> Path:
-    return Path(os.fsdecode(unquote_to_bytes(url.removeprefix("file://"))))
 
 
 def _cause(error: Exception) -> str:

@@ -1,6 +1,8 @@
 """Keep pages and the replies of outside services for a while. Nothing is lost if the cache is."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Protocol
@@ -12,6 +14,7 @@ from utils.redis_cache import RedisCache
 from utils.sqlite_cache import SqliteCache
 
 CACHE_FILE = "cache.sqlite3"
+_pauses: list[None] = []
 
 
 class Cache(Protocol):
@@ -32,8 +35,33 @@ def open_cache(config: Config, warn: Callable[[str], None]) -> Cache:
     return _shared(config.path(CACHE_FILE), config.cache.ttl, config.cache.redis_url, warn)
 
 
+@contextmanager
+def without_caching() -> Iterator[None]:
+    """Add nothing to any cache meanwhile, from whichever thread of this process."""
+    _pauses.append(None)
+    try:
+        yield
+    finally:
+        _pauses.pop()
+
+
+@dataclass(frozen=True)
+class _Pausable:
+    store: Cache
+
+    def get(self, key: str) -> bytes | None:
+        return self.store.get(key)
+
+    def put(self, key: str, value: bytes) -> None:
+        if not _pauses:
+            self.store.put(key, value)
+
+    def clear(self) -> None:
+        self.store.clear()
+
+
 # Parts that warn in the same place get the same cache, so that one failure is one warning.
 @lru_cache(maxsize=4)
 def _shared(path: Path, ttl: float, url: SecretStr | None, warn: Callable[[str], None]) -> Cache:
     file = SqliteCache(path, ttl, warn)
-    return RedisCache(url.get_secret_value(), ttl, warn, file) if url else file
+    return _Pausable(RedisCache(url.get_secret_value(), ttl, warn, file) if url else file)

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from utils.errors import StoreError
 
+OLLAMA_LOG = "ollama.log"
 # A checkout brings the first, and release 1 made them all, open to every user of the machine.
-_ONCE_OPEN = ("research_logs", "conversations", "exports", "ollama.log")
+_ONCE_OPEN = ("research_logs", "conversations", "exports", OLLAMA_LOG)
 
 
 def find_home() -> Path:

@@ -6,11 +6,10 @@ import pytest
 
 from chat import Chat
 from tests.fakes.server import Reply
+from tests.forgetting.home import forget_runs, forget_sources
 from tests.research.web import HEIGHT, PAGES, TOPIC, html
 from tools.records.events import Recalled, RunEnded
-from tools.runs.forgetting import forget_runs, forget_sources, with_follow_ups
 from utils.control import Control
-from utils.errors import UsageError
 
 RELATED = "How does the Orrin fish lift raise salmon?"
 
@@ -114,7 +113,7 @@ def test_a_forgotten_run_is_in_no_file(recalling, home):
     desk.revise("make it shorter")
     parts = desk.parts()
     assert b"infrared" in stored(home)
-    gone = forget_runs(parts, with_follow_ups(parts, first))
+    gone = forget_runs(parts, [first])
     assert len(gone.runs) == 2
     assert parts.logs.ids() == [kept.id]
     assert b"infrared" not in stored(home)
@@ -125,12 +124,10 @@ def test_a_forgotten_page_is_downloaded_again(desk):
     desk.ttl = 3600
     log = desk.research(depth=1)
     url = log.sources[0].url
-    assert forget_sources(desk.parts(), url).still_quoting == [log.id]
+    assert list(forget_sources(desk.parts(), url).logs) == [log.id]
     downloads = len(desk.downloads)
     desk.research(depth=1)
     assert desk.downloads[downloads:] == [url]
-    with pytest.raises(UsageError, match="holds no"):
-        forget_sources(desk.parts(), "example.org")
 
 
 def test_a_forgotten_topic_leaves_the_logs_that_recalled_it(recalling):

@@ -3,7 +3,8 @@ from dataclasses import replace
 
 import pytest
 
-from tests.memory.samples import files_with, learn, recalled, source
+from tests.forgetting.home import files_with_vector
+from tests.memory.samples import files_with, learn, recalled, source, vector
 from tools.memory.files import FILES_FILE, FileStore
 from tools.memory.recollection import Holdings
 
@@ -86,3 +87,19 @@ def test_damaged_stores_are_forgotten_too(remember, home):
         (home / f"{name}.sqlite3").write_text(SECRET * 100)
     remember().forget_all()
     assert files_with(SECRET, home) == []
+
+
+def test_no_byte_of_a_saved_vector_stays(remember, home):
+    memory = remember()
+    learn(memory, "gone", "kept")
+    memory.keep_report("long", "Long", [str(n) for n in range(1500)])
+    assert memory.flush() == []
+    texts = ["About gone\nReport on gone.", source("gone")[1][0].with_context]
+    gone = list(map(vector, texts))
+    assert all(files_with_vector(each, home) for each in gone)
+    remember().forget(["http://site.test/gone"], ["gone"])
+    assert [files_with_vector(each, home) for each in gone] == [[], []]
+    assert recalled(memory)[0] == {"kept"} and memory.holdings().reports == 2
+    assert not memory.needs_rebuild()
+    [best] = memory.recall(source("kept")[1][0].with_context, 1).passages
+    assert best.similarity == pytest.approx(1, abs=1e-4)

@@ -3,9 +3,9 @@ import json
 import pytest
 
 from tests.fakes.ollama import Says
+from tests.forgetting.home import forget_runs
 from tests.research.web import HEIGHT, TOPIC
 from tests.server.served import read
-from tools.runs.forgetting import forget_runs
 from ui.server.evidence import reply_html
 
 

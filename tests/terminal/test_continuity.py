@@ -102,7 +102,7 @@ def test_a_conversation_goes_on_in_another_process(process, web, home, tmp_path)
     assert (revised["revision"]["of"], revised["status"]) == (newest["id"], "complete")
 
     code, _, err = chat("/forget last")
-    assert (code, "3 versions. Add --yes" in err) == (2, True)
+    assert (code, "3 versions" in err, "Add --yes" in err) == (2, True, True)
     assert chat("/forget last --yes")[0] == 0
     files = [path for path in home.rglob("*") if path.is_file()]
     assert not [
@@ -136,7 +136,9 @@ def test_a_conversation_that_cannot_be_read_is_refused_and_kept(footnote, home, 
     assert (done.code, cause in done.err, file.read_text()) == (1, True, content)
 
 
-@pytest.mark.parametrize("line", ["/save ../x", "/load ../config", "/show ../../x", "/forget"])
+@pytest.mark.parametrize(
+    "line", ["/save ../x", "/load ../config", "/show ../../x", "/forget", "/forget example.org"]
+)
 def test_a_bad_name_is_an_error(footnote, line):
     assert footnote(stdin=f"hello\n{line}\n".encode()).code == 2
 
@@ -159,8 +161,3 @@ def test_it_means_the_report_only_until_the_talk_moves_on(footnote, web, home, o
     assert runs_after("/show", "thanks", "make it shorter") == 2
     assert runs_after("convert it to 3.5") == 2
     assert ollama.chats[-1]["messages"][-1]["content"] == "convert it to 3.5"
-
-
-def test_forgetting_a_page_names_the_conversation_that_quotes_it(footnote, web):
-    lines = (f"Research {TOPIC} depth=1", "/save fish", f"/forget {next(iter(web.pages))}")
-    assert footnote("--no-model", stdin="\n".join(lines).encode()).out.split()[-1] == "fish"

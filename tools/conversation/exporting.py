@@ -8,11 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tools.export.formats import FORMATS, AlreadyExists, Format, format_named, write
+from tools.memory.exports import Exports
 from tools.records.events import EventStream, Exported, Notice
 from tools.records.log import ResearchLog
 from utils.control import Control
-from utils.errors import UsageError
-from utils.home import make_folder
+from utils.errors import StoreError, UsageError
+from utils.home import find_home, make_folder
 
 _NAMES = "|".join(name for each in FORMATS.values() for name in (each.name, *each.aliases))
 _ASKS = re.compile(
@@ -87,6 +88,10 @@ def export(
         if (answer or "").strip().lower() not in ("y", "yes"):
             raise UsageError(f"{error} Name another file, or export with --force.") from None
         warnings = write(log, wanted.format, path, overwrite=True)
+    try:
+        Exports(find_home()).note(path, log.id)
+    except StoreError as error:
+        warnings += (f"/forget may not find {path}. {error}",)
     for warning in warnings:
         events.emit(Notice(warning))
     events.emit(Exported(log.id, wanted.format.name, path))

@@ -1,9 +1,11 @@
 """Conversations on disk, one JSON file each."""
 
 import json
+import os
 import re
 import secrets
-from collections.abc import Callable, Set
+from collections.abc import Callable, Sequence, Set
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
@@ -12,7 +14,9 @@ from pydantic import BaseModel, Field
 from tools.models.messages import Message
 from tools.records.claim import Claim
 from tools.records.source import Source
-from utils.errors import StoreError, UsageError
+from utils.config import Config
+from utils.config_file import load_config
+from utils.errors import ConfigError, StoreError, UsageError
 from utils.home import write_atomically
 from utils.text import shorten
 from utils.versioned import parse_versioned
@@ -21,14 +25,30 @@ CONVERSATION_FORMAT = 1
 _NAME = re.compile(r"\w[\w .-]{0,59}")
 
 
+def is_saving(config: Config) -> bool:
+    """Whether messages are kept. Another Footnote may have switched that off since the start."""
+    with suppress(ConfigError):  # The next start tells of that.
+        return config.save_prompt_history and load_config(config.file)[0].save_prompt_history
+    return config.save_prompt_history
+
+
+def shows(turn: Sequence[Message], runs: Set[str]) -> bool:
+    """Whether any of these runs was shown or exported in a turn."""
+    return any(f"({run})" in message.content for message in turn for run in runs)
+
+
 class Conversation(BaseModel):
-    """`run` is the id of its latest report. `sources` and `claims` are the latest answer's."""
+    """`run` is the id of its latest report. `sources` and `claims` are the latest answer's.
+
+    `prunings` counts how often /forget has taken from it, which tells a chat that has it open.
+    """
 
     format_version: int = CONVERSATION_FORMAT
     turns: list[list[Message]] = []
     run: str | None = Field(default=None, pattern=r"^\w[\w.-]*$")
     sources: list[Source] = []
     claims: list[Claim] = []
+    prunings: int = 0
 
     @property
     def opening(self) -> str:
@@ -37,7 +57,7 @@ class Conversation(BaseModel):
 
     def without(self, runs: Set[str]) -> "Conversation":
         """The conversation without the turns in which these runs were shown."""
-        kept = [t for t in self.turns if not any(f"({i})" in m.content for m in t for i in runs)]
+        kept = [turn for turn in self.turns if not shows(turn, runs)]
         if self.run in runs:
             return Conversation(turns=kept)
         return self.model_copy(update={"turns": kept})
@@ -51,6 +71,7 @@ class Conversations:
         self.name: str | None = None
         self._warn = warn
         self._seen = b""
+        self._prunings = 0
 
     def names(self) -> list[str]:
         """The saved conversations, the latest first."""
@@ -68,10 +89,10 @@ class Conversations:
             raise UsageError("No conversation has been saved yet.")
         raw = self._bytes(name)
         conversation = self._parse(name, raw)
-        self.name, self._seen = name, raw
+        self.name, self._seen, self._prunings = name, raw, conversation.prunings
         return conversation
 
-    def pruned(self, conversation: Conversation) -> Conversation | None:
+    def pruned(self) -> Conversation | None:
         """What is left of the open conversation, if /forget elsewhere has taken from its file."""
         if not (self.name and self._seen):
             return None
@@ -80,8 +101,17 @@ class Conversations:
             return Conversation()
         if not self._is_changed(self.name):
             return None
-        left = self.read(self.name)
-        return self.open(self.name) if all(t in conversation.turns for t in left.turns) else None
+        return self.open(self.name) if self.read(self.name).prunings > self._prunings else None
+
+    def prune(self, name: str, left: Conversation) -> None:
+        """Replace a conversation by what forgetting leaves, in its old place among the others."""
+        if not left.turns:
+            self.remove(name)
+            return
+        changed = _changed(self.path(name))
+        self._write(name, left, self.read(name).prunings + 1)
+        with suppress(OSError):
+            os.utime(self.path(name), ns=(changed, changed))
 
     def save(self, conversation: Conversation) -> None:
         """Write the open conversation, or a new one. What another terminal wrote is kept."""
@@ -91,51 +121,52 @@ class Conversations:
         if not self.name:
             self.name = f"chat_{datetime.now():%Y%m%d_%H%M%S}_{secrets.token_hex(2)}"
             self._seen = b""
-        self.write(self.name, conversation)
+        self._write(self.name, conversation, self._prunings)
 
     def save_as(self, name: str, conversation: Conversation) -> None:
         """Give the open conversation a name. Raises UsageError if that is taken or unfit."""
         if not _NAME.fullmatch(name):
             raise UsageError("A name has up to 60 letters, digits, spaces, dots and dashes.")
-        if name != self.name and self._path(name).exists():
+        if name != self.name and self.path(name).exists():
             raise UsageError(f"{name} is taken. Choose another name, or /forget {name} first.")
         old = self.name if self.name != name else None
         is_ours = old and old.startswith("chat_") and not self._is_changed(old)
         self.name, self._seen = name, b""
-        self.write(name, conversation)
+        self._write(name, conversation, self._prunings)
         if old and is_ours:
             self.remove(old)
-
-    def write(self, name: str, conversation: Conversation) -> None:
-        """Replace a conversation's file."""
-        text = json.dumps(conversation.model_dump(), ensure_ascii=False, indent=1) + "\n"
-        write_atomically(self._path(name), text)
-        if name == self.name:
-            self._seen = text.encode(errors="replace")
 
     def remove(self, name: str) -> None:
         """Delete a conversation."""
         try:
-            self._path(name).unlink(missing_ok=True)
+            self.path(name).unlink(missing_ok=True)
         except OSError as error:
-            raise StoreError(f"Cannot delete {self._path(name)}: {error.strerror}.") from error
+            raise StoreError(f"Cannot delete {self.path(name)}: {error.strerror}.") from error
 
-    def _path(self, name: str) -> Path:
+    def path(self, name: str) -> Path:
+        """Where a conversation lies."""
         return self.folder / f"{name}.json"
+
+    def _write(self, name: str, conversation: Conversation, prunings: int) -> None:
+        values = conversation.model_dump() | {"prunings": prunings}
+        text = json.dumps(values, ensure_ascii=False, indent=1) + "\n"
+        write_atomically(self.path(name), text)
+        if name == self.name:
+            self._seen = text.encode(errors="replace")
 
     def _bytes(self, name: str) -> bytes:
         if name not in self.names():
             raise UsageError(f"There is no conversation {shorten(name, 60)!r}. /load lists them.")
         try:
-            return self._path(name).read_bytes()
+            return self.path(name).read_bytes()
         except OSError as error:
-            raise StoreError(f"Cannot read {self._path(name)}: {error.strerror}.") from error
+            raise StoreError(f"Cannot read {self.path(name)}: {error.strerror}.") from error
 
     def _is_changed(self, name: str) -> bool:
         return name in self.names() and self._bytes(name) != self._seen
 
     def _parse(self, name: str, raw: bytes) -> Conversation:
-        return parse_versioned(raw, Conversation, CONVERSATION_FORMAT, self._path(name))
+        return parse_versioned(raw, Conversation, CONVERSATION_FORMAT, self.path(name))
 
 
 def _changed(path: Path) -> int:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from tools.conversation.history import History
 from tools.conversation.intent import is_small_talk
-from tools.conversation.saved import Conversation, Conversations
+from tools.conversation.saved import Conversation, Conversations, is_saving
 from tools.conversation.typed import SHOW
 from tools.models.messages import Message
 from tools.records.claim import Claim
@@ -14,12 +14,15 @@ from tools.records.log import ResearchLog
 from tools.records.log_store import LogStore, read_log
 from tools.records.source import Origin, Source
 from utils.config import Config
-from utils.errors import StoreError
+from utils.errors import StoreError, UsageError
 from utils.text import shorten
 
 
 class ChatState:
-    """`sources` and `claims` are those of the latest report or cited answer."""
+    """`sources` and `claims` are those of the latest report or cited answer.
+
+    `saves` says whether the turn in hand is written. One never is while `may_save` is false.
+    """
 
     def __init__(self, config: Config, warn: Callable[[str], None]) -> None:
         self.saved = Conversations(config.home, warn)
@@ -29,9 +32,11 @@ class ChatState:
         self.claims: list[Claim] = []
         self._logs = LogStore(config.home)
         self._warn = warn
-        self._saves = config.save_prompt_history
+        self.saves = self.may_save = config.save_prompt_history
+        self._config = config
+        self._has_unsaved = False
         self._has_failed = False
-        self._runs: set[str] = set()  # Those on disk when the latest turn ended.
+        self._seen: dict[str, int] = {}  # The logs on disk at the latest turn, with their times.
 
     @property
     def is_about_report(self) -> bool:
@@ -54,11 +59,37 @@ class ChatState:
         """Go on from a saved conversation."""
         self.history, self.report = History(conversation.turns), None
         self.sources, self.claims = conversation.sources, conversation.claims
+        self._seen = self._logs.times()
         if conversation.run:
             try:
                 self.report = read_log(self._logs.path(conversation.run))
             except StoreError as error:
                 self._warn(f"The conversation's report cannot be followed up. {error}")
+
+    def take_over(self, other: "ChatState") -> None:
+        """Go on with the conversation of a chat that had other settings."""
+        self.history, self.report = other.history, other.report
+        self.sources, self.claims = other.sources, other.claims
+        self.saved, self._has_unsaved, self._seen = other.saved, other._has_unsaved, other._seen
+
+    def begin_turn(self) -> bool:
+        """Let go of what this turn must not write to the disk. Returns whether there was any."""
+        has_dropped = self.drop_forgotten()
+        self.saves = self.may_save and is_saving(self._config)
+        if not (self.saves and self._has_unsaved):
+            return has_dropped
+        # Leaving them out of the file is not enough, since the model could repeat them.
+        self._has_unsaved = False
+        try:
+            saved = self.saved.open(self.saved.name) if self.saved.name else Conversation()
+        except (StoreError, UsageError) as error:
+            self._warn(f"This chat goes on under a new name. {error}")
+            saved, self.saved.name = Conversation(), None
+        if saved.turns == self.history.turns:
+            return has_dropped
+        self._warn("Conversations are saved again, so what was said meanwhile has left this one.")
+        self.adopt(saved)
+        return True
 
     def drop_forgotten(self, quietly: bool = False) -> bool:
         """Let go of what another process has forgotten, so that it is never written back.
@@ -67,9 +98,12 @@ class ChatState:
         """
         before, left = self.conversation, None
         with suppress(StoreError):  # Saving the turn will tell of that.
-            left = self.saved.pruned(before)
-        left = (left or before).without(self._runs - set(self._logs.ids()))
+            left = self.saved.pruned()
+        now = self._logs.times()
+        left = (left or before).without(self._seen.keys() - now.keys())
         if left == before:
+            if left.run and self._seen.get(left.run) != now.get(left.run):
+                self.adopt(left)  # Its report may have lost something that no turn shows.
             return False
         if not quietly:
             self._warn("What was forgotten elsewhere has left this conversation too.")
@@ -90,7 +124,7 @@ class ChatState:
 
     def reopen(self, log: ResearchLog) -> None:
         """Make an earlier report the conversation's latest."""
-        self.drop_forgotten()
+        self.begin_turn()
         if log.report and not (self.is_about_report and log == self.report):
             self.cite(log.sources, log.claims, log)
             asked = Message("user", SHOW + shorten(log.topic, 200))
@@ -99,14 +133,20 @@ class ChatState:
     def add(self, turn: Sequence[Message], origin: Origin) -> None:
         """Keep a finished turn. `origin` is that of all that the user did not write."""
         self.history.add([m if m.role == "user" else replace(m, origin=origin) for m in turn])
-        self._runs = set(self._logs.ids())
-        if self._saves:
+        self._seen = self._logs.times()
+        self._has_unsaved |= not self.saves
+        if self.saves:
             try:
                 self.saved.save(self.conversation)
             except StoreError as error:
                 if not self._has_failed:
                     self._warn(f"The conversation is not being saved. {error}")
                 self._has_failed = True
+
+
+def is_digest(text: str) -> bool:
+    """Whether a message is what `digest_of` gives, in this release or an earlier one."""
+    return text.startswith(("I showed you a report on “", "The research on “"))
 
 
 def digest_of(log: ResearchLog) -> str:

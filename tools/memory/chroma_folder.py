@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from chromadb.config import System
 
 _FILE = "chroma.sqlite3"
+_SAVED = "index_metadata.pickle"
 _OF_THE_DISK = ("full", "no space", "readonly", "read-only", "permission", "locked", "disk i/o")
 # Every write passes through the queue. Opening the store changes the file too, but not this.
 _GENERATION = "SELECT id FROM collections UNION ALL SELECT max(seq_id) FROM embeddings_queue"
@@ -99,6 +100,12 @@ class ChromaFolder:
             self._blank_unused_vectors()
         self._seen = self._generation()
 
+    def has_saved_vectors(self, collection: str) -> bool:
+        """Whether a collection's vectors have left the queue for files, which keep deleted ones."""
+        with self._file() as file:
+            segments = file.execute("SELECT id FROM segments WHERE collection = ?", [collection])
+            return any((self._folder / name / _SAVED).exists() for (name,) in segments)
+
     def scrub(self) -> None:
         """Remove what Chroma has left behind of deleted entries and collections."""
         self.close()
@@ -173,7 +180,7 @@ class ChromaFolder:
 
         It does not use them before it first saves vectors, and then writes the pickle too.
         """
-        new = [f for f in self._vector_folders() if not (f / "index_metadata.pickle").exists()]
+        new = [f for f in self._vector_folders() if not (f / _SAVED).exists()]
         if not new:
             return
         with suppress(sqlite3.Error), self._file() as file:

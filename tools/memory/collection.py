@@ -5,7 +5,7 @@ from __future__ import annotations
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from tools.memory.chroma_folder import ChromaFolder
 from tools.memory.chroma_server import ChromaServer
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from filelock import BaseFileLock
 
 INDEX_FORMAT = 1
+COSINE: Any = {"hnsw": {"space": "cosine"}}
 _LOCK_SECONDS = 60
 _CLOSE_SECONDS = 5
 
@@ -105,7 +106,7 @@ class Access:
             if collection is None:
                 model = api.get_or_create_collection(
                     self.name,
-                    configuration={"hnsw": {"space": "cosine"}},
+                    configuration=COSINE,
                     metadata={"format_version": INDEX_FORMAT, "embedding_model": self._model},
                 )
                 collection = Collection(api, model, embedding_function=None)

@@ -121,6 +121,11 @@ class DocumentStore:
         select = "SELECT url, content_hash, json_extract(info, '$.origin') FROM readings"
         return [Held(url, key, kind == "local") for url, key, kind in self._database.rows(select)]
 
+    def hashes_at(self, url: str) -> list[str]:
+        """The documents that were read at exactly this address."""
+        select = "SELECT content_hash FROM readings WHERE url = ?"
+        return [key for (key,) in self._database.rows(select, url)]
+
     def among(self, hashes: Collection[str]) -> set[str]:
         """Those of these documents that are kept."""
         select = (

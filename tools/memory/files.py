@@ -111,11 +111,6 @@ class FileStore:
                 "INSERT INTO files (url, stamp, problem) VALUES (?, ?, ?)", (url, stamp, problem)
             )
 
-    def forget(self, url: str) -> None:
-        """Remove all that is kept of a file."""
-        with self._database.transaction() as database:
-            _delete(database, url)
-
     def erase(self, urls: Collection[str]) -> None:
         """Forget files, and leave no trace of them in the store's file."""
         if local := [url for url in urls if url.startswith("file:")]:
@@ -134,6 +129,8 @@ class FileStore:
 
     def get(self, url: str) -> Document | None:
         """A file's text."""
+        if not self._database.exists:
+            return None
         with self._database.transaction() as database:
             row = database.execute(
                 "SELECT info, blocks, truncated FROM files WHERE url = ? AND problem IS NULL",

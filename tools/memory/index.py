@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from tools.memory.chroma_folder import ChromaFolder
 from tools.memory.chroma_server import ChromaServer
-from tools.memory.collection import Access, Foreign, OtherModel
+from tools.memory.collection import COSINE, Access, Foreign, OtherModel
 from tools.memory.entries import Entry, EntryKind
 from utils.config import Config
 from utils.database import Damaged
@@ -173,7 +173,8 @@ class VectorIndex:
             try:
                 with access.api(place) as api:
                     others = api.list_collections() if every_collection else []
-                    for name in {access.name, *(other.name for other in others)}:
+                    names = {access.name, *(other.name for other in others)}
+                    for name in names:
                         with suppress(Foreign):
                             collection = access.find(api, name)
                             if collection and wanted is None:
@@ -181,6 +182,9 @@ class VectorIndex:
                             elif collection and wanted:
                                 _delete(collection, wanted)
                 if place is access.folder:
+                    for name in names if wanted else ():
+                        with suppress(Foreign):
+                            self._write_anew(name)
                     with access.locked():
                         access.folder.scrub()
             except Damaged:
@@ -190,6 +194,32 @@ class VectorIndex:
                     raise
                 # What cannot be taken out of a damaged index goes with the whole of it.
                 self._erase(place, None, every_collection)
+
+    def _write_anew(self, name: str) -> None:
+        """Chroma only marks a vector as deleted, so the others move to a collection without it."""
+        from chromadb import Collection as Chroma
+
+        access = self._access
+        with access.api(access.folder) as api:
+            old = access.find(api, name)
+            if not (old and access.folder.has_saved_vectors(str(old.id))):
+                return
+            pages: list[Any] = [
+                old.get(
+                    limit=_BATCH, offset=start, include=["embeddings", "documents", "metadatas"]
+                )
+                for start in range(0, old.count(), _BATCH)
+            ]
+            metadata = dict(old.metadata)
+            api.delete_collection(name)
+            # If this is cut off, the next run makes up for the rest.
+            made = api.create_collection(
+                name, configuration=COSINE, metadata=metadata | {"unfinished": True}
+            )
+            new = Chroma(api, made, embedding_function=None)
+            for page in pages:
+                new.add(page["ids"], page["embeddings"], page["metadatas"], page["documents"])
+            new.modify(metadata={"unfinished": False} | metadata)
 
 
 def batches(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:

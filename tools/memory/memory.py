@@ -91,7 +91,9 @@ class Memory:
                 self._index.remove_documents(gone)
             self._indexer.add(pending)
         except StoreError as error:
-            self._queue(pending)  # The store may be back by the next run.
+            # The store may be back by the next run. A report may be forgotten by then, and is
+            # left to the rebuild, which reads the logs.
+            self._queue([each for each in pending if each.entry.kind == "source"])
             self._index.mark_behind()
             return self._problems.if_new("Nothing was indexed.", error)
         return []
@@ -143,6 +145,18 @@ class Memory:
     def urls(self) -> list[str]:
         """Every address of a document, a file or a failure on record. Raises StoreError."""
         return self._stores.urls()
+
+    def with_copies(self, urls: Collection[str]) -> set[str]:
+        """These addresses, and all others at which the same text was read. Raises StoreError."""
+        return self._stores.with_copies(urls)
+
+    def texts_at(self, url: str) -> list[str]:
+        """All that is kept from an address or a file, its title first. Raises StoreError."""
+        return list(self._stores.texts_at(url))
+
+    def mark_behind(self) -> None:
+        """Have the next run index what is missing."""
+        self._index.mark_behind()
 
     def forget(self, urls: Collection[str], run_ids: Collection[str]) -> int:
         """Erase the text read at these addresses, with its copies elsewhere, and these reports.

@@ -1,7 +1,7 @@
 """All of memory's stores at once: what they hold, and forgetting it."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 from tools.memory.documents import DOCUMENTS_FILE, DocumentStore
 from tools.memory.experience import EXPERIENCE_FILE, Experience
@@ -46,16 +46,29 @@ class Stores:
         failed = (failure.url for failure in self.experience.failures())
         return sorted({*read, *self._files.urls(), *failed})
 
+    def with_copies(self, urls: Collection[str]) -> set[str]:
+        """These addresses, and all others at which the same text was read."""
+        pages, held = {canonical_url(url) for url in urls}, self.documents.held()
+        hashes = {each.content_hash for each in held if canonical_url(each.url) in pages}
+        return {*urls, *(each.url for each in held if each.content_hash in hashes)}
+
+    def texts_at(self, url: str) -> Iterator[str]:
+        """The title, and then the headings and text, of all that is kept from an address."""
+        documents = list(map(self.documents.get, self.documents.hashes_at(url)))
+        for document in filter(None, [*documents, self._files.get(url)]):
+            yield document.info.title
+            yield from dict.fromkeys(name for block in document.blocks for name in block.headings)
+            yield document.text
+
     def forget(self, urls: Collection[str], run_ids: Collection[str]) -> int:
         """Erase these addresses' documents and these runs' reports. Returns how many documents.
 
         The documents go last, so that after a failure the same request finds them again.
         """
-        pages = {canonical_url(url) for url in urls}
         with self.index.locked():
-            held = self.documents.held()
+            pages, held = {canonical_url(url) for url in urls}, self.documents.held()
             hashes = {each.content_hash for each in held if canonical_url(each.url) in pages}
-            gone = {*urls, *(each.url for each in held if each.content_hash in hashes)}
+            gone = self.with_copies(urls)
             sites_left = {site_of(each.url) for each in held if each.content_hash not in hashes}
             files = set(urls).intersection(self._files.urls(read=True))
             count = len(hashes) + len(files - {each.url for each in held})

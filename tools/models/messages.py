@@ -49,7 +49,7 @@ class ToolCall:
 
 @dataclass(frozen=True)
 class Message:
-    """One message of a conversation."""
+    """One message of a conversation. A short answer `cites` the addresses that it rests on."""
 
     role: Literal["system", "user", "assistant", "tool"]
     content: str
@@ -57,6 +57,7 @@ class Message:
     tool_calls: tuple[ToolCall, ...] = ()
     tool_name: str = ""
     origin: Origin = "public"
+    cites: tuple[str, ...] | None = None
 
     @property
     def tokens(self) -> int:

@@ -3,9 +3,10 @@
 import errno
 import os
 import stat
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+from urllib.parse import unquote_to_bytes
 
 from utils.control import Control
 from utils.errors import UsageError
@@ -53,6 +54,25 @@ def find_files(path: Path, own: Collection[Path], control: Control) -> Found:
             seen.add(real)
             folders += reversed(_look_into(folder, found))
     return found
+
+
+def narrowed(roots: Iterable[Path], gone: Collection[Path], left: Collection[Path]) -> list[Path]:
+    """Paths that lead to the files that are `left`, as the roots do, and to none that is `gone`."""
+    spoilt = {folder for path in gone for folder in (path, *path.parents)}
+    paths = []
+    for root in roots:
+        real = Path(os.path.realpath(root))
+        if not gone or spoilt.isdisjoint((root, real)):
+            paths += [] if any(real.is_relative_to(path) for path in gone) else [root]
+            continue
+        for file in sorted(file for file in left if file.is_relative_to(real)):
+            paths += [path for path in (file, *file.parents) if path not in spoilt][-1:]
+    return list(dict.fromkeys(paths))
+
+
+def path_of(url: str) -> Path:
+    """The path in a file's address."""
+    return Path(os.fsdecode(unquote_to_bytes(url.removeprefix("file://"))))
 
 
 def shown(path: Path | str) -> str:

@@ -74,6 +74,14 @@ class LogStore:
         stems = (path.stem for path in self.folder.glob("research_*.json"))
         return sorted(stems, key=lambda stem: (stem[:24], len(stem), stem), reverse=True)
 
+    def times(self) -> dict[str, int]:
+        """When each log was last written."""
+        times = {}
+        for run_id in self.ids():
+            with suppress(OSError):  # Deleted meanwhile.
+                times[run_id] = self.path(run_id).stat().st_mtime_ns
+        return times
+
     def all(self, warn: Callable[[str], None], migrate: bool = True) -> Iterator[ResearchLog]:
         """The logs, the latest first. One that cannot be read is passed over with a warning.
 

@@ -1,1 +1,1 @@
-"""Runs as saved things: start, resume, follow up, list and forget them."""
+"""Runs as saved things: start, resume, follow up and list them."""

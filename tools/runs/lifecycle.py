@@ -23,6 +23,7 @@ from tools.research.workbook import Workbook
 from tools.runs.release_1 import upgrade
 from tools.runs.upkeep import catch_up, learn_from, rebuild_index
 from tools.search.profiles import named_profile
+from utils.at_work import at_work
 from utils.control import Control
 from utils.errors import Cancelled, ModelError, StoreError, UsageError
 
@@ -32,9 +33,10 @@ Work = Callable[[Desk, RunSettings], str | None]
 
 def research(parts: Parts, args: ResearchArgs, control: Control) -> ResearchLog:
     """Research a topic and return its log."""
-    log = prepare(parts, args)
-    with _workbook(parts, log).held():
-        return _carry_out(parts, log, control, partial(run, conversation=args.conversation))
+    with at_work(parts.config.home, control):
+        log = prepare(parts, args)
+        with _workbook(parts, log).held():
+            return _carry_out(parts, log, control, partial(run, conversation=args.conversation))
 
 
 def prepare(parts: Parts, args: ResearchArgs) -> ResearchLog:
@@ -57,7 +59,7 @@ def prepare(parts: Parts, args: ResearchArgs) -> ResearchLog:
 def resume(parts: Parts, log: ResearchLog, control: Control) -> ResearchLog:
     """Carry a run on from its last finished step. A finished one is only shown."""
     if log.is_unfinished:
-        with _workbook(parts, log).held():
+        with at_work(parts.config.home, control), _workbook(parts, log).held():
             log = _as_saved(parts, log)  # Another Footnote may have got further meanwhile.
             if log.is_unfinished:
                 return _carry_on(parts, log, control)
@@ -72,12 +74,13 @@ def revise(
     parts: Parts, earlier: ResearchLog, args: ReviseArgs, control: Control, whole: bool = False
 ) -> ResearchLog:
     """Follow a report up, in a run of its own. Unless `whole`, only what changed is shown."""
-    earlier = _as_saved(parts, earlier)
-    log = _follow_up_log(parts, earlier, args, control)
-    with _as_before(parts, log, control) as own:
-        parts.logs.start(log)
-        with _workbook(parts, log).held():
-            return _carry_out(own, log, control, partial(_follow_up, earlier, whole))
+    with at_work(parts.config.home, control):
+        earlier = _as_saved(parts, earlier)
+        log = _follow_up_log(parts, earlier, args, control)
+        with _as_before(parts, log, control) as own:
+            parts.logs.start(log)
+            with _workbook(parts, log).held():
+                return _carry_out(own, log, control, partial(_follow_up, earlier, whole))
 
 
 def _carry_on(parts: Parts, log: ResearchLog, control: Control) -> ResearchLog:

@@ -14,6 +14,7 @@ from tools.research.gather.intake import passages_of
 from tools.research.gather.supply import MEMORY
 from tools.research.workbook import Workbook, is_in_use
 from tools.search.profiles import GENERAL
+from utils.at_work import at_work
 from utils.control import Control
 from utils.errors import StoreError, UsageError
 from utils.urls import site_of
@@ -62,7 +63,8 @@ def rebuild_index(parts: Parts, control: Control) -> int:
 
     logs = (log for log in parts.logs.all(parts.warn) if log.report and not log.revision)
     reports = ((log.id, log.topic, _sections(log)) for log in logs)
-    return parts.memory.rebuild(partial(passages_of, parts), reports, control, progress)
+    with at_work(parts.config.home, control):
+        return parts.memory.rebuild(partial(passages_of, parts), reports, control, progress)
 
 
 def _sections(log: ResearchLog) -> list[str]:

@@ -19,6 +19,7 @@ from ui.arguments import version
 from ui.mcp.jobs import Jobs
 from ui.mcp.results import Result
 from ui.mcp.tools import OFFERS, Offer
+from utils.at_work import at_work
 from utils.control import Control
 from utils.errors import Cancelled, FootnoteError
 from utils.text import printable, shorten
@@ -70,7 +71,8 @@ def _server(parts: Parts, jobs: Jobs, say: Say) -> Server[Any]:
 
         def work(control: Control) -> Result:
             try:
-                return offer.work(parts, args, control)
+                with at_work(parts.config.home, control):
+                    return offer.work(parts, args, control)
             except Exception as error:  # Said here, as a cancelled call gets no reply.
                 say(f"{call.name}: {_cause(error)}")
                 raise

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from chat import Chat
+from tools.conversation.saved import is_saving
 from tools.models.messages import Message
 from tools.parts import Parts
 from tools.records import events
@@ -56,7 +57,8 @@ class Conversation:
         about = self.runs.log(request.about) if request.about else None
         if about and not about.report:
             raise NotNow(f"{about.id} has no report to follow up.")
-        return self._jobs.submit(lambda: Turn(self, next(self._numbers), request, about))
+        may_save = is_saving(self._jobs.config)  # As it is now, and not when its turn comes.
+        return self._jobs.submit(lambda: Turn(self, next(self._numbers), request, about, may_save))
 
     def history(self) -> list[ChatMessage]:
         """What the user and Footnote have said."""
@@ -67,7 +69,8 @@ class Conversation:
         """Let go of the turns that /forget in a terminal has deleted, unless a turn is at work."""
         if self._chat_lock.acquire(blocking=False):
             try:
-                self._drop_forgotten(quietly=True)
+                if self._chat and self._chat.state.drop_forgotten(quietly=True):
+                    self._drop_from_feed(self._chat)
             finally:
                 self._chat_lock.release()
 
@@ -84,11 +87,13 @@ class Conversation:
         self.feed.forget(lambda message: True)
 
     @contextmanager
-    def chat_for(self, number: int, parts: Parts) -> Iterator[Chat]:
+    def chat_for(self, number: int, parts: Parts, may_save: bool) -> Iterator[Chat]:
         """The chat, for the length of one turn."""
         with self._chat_lock:
             chat = self._chat_on(parts)
-            self._drop_forgotten(quietly=False)
+            chat.state.may_save = may_save
+            if chat.state.begin_turn():
+                self._drop_from_feed(chat)
             before = len(chat.state.history.turns)
             try:
                 yield chat
@@ -96,12 +101,11 @@ class Conversation:
                 if len(turns := chat.state.history.turns) > before:
                     self._kept[number] = turns[-1]
 
-    def _drop_forgotten(self, quietly: bool) -> None:
-        if (chat := self._chat) and chat.state.drop_forgotten(quietly):
-            turns = chat.state.history.turns
-            self._kept = {number: turn for number, turn in self._kept.items() if turn in turns}
-            left = {*self._kept, *(turn.number for turn in self._turns())}
-            self.feed.forget(lambda message: message.details["turn"] not in left)
+    def _drop_from_feed(self, chat: Chat) -> None:
+        turns = chat.state.history.turns
+        self._kept = {number: turn for number, turn in self._kept.items() if turn in turns}
+        left = {*self._kept, *(turn.number for turn in self._turns())}
+        self.feed.forget(lambda message: message.details["turn"] not in left)
 
     def _chat_on(self, parts: Parts) -> Chat:
         """The chat, carried over to other parts if the settings have changed."""
@@ -110,8 +114,7 @@ class Conversation:
             return old
         self._chat = chat = Chat(parts)
         if old:
-            chat.state.adopt(old.state.conversation)
-            chat.state.saved = old.state.saved
+            chat.state.take_over(old.state)
         return chat
 
     def _turns(self) -> list["Turn"]:
@@ -122,7 +125,12 @@ class Turn:
     """`feed` has this turn's messages alone, and ends with `done` or `error`."""
 
     def __init__(
-        self, owner: Conversation, number: int, request: ChatRequest, about: ResearchLog | None
+        self,
+        owner: Conversation,
+        number: int,
+        request: ChatRequest,
+        about: ResearchLog | None,
+        may_save: bool,
     ) -> None:
         # A client that only waits for the reply would never see a question, nor a plan.
         self.control = Control(self._ask if request.ask_questions else None)
@@ -133,6 +141,7 @@ class Turn:
         self.number = number
         self._text = printable(request.content)
         self._about = about
+        self._may_save = may_save
         self._run: LiveRun | None = None
         self._streamed = ""
         self._results: list[str] = []
@@ -143,7 +152,7 @@ class Turn:
 
     def work(self, parts: Parts) -> None:
         """Take the turn."""
-        with self._owner.chat_for(self.number, parts) as chat:
+        with self._owner.chat_for(self.number, parts, self._may_save) as chat:
             if self._about:
                 chat.state.reopen(self._about)
             cited = chat.state.claims

@@ -9,6 +9,7 @@ from tools.parts import Parts
 from tools.records.events import Event
 from ui.server.problems import Busy, explain
 from ui.server.workshop import Workshop
+from utils.config import Config
 from utils.control import Control
 from utils.errors import Cancelled, FootnoteError
 
@@ -46,6 +47,11 @@ class Jobs:
         self._changed = threading.Condition()
         self._thread = threading.Thread(target=self._work, name="jobs", daemon=True)
         self._thread.start()
+
+    @property
+    def config(self) -> Config:
+        """The settings as they are now."""
+        return self._workshop.parts.config
 
     @property
     def queued(self) -> list[Job]:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
+from tools.memory.exports import EXPORTS_FOLDER
 from tools.parts import Parts
 from tools.records.events import EventStream
 from utils.config import Config
@@ -27,7 +28,7 @@ class Workshop:
     """`parts` are those of the latest settings. The first ones are the caller's to close."""
 
     def __init__(self, parts: Parts, say: Callable[[str], None]) -> None:
-        parts.export_folder = parts.config.home / "exports"
+        parts.export_folder = parts.config.home / EXPORTS_FOLDER
         self.parts = self._first = parts
         self._say = say
         self._in_use: Parts | None = None

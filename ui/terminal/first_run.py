@@ -15,7 +15,7 @@ from tools.models.ollama import Ollama
 from ui.terminal.screen import Screen
 from utils.config import Config
 from utils.errors import ModelError, ModelMissing, ModelUnreachable
-from utils.home import make_folder
+from utils.home import OLLAMA_LOG, make_folder
 from utils.text import one_line, shorten
 
 GET_OLLAMA = "Get it from https://ollama.com/download"
@@ -92,7 +92,7 @@ def _agrees(screen: Screen, question: str) -> bool:
 
 
 def _start(program: str, ollama: Ollama, config: Config, screen: Screen) -> None:
-    log = config.path("ollama.log")
+    log = config.path(OLLAMA_LOG)
     try:
         make_folder(log.parent)
         log.touch(0o600)

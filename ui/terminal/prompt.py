@@ -1,8 +1,8 @@
 """The line editor of the chat."""
 
 import os
-import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import AsyncGenerator, Callable, Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from prompt_toolkit import PromptSession
@@ -14,15 +14,15 @@ from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.output import create_output
 
+from tools.conversation.prompt_history import HISTORY_FILE
+from tools.conversation.saved import is_saving
 from ui.terminal.blocks import block_is_open
 from ui.terminal.screen import Screen
 from utils.config import Config
-from utils.errors import StoreError
-from utils.home import make_folder, write_atomically
+from utils.home import make_folder
 from utils.text import printable
 
 Suggest = Callable[[str], Iterable[tuple[str, str]]]
-HISTORY_FILE = "prompt_history"
 
 
 class Prompt:
@@ -35,7 +35,7 @@ class Prompt:
     def __init__(
         self,
         screen: Screen,
-        history_file: Path | None,
+        config: Config,
         suggest: Suggest,
         typing: Callable[[str], None],
     ) -> None:
@@ -46,7 +46,7 @@ class Prompt:
             multiline=True,
             prompt_continuation="... ",
             placeholder=[("fg:ansibrightblack", "Send a message (/? for help)")],
-            history=self._history(history_file),
+            history=self._history(config),
             completer=_Completer(suggest),
             complete_while_typing=False,
             complete_in_thread=True,
@@ -71,9 +71,10 @@ class Prompt:
         except EOFError:
             return None
 
-    def _history(self, file: Path | None) -> History:
-        if file is None:
+    def _history(self, config: Config) -> History:
+        if not config.save_prompt_history:
             return InMemoryHistory()
+        file = config.path(HISTORY_FILE)
         try:
             make_folder(file.parent)
             os.close(os.open(file, os.O_CREAT | os.O_RDWR, 0o600))
@@ -82,30 +83,29 @@ class Prompt:
         except OSError as error:
             self._problems.append(_not_saved(file, error))
             return InMemoryHistory()
-        return _PrivateHistory(file, self._problems.append)
-
-
-def forget_prompts(config: Config, is_meant: Callable[[str], bool]) -> None:
-    """Take messages out of the prompt history on disk. Raises StoreError."""
-    file = config.path(HISTORY_FILE)
-    try:
-        # Each entry is a line with its time, and its own lines after a "+" each.
-        entries = re.split(r"(?m)^(?=# )", file.read_text("utf-8", "replace"))
-    except FileNotFoundError:
-        return
-    except OSError as error:
-        raise StoreError(f"Cannot read {file}: {error.strerror}.") from error
-    kept = (e for e in entries if not is_meant("\n".join(re.findall(r"(?m)^\+(.*)", e))))
-    write_atomically(file, "".join(kept))
+        return _PrivateHistory(file, config, self._problems.append)
 
 
 class _PrivateHistory(FileHistory):
-    def __init__(self, file: Path, warn: Callable[[str], None]) -> None:
+    def __init__(self, file: Path, config: Config, warn: Callable[[str], None]) -> None:
         super().__init__(file)
         self._file = file
+        self._config = config
         self._warn: Callable[[str], None] | None = warn
+        self._stored: list[str] = []
+
+    def load(self) -> AsyncGenerator[str, None]:
+        """Before each prompt. What /forget has taken from the file is not offered again."""
+        with suppress(OSError):
+            stored = list(self.load_history_strings())
+            gone = {*self._stored} - {*stored}
+            self._loaded_strings = [text for text in self._loaded_strings if text not in gone]
+            self._stored = stored
+        return super().load()
 
     def store_string(self, string: str) -> None:
+        if not is_saving(self._config):
+            return
         try:
             self._file.touch(0o600)  # It may have been deleted since the start.
             super().store_string(printable(string))

@@ -74,6 +74,7 @@ class Repl:
         try:
             if found := slash.find(text):
                 command, argument = found
+                self._session.chat.state.drop_forgotten()  # /save and /export would write it back.
                 command.run(self._session, argument)
             elif (message := unquoted(text)).strip():
                 self._worker.run(partial(self._session.chat.reply, message), "Working")
@@ -84,12 +85,11 @@ class Repl:
         return 0
 
     def _editor(self) -> Callable[[], str | None]:
-        from ui.terminal.prompt import HISTORY_FILE, Prompt
+        from ui.terminal.prompt import Prompt
 
         config = self._session.parts.config
-        history = config.path(HISTORY_FILE) if config.save_prompt_history else None
         suggest = partial(slash.suggest, self._session)
-        prompt = Prompt(self._screen, history, suggest, self._session.chat.expect)
+        prompt = Prompt(self._screen, config, suggest, self._session.chat.expect)
         return partial(prompt.read, self._warm_up)
 
     def _read_plainly(self) -> str | None:

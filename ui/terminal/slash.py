@@ -289,7 +289,7 @@ COMMANDS = (
         "/forget",
         "WHAT",
         "Delete a run, conversation, site, file or all",
-        _later("remembering", "forget_command"),
+        _later("forgetting", "forget_command"),
         choices=_runs,
     ),
     Command("/clear", "", "Begin a new conversation", _clear),

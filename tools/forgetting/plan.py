@@ -1,0 +1,277 @@
+"""Work out what forgetting will delete and change. Nothing is touched here."""
+
+import json
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Set
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from tools.conversation.prompt_history import typed_messages
+from tools.conversation.saved import Conversation, Conversations
+from tools.export.formats import FORMATS
+from tools.forgetting import conversations, logs, prompts
+from tools.forgetting.traces import Target, Traces, names_in_words
+from tools.memory.exports import Exports
+from tools.parts import Parts
+from tools.reading.folders import path_of
+from tools.records.log import ResearchLog
+from tools.records.log_store import read_log
+from tools.records.source import Source
+from utils.database import Damaged
+from utils.errors import StoreError
+from utils.urls import canonical_url
+
+_OWN_ID = re.compile(r"research_\d{8}_\d{6}(?:_\d+)?")
+
+
+@dataclass
+class Plan:
+    """`runs` go whole, and have None if their log cannot be read. `logs` replace their old selves.
+
+    A conversation with no turn left is deleted. `prune` does the same to one that is not saved.
+    `left` are the files that stay although they may hold what is forgotten, each with the reason.
+    """
+
+    prune: Callable[[Conversation], Conversation] = field(compare=False)
+    everything: bool = False
+    runs: dict[str, ResearchLog | None] = field(default_factory=dict)
+    logs: dict[str, ResearchLog] = field(default_factory=dict)
+    sentences: dict[str, int] = field(default_factory=dict)  # That each changed report loses.
+    workbooks: set[str] = field(default_factory=set)
+    urls: set[str] = field(default_factory=set)
+    addresses: set[str] = field(default_factory=set)  # To erase in case anything is left of them.
+    conversations: dict[str, Conversation] = field(default_factory=dict)
+    typed: set[str] = field(default_factory=set)
+    exports: list[Path] = field(default_factory=list)
+    left: dict[Path, str] = field(default_factory=dict)
+
+
+class Planner:
+    """Reads the home once. Its methods raise StoreError if a store cannot be read."""
+
+    def __init__(self, parts: Parts) -> None:
+        self._parts, self._home = parts, parts.config.home
+        self._saved = Conversations(self._home, parts.warn)
+        self._typed = typed_messages(self._home)
+        self._unread: list[Path] = []
+        self.logs: dict[str, ResearchLog] = {}
+        self._chats: dict[str, Conversation] = {}
+        for run_id in parts.logs.ids():
+            with suppress(StoreError):
+                if (log := read_log(parts.logs.path(run_id))).id == run_id:  # Else it is a copy.
+                    self.logs[run_id] = log
+            self._unread += [] if run_id in self.logs else [parts.logs.path(run_id)]
+        for name in self._saved.names():
+            try:
+                self._chats[name] = self._saved.read(name)
+            except StoreError:
+                self._unread.append(self._saved.path(name))
+
+    def everything(self) -> Plan:
+        """All runs, conversations, typed messages and exports, and all of memory."""
+        store, plan = self._parts.logs, Plan(lambda _: Conversation(), everything=True)
+        stems = {
+            path.stem
+            for path in store.folder.glob("research_*.*")
+            if path.suffix in (".json", ".md")
+        }
+        plan.runs = {
+            run: self.logs.get(run) for run in stems if run in self.logs or _OWN_ID.fullmatch(run)
+        }
+        plan.workbooks = {folder.name for folder in store.work.glob("research_*")}
+        plan.conversations = dict.fromkeys(self._saved.names(), Conversation())
+        plan.typed = set(self._typed)
+        self._add_exports(plan, lambda run, path: True)
+        ours = {
+            *plan.exports,
+            *(store.path(run).with_suffix(end) for run in plan.runs for end in (".json", ".md")),
+            *map(self._saved.path, plan.conversations),
+        }
+        for path in (*store.folder.glob("[!.]*"), *self._saved.folder.glob("[!.]*")):
+            if path not in ours:
+                plan.left.setdefault(path, "Footnote did not write it")
+        return plan
+
+    def runs(self, ids: Collection[str]) -> Plan:
+        """These runs in all their versions, with the sources that nothing else has read."""
+        firsts = set(map(self._first_version, ids))
+        versions = (run for run in self.logs if self._first_version(run) in firsts)
+        runs = {run: self.logs.get(run) for run in sorted({*ids, *versions})}
+        plan = Plan(partial(conversations.without_runs, runs=runs), runs=runs)
+        others = [log for log in self.logs.values() if log.id not in runs]
+        for log in others:
+            if log.recalled and any(run.id in runs for run in log.recalled.runs):
+                kept = [run for run in log.recalled.runs if run.id not in runs]
+                recalled = log.recalled.model_copy(update={"runs": kept})
+                plan.logs[log.id] = log.model_copy(update={"recalled": recalled})
+                # The first release planned with the queries of the runs that it recalled.
+                if any(q.kind == "memory" for record in log.rounds for q in record.questions):
+                    plan.left[self._parts.logs.path(log.id)] = "it took queries over from memory"
+        topics = {log.topic for log in runs.values() if log}
+        asked = {log.revision.request for log in runs.values() if log and log.revision}
+
+        def is_meant(typed: str) -> bool:
+            named = prompts.argument_of(typed, "/show", "/resume", "/graph", "/history", "/forget")
+            if len(named) > 3 and any(run.endswith(named) for run in runs):
+                return True
+            if prompts.holds_topic(typed, {log.topic for log in others} - topics):
+                return False
+            return typed.strip() in asked or prompts.holds_topic(typed, topics)
+
+        chats = self._add_conversations(plan, is_meant)
+        shared = {url for log in others for url in self._addresses(log.id)}
+        shared |= _cited(chats.values())
+        shared = set(map(canonical_url, self._parts.memory.with_copies(shared)))
+        read = (url for run in runs for url in self._addresses(run))
+        plan.urls = {url for url in read if canonical_url(url) not in shared}
+        # Only the JSON of a run says what it recalled.
+        self._add_exports(
+            plan, lambda run, p: run in runs or (run in plan.logs and p.suffix == ".json")
+        )
+        for name, chat in chats.items():
+            if any(names_in_words(m.content, topics) for turn in chat.turns for m in turn):
+                plan.left[self._saved.path(name)] = "other turns speak of the topic"
+        gone = set(map(self._parts.logs.path, runs))
+        plan.left |= {path: "it cannot be read" for path in self._unread if path not in gone}
+        return plan
+
+    def conversation(self, name: str) -> Plan:
+        """A conversation, with what was typed in it."""
+        plan = Plan(lambda same: same, conversations={name: Conversation()})
+        naming = ("/save", "/load", "/forget")
+        self._add_conversations(plan, lambda typed: prompts.argument_of(typed, *naming) == name)
+        return plan
+
+    def sources(self, target: Target) -> Plan:
+        """What was read at an address, on a site or in a file or folder, and all that it gave."""
+        memory, store = self._parts.memory, self._parts.logs
+        runs = {*self.logs, *(folder.name for folder in store.work.glob("research_*"))}
+        read = {run: self._addresses(run) for run in runs}
+        sources = [s for each in self._citing for s in each.sources]
+        cited = _cited(self._chats.values())
+        known = {*memory.urls(), *cited, *(s.url for s in sources)}.union(*read.values())
+        urls = memory.with_copies({url for url in known if target.means(url)})
+        hashes = {source.content_hash for source in sources if source.url in urls} - {""}
+        urls |= {source.url for source in sources if source.content_hash in hashes}
+        traces = Traces(target, dict(self._texts(urls)))
+
+        files_left = {path_of(url) for url in known - urls if url.startswith("file:")}
+        changed = {}
+        for log in self.logs.values() if urls or target.is_a_place else ():
+            if (new := logs.without_sources(log, traces, self._text_of, files_left)) != log:
+                changed[log.id] = new
+        prune = partial(
+            conversations.without_sources, traces=traces, before=self.logs, after=changed
+        )
+        plan = Plan(prune, logs=changed, urls=urls, addresses=target.addresses)
+        plan.sentences = {
+            run: len(self.logs[run].claims) - len(log.claims)
+            for run, log in changed.items()
+            if log.report != self.logs[run].report
+        }
+        plan.workbooks = {
+            run
+            for run in runs
+            if read[run] & urls or any(map(traces.is_named_in, _contents(store.workbook(run))))
+        }
+        self._add_conversations(plan, partial(prompts.names_source, traces=traces))
+
+        def is_stale(run: str, path: Path) -> bool:
+            if run not in changed:
+                return False
+            is_shown = run in plan.sentences or changed[run].sources != self.logs[run].sources
+            return (
+                is_shown
+                or changed[run].failures != self.logs[run].failures
+                or path.suffix == ".json"
+            )
+
+        self._add_exports(plan, is_stale)
+        plan.left |= dict.fromkeys(self._unread, "it cannot be read")
+        return plan
+
+    def _add_conversations(
+        self, plan: Plan, is_meant: Callable[[str], bool]
+    ) -> dict[str, Conversation]:
+        """Enter the conversations that change and the typed messages that go. Returns what stays.
+
+        A typed message stays as long as a conversation has it.
+        """
+        for name, chat in self._chats.items():
+            if name not in plan.conversations and (pruned := plan.prune(chat)) != chat:
+                plan.conversations[name] = pruned
+        chats = {n: chat for n, chat in (self._chats | plan.conversations).items() if chat.turns}
+        before, after = prompts.said_in(self._chats.values()), prompts.said_in(chats.values())
+        for typed in self._typed:
+            if (said := prompts.as_said(typed)) not in after and (
+                said in before or is_meant(typed)
+            ):
+                plan.typed.add(typed)
+        return chats
+
+    def _add_exports(self, plan: Plan, is_meant: Callable[[str, Path], bool]) -> None:
+        record, suffixes = Exports(self._home), [each.suffix for each in FORMATS.values()]
+        try:
+            exports, others = record.find(suffixes)
+        except Damaged:
+            if not plan.everything:
+                raise
+            record.erase_all()
+            exports, others = record.find(suffixes)
+        plan.exports = [path for path, run in exports.items() if is_meant(run, path)]
+        has_reports = plan.everything or plan.runs or plan.sentences
+        for path, run in others.items():
+            if run and is_meant(run, path):
+                plan.left[path] = "it was changed after Footnote wrote it"
+            elif not run and has_reports and not path.name.startswith("."):
+                plan.left[path] = "Footnote has no record of writing it"
+
+    @property
+    def _citing(self) -> list[ResearchLog | Conversation]:
+        return [*self.logs.values(), *self._chats.values()]
+
+    def _first_version(self, run_id: str) -> str:
+        seen = set()
+        while run_id not in seen and (log := self.logs.get(run_id)) and log.revision:
+            seen.add(run_id)
+            run_id = log.revision.of
+        return run_id
+
+    def _addresses(self, run_id: str) -> set[str]:
+        """A run that was killed has read more than its log says."""
+        urls = set()
+        for text in _contents(self._parts.logs.workbook(run_id), "*-Document-*.json"):
+            with suppress(ValueError, LookupError, TypeError):
+                urls.add(json.loads(text)["info"]["url"])
+        if log := self.logs.get(run_id):
+            urls.update(failure.target for failure in log.failures if failure.stage == "read")
+            urls.update(source.url for source in log.sources)
+        return urls
+
+    def _texts(self, urls: Set[str]) -> Iterator[tuple[str, str]]:
+        """Each with its title as the first line. Without memory, there are only quotations."""
+        texts = {url: list(self._parts.memory.texts_at(url)) for url in urls}
+        for each in self._citing:
+            gone = {source.n: source for source in each.sources if source.url in urls}
+            for source in gone.values():
+                texts[source.url].append(source.title)
+            for citation in (c for claim in each.claims for c in claim.citations):
+                if citation.source in gone:
+                    texts[gone[citation.source].url].append(citation.quote)
+        return ((url, "\n".join(dict.fromkeys(found))) for url, found in texts.items())
+
+    def _text_of(self, source: Source) -> str:
+        return "\n".join(self._parts.memory.texts_at(source.url))
+
+
+def _cited(chats: Iterable[Conversation]) -> set[str]:
+    messages = (message for chat in chats for turn in chat.turns for message in turn)
+    return {url for message in messages for url in message.cites or ()}
+
+
+def _contents(folder: Path, pattern: str = "*") -> Iterator[str]:
+    for path in folder.glob(pattern):
+        with suppress(OSError):
+            yield path.read_text("utf-8", "replace")

@@ -1,0 +1,115 @@
+"""/forget: say what will go, ask, and say what went."""
+
+from collections.abc import Callable, Iterator
+
+from tools.forgetting.erasing import forget
+from tools.forgetting.plan import Plan, Planner
+from tools.forgetting.prompts import argument_of
+from tools.forgetting.traces import Target
+from ui.terminal.files import typed_paths
+from ui.terminal.remembering import show_list
+from ui.terminal.session import Session
+from utils.errors import UsageError
+from utils.text import counted, shorten
+from utils.urls import is_web_url
+
+
+def forget_command(session: Session, argument: str) -> None:
+    """/forget: remove something from every store. Losing reports or exports is confirmed first."""
+    parts, state, screen = session.parts, session.chat.state, session.screen
+    target = argument.removesuffix("--yes").strip()
+    if not target:
+        raise UsageError("Name a run, a conversation, an address, a site or a file, or say all.")
+    choose, is_conversation = _chooser(session, target)
+    plan, agreed = session.worker.run(lambda _: choose(Planner(parts)), "Looking for it"), None
+    is_unsaved = plan.prune(state.conversation) != state.conversation
+    if not (is_unsaved or plan.urls or plan.workbooks or any(_losses(plan))):
+        if Target(target).is_a_place:  # A search result may have been cached and never read.
+            session.worker.run(lambda _: forget(parts, choose), "Forgetting")
+        raise UsageError(
+            f"Memory holds no run, conversation, address, site or file {shorten(target, 80)!r}. "
+            "/memory and /history show what there is."
+        )
+    is_grave = plan.everything or plan.runs or plan.logs or plan.conversations
+    if is_grave and not is_conversation and target == argument:
+        if not _agrees(session, list(_losses(plan))):
+            screen.note("Nothing was deleted.")
+            return
+        agreed = plan
+    plan, documents = session.worker.run(lambda _: forget(parts, choose, agreed), "Forgetting")
+
+    left = plan.prune(state.conversation)  # It may have turns that were never saved.
+    state.drop_forgotten(quietly=True)
+    if not is_conversation:
+        state.adopt(left)
+    _tell(session, plan, documents)
+    if is_conversation:
+        screen.out.say("Its reports stay, and so do the pages that were read for it.")
+
+
+def _agrees(session: Session, losses: list[str]) -> bool:
+    if not session.screen.interactive:
+        raise UsageError(f"This would delete {'; '.join(losses)}. Add --yes to do that.")
+    show_list(session, "This deletes", losses, len(losses))
+    answer = session.screen.ask("Delete it for good? [y/N] ") or ""
+    return answer.strip().lower() in ("y", "yes")
+
+
+def _tell(session: Session, plan: Plan, documents: int) -> None:
+    if plan.everything and not plan.left:
+        session.screen.out.say("Everything is forgotten.")
+        return
+    gone = [*_losses(plan), *[f"{counted(documents, 'document')} in memory"] * bool(documents)]
+    show_list(session, "Forgot", gone or ["what was on record of it"], len(gone) + 1)
+    kept = [f"{path}: {why}" for path, why in plan.left.items()]
+    show_list(session, "Not deleted, and may still hold some of it", kept, len(kept))
+
+
+def _chooser(session: Session, target: str) -> tuple[Callable[[Planner], Plan], bool]:
+    """The plan for whatever the words name, and whether that is a conversation."""
+    ids = session.parts.logs.ids()
+    if target.lower() == "all":
+        return Planner.everything, False
+    if target in session.chat.state.saved.names():
+        return lambda planner: planner.conversation(target), True
+    if target == "last" or any(i.endswith(target) and len(target) > 3 for i in ids):
+        # By its whole id, a run whose log is damaged can be deleted too.
+        run = target if target in ids else session.parts.logs.find(target).id
+        return lambda planner: planner.runs([run]), False
+    # A file that was dragged into the terminal comes with quotes or backslashes.
+    is_dragged = any(mark in target for mark in "\"'\\") and not is_web_url(target)
+    place = Target(str(typed_paths(target)[0]) if is_dragged else target)
+
+    def sources_or_topic(planner: Planner) -> Plan:
+        topic = target.strip("\"'“”").casefold()
+        runs = [log.id for log in planner.logs.values() if log.topic.casefold() == topic]
+        plan = planner.sources(place)
+        return planner.runs(runs) if runs and not plan.urls else plan
+
+    return sources_or_topic, False
+
+
+def _losses(plan: Plan) -> Iterator[str]:
+    if plan.everything:
+        yield counted(len(plan.runs), "run")
+        yield counted(len(plan.conversations), "conversation")
+        yield "the prompt history and all of memory"
+    else:
+        topics = [log.topic if log else run for run, log in plan.runs.items()]
+        for topic in dict.fromkeys(topics):
+            versions = f" in its {n} versions" if (n := topics.count(topic)) > 1 else ""
+            yield f"the research on “{shorten(topic, 80)}”{versions}"
+        for run, log in plan.logs.items():
+            named = f"“{shorten(log.topic, 80)}” ({run})"
+            if run not in plan.sentences:
+                yield f"what the log of {named} has of it"
+            elif log.report:
+                sentences = counted(plan.sentences[run], "sentence")
+                yield f"{sentences} of the report on {named}, and its mention there"
+            else:
+                yield f"the report on {named}, which cites nothing else"
+        for name, conversation in plan.conversations.items():
+            yield f"{'its part of ' if conversation.turns else ''}the conversation {name}"
+        if others := [text for text in plan.typed if not argument_of(text, "/forget")]:
+            yield counted(len(others), "typed message")
+    yield from (f"the export {path}" for path in plan.exports)
