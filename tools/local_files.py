@@ -56,6 +56,7 @@ class LocalFiles:
         self._store = FileStore(config.path(FILES_FILE))
         self._is_temporary = False
         self._added: dict[str, Path] = {}
+        self._seen: set[Path] = set()  # All that lay below the roots, skipped files included.
         self._in_use = False
         self._roots: list[Path] = []
         self._lock = threading.Lock()
@@ -96,6 +97,7 @@ class LocalFiles:
                 for url, path in self._added.items()
                 if path not in outcomes and _stamp(path)
             } | {path.as_uri(): path for path in good}
+            self._seen.update(files)
             self._in_use |= bool(good)
             named = (path.expanduser().absolute() for path in paths)
             self._roots = list(dict.fromkeys([*self._roots, *named]))
@@ -114,12 +116,13 @@ class LocalFiles:
 
         def search() -> list[Hit]:
             self._notice_changes(control)
+            self._notice_new_files(control)
             found = self._store.search(query, self._added, limit)
             return [Hit(info, " ".join(text.split()), PROVIDER) for info, text in found]
 
         with self._lock:
             self._drop_forgotten()
-            return self._with_store(search) if self._added else []
+            return self._with_store(search) if self._in_use else []
 
     def read(self, url: str, control: Control | None = None) -> Document:
         """An added file as it is now. Raises ReadError, and so for any other address."""
@@ -186,6 +189,19 @@ class LocalFiles:
             if problem := self._update(path, control).problem:
                 del self._added[url]
                 self._events.emit(Notice(f"{shown(path)} is no longer searched. {problem}"))
+
+    def _notice_new_files(self, control: Control) -> None:
+        """An answer from a folder must not pass over what was put there since."""
+        found: list[Path] = []
+        for root in self._roots:
+            with suppress(UsageError):  # It is gone, which was told for each of its files.
+                found += find_files(root, self._own, control).files
+        for path in (path for path in dict.fromkeys(found) if path not in self._seen):
+            if problem := self._update(path, control).problem:
+                self._events.emit(Notice(f"Skipped {shown(path)}: {problem}"))
+            else:
+                self._added[path.as_uri()] = path
+        self._seen = set(found)
 
     def _update(self, path: Path, control: Control) -> _Outcome:
         """Bring the store up to date with one file."""

@@ -92,6 +92,17 @@ def test_edits_during_a_conversation_are_noticed(files, folder, write, events):
     assert "b.txt is no longer searched" in notice
 
 
+def test_a_new_file_in_a_folder_is_searched(files, folder, write, events):
+    first = write("a.txt", "The lamp is red.")
+    files.add([folder], Control())
+    first.unlink()
+    assert names(files, "lamp") == []
+    write("later/b.txt", "The lamp is green.")
+    write("c.pdf", "No PDF at all.")
+    assert names(files, "lamp") == names(files, "lamp") == ["b.txt"]
+    assert sum("c.pdf" in event.text for event in events if isinstance(event, Notice)) == 1
+
+
 def test_building_it_loads_and_creates_nothing(home):
     script = """
 import sys
