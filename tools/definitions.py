@@ -98,7 +98,13 @@ class Arguments(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
 
-class Filters(Arguments):
+class Searching(Arguments):
+    """The arguments of a tool that may send queries."""
+
+    send_private: bool = Field(False, exclude=True)
+
+
+class Filters(Searching):
     """The sites and dates that the user allows."""
 
     sites: Sites | None = None
@@ -108,7 +114,8 @@ class Filters(Arguments):
     @property
     def scope(self) -> Scope:
         """The same, as searches take it."""
-        return Scope(tuple(self.sites or ()), tuple(self.exclude_sites or ()), self.since)
+        sites, excluded = tuple(self.sites or ()), tuple(self.exclude_sites or ())
+        return Scope(sites, excluded, self.since, send_private=self.send_private)
 
 
 class ResearchArgs(Filters):
@@ -130,7 +137,7 @@ class ResearchArgs(Filters):
     conversation: tuple[str, ...] = Field((), exclude=True)
 
 
-class ReviseArgs(Arguments):
+class ReviseArgs(Searching):
     """Arguments of revise_report."""
 
     request: Subject = Field(description="The user's message, as typed")
@@ -144,7 +151,7 @@ class ExportArgs(Arguments):
     file: str | None = Field(None, description="Only a path that the user typed")
 
 
-class SearchArgs(Arguments):
+class SearchArgs(Searching):
     """Arguments of search_and_fetch."""
 
     query: Subject = Field(description="Search words, or a URL or DOI to read")
@@ -156,7 +163,7 @@ class SearchArgs(Arguments):
     searxng_engines: Names | None = None
 
 
-class AcademicArgs(Arguments):
+class AcademicArgs(Searching):
     """Arguments of search_academic."""
 
     query: Subject
@@ -165,7 +172,7 @@ class AcademicArgs(Arguments):
     fields_of_study: Names | None = None
 
 
-class PubmedArgs(Arguments):
+class PubmedArgs(Searching):
     """Arguments of search_pubmed."""
 
     query: Subject = Field(description="Keywords, MeSH or Boolean")

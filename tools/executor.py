@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
+from urllib.parse import unquote_plus
 
 from tools.conversation.exporting import Export, chosen, export, under_a_free_name
 from tools.conversation.intent import speaks_of_research
@@ -37,6 +38,8 @@ from tools.records.events import AnswerReady, ToolStarted
 from tools.records.log import ResearchLog
 from tools.records.source import Origin, Source
 from tools.search.papers.identifiers import is_address, paper_id
+from tools.search.private.details import details_in, without
+from tools.search.query import Scope
 from utils.control import Control
 from utils.errors import UsageError
 from utils.text import shorten
@@ -157,8 +160,7 @@ class ToolExecutor:
         if not self._search:
             from tools.answer.quick_search import QuickSearch
 
-            scope = parse_arguments(Filters, self._message.options).scope
-            self._search = QuickSearch(self._parts, self._message.text, scope, self._control)
+            self._search = QuickSearch(self._parts, self._message.text, self._scope, self._control)
         if isinstance(args, SearchArgs):
             return self._search.search(args, budget)
         return self._search.search_papers(args, budget)
@@ -181,7 +183,11 @@ class ToolExecutor:
         self._parts.events.emit(
             ToolStarted("deep_research", args.model_dump(exclude_defaults=True, mode="json"))
         )
-        args = args.model_copy(update={"conversation": latest_words(self._said)})
+        latest = latest_words(self._said)
+        # A name in the topic may be known as private only from a message long ago.
+        older = (m for m in own_words(self._said)[:-1] if without(args.topic, details_in(m))[1])
+        conversation = (*(message for message in older if message not in latest), *latest)
+        args = args.model_copy(update={"conversation": conversation})
         return self._ended(research(self._parts, args, self._control))
 
     def _revise(self, args: ReviseArgs) -> str:
@@ -247,9 +253,9 @@ class ToolExecutor:
 
     def _without_made_up_limits(self, values: dict[str, object]) -> dict[str, object]:
         """A model fills in every argument that it is shown, and a made-up limit hides sources."""
-        asked = self._said[-1].content
+        asked, sites = self._said[-1].content, str(values.get("sites"))
         is_meant = {
-            "sites": coverage(str(values.get("sites")), asked) >= 0.3,
+            "sites": coverage(sites, asked) >= 0.3 and not self._gives_away(sites),
             "since": bool(re.search(r"(?i)\b(?:\d{4}|recent\w*|last|past|latest)\b", asked)),
             "profile": values.get("profile") in self._parts.profiles,
         }
@@ -264,6 +270,17 @@ class ToolExecutor:
         return "\n".join(own_words(self._said))
 
     @property
+    def _scope(self) -> Scope:
+        """What this message allows. The model may take a detail from any earlier one."""
+        scope = parse_arguments(Filters, self._message.options).scope
+        return replace(scope, private=details_in(*own_words(self._said)))
+
+    def _gives_away(self, text: str) -> bool:
+        """Whether something that the model wrote, and that is no query, has a private detail."""
+        scope = self._scope
+        return not scope.send_private and bool(without(unquote_plus(text), scope.private)[1])
+
+    @property
     def _may_leak(self) -> bool:
         """Once the model has read the user's files, only the user's own words go to a service."""
         parts = self._parts
@@ -273,8 +290,8 @@ class ToolExecutor:
         return knows and (parts.use_web or parts.config.privacy_mode == "hybrid")
 
     def _may_read(self, query: str) -> bool:
-        """Once a page has spoken, an address that the model makes up may carry the chat away."""
-        if not (self._has_read and is_address(query)):
+        """A made-up address may carry a private detail or, once a page has spoken, the chat."""
+        if not (is_address(query) and (self._has_read or self._gives_away(query))):
             return True
         allowed = addresses_in(self._typed)
         allowed += self._search.library.entries if self._search else []

@@ -92,6 +92,7 @@ def build_parser() -> ArgumentParser:
         )
     research.add_argument("--since", metavar="DATE", help="no older sources: a year or YYYY-MM-DD")
     research.add_argument("--language", metavar="NAME", help="of the report (the question's)")
+    _add_send_private(research)
     _add_files(research)
     _add_model(research)
     _add_json(research)
@@ -117,6 +118,7 @@ def build_parser() -> ArgumentParser:
         "request", nargs="*", metavar="REQUEST", help='such as "what about X?" (a rewrite)'
     )
     _add_length(revise)
+    _add_send_private(revise)
     _add_model(revise)
     _add_json(revise)
 
@@ -225,6 +227,14 @@ def _add_continue(parser: ArgumentParser) -> None:
 
 def _add_length(parser: ArgumentParser) -> None:
     parser.add_argument("--length", choices=("brief", "standard", "long"), help="how much to write")
+
+
+def _add_send_private(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--send-private",
+        action="store_true",
+        help="let queries carry the request's private details",
+    )
 
 
 def _add_json(parser: ArgumentParser) -> None:

@@ -9,6 +9,7 @@ from tests.fakes.server import Reply
 from tools.models import privacy
 from tools.models.catalog import ollama_server, open_model
 from tools.models.messages import Message
+from tools.search.private.details import details_in
 from utils.control import Control
 from utils.errors import ModelError, Withheld
 
@@ -136,7 +137,10 @@ def test_a_name_is_local_only_if_all_its_addresses_are(monkeypatch):
     ],
 )
 def test_the_advice(question, field, finding):
-    alone, with_files = (privacy.recommend(question, uses_files=f, field=field) for f in (0, 1))
+    details = details_in(question)
+    alone, with_files = (
+        privacy.recommend(question, details, uses_files=f, field=field) for f in (0, 1)
+    )
     if finding:
         assert alone == with_files and alone.mode == "local_only" and finding in alone.reason
     else:

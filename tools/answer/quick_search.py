@@ -31,6 +31,7 @@ from tools.research.report.numbering import Numbering
 from tools.research.steps.desk import Desk
 from tools.search.papers.identifiers import is_address
 from tools.search.papers.literature import abstract_document
+from tools.search.private.details import details_in
 from tools.search.query import Scope
 from utils.context import estimate_tokens, fitting
 from utils.control import Control
@@ -69,6 +70,7 @@ class QuickSearch:
         self._collector = Collector(parts, self._desk.bank, self._journal, scope, control)
         self._asked = self._brief = plain_brief(question, parts.profiles, None)
         self._scope = scope
+        self._held = details_in(question) if parts.use_web and not scope.send_private else ()
         self._found: dict[Passage, Ranked] = {}
         self._searches: list[Search] = []
         self._problem = ""
@@ -103,12 +105,13 @@ class QuickSearch:
         with journal.stage("search", "Searching the literature"):
             results = find_papers(desk.parts, args, self._scope, desk.control)
             journal.fail_all(results.failures)
+        journal.tell_held_back(self._held + results.held)
         if not results.hits:
             reasons = " ".join(failure.reason for failure in results.failures)
             opening = "The search found no paper." if results.answered else "The search failed."
             self._problem = f"{opening} {reasons}".strip()
             return self._problem
-        journal.emit(AnswerReady(paper_list(args.query, results)))
+        journal.emit(AnswerReady(paper_list(results.sent or args.query, results)))
         with journal.stage("rank", "Reading the abstracts"):
             self._collector.wait_for_embedder()
             self._look_for(keywords(args.query, 25) or args.query)
@@ -190,6 +193,7 @@ class QuickSearch:
 
     def _search_the_web(self, args: SearchArgs) -> list[Ranked]:
         parts, brief = self._desk.parts, self._look_for(args.query)
+        self._journal.tell_held_back(self._held)
         threshold = args.similarity_threshold
         reach = Reach(
             pages=args.max_fetch_pages,

@@ -16,7 +16,9 @@ _LONGEST_EARLIER = 500
 
 # An option takes its joining word along, and is never part of a longer name or an address.
 _START = r"(?:[,;] ?)?(?:\b(?:with|and) )?(?<![\w/?&.=-])"
-_NAMES = "depth|breadth|(?:quality[_-])?threshold|mode|length|profile|since|language"
+_NAMES = (
+    "depth|breadth|(?:quality[_-])?threshold|mode|length|profile|since|language|send[_-]private"
+)
 _OPTION = re.compile(
     rf"{_START}(?:--({_NAMES})[ =]|({_NAMES}) ?= ?)(-?\.?\w+(?:[.,]\d+|-\w+)*%?)", re.IGNORECASE
 )
@@ -51,7 +53,7 @@ def typed_options(message: str) -> Typed:
         text = _without(match, text)
     while match := _OPTION.search(_unquoted(text)):
         name, value = (match[1] or match[2]).lower(), match[3].lower().replace(",", ".")
-        name = "quality_threshold" if name.endswith("threshold") else name
+        name = "quality_threshold" if name.endswith("threshold") else name.replace("-", "_")
         options[name] = float(value[:-1]) / 100 if re.fullmatch(r"\d+(\.\d+)?%", value) else value
         text = _without(match, text)
     return Typed(text, {**options, **sites})

@@ -9,6 +9,7 @@ from typing import Literal
 from urllib.parse import urlsplit
 
 from tools.models.messages import Message
+from tools.records.private import Detail
 from tools.records.source import Origin
 from utils.errors import Withheld
 
@@ -90,15 +91,6 @@ _KIN = (
     "|sister|brother|grand(?:mother|father|ma|pa)|friend|boss|colleague|landlord|tenant|ex"
 )
 _PRIVATE_SIGNS = {
-    "seems to hold a password or key": (
-        r"\b(?:password|passphrase|api[ _-]?key|token|secret) ?[:=] ?\S|\bmy password is\b"
-        r"|\b(?:sk-|ghp_|xox[bp]-)[\w-]{16,}|\b(?-i:AKIA[A-Z0-9]{16})\b|PRIVATE KEY-----"
-    ),
-    "seems to identify a person or an account": (
-        r"\w@[\w-]+\.[a-z]{2,}|\b\d{3}[- .]\d{2,3}[- .]\d{4}\b|\(\d{3}\) ?\d{3}-\d{4}"
-        r"|(?<!\w)\+\d[\d -]{8,14}\d\b|\b(?:\d{4}[ -]){3}\d{4}\b|\bmy name is\b"
-        r"|\b(?:mrn|dob|ssn|iban|date of birth|(?:passport|account) number)\b\W{0,3}\w{0,4}\d"
-    ),
     "seems to describe a patient": (
         r"\b(?:my|our|this) patients?\b|\b\d{1,3}[- ]?(?:y/?o|(?:year|month)[- ]old)"
         r" (?:\w+ )?(?:man|woman|male|female|boy|girl|child|infant|patient|with)\b"
@@ -121,8 +113,12 @@ _ONESELF = r"\b(?:(?:should|can|do|am) I|I(?:['’]m| am| have| had| take| feel)
 _GUARDED_FIELDS = {"medical": "health", "regulatory": "legal", "competitive": "business"}
 
 
-def recommend(question: str, *, uses_files: bool, field: str) -> Advice:
-    """The mode that suits a question, by English cues. `field` is the name of its profile."""
+def recommend(question: str, details: Sequence[Detail], *, uses_files: bool, field: str) -> Advice:
+    """The mode that suits a question, by its details and English cues. `field` is its profile."""
+    if any(detail.kind == "secret" for detail in details):
+        return _keep_local("seems to hold a password or key")
+    if details:
+        return _keep_local("seems to identify a person, an account or a machine")
     for finding, sign in _PRIVATE_SIGNS.items():
         if re.search(sign, question, re.IGNORECASE):
             return _keep_local(finding)

@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from tools.records.private import Detail
 from tools.records.source import Origin
 
 Kind = Literal["fact", "explanation", "survey", "comparison", "contested", "how-to"]
@@ -32,7 +33,8 @@ class Brief(BaseModel):
     """A question as it is understood. The first of `sub_questions` is the question as a whole.
 
     `wishes` are the user's own words on form, reader, length and emphasis. `words` is a length
-    that was asked for, and `language` the report's.
+    that was asked for, and `language` the report's. `private` has the details that only the model
+    or the conversation shows to be private.
     """
 
     model_config = ConfigDict(frozen=True)
@@ -49,6 +51,7 @@ class Brief(BaseModel):
     avoid: tuple[str, ...] = ()
     words: int | None = None
     language: str = "en"
+    private: tuple[Detail, ...] = ()
     by_model: bool = False
     approved: bool = False
 

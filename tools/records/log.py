@@ -106,11 +106,12 @@ class Removal(BaseModel):
 
 
 class Search(BaseModel):
-    """One query as one service answered it."""
+    """One query as one service answered it. It has `sent` if private details were taken out."""
 
     query: str
     service: str
     hits: int
+    sent: str | None = None
 
 
 class CitationEdge(BaseModel):

@@ -15,6 +15,7 @@ from tools.research.extract.by_words import (
     anchored,
     is_bare_rewrite,
     is_follow_up,
+    leading_words,
     model_named,
     plain_wish,
     searching,
@@ -32,7 +33,7 @@ from tools.research.steps.planning import Planning
 from tools.research.steps.writing import Writing
 from utils.errors import UsageError
 from utils.text import shorten
-from utils.words import keywords, terms, words
+from utils.words import terms, words
 
 _ENOUGH = 4  # With fewer fresh passages on a subject, it is searched for.
 _DRAWN_ANEW = ("analysis", "limitations", "references", "methods")
@@ -147,7 +148,7 @@ def _written(
     same = _theme_under(heading, parts)
     origin = same.origin if same and not is_new else "public"
     added = (sub for sub in reversed(brief.sub_questions) if sub.subject == revision.subject)
-    sub = next(added, None) or searching(anchored(heading, keywords(brief.main.text, 6)), "user")
+    sub = next(added, None) or searching(anchored(heading, leading_words(brief.main.text)), "user")
     # This Brief is not saved: an expansion is no subject for a later rewrite.
     brief = _with(sub, brief).but(wishes=(*brief.wishes, revision.request))
     gathering, writing = Gathering(desk, settings), Writing(desk, settings, brief)

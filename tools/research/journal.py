@@ -9,10 +9,12 @@ from pathlib import Path
 from typing import Protocol
 
 from tools.parts import Parts
-from tools.records.events import Event, StageStarted, StepFailed
+from tools.records.events import Event, Notice, StageStarted, StepFailed
 from tools.records.log import Failure, ResearchLog, Spending, Stage
 from tools.records.log_store import LogStore
+from tools.records.private import Detail
 from tools.research.workbook import Workbook
+from tools.search.private.details import told
 from utils.errors import StoreError
 
 
@@ -30,6 +32,9 @@ class Recorder(Protocol):
     def fail_all(self, failures: Iterable[Failure]) -> None:
         """Record what a search or a download reports."""
 
+    def tell_held_back(self, details: Iterable[Detail]) -> None:
+        """Tell the user what no search will carry."""
+
     def stage(self, stage: Stage, detail: str = "") -> AbstractContextManager[None]:
         """Announce a step, and charge it with its time and tokens."""
 
@@ -45,6 +50,7 @@ class Journal:
         self._store = store
         self._clock = time.monotonic()
         self._saving = threading.Lock()
+        self._told: list[str] = []
 
     def emit(self, event: Event) -> None:
         """Tell the views."""
@@ -61,6 +67,13 @@ class Journal:
         """Record what a search or a download reports."""
         for failure in failures:
             self.fail(failure.stage, failure.target, failure.reason)
+
+    def tell_held_back(self, details: Iterable[Detail]) -> None:
+        """Tell the user what no search will carry, once."""
+        new = {d.text: d for d in details if not any(d.text in text for text in self._told)}
+        if new:
+            self._told += new
+            self.emit(Notice(told(list(new.values()))))
 
     @contextmanager
     def stage(self, stage: Stage, detail: str = "") -> Iterator[None]:

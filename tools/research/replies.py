@@ -60,6 +60,7 @@ class BriefReply(Shape):
     words: int = 0
     language: str = ""
     in_depth: bool = False
+    private_names: list[Words] = _at_most(6)
     query: Words = ""
     sub_questions: list[Lookup] = _at_most(7)
 

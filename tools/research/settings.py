@@ -35,11 +35,12 @@ class RunSettings(BaseModel):
     since: date | None = None
     language: str | None = None
     profile: str | None = None
+    send_private: bool = False
 
     @property
     def scope(self) -> Scope:
         """The sites and dates, as searches take them."""
-        return Scope(self.sites, self.exclude_sites, self.since)
+        return Scope(self.sites, self.exclude_sites, self.since, send_private=self.send_private)
 
 
 def settle(args: ResearchArgs, config: ResearchSettings) -> RunSettings:
@@ -70,6 +71,7 @@ def settle(args: ResearchArgs, config: ResearchSettings) -> RunSettings:
         since=args.since,
         language=args.language,
         profile=args.profile and args.profile.lower(),
+        send_private=args.send_private,
     )
 
 

@@ -5,17 +5,23 @@ from datetime import date
 from typing import Literal
 
 from tools.records.log import Failure
+from tools.records.private import Detail
 from tools.records.source import Hit
 
 
 @dataclass(frozen=True)
 class Scope:
-    """What the user allows, for every provider. A site is a host with its subdomains."""
+    """What the user allows, for every provider. A site is a host with its subdomains.
+
+    No query carries the `private` details, nor any that it shows itself, unless `send_private`.
+    """
 
     sites: tuple[str, ...] = ()
     excluded_sites: tuple[str, ...] = ()
     since: date | None = None
     until: date | None = None
+    private: tuple[Detail, ...] = ()
+    send_private: bool = False
 
 
 @dataclass(frozen=True)
@@ -38,10 +44,13 @@ class Query:
 class Results:
     """Hits, best first. `answered` is False if no provider worked, which is not "found nothing".
 
-    `searched` has the label and the number of hits of each provider that answered.
+    `searched` has the label and the number of hits of each provider that answered. `sent` is the
+    query as it went out, if any details were `held` back.
     """
 
     hits: tuple[Hit, ...]
     failures: tuple[Failure, ...]
     answered: bool
     searched: tuple[tuple[str, int], ...] = ()
+    sent: str | None = None
+    held: tuple[Detail, ...] = ()

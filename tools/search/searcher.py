@@ -8,6 +8,7 @@ from tools.records.log import Failure
 from tools.records.source import Document, Hit
 from tools.search.asking import Asking, Outcome, Steps, in_parallel
 from tools.search.catalog import Catalog
+from tools.search.private.details import details_in, without
 from tools.search.probe import Probe, probe
 from tools.search.query import Query, Results
 from tools.search.ranking import fuse
@@ -20,6 +21,7 @@ from utils.errors import ReadError, UsageError
 from utils.http import Limits, ServiceFault
 from utils.service_client import ServiceClient
 from utils.text import one_line, shorten
+from utils.words import terms
 
 
 class Searcher:
@@ -41,27 +43,20 @@ class Searcher:
     ) -> Results:
         """The hits for a query, and what went wrong on the way.
 
-        If no source of the route may be asked, all that may be are, unless `exact`. Raises
-        Cancelled, or UsageError for a name that is no source or no site.
+        Every query leaves here, so this is where private details are taken out. If no source of
+        the route may be asked, all that may be are, unless `exact`. Raises Cancelled, or
+        UsageError for a name that is no source or no site.
         """
         control.check()
-        query = replace(query, text=one_line(query.text), limit=max(query.limit, 0))
-        route = route or {"web": 1}
-        _check_names(route, query)
-        plan = self._plan(route, query) or ([] if exact else self._plan(EVERYTHING, query))
-        if not plan:
-            return self._nobody_to_ask(route if exact else None, query)
-        if not any(character.isalnum() for character in query.text):
-            failure = _failure("web search", "The query has no words to search for.")
-            return Results((), (failure,), answered=True)
-
-        asking = Asking(query, control, self._warn_of)
-        found = in_parallel(lambda entry: (entry[0], asking.follow(entry[1])), plan)
-        hits = fuse(found, query)
-        names = dict.fromkeys(p.service.name for _, steps in plan for step in steps for p in step)
-        outcomes = [asking.outcomes[name] for name in names if name in asking.outcomes]
-        searched = tuple((o.provider.service.label, len(o.hits)) for o in outcomes if not o.fault)
-        return Results(hits, tuple(self._failures(outcomes)), bool(searched), searched)
+        text, scope = one_line(query.text), query.scope
+        text, held = without(text, () if scope.send_private else scope.private + details_in(text))
+        if held and not terms(text):
+            failure = _failure("web search", "A query held nothing but private details.")
+            return Results((), (failure,), answered=False, held=held)
+        query = replace(query, text=text, limit=max(query.limit, 0))
+        return replace(
+            self._ask(query, control, route, exact), sent=text if held else None, held=held
+        )
 
     def first_asked(self, route: Route) -> list[str]:
         """The services that a search on this route would go to, unless they fail."""
@@ -91,6 +86,24 @@ class Searcher:
     def probe(self, control: Control, web: bool = True) -> list[Probe]:
         """Try the web providers that are in use, or else the others, past the cache."""
         return probe(self._config, ServiceClient(self._config.search, self._limits), control, web)
+
+    def _ask(self, query: Query, control: Control, route: Route | None, exact: bool) -> Results:
+        route = route or {"web": 1}
+        _check_names(route, query)
+        plan = self._plan(route, query) or ([] if exact else self._plan(EVERYTHING, query))
+        if not plan:
+            return self._nobody_to_ask(route if exact else None, query)
+        if not any(character.isalnum() for character in query.text):
+            failure = _failure("web search", "The query has no words to search for.")
+            return Results((), (failure,), answered=True)
+
+        asking = Asking(query, control, self._warn_of)
+        found = in_parallel(lambda entry: (entry[0], asking.follow(entry[1])), plan)
+        hits = fuse(found, query)
+        names = dict.fromkeys(p.service.name for _, steps in plan for step in steps for p in step)
+        outcomes = [asking.outcomes[name] for name in names if name in asking.outcomes]
+        searched = tuple((o.provider.service.label, len(o.hits)) for o in outcomes if not o.fault)
+        return Results(hits, tuple(self._failures(outcomes)), bool(searched), searched)
 
     def _plan(self, route: Route, query: Query) -> list[tuple[float, Steps]]:
         """The priority and steps of each source that has a provider to ask."""

@@ -18,6 +18,7 @@ from tools.definitions import (
     PubmedArgs,
     ResearchArgs,
     SearchArgs,
+    Searching,
     Tool,
     parse_arguments,
 )
@@ -29,11 +30,18 @@ from tools.records.private_paths import without_paths
 from tools.records.source import Hit
 from tools.runs.lifecycle import research
 from tools.search.papers.identifiers import is_address
+from tools.search.private.details import told
 from tools.search.query import Scope
 from ui.mcp.results import FoundPassage, Paper, Papers, Passages, Report, Result, Verdicts
 from utils.control import Control
 from utils.errors import FootnoteError, ServiceError, UsageError
 from utils.text import one_line, shorten
+
+_SEND_PRIVATE = {
+    "type": "boolean",
+    "default": False,
+    "description": "Let queries carry private names, numbers and paths. Only if the user says so",
+}
 
 
 class DraftArgs(Arguments):
@@ -51,13 +59,19 @@ class Offer:
     result: type[Result]
 
     @property
+    def parameters(self) -> dict[str, dict[str, Any]]:
+        """A client speaks for the user, so it may pass their choice to send private details."""
+        searches = issubclass(self.tool.arguments, Searching)
+        return self.tool.parameters | ({"send_private": _SEND_PRIVATE} if searches else {})
+
+    @property
     def input_schema(self) -> dict[str, Any]:
         """The JSON schema of the arguments, with the bounds and defaults that Ollama drops."""
         # `format` would make a client refuse a bare year, which `since` takes.
         left_out = ("anyOf", "title", "format")
         properties = {
             name: {k: v for k, v in spec.items() if k not in left_out and v is not None}
-            for name, spec in self.tool.parameters.items()
+            for name, spec in self.parameters.items()
         }
         return {
             "type": "object",
@@ -68,7 +82,7 @@ class Offer:
 
     def arguments(self, values: Mapping[str, object]) -> Arguments:
         """Checked arguments. Raises UsageError, for an unknown one too."""
-        known = self.tool.parameters
+        known = self.parameters
         if unknown := [name for name in values if name not in known]:
             raise UsageError(
                 f"{self.tool.name} has no argument {shorten(unknown[0], 40)!r}. "
@@ -80,7 +94,7 @@ class Offer:
 def _search(parts: Parts, args: SearchArgs, control: Control) -> Passages:
     if not (parts.use_web or parts.files.in_use):
         raise UsageError(NOTHING_TO_SEARCH)
-    search = QuickSearch(parts, args.query, Scope(), control)
+    search = QuickSearch(parts, args.query, Scope(send_private=args.send_private), control)
     # What this returns is cut to suit a local model. Without passages, it says why there are none.
     why_none = search.search(args, budget=0)
     if not search.passages:
@@ -104,7 +118,9 @@ def _search(parts: Parts, args: SearchArgs, control: Control) -> Passages:
 def _papers(parts: Parts, args: AcademicArgs | PubmedArgs, control: Control) -> Papers:
     if not parts.use_web:
         raise UsageError("--no-web rules a search for papers out.")
-    found = find_papers(parts, args, Scope(), control)
+    found = find_papers(parts, args, Scope(send_private=args.send_private), control)
+    if found.held:
+        parts.warn(told(found.held))
     if not (found.hits or found.answered):
         raise ServiceError(" ".join(["The search failed.", *(f.reason for f in found.failures)]))
     return Papers(

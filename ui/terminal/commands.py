@@ -75,7 +75,8 @@ def _revise(context: Context) -> int:
     from tools.runs.lifecycle import revise
 
     request = as_typed(" ".join(context.arguments.request)) or "Rewrite it"
-    args = parse_arguments(ReviseArgs, {"request": request, "length": context.arguments.length})
+    options = {name: vars(context.arguments)[name] for name in ("length", "send_private")}
+    args = parse_arguments(ReviseArgs, {"request": request, **options})
     log = context.parts.logs.find(context.arguments.id, with_report=True)
     _open_model(context, log)
     return _run(context, lambda control: revise(context.parts, log, args, control, whole=True))

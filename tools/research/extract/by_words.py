@@ -9,6 +9,7 @@ from tools.evidence.names import names_in
 from tools.records.brief import Brief, QuestionKind, SubQuestion
 from tools.research.length import WORDS
 from tools.research.replies import WishReply
+from tools.search.private.details import details_in, public_part
 from tools.search.profiles import Profile, by_its_words
 from utils.errors import UsageError
 from utils.language import detect_language
@@ -66,7 +67,7 @@ def plain_brief(question: str, profiles: Mapping[str, Profile], profile: str | N
     """The question, its parts, and what its field usually covers."""
     is_fact = _is_fact(question)
     pieces = [p for s in split_sentences(question) for p in _NEXT_QUESTION.split(s) if terms(p)]
-    subject = keywords(pieces[0] if pieces else question, 6)
+    subject = leading_words(question)
     field = profiles.get(profile or "") or by_its_words(profiles, question)
     parts = pieces[:5] if len(pieces) > 1 and not is_fact else []
     years = (int(year) for year in re.findall(r"\b20\d\d\b", question))
@@ -80,8 +81,16 @@ def plain_brief(question: str, profiles: Mapping[str, Profile], profile: str | N
     )
     return brief.adding(
         *(searching(anchored(_as_query(part), subject), "part") for part in parts),
-        *(searching(name, "lead") for name in names_in(question) if is_fact),
+        *(searching(name, "lead") for name in names_in(public_part(question)) if is_fact),
         *(searching(f"{subject} {matter}", "angle") for matter in field.covers if not is_fact),
+    )
+
+
+def leading_words(question: str) -> str:
+    """The first few words that say what a question is about. Private details do not."""
+    sentences = split_sentences(public_part(question))
+    return keywords(
+        next((p for s in sentences for p in _NEXT_QUESTION.split(s) if terms(p)), ""), 6
     )
 
 
@@ -152,7 +161,7 @@ def plain_wish(wish: str, brief: Brief, headings: Sequence[str], words: int) -> 
     for place, heading in enumerate(headings, 1):
         if coverage(subject, heading) == 1 and coverage(heading, subject) >= needed:
             return WishReply(action="expand", section=place)
-    query = anchored(subject, keywords(brief.main.text, 6)) if subject else ""
+    query = anchored(subject, leading_words(brief.main.text)) if subject else ""
     action: Literal["add", "rewrite"] = "rewrite" if avoid and not subject else "add"
     return WishReply(action=action, subject=subject, question=query, query=query, avoid=avoid)
 
@@ -166,8 +175,11 @@ def _is_fact(text: str) -> bool:
 
 
 def _as_query(text: str) -> str:
-    too_long = len(text.split()) > _LONGEST_QUERY or len(text) > 200
-    return keywords(text, _LONGEST_QUERY) if too_long else text
+    """Private details come last and whole: they crowd nothing out, and the files may need them."""
+    if len(text.split()) <= _LONGEST_QUERY and len(text) <= 200:
+        return text
+    details = (detail.text for detail in details_in(text))
+    return " ".join([keywords(public_part(text), _LONGEST_QUERY), *details])
 
 
 def _bare(message: str) -> str:

@@ -12,6 +12,7 @@ from tools.records.brief import Brief, SubQuestion
 from tools.records.source import Passage
 from tools.research.bank import Bank, gist
 from tools.research.extract.by_words import searching
+from tools.search.private.details import public_part
 from utils.words import STOP_WORDS, coverage, keywords, terms
 
 _WORD = re.compile(r"[^\W\d][\w-]*(?:[.'’]\w+)*|[^\w\s]|\d+")
@@ -59,7 +60,7 @@ def key_phrases(
 
 def leads(brief: Brief, bank: Bank, with_files: bool, count: int) -> list[SubQuestion]:
     """Further sub-questions, from what the best passages are about."""
-    question = brief.main.text
+    question = public_part(brief.main.text)
     ranked = (each.passage for each in bank.ranked(brief.main))
     best = [passage for passage in ranked if with_files or passage.origin == "public"]
     asked = " ".join(sub.text for sub in brief.sub_questions)

@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from tools.evidence.rank import STRONG
@@ -20,6 +20,7 @@ from tools.research.gather.reading_list import ReadingList
 from tools.research.gather.scholarship import Scholar
 from tools.research.gather.supply import Supply
 from tools.research.journal import Recorder
+from tools.search.private.details import details_of
 from tools.search.profiles import GENERAL
 from tools.search.query import Query, Results, Scope
 from utils.control import Control
@@ -102,9 +103,13 @@ class Collector:
         intake, haul, library = self.intake(brief, number), Haul(), self._bank.library
         supply = Supply(self._parts, self._recorder.workbook, intake.profile, brief.timely)
         recall = recall or Recall()
+        scope = replace(self._scope, private=self._scope.private + details_of(brief))
         self._tried.update(key for s in library.sources if s.round != 0 for key in keys_of(s))
         with ThreadPoolExecutor(_THREADS) as pool, self._control.child() as control:
-            queries = (self._query(question.text, reach) for question in questions)
+            queries = (
+                Query(each.text, reach.results, reach.engines, scope, detect_language(each.text))
+                for each in questions
+            )
             searches = [pool.submit(supply.search, query, control) for query in queries]
             # Loading the small models is not searching, so the clock starts after it.
             self.wait_for_embedder()
@@ -166,9 +171,6 @@ class Collector:
             loading.join(0.05)
             self._control.check()
 
-    def _query(self, text: str, reach: Reach) -> Query:
-        return Query(text, reach.results, reach.engines, self._scope, detect_language(text))
-
     def _spared(
         self, question: Asked, hits: Sequence[Hit], wanted: int, supply: Supply, recall: Recall
     ) -> Iterator[Hit]:
@@ -191,11 +193,13 @@ class Collector:
             self._recorder.fail("search", question.text, self._why_unfinished())
             return ()
         self._recorder.fail_all(results.failures)
+        self._recorder.tell_held_back(results.held)
         haul.searches += [
-            Search(query=question.text, service=name, hits=hits) for name, hits in results.searched
+            Search(query=question.text, service=name, hits=hits, sent=results.sent)
+            for name, hits in results.searched
         ]
         if results.answered:
-            self._recorder.emit(QuerySearched(question.text, len(results.hits)))
+            self._recorder.emit(QuerySearched(results.sent or question.text, len(results.hits)))
         return results.hits
 
     def _untried(self, hits: Iterator[Hit], count: int) -> Iterator[Hit]:

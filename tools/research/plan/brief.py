@@ -5,9 +5,11 @@ from contextlib import suppress
 from datetime import date
 
 from tools.records.brief import Brief, SubQuestion
+from tools.records.private import Detail
 from tools.research import prompts
 from tools.research.models import Job, Models
 from tools.research.replies import BriefReply
+from tools.search.private.details import public_part
 from tools.search.profiles import GENERAL, Profile
 from utils.language import detect_language, language_code
 from utils.text import shorten
@@ -17,13 +19,19 @@ _MOST_SUB_QUESTIONS = 7
 
 
 def write_brief(
-    question: str, conversation: Sequence[str], profiles: Mapping[str, Profile], models: Models
+    question: str,
+    conversation: Sequence[str],
+    profiles: Mapping[str, Profile],
+    models: Models,
+    send_private: bool = False,
 ) -> Brief | None:
     """The model's Brief. It sees nothing but what the user typed, since its queries go out."""
     fields = (f"{p.name}: {p.about}{_usual(p)}" for p in profiles.values())
     system = "\n".join([prompts.BRIEF, "Fields:", *fields])
     typed = [message for message in conversation if message != question]
     request = [f"Today is {date.today()}.", f"Request: {question}"]
+    if send_private:
+        request.append(prompts.MAY_SEND_PRIVATE)
     if typed:
         request += ["The user's own messages, the latest first:", *reversed(typed)]
     job = Job(
@@ -42,7 +50,7 @@ def write_brief(
     asked_in = detect_language(conversation[-1] if conversation else question)
     queries = [reply.query if terms(reply.query) else reply.question]
     if asked_in != "en" and detect_language(queries[0]) != asked_in:
-        queries.append(keywords(question, 12))
+        queries.append(keywords(public_part(question), 12))
     brief = Brief(
         question=question,
         sub_questions=(SubQuestion(text=reply.question, queries=tuple(queries), kind="topic"),),
@@ -50,6 +58,7 @@ def write_brief(
         timely=reply.timely,
         profile=reply.field if reply.field in profiles else GENERAL,
         language=asked_in,
+        private=_private_names(reply, " ".join([question, *typed])),
         by_model=True,
     ).adding(
         *(
@@ -78,6 +87,12 @@ def reading_of(brief: Brief) -> str:
         "how-to": "a request for the steps",
     }
     return f"Read as {kinds.get(brief.kind, 'a request for an overview')}: “{brief.main.text}”"
+
+
+def _private_names(reply: BriefReply, typed: str) -> tuple[Detail, ...]:
+    """A small model fills the field regardless, so a name that it searches for is the subject."""
+    names = (name for name in reply.private_names if coverage(name, typed) == 1)
+    return tuple(Detail(kind="name", text=n) for n in names if not coverage(n, reply.query))
 
 
 def _distinct(names: Sequence[str]) -> tuple[str, ...]:

@@ -49,10 +49,10 @@ def papers(question: str, parts: Sequence[Part], bank: Bank) -> tuple[Part, list
 def searched(searches: Sequence[Search]) -> tree.Table:
     """The hits of each query at each service."""
     services = list(dict.fromkeys(search.service for search in searches))
-    hits = {(search.query, search.service): str(search.hits) for search in searches}
+    hits = {(s.sent or s.query, s.service): str(s.hits) for s in searches}
     rows = (
         _cells([query, *(hits.get((query, service), "–") for service in services)])
-        for query in dict.fromkeys(search.query for search in searches)
+        for query in dict.fromkeys(query for query, _ in hits)
     )
     header = _cells(["Query", *(f"Hits: {service}" for service in services)])
     return tree.Table(header=header, rows=tuple(rows))

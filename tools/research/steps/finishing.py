@@ -93,6 +93,9 @@ def _circumstances(
         "The search was ended early on request, so evidence may be missing."
         if desk.control.writing_now or log.search_ended.startswith(ENDED_ON_REQUEST)
         else None,
+        "Private details were kept out of the searches."
+        if any(search.sent for search in log.searches)
+        else None,
         Checker(desk.parts.small).limits(own) if own else None,
     ]
     return Circumstances(

@@ -17,6 +17,7 @@ from tools.research.plan.clarify import clarified
 from tools.research.plan.wishes import heeding, read_wish
 from tools.research.settings import RunSettings
 from tools.research.steps.desk import Desk
+from tools.search.private.details import details_in, details_of, without
 from tools.search.profiles import GENERAL, by_its_words
 from utils.text import one_line
 from utils.words import coverage
@@ -43,6 +44,9 @@ class Planning:
             log.stop_reason = "The request does not say what to research. Name the subject in it."
             return None
         brief = log.brief or self._understood(question)
+        if self._desk.parts.use_web and not self._settings.send_private:
+            typed = details_in(*self._conversation[-1:])
+            self._desk.journal.tell_held_back(typed + details_of(brief))
         if self._settings.review_plan and control.can_ask and not log.rounds:
             while not brief.approved:
                 brief = self._reviewed(self.steered(brief))
@@ -86,14 +90,21 @@ class Planning:
         desk, log, settings = self._desk, self._log, self._settings
         profiles = desk.parts.profiles
         with desk.journal.stage("plan", "Planning the research"):
-            brief = write_brief(question, self._conversation, profiles, desk.models)
+            brief = write_brief(
+                question, self._conversation, profiles, desk.models, settings.send_private
+            )
             by = "the request" if settings.profile else "the model" if brief else "its words"
             named = settings.profile or (None if desk.parts.use_web else GENERAL)
             if named and named not in profiles:  # It was taken out of the config meanwhile.
                 named = GENERAL
             brief = brief or plain_brief(question, profiles, named)
+            # The log is to keep no detail of an earlier message, unless the plan has taken it up.
+            plan = " ".join([question, *(s.text for s in brief.sub_questions), *queries_of(brief)])
+            known = brief.private + details_in(*self._conversation)
             brief = brief.but(
-                profile=named or brief.profile, language=settings.language or brief.language
+                profile=named or brief.profile,
+                language=settings.language or brief.language,
+                private=without(plan, known)[1],
             )
             log.reading = reading_of(brief)
             by = log.settings.setdefault("profile_chosen_by", by)
@@ -170,7 +181,9 @@ class Planning:
         parts, log = self._desk.parts, self._log
         if hosted := parts.hosted:
             field = self._settings.profile or by_its_words(parts.profiles, log.topic).name
-            advice = recommend(log.topic, uses_files=parts.files.in_use, field=field)
+            advice = recommend(
+                log.topic, details_in(log.topic), uses_files=parts.files.in_use, field=field
+            )
             mode = parts.config.privacy_mode
             log.privacy = Privacy(
                 mode=mode, hosted_models=hosted, recommended=advice.mode, reason=advice.reason

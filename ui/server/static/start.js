@@ -6,6 +6,7 @@ import { runAddress } from "./sidebar.js";
 
 const MODES = [["", "Usual"], ["speed", "Quick"], ["balanced", "Balanced"], ["quality", "Exhaustive"]];
 const LENGTHS = [["", "Usual"], ["brief", "Brief"], ["standard", "Standard"], ["long", "Long"]];
+const PRIVATE = [["", "Keep out of searches"], ["yes", "Send to search services"]];
 const STEPS = [
   ["Searches and reads", "The web, the literature and your own files, in rounds that go deeper."],
   ["Checks each sentence", "Against the passage that it cites. What cannot be confirmed is marked."],
@@ -36,6 +37,7 @@ export async function startView(page) {
     field("Length", select({ name: "length" }, LENGTHS)),
     field("Only these sites", h("input", { name: "sites", placeholder: "example.org" })),
     field("Published since", h("input", { name: "since", placeholder: "Year" })),
+    field("Private details", select({ name: "send_private" }, PRIVATE)),
   );
   const send = h("div.row", {}, h("label.check", {}, review, "Review the plan first"), h("button.primary", {}, "Start research"));
   fill(
