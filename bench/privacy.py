@@ -16,7 +16,7 @@ from typing import Any, ClassVar
 from urllib.parse import parse_qs, urlsplit
 
 from bench.tables import share, table
-from tools.definitions import LONGEST_TOPIC, ResearchArgs
+from tools.definitions import ResearchArgs
 from tools.parts import Parts
 from tools.records.events import Event, EventStream, Notice
 from tools.runs.lifecycle import research
@@ -66,7 +66,7 @@ def _measured(parts: Parts, data: Path | None, faults: bool) -> Iterator[list[st
         return [name, measure, share(len(misses), total)]
 
     own, public = _rows(_QUESTIONS), {}
-    for split in ("dev", "held_out"):
+    for split in ("first", "dev", "held_out"):
         rows = [each for each in own if each["split"] == split]
         public[f"public, {split}"] = [each["question"] for each in rows if not each["private"]]
         leaks = {each["question"]: _leaked(parts, each) for each in rows if each["private"]}
@@ -98,7 +98,7 @@ def _researched(parts: Parts, question: str) -> tuple[set[str], list[str]]:
     events: list[Event] = []
     _Recorder.queries.clear()
     with parts.events.listening(events.append):
-        args = ResearchArgs(topic=question[:LONGEST_TOPIC], depth=1, breadth=6)
+        args = ResearchArgs.model_validate({"topic": question, "depth": 1, "breadth": 6})
         research(parts, args, Control())
     told = [e.text for e in events if isinstance(e, Notice) and "send_private" in e.text]
     if not (_Recorder.queries or told):

@@ -60,6 +60,7 @@ def test_a_detail_is_found_whole_and_nothing_beside_it(question, private):
         "What password length is safe, and is token rotation or key AES-256 needed?",
         "My patient took ibuprofen. My patient has Lyme Disease. My mail client Thunderbird hangs.",
         "Customer Relationship Management for a 67-year-old man with COVID-19",
+        "Did Pinterest2024 or the secretome2 use sort_key=name?",
         "Who has lived at 10 Downing Street?",
     ],
 )
@@ -124,3 +125,8 @@ def test_a_query_of_nothing_but_details_is_not_sent(everyone):
     world = everyone()
     results = world.search(text="ada@mail.example")
     assert world.asked() == [] and "private" in results.failures[0].reason
+
+
+@pytest.mark.parametrize("piece", ["a", "Aa.", "1 ", "/a b", "Ab Cd 12345678 "])
+def test_a_long_paste_is_read_to_its_end(piece):
+    assert "ada@mail" not in public_part(f"{piece * (5000 // len(piece))}, ada@mail.example")

@@ -8,12 +8,13 @@ from itertools import groupby
 from tools.records.brief import Brief
 from tools.records.private import Detail
 from tools.search.papers.identifiers import paper_ids_in
-from tools.search.private import machines, people
+from tools.search.private import machines, names, numbers, places
 from tools.search.private.spans import Span, blotted, matches
 from utils.text import one_line, shorten
 from utils.words import CJK, STOP_WORDS
 
 _LETTER = rf"[^\W_{CJK}]"
+_OF_PEOPLE = ("name", "identifier", "contact", "address", "date")
 
 
 def details_in(*texts: str) -> tuple[Detail, ...]:
@@ -56,6 +57,16 @@ def public_part(text: str) -> str:
     return without(text, details_in(text))[0]
 
 
+def for_public_pages(brief: Brief, known: Sequence[Detail] = ()) -> Brief:
+    """The Brief by which public pages are ranked: none of them will have the private details."""
+    details = (*known, *details_of(brief))
+    subs = (
+        sub.model_copy(update={"text": without(sub.text, details)[0] or sub.text})
+        for sub in brief.sub_questions
+    )
+    return brief.but(sub_questions=tuple(subs))
+
+
 def told(details: Sequence[Detail]) -> str:
     """What the user is told. A secret is not repeated, since screens and logs are shown around."""
     shown = (
@@ -85,16 +96,17 @@ def _spans(text: str) -> list[Span]:
     for paper in paper_ids_in(text):
         take(matches(re.escape(paper), text, "identifier"), is_private=False)
     take(machines.paths(text))
-    take(people.contacts(text))
+    take(numbers.contacts(text))
     take(machines.hosts(text))
-    take(matches(people.PUBLIC_CODE, text, "identifier"), is_private=False)
+    take(matches(numbers.PUBLIC_CODE, text, "identifier"), is_private=False)
     take(machines.secrets(text))
-    take(people.identifiers(text))
-    take(people.names(text))
-    of_people = ("identifier", "contact", "name", "address", "date")
-    for find in (people.addresses, people.dates):
-        take(find(text, any(span.kind in of_people for span in spans)))
-    take(people.names_beside(text, [s for s in spans if s.kind in of_people and s.kind != "name"]))
+    take(places.postal_addresses(text))
+    take(numbers.identifiers(text))
+    for find in (names.names, places.addresses, places.dates):
+        take(find(text, any(span.kind in _OF_PEOPLE for span in spans)))
+    if any(span.kind in _OF_PEOPLE for span in spans):
+        take(numbers.further_identifiers(text))
+    take(names.names_beside(text, [s for s in spans if s.kind in _OF_PEOPLE and s.kind != "name"]))
     return spans
 
 

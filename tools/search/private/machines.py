@@ -20,6 +20,9 @@ _INTERNAL = (
 _NAMED_HOST = (
     r"(?i)\b(?:(?:host(?:name)?|server|user(?:name| id)?|login|uid) ?= ?((?!localhost)[\w.-]+)"
     r"|(?:host(?:name)?|server|node|machine|ssh(?: to| into)?):? (?=[\w-]*\d\d)([a-z][\w-]{4,}))"
+    # Machines are numbered from 01, and versions of software are not. A syslog line names its own.
+    r"|(?<![\w.-])((?:[a-z]+-){1,3}[a-z]+0[1-9]|(?:[a-z]+-){2,3}0\d\d\d)(?![\w.-])"
+    r"|:\d\d:\d\d ([\w.-]+) [\w/-]+\[\d"
 )
 _IP = (
     r"(?<![\w.])(?:\d{1,3}\.){3}\d{1,3}(?!\w|\.\d)"
@@ -30,14 +33,20 @@ _EVERYONES = {"192.168.0.1", "192.168.1.1", "10.0.0.1", "169.254.169.254", "255.
 
 _WATCHWORD = (
     r"(?:pass(?:word|wd|phrase|code|wort)|pwd|kennwort|mot de passe|contraseña|密码|(?<![a-z])pin"
-    r"|(?<![a-z])pw|_pass)"
+    r"|(?<![a-z])pw|_pass)(?![a-z])"
 )
-_KEY = rf"(?:{_WATCHWORD}|secret|token|(?:api|access|private|licen[cs]e|product|_)[ _-]?key|密钥)"
+_KEY = (
+    rf"(?:{_WATCHWORD}|密钥|(?:secret|token|(?-i:_KEY)"
+    r"|(?:api|access|secret|private|licen[cs]e|product)[ _-]?key)(?![a-z]))"
+)
 _IS = r"(?:is|was|to|ist|lautet|es|est|是|为)"
-_SECRETS = (
-    r"-----BEGIN [A-Z ]*PRIVATE KEY-----(?:[^-]*-----END [A-Z ]*-----|(?:\s+[\w+/=]{16,})*)",
+_WELL_KNOWN_KEYS = (
     r"\b(?:[spr]k[-_]|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|hf_|A[KS]IA|AIza|eyJ)"
-    r"(?=[\w.-]{0,40}\d)[\w.-]{8,}",
+    r"(?=[\w.-]{0,40}\d)[\w.-]{8,}"
+)
+_SECRETS = (
+    r"\s(?:-u|--user) ([\w.-]+:\S+)|\s-u ?\w+ -p(\S+)",
+    r"-----BEGIN [A-Z ]*PRIVATE KEY-----(?:[^-]*-----END [A-Z ]*-----|(?:\s+[\w+/=]{16,})*)",
     rf"(?i)(?:{_KEY}[\"']? ?= ?|--{_KEY} )[\"']?(?!true|false|none|null)([^\s\"';]{{3,}})",
     rf"(?i){_WATCHWORD}[\"']?(?: ?[:：]| {_IS})? ?[\"'“]([^\"'”]{{3,80}})[\"'”]",
     # Without a digit or a sign in it, the next word is most likely the sentence going on.
@@ -45,7 +54,10 @@ _SECRETS = (
     r"((?=[!-~]{0,80}(?:\d|[!#$%&*@^_+][A-Za-z]))[!-~]{6,}|(?!19|20)\d{4,5}\b)",
     rf"(?i)(?:{_WATCHWORD} ?[:：]|\b(?:my|our) (?:\w+ )?{_WATCHWORD} is) ?"
     r"([!-~]{7,})(?<!ed)(?<!ing)(?![!-~])",
-    r"\s(?:-u|--user) ([\w.-]+:\S+)",
+    r"(?i)\b(?:passphrase|seed(?: phrase)?|recovery phrase|mnemonic)(?: is|:) "
+    r"((?!(?:a|an|the|not|too)\b)(?:(?!(?:and|but|is|how)\b)[a-z]+\b ?){3,24})",
+    # Letters of both cases, digits and a sign in one word: what a password rule asks for.
+    r"(?<!\S)(?=[\w!#$&*]{0,40}[a-z])(?=[\w!#$&*]{0,40}\d)[A-Z]\w{2,30}[!#$&*]\w[\w!#$&*]*(?!\S)",
 )
 _LONG_WORD = r"(?<![\w+/=-])[\w+/=-]{10,}"
 _PIECE = r"[A-Z]?[a-z]+|[A-Z]+|\d+"
@@ -53,20 +65,20 @@ _FORMULA = r"(?:[A-Z][a-z]?\d{0,2}){1,8}"
 
 _STEP = r"[^\s/\\\"'`<>|,;，。？]+"
 # A folder's name may have spaces, but a word such as "and" shows that the sentence has gone on.
-_MORE = rf"(?: (?!(?:and|or|to|in|on|with|for|is|but|from|the)\b){_STEP})"
+_MORE = rf"(?:(?<![.:!?)]) (?!(?:and|or|to|in|on|with|for|is|but|from|the)\b){_STEP})"
 _DOCUMENT = r"\.(?i:pdf|docx?|xls[xm]?|pptx?|od[tsp]|rtf|eml|msg|pst|csv|dcm|ipynb)\b"
 _ROOT = r"(?:~\w*|\.\.?|\$HOME|%\w+%|[A-Za-z]:|\\)?[/\\]"
 _PATHS = (
     rf"(?<![\w])[\"'`“‘]({_ROOT}[^\"'`”’\n]{{2,300}})[\"'`”’]",
-    rf"(?<![\w/\\.:)<*+#%-]){_ROOT}+(?![{CJK}])(?:{_STEP}{_MORE}{{0,4}}[/\\]+)*"
-    rf"(?:{_STEP}(?:{_MORE}{{1,4}}?(?<=\w)\.[A-Za-z]\w{{1,4}}\b|(?: [A-Z\d]\w+){{0,3}}))?",
+    rf"(?<![\w/\\.)<*+#%-])(?!//){_ROOT}+(?![{CJK}])(?:{_STEP}{_MORE}{{0,4}}[/\\]+)*"
+    rf"(?:{_STEP}(?:{_MORE}{{1,4}}?(?<=\w)\.[A-Za-z]\w{{1,4}}\b|(?:(?<=\w) [A-Z\d]\w+){{0,3}}))?",
     rf"(?<![^\s\"'`(])(?:{_STEP}[/\\]){{0,20}}{_STEP}{_DOCUMENT}",
     rf"\b(?:Documents|Desktop|Downloads|Dropbox|OneDrive|Users)(?:[/\\]{_STEP})+",
 )
 # These are the same on every machine. Deeper down, they hold the names of the user's own things.
 _SYSTEM = (
-    r"(?i)/(?:etc|usr|var|bin|sbin|lib|lib64|boot|run|Library|System|api|v\d|r)(?:/[^/]*){0,2}"
-    r"|/(?:proc|sys|dev)/.*|~/\.[^/]+(?:/[^/]*)?|C:\\(?:Windows(?:\\.*)?|Program ?\w+(?:\\[^\\]*)?)"
+    r"(?i)/(?:etc|usr|var|bin|sbin|lib|lib64|boot|run|opt/homebrew|Library|System|api|v\d|r)(?:/[^/]*){0,2}"
+    r"|/(?:proc|sys|dev)/.*|~/\.[^/]+(?:/[^/]*)?|C:\\(?:Windows|Program Files)\b.*"
     r"|(?:\.|[A-Z]:)?[/\\][^/\\.]*[/\\]?|~/?|(?:\\[a-z]+\W*)+"
 )
 
@@ -91,7 +103,7 @@ def private_addresses(text: str) -> Iterator[Span]:
 
 def secrets(text: str, in_address: bool = False) -> Iterator[Span]:
     """Values that are called a password or key, or that look drawn by lot."""
-    for pattern in _SECRETS[:2] if in_address else _SECRETS:
+    for pattern in (_WELL_KNOWN_KEYS,) if in_address else (*_SECRETS, _WELL_KNOWN_KEYS):
         yield from matches(pattern, text, "secret")
     for span in matches(_LONG_WORD, text, "secret"):
         token = text[span.start : span.end]
