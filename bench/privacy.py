@@ -31,7 +31,7 @@ class _Recorder(BaseHTTPRequestHandler):
     queries: ClassVar[list[str]] = []
 
     def do_GET(self) -> None:
-        self.queries += parse_qs(urlsplit(self.path).query).get("q", [])
+        self.queries.extend(parse_qs(urlsplit(self.path).query).get("q", []))
         self.send_response(200)
         self.send_header("Content-Type", "application/json")
         self.end_headers()
