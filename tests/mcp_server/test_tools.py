@@ -160,3 +160,15 @@ def test_only_the_files_named_with_docs_are_read(connect, session, tmp_path):
                 }
                 for tool, arguments in calls.items():
                     assert "under the mat" not in str(each.start(tool, **arguments).result())
+
+
+@pytest.mark.parametrize("tool", ["search_and_fetch", "search_pubmed"])
+def test_a_client_is_told_what_was_held_back_and_can_send_it(session, world, tool):
+    def sent():
+        return str([vars(r) for r in (*world.web.search.requests, *world.services.requests)])
+
+    number = f"447192{len(tool)}"
+    _, found = session.call(tool, query=f"velotide {number}")
+    assert number not in sent() and any(number in note for note in found["notes"])
+    session.call(tool, query=f"velotide {number}", send_private=True)
+    assert number in sent()

@@ -239,3 +239,12 @@ def test_bad_requests_name_their_fault_and_ids_are_never_paths(api, home):
         assert api.post("/api/export", json={"id": id, "format": "json"}).status_code == 404
     assert api.tell("nonesuch", "stop").status_code == 404
     assert api.follow("nonesuch", "refusal")[0]["type"] == "error"
+
+
+def test_private_details_are_sent_only_when_the_form_says_so(site, api):
+    topic = f"{TOPIC} permit 44719208"
+    messages = api.follow(api.start(topic))
+    assert any("Kept out of searches" in message["message"] for message in messages)
+    assert "44719208" not in str(site.web.queries)
+    api.follow(api.start(topic, send_private="yes"))
+    assert topic in site.web.queries

@@ -263,3 +263,12 @@ def test_files_come_in_by_flag_and_by_command(process, search, tmp_path):
     assert fact in chat.stdout.decode()
     assert b"0 read, 1 unchanged, 1 skipped" in chat.stderr
     assert search.requests == []
+
+
+def test_private_details_are_sent_only_with_the_flag(footnote, search):
+    command = ("research", "lighthouse permit 44719208", "--no-model", "--depth", "1")
+    assert "44719208" in footnote(*command).err.partition("Kept out of searches")[2]
+    assert "lighthouse permit" in searxng.queries(search)
+    assert "44719208" not in str(searxng.queries(search))
+    assert "Kept out" not in footnote(*command, "--send-private").err
+    assert command[1] in searxng.queries(search)
