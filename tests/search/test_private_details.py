@@ -93,6 +93,11 @@ def test_a_windows_path_is_taken_out_of_a_question_that_was_cut_into_words():
     assert without(keywords(typed, 25), details_in(typed))[0] == "Heron trial results"
 
 
+def test_a_folder_with_spaces_ends_where_the_disk_says(tmp_path):
+    (folder := tmp_path / "heron and egret notes").mkdir()
+    assert public_part(f"Use {folder} for nesting sites") == "Use for nesting sites"
+
+
 def test_the_notice_does_not_repeat_a_secret():
     notice = told(details_in("My password is Marmalade!2291, mail ada@mail.example"))
     assert "ada@mail.example" in notice and "secret" in notice and "armalade" not in notice
@@ -124,7 +129,7 @@ def test_no_provider_is_sent_a_detail_unless_the_user_chose_so(everyone, provide
 def test_a_query_of_nothing_but_details_is_not_sent(everyone):
     world = everyone()
     results = world.search(text="ada@mail.example")
-    assert world.asked() == [] and "private" in results.failures[0].reason
+    assert world.asked() == [] and [detail.kind for detail in results.held] == ["contact"]
 
 
 @pytest.mark.parametrize("piece", ["a", "Aa.", "1 ", "/a b", "Ab Cd 12345678 "])

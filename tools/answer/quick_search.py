@@ -31,7 +31,7 @@ from tools.research.report.numbering import Numbering
 from tools.research.steps.desk import Desk
 from tools.search.papers.identifiers import is_address
 from tools.search.papers.literature import abstract_document
-from tools.search.private.details import details_in, for_public_pages
+from tools.search.private.details import details_in, for_ranking
 from tools.search.query import Scope
 from utils.context import estimate_tokens, fitting
 from utils.control import Control
@@ -182,8 +182,8 @@ class QuickSearch:
 
     def _look_for(self, query: str) -> Brief:
         brief = plain_brief(query, self._desk.parts.profiles, self._asked.profile)
-        if not (self._desk.parts.files.in_use or self._scope.send_private):
-            brief = for_public_pages(brief, self._scope.private)
+        may_be_found = self._desk.parts.files.in_use or self._scope.send_private
+        brief = for_ranking(brief, self._scope.private, may_be_found)
         # A model's search words seldom keep the tense of the question.
         timely = brief.timely or may_change(self._asked)
         self._brief = brief.but(sub_questions=(brief.main,), timely=timely)

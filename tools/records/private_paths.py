@@ -53,7 +53,7 @@ class PrivatePaths:
         folders = {file.rpartition("/")[0] for file in files} - {""}
         roots = [root for root in roots if root.strip("/")]
         known = folders | set(map(one_line, roots))
-        said = {path for path in _paths_in(typed) if path not in public}
+        said = {path for path in paths_in(typed) if path not in public}
         said.update(*(_parts_in(typed, path) for path in known))
         self._folders = {folder.rpartition("/")[2] for folder in folders}
         self._whole = {root: self._end_of(root) for root in roots} | self._names
@@ -124,13 +124,14 @@ def without_paths(log: ResearchLog) -> ResearchLog:
     quotes = (c.quote for claim in log.claims for c in claim.citations if c.source in on_the_web)
     roots = list(map(str, settings.get("docs") or ()))
     paths = PrivatePaths(urls, roots, "\n".join(typed), "\n".join(quotes))
-    shown = paths.hidden(log.model_copy(update={"sources": by_name(log.sources)}))
+    brief = log.brief and log.brief.but(private=())
+    shown = paths.hidden(log.model_copy(update={"sources": by_name(log.sources), "brief": brief}))
     if shown.tree and shown != log:
         shown.report = Markdown(shown.claims, shown.sources, shown.tree.language).report(shown.tree)
     return shown
 
 
-def _paths_in(text: str) -> Iterator[str]:
+def paths_in(text: str) -> Iterator[str]:
     """The paths in a text that lie among somebody's own files, or are on this machine."""
     for found in _PATH.finditer(text):
         line = text[found.start() :].partition("\n")[0][:400]

@@ -51,8 +51,7 @@ class Searcher:
         text, scope = one_line(query.text), query.scope
         text, held = without(text, () if scope.send_private else scope.private + details_in(text))
         if held and not terms(text):
-            failure = _failure("web search", "A query held nothing but private details.")
-            return Results((), (failure,), answered=False, held=held)
+            return Results((), (), answered=False, held=held)
         query = replace(query, text=text, limit=max(query.limit, 0))
         return replace(
             self._ask(query, control, route, exact), sent=text if held else None, held=held

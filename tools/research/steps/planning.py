@@ -17,7 +17,7 @@ from tools.research.plan.clarify import clarified
 from tools.research.plan.wishes import heeding, read_wish
 from tools.research.settings import RunSettings
 from tools.research.steps.desk import Desk
-from tools.search.private.details import details_in, details_of, for_public_pages, without
+from tools.search.private.details import details_in, details_of, for_ranking, without
 from tools.search.profiles import GENERAL, by_its_words
 from utils.text import one_line
 from utils.words import coverage
@@ -106,8 +106,7 @@ class Planning:
                 language=settings.language or brief.language,
                 private=without(plan, known)[1],
             )
-            if not (desk.parts.files.in_use or settings.send_private):
-                brief = for_public_pages(brief)
+            brief = for_ranking(brief, (), desk.parts.files.in_use or settings.send_private)
             log.reading = reading_of(brief)
             by = log.settings.setdefault("profile_chosen_by", by)
             self._keep(brief)

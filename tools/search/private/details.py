@@ -57,9 +57,12 @@ def public_part(text: str) -> str:
     return without(text, details_in(text))[0]
 
 
-def for_public_pages(brief: Brief, known: Sequence[Detail] = ()) -> Brief:
-    """The Brief by which public pages are ranked: none of them will have the private details."""
-    details = (*known, *details_of(brief))
+def for_ranking(brief: Brief, known: Sequence[Detail], may_be_found: bool) -> Brief:
+    """The Brief without the details that no passage will have. Its queries keep them.
+
+    They `may_be_found` in the user's files, or if they are sent. A path never is.
+    """
+    details = [d for d in (*known, *details_of(brief)) if d.kind == "path" or not may_be_found]
     subs = (
         sub.model_copy(update={"text": without(sub.text, details)[0] or sub.text})
         for sub in brief.sub_questions

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from ipaddress import IPv4Address, ip_address
 
+from tools.records.private_paths import paths_in
 from tools.search.private.spans import Span, matches
 from utils.words import CJK
 
@@ -114,10 +115,12 @@ def secrets(text: str, in_address: bool = False) -> Iterator[Span]:
 
 def paths(text: str) -> Iterator[Span]:
     """Files and folders, but for the system's own."""
-    for pattern in _PATHS:
-        for span in matches(pattern, text, "path"):
-            if not re.fullmatch(_SYSTEM, text[span.start : span.end]):
-                yield span
+    # Only the disk knows where a name with spaces ends.
+    patterns = (*_PATHS, *map(re.escape, set(paths_in(text))))
+    found = (span for pattern in patterns for span in matches(pattern, text, "path"))
+    for span in sorted(found, key=lambda span: span.start - span.end):
+        if not re.fullmatch(_SYSTEM, text[span.start : span.end]):
+            yield span
 
 
 def hosts(text: str) -> Iterator[Span]:
