@@ -137,7 +137,8 @@ def paths_in(text: str) -> Iterator[str]:
         line = text[found.start() :].partition("\n")[0][:400]
         # A path may have spaces. The disk knows, or else a slash in the next word tells.
         ends = (line[: gap.start()] for gap in re.finditer(r"\W|$", line))
-        there = [end for end in ends if len(end) > len(found[0]) and _exists(end)]
+        has_parent = _exists(found[0].rpartition("/")[0])
+        there = [end for end in ends if has_parent and len(end) > len(found[0]) and _exists(end)]
         spaced = re.match(rf"{_LETTER}+?(?: (?!{_START})\w+{_SLASH}{_REST})+", line)
         path = there[-1] if there else spaced[0] if spaced else found[0]
         is_here = path.count("/") > 1 and _exists("/".join(path.split("/")[:3]))
