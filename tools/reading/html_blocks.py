@@ -16,7 +16,7 @@ from tools.reading.html_text import (
     line_of,
     texts_of,
 )
-from tools.reading.html_tree import HEADING_TAGS, Element, names_of
+from tools.reading.html_tree import HEADING_TAGS, Element, load, names_of, remove_unseen
 from tools.records.source import Block, BlockKind
 from utils.text import printable, shorten, single_spaced
 
@@ -76,6 +76,16 @@ class Piece:
         if self.text.endswith((".", "。", ":")) and plain >= 6 * len(self.lines):
             return plain < 0.1 * letters
         return plain < 0.45 * letters and plain < 25 * len(self.lines)
+
+
+def html_blocks(markup: str, title: str = "") -> tuple[Block, ...]:
+    """All the text of HTML that is not hidden or struck out, for formats that convert to it.
+
+    A top heading that only repeats `title` is left out of the heading paths.
+    """
+    root, _ = load(markup.strip() or "<body>")
+    remove_unseen(root)
+    return to_blocks(find_pieces(root), title)
 
 
 def find_pieces(root: Element) -> list[Piece]:
