@@ -26,7 +26,7 @@ T = TypeVar("T")
 
 PROVIDER = "files"
 # Part of every file's stamp. Raise it when parsing or indexing changes, and files are read anew.
-_READING = 1
+_READING = 2
 _STRETCH_CHARACTERS = 700
 
 

@@ -48,7 +48,9 @@ def test_every_verdict_from_one_reading_of_each_source(check, serve):
         *("supported", "uncited", "supported", "supported"),
         *("contradicted", "unconfirmed", "unreachable", "unreachable"),
     ]
-    assert claims[2].model_dump()["citations"] == [{"url": f"{site.url}/old#top", "quote": TALL}]
+    assert claims[2].model_dump()["citations"] == [
+        {"url": f"{site.url}/old#top", "quote": TALL, "place": ""}
+    ]
     assert "no citation of its own" in claims[0].reason
     assert "404" in claims[3].reason and "other sources" in claims[3].reason
     assert "404" in claims[6].reason and "[3] has no entry" in claims[7].reason

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -12,11 +12,13 @@ from tools.drafts.sentences import Sentence, draft_sentences
 from tools.evidence.checker.check import Checker
 from tools.models.small_graph import side_by_side
 from tools.parts import Parts
+from tools.reading.omissions import omissions
 from tools.reading.passages import cut
 from tools.records.claim import Verdict
 from tools.records.events import SourceRead, StageStarted, StepFailed
 from tools.records.log import Failure
 from tools.records.source import Passage
+from tools.records.wording import citation_of, where_in_source
 from tools.research.gather.fetch import fetch_address
 from utils.control import Control
 from utils.errors import ReadError, UsageError
@@ -34,6 +36,7 @@ class DraftCitation(BaseModel):
 
     url: str
     quote: str = ""
+    place: str = ""  # Such as "p. 7" or "Counts, row 4", and whether it is recognised text.
 
 
 class DraftClaim(BaseModel):
@@ -148,7 +151,9 @@ def _read(parts: Parts, url: str, control: Control) -> _Page:
         return _Page(problem=f"{url} has been retracted, so it backs nothing.", retracted=True)
     passages = cut(document, _word_count, _PASSAGE_WORDS, _OVERLAP_WORDS)
     part = "start" if document.truncated else document.info.read_as
-    return _Page(passages, "" if part == "full" else f"Only the {part} of {url} was read.")
+    problems = [] if part == "full" else [f"Only the {part} of {url} was read."]
+    problems += (f"{url}: {each}" for each in omissions(replace(document, truncated=False)))
+    return _Page(passages, " ".join(problems))
 
 
 def _word_count(text: str) -> int:
@@ -186,7 +191,14 @@ def _against(
         reasons = [f"{check.reason[:1].upper()}{check.reason[1:]}.", *problems]
         if not all(page.passages for _, page in found):
             reasons.append("It was checked against its other sources.")
-        citations = [DraftCitation(url=cited_as[s.passage], quote=s.quote) for s in check.supports]
+        citations = [
+            DraftCitation(
+                url=cited_as[s.passage],
+                quote=s.quote,
+                place=where_in_source([citation_of(0, s.passage, s.quote)]),
+            )
+            for s in check.supports
+        ]
     citations = citations or [DraftCitation(url=url) for url, _ in found if url]
     reason = " ".join(reasons) or "Its source has no text."
     return DraftClaim(text=sentence.text, verdict=verdict, reason=reason, citations=citations)

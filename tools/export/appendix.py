@@ -9,6 +9,7 @@ from tools.records.claim import Citation, Claim
 from tools.records.frame import Frame
 from tools.records.log import ResearchLog
 from tools.records.source import Source
+from tools.records.wording import where_in_source
 from utils.text import shorten
 
 _HEADINGS = {
@@ -68,9 +69,9 @@ def appendix_of(log: ResearchLog, document: Document) -> Appendix:
 
 
 def whereabouts(source: Source, citation: Citation) -> str:
-    """The title and headings above a quote, and its page."""
+    """The title and headings above a quote, and its page or place."""
     path = shorten(clean_line(citation.context or source.title or source.url), 240)
-    return path.replace(" > ", " › ") + (f", p. {citation.page}" if citation.page else "")
+    return ", ".join(filter(None, (path.replace(" > ", " › "), where_in_source([citation]))))
 
 
 def quote_of(citation: Citation) -> str:

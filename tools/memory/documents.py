@@ -71,8 +71,13 @@ class DocumentStore:
         details = json.dumps(info.model_dump() | {"conditions": document.conditions})
         with self._database.transaction() as database:
             database.execute(
-                "INSERT INTO documents VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
-                (key, _BLOCKS.dump_json(document.blocks).decode(), document.truncated),
+                "INSERT INTO documents VALUES (?, ?, ?) "
+                "ON CONFLICT DO UPDATE SET blocks = excluded.blocks",
+                (
+                    key,
+                    _BLOCKS.dump_json(document.blocks, exclude_defaults=True).decode(),
+                    document.truncated,
+                ),
             )
             database.execute(
                 "INSERT INTO readings VALUES (?, ?, ?, ?) "

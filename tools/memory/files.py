@@ -87,7 +87,7 @@ class FileStore:
     def put(self, document: Document, stamp: str, stretches: Sequence[Passage], name: str) -> None:
         """Keep a file's text. A search finds it by any one stretch together with `name`."""
         info = document.info
-        blocks = _BLOCKS.dump_json(document.blocks).decode()
+        blocks = _BLOCKS.dump_json(document.blocks, exclude_defaults=True).decode()
         rows = [(s.text, " ".join(terms(f"{name}\n{s.with_context}"))) for s in stretches]
         with self._database.transaction() as database:
             _delete(database, info.url)

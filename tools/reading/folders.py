@@ -8,12 +8,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import unquote_to_bytes
 
+from tools.reading.formats import by_name
 from utils.control import Control
 from utils.errors import UsageError
 from utils.text import one_line
 
-# An old .doc is taken so that it is named with its cure, and not passed over in silence.
-SUFFIXES = (".pdf", ".docx", ".doc", ".html", ".htm", ".xhtml", ".md", ".markdown", ".txt", ".text")
 _PASSED_OVER = (".", "~$")  # Hidden, and Word's lock files.
 
 
@@ -89,7 +88,7 @@ def _look_into(folder: Path, found: Found) -> list[Path]:
         return []
     folders = []
     for path in paths:
-        wanted = path.name.lower().endswith(SUFFIXES)
+        wanted = by_name(path.name) or path.suffix.lower() == ".doc"
         try:
             mode = path.stat().st_mode
         except OSError as error:

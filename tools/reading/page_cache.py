@@ -11,7 +11,7 @@ from utils.cache import Cache
 from utils.urls import clean_url
 
 # Part of every key. Raise it when Document changes.
-_PAGE_FORMAT = 2
+_PAGE_FORMAT = 3
 LARGEST_BYTES = 2_000_000
 _DOCUMENT = TypeAdapter(Document)
 

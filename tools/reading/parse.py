@@ -1,14 +1,25 @@
 """Recognise a body by its bytes and hand it to the parser for its format."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
+from importlib import import_module
 from unicodedata import normalize
 from urllib.parse import unquote, urlsplit
 
+from tools.reading.archives import ENCRYPTED
 from tools.reading.charset import decode_body
-from tools.reading.formats import OLD_OFFICE, ZIP, is_pdf
-from tools.reading.html_page import parse_html
-from tools.reading.plain_text import parse_markdown, parse_text
+from tools.reading.formats import (
+    HTML,
+    MARKDOWN,
+    OLD_OFFICE,
+    TEXT,
+    ZIP,
+    Format,
+    by_content,
+    by_name,
+    by_type,
+)
 from tools.reading.retractions import flagged
 from tools.reading.titles import is_real_title
 from tools.reading.walls import refuse_walls
@@ -16,14 +27,17 @@ from tools.records.source import Document, SourceInfo
 from utils.errors import LastingReadError, ReadError
 from utils.text import one_line
 
-_SIGNATURES = {
-    b"\x89PNG": "an image",
-    b"\xff\xd8\xff": "an image",
-    b"GIF87a": "an image",
-    b"GIF89a": "an image",
-    b"{\\rtf": "an RTF file",
-    b"\x1f\x8b": "a compressed archive",
-    b"%!PS": "a PostScript file",
+_OLD_OFFICE = "It is an old Office file, such as .doc. Save it as .docx, .pptx or PDF."
+# A line in FORMATS comes first.
+_NOT_READ = {
+    b"\x89PNG": ("an image", "Run it through OCR."),
+    b"\xff\xd8\xff": ("an image", "Run it through OCR."),
+    b"GIF87a": ("an image", "Run it through OCR."),
+    b"GIF89a": ("an image", "Run it through OCR."),
+    b"{\\rtf": ("an RTF file", "Save it as .docx."),
+    ZIP: ("a ZIP archive or a broken Office file", "Unpack it, or get a new copy."),
+    b"\x1f\x8b": ("a compressed archive", "Unpack it."),
+    b"%!PS": ("a PostScript file", "Convert it to PDF."),
 }
 _HTML_START = re.compile(
     r"\s*(?:<\?xml[^>]*>\s*)?(?:<!--.{0,2000}?-->\s*)?<(?:!doctype html|html|head|body)\b",
@@ -54,43 +68,49 @@ def _parse(body: bytes, content_type: str, info: SourceInfo) -> Document:
     local = info.origin == "local"
     if not body.strip():
         raise ReadError(f"The {'file' if local else 'page'} is empty.")
-    if is_pdf(body):
-        from tools.reading.pdf import parse_pdf
-
-        return parse_pdf(body, info)
-    if body.startswith((ZIP, OLD_OFFICE)):
-        from tools.reading.word import parse_word
-
-        return parse_word(body, info)
-    for signature, what in _SIGNATURES.items():
+    if found := by_content(body):
+        return _parser(found)(body, info)
+    named = by_name(urlsplit(info.url).path)
+    promised = named and not named.is_text
+    if body.startswith(OLD_OFFICE):
+        encrypted = "EncryptedPackage".encode("utf-16-le") in body
+        raise LastingReadError(ENCRYPTED if encrypted else _OLD_OFFICE)
+    if promised and local and not body.startswith(ZIP):
+        raise ReadError("The file is broken, or is not what its name says. Get a new copy.")
+    for signature, (what, cure) in _NOT_READ.items():
         if body.startswith(signature):
-            raise LastingReadError(f"It is {what}, which Footnote does not read.")
-    path = urlsplit(info.url).path.lower()
-    if local and path.endswith((".pdf", ".docx", ".doc")):
-        raise ReadError("The file is broken, or is not what its name says.")
-    return _parse_text(decode_body(body, content_type), content_type, path, info)
-
-
-def _parse_text(text: str, content_type: str, path: str, info: SourceInfo) -> Document:
-    declared = content_type.partition(";")[0].strip().lower()
-    markdown = "markdown" in declared or path.endswith((".md", ".markdown"))
-    if info.origin == "local":
-        if _is_html(text, "html" if path.endswith((".html", ".htm", ".xhtml")) else "", markdown):
-            return parse_html(text, info)
-        return (parse_markdown if markdown else parse_text)(text, info)
-    if _is_html(text, declared, markdown):
-        return parse_html(text, info)
-    if re.match(r'\s*(?:\{\s*"|\[\s*\{|<\?xml|<svg)', text):
-        raise LastingReadError("It is JSON or XML data, not a page of text.")
-    reader = parse_markdown if markdown or _MARKDOWN_HEADING.search(text) else parse_text
-    document = reader(text, info)
-    refuse_walls("", document.text, text)
+            raise LastingReadError(f"It is {what}, which Footnote does not read. {cure}")
+    text = decode_body(body, content_type)
+    found = _text_format(text, content_type, None if promised else named, local)
+    document = _parser(found)(text, info)
+    if not local and found in (MARKDOWN, TEXT):
+        refuse_walls("", document.text, text)
     return document
 
 
-def _is_html(text: str, declared: str, markdown: bool) -> bool:
+def _parser(found: Format) -> Callable[[bytes | str, SourceInfo], Document]:
+    module, _, function = found.parser.partition(".")
+    return getattr(import_module(f"tools.reading.{module}"), function)  # type: ignore[no-any-return]
+
+
+def _text_format(text: str, content_type: str, named: Format | None, local: bool) -> Format:
+    """A file is what its name says. A server may send a page about a file under the file's name."""
+    if local and named and named not in (HTML, MARKDOWN, TEXT):
+        return named
+    stated = by_type(content_type) or named
+    declared = stated is HTML if local else "html" in content_type.partition(";")[0].lower()
+    if _is_html(text, declared, stated not in (None, HTML, TEXT)):
+        return HTML
+    if stated and stated not in (HTML, TEXT):
+        return stated
+    if not local and re.match(r'\s*(?:\{\s*"|\[\s*\{|<\?xml|<svg)', text):
+        raise LastingReadError("It is JSON or XML data, not a page of text.")
+    return MARKDOWN if not local and _MARKDOWN_HEADING.search(text) else TEXT
+
+
+def _is_html(text: str, declared: bool, other_stated: bool) -> bool:
     if _HTML_START.match(text):
         return True
-    if "html" in declared:
+    if declared:
         return bool(_TAG.search(text)) or text.lstrip().startswith("<")
-    return not markdown and text.lstrip().startswith("<") and bool(_TAG.search(text, 0, 2000))
+    return not other_stated and text.lstrip().startswith("<") and bool(_TAG.search(text, 0, 2000))

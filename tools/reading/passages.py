@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from tools.records.source import Block, BlockKind, Document, Passage
+from tools.records.source import Block, BlockKind, Document, Passage, SourceInfo
 from utils.sentences import sentence_spans
 from utils.text import shorten, single_spaced
 
@@ -31,10 +31,8 @@ def cut(document: Document, count: Count, size: int, overlap: int) -> list[Passa
     A passage with its context and lead measures at most `size` by `count`, unless the context
     alone takes more than half of that. Only the parts of a split paragraph overlap.
     """
-    info = document.info
     passages: list[Passage] = []
-    for (headings, page), blocks in groupby(document.blocks, lambda b: (b.headings, b.page)):
-        blank = Passage(info.url, info.title, "", headings, page=page, origin=info.origin)
+    for blank, blocks in groupby(document.blocks, lambda block: _blank(document.info, block)):
         room = max(size - count(blank.context), size // 2, 1)
         cutter = _Cutter(count, room, min(overlap, room // 2))
         for block in blocks:
@@ -46,6 +44,12 @@ def cut(document: Document, count: Count, size: int, overlap: int) -> list[Passa
                 )
             )
     return passages
+
+
+def _blank(info: SourceInfo, block: Block) -> Passage:
+    """All that the blocks of one passage have in common."""
+    passage = Passage(info.url, info.title, "", block.headings, page=block.page, origin=info.origin)
+    return replace(passage, place=block.place, recognised=block.recognised)
 
 
 class _Cutter:

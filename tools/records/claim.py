@@ -17,6 +17,8 @@ class Citation(BaseModel):
     quote: str
     context: str = ""
     page: int | None = None
+    place: str = ""  # Where there are no pages: "Counts, row 4", "slide 3".
+    recognised: bool = False  # By OCR, which may have misread it.
 
 
 class Claim(BaseModel):

@@ -87,12 +87,18 @@ class Block:
 
     List items and table rows are lines, and a row's cells are parted by tabs. Only white space
     is ever added, so that any stretch of `text` can be quoted.
+
+    `place` is what a citation names where there are no pages, such as "slide 3". `recognised` text
+    comes from OCR. A block with no text may say in `unread` what the reader had to leave out.
     """
 
     text: str
     kind: BlockKind = "paragraph"
     headings: tuple[str, ...] = ()
     page: int | None = None
+    place: str = ""
+    recognised: bool = False
+    unread: str = ""
 
 
 @dataclass(frozen=True)
@@ -135,6 +141,8 @@ class Passage:
     lead: str = field(default="", compare=False)
     page: int | None = None
     origin: Origin = "public"
+    place: str = ""
+    recognised: bool = False
 
     @property
     def context(self) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from tools.records.claim import Citation, Claim
 from tools.records.frame import Frame
 from tools.records.report import Line, Link, Rating, Text
-from tools.records.source import Source, SourceInfo
+from tools.records.source import Passage, Source, SourceInfo
 from utils.text import one_line, printable
 from utils.urls import site_of
 
@@ -28,13 +28,32 @@ def sentence_of(claim: Claim, code: Sequence[str] = ()) -> list[Text]:
 
 
 def marks_of(citations: Sequence[Citation]) -> dict[int, str]:
-    """The mark for each cited source, such as "[2] (p. 7)"."""
+    """The mark for each cited source, such as "[2] (p. 7)" or "[3] (slide 4)"."""
     marks = {}
     for number in dict.fromkeys(citation.source for citation in citations):
-        pages = sorted({c.page for c in citations if c.source == number and c.page})
-        where = f" ({'p' * min(len(pages), 2)}. {', '.join(map(str, pages))})" if pages else ""
-        marks[number] = f"[{number}]{where}"
+        where = where_in_source([c for c in citations if c.source == number])
+        marks[number] = f"[{number}] ({where})" if where else f"[{number}]"
     return marks
+
+
+def where_in_source(quotes: Sequence[Citation | Passage], page: str = "p.") -> str:
+    """The pages or places of quotes from one source, and whether OCR read them."""
+    pages = sorted({quote.page for quote in quotes if quote.page})
+    named = [f"{'pp.' if pages[1:] else page} {', '.join(map(str, pages))}"] if pages else []
+    named += dict.fromkeys(one_line(quote.place) for quote in quotes if quote.place)
+    return "; ".join(named + ["recognised text"] * any(quote.recognised for quote in quotes))
+
+
+def citation_of(source: int, passage: Passage, quote: str) -> Citation:
+    """A quote from a passage, with where it stands."""
+    return Citation(
+        source=source,
+        quote=quote,
+        context=passage.context,
+        page=passage.page,
+        place=passage.place,
+        recognised=passage.recognised,
+    )
 
 
 def ending_of(claim: Claim, frame: Frame) -> tuple[str, dict[int, str], str]:

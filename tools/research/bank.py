@@ -17,7 +17,7 @@ from tools.records.brief import Brief, SubQuestion
 from tools.records.claim import Citation, Claim
 from tools.records.source import Genre, Passage
 from tools.records.weighing import Dispute, Side, Weighing
-from tools.records.wording import imprint_of
+from tools.records.wording import citation_of, imprint_of
 from utils.language import detect_language, language_name
 from utils.sentences import split_sentences
 from utils.text import shorten
@@ -156,9 +156,7 @@ class Bank:
         """A quote, under the number that its source was read as."""
         entry = self.library.entries[support.passage.url]
         passage = replace(support.passage, title=entry.source.title)
-        return Citation(
-            source=entry.source.n, quote=support.quote, context=passage.context, page=passage.page
-        )
+        return citation_of(entry.source.n, passage, support.quote)
 
     def quoted(self, note: Note) -> Claim:
         """A note as a claim, word for word."""

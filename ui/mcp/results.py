@@ -35,6 +35,8 @@ class FoundPassage(BaseModel):
     context: str
     text: str
     page: int | None
+    place: str = Field("", description="Where there are no pages: a sheet and rows, or a slide")
+    recognised: bool = Field(False, description="Whether OCR read the text, perhaps wrongly")
     read_as: str = Field(description="How much of the source was read: full, abstract or snippet")
 
 
@@ -47,6 +49,8 @@ class Passages(Result):
         yield _QUOTED if self.passages else ""
         for passage in self.passages:
             page = f", page {passage.page}" if passage.page else ""
+            page += f", {passage.place}" * bool(passage.place)
+            page += ", recognised text" * passage.recognised
             part = "" if passage.read_as == "full" else f", {passage.read_as} only"
             yield f"{passage.context} ({passage.url}{page}{part})\n{passage.text}"
 

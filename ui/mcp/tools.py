@@ -108,6 +108,8 @@ def _search(parts: Parts, args: SearchArgs, control: Control) -> Passages:
             context=passage.context,
             text="\n".join(map(as_prose, filter(None, (passage.lead, passage.text)))),
             page=passage.page,
+            place=passage.place,
+            recognised=passage.recognised,
             read_as=search.library.source(passage.url).read_as,
         )
         for passage in search.passages

@@ -8,6 +8,7 @@ from rich.text import Text
 
 from tools.records.claim import Claim
 from tools.records.source import Source
+from tools.records.wording import where_in_source
 from ui.spans import supporting_spans
 from ui.terminal.screen import Channel, labelled
 from utils.text import counted, one_line
@@ -45,7 +46,7 @@ def show_why(out: Channel, source: Source, claims: Sequence[Claim]) -> None:
             _show_claim(out, claim.verdict, claim.text)
         for citation in citations:
             _show_quote(out, citation.quote, claim.text)
-            page = f"page {citation.page}" if citation.page else ""
+            page = where_in_source([citation], "page")
             if place := ", ".join(part for part in (one_line(citation.context), page) if part):
                 out.say(f"From: {place}", "dim", indent=2, hang=2)
 
@@ -58,7 +59,8 @@ def show_check(out: Channel, checked: "DraftCheck") -> None:
             out.say(one_line(claim.reason), indent=2)
         for citation in claim.citations:
             _show_quote(out, citation.quote, claim.text)
-            out.say_whole(one_line(citation.url), "dim", indent=2)
+            where = f" ({citation.place})" if citation.place else ""
+            out.say_whole(one_line(f"{citation.url}{where}"), "dim", indent=2)
         out.say()
     verdicts: Counter[str] = Counter(claim.verdict for claim in checked.claims)
     counts = ", ".join(f"{verdicts[name]} {name}" for name in VERDICT_STYLES if verdicts[name])
