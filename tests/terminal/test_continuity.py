@@ -3,6 +3,7 @@
 import json
 import signal
 import subprocess
+import sys
 import threading
 
 import pytest
@@ -10,7 +11,7 @@ import pytest
 from tests.continuity.test_follow_ups import COST, FUNDING
 from tests.research.conftest import bare_web, web  # noqa: F401
 from tests.research.web import HEIGHT, PAGES, TOPIC, html
-from tests.terminal.terminal import FOOTNOTE
+from tests.terminal.terminal import FOOTNOTE, MAIN
 
 CTRL_C = "\x03"
 
@@ -52,6 +53,32 @@ def test_ctrl_c_offers_a_direction_and_writing_now(terminal, web, slow_page, hom
     chat.wait_for("Done. The user asked for the report after 1 round.")
     chat.wait_for(COST)
     chat.wait_for_prompt()
+
+
+def test_ctrl_c_while_the_live_view_comes_back_opens_the_menu_again(terminal, slow_page):
+    program = f"""
+import itertools, runpy, signal, sys, traceback
+from rich.console import Console
+push, calls = Console.push_render_hook, itertools.count()
+def interrupted(console, hook):
+    if "_asking" in str(traceback.extract_stack()) and not next(calls):
+        signal.raise_signal(signal.SIGINT)
+    push(console, hook)
+Console.push_render_hook = interrupted
+sys.path.insert(0, {MAIN!r}.removesuffix("main.py"))
+runpy.run_path({MAIN!r}, run_name="__main__")
+"""
+    chat = terminal("--no-model", command=[sys.executable, "-c", program], columns=200)
+    chat.wait_for_prompt()
+    chat.send(f"/research {TOPIC}\r")
+    chat.wait_until(slow_page.is_set)
+    chat.send(CTRL_C)
+    chat.wait_for("Enter to go on:")
+    chat.send("\r")
+    chat.wait_until(lambda: chat.text.count("Enter to go on:") == 2 or "Error" in chat.text)
+    assert "Error" not in chat.text
+    chat.send("w\r")
+    chat.wait_for("Done. The user asked for the report")
 
 
 def test_a_killed_run_is_mentioned_and_resumed(terminal, env, web, slow_page, home):

@@ -2,19 +2,21 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from ui.terminal.screen import Screen
 from utils.control import Control
 
+Ask = Callable[[str], str | None]
+
 MENU = "[w]rite now, add a [d]irection, [s]top and keep it for later, or Enter to go on: "
 
 
-def offer_choices(screen: Screen, control: Control) -> bool:
+def offer_choices(screen: Screen, ask: Ask, control: Control) -> bool:
     """Ask what a Ctrl-C in a run means, and pass it on. False if the run is to stop."""
     screen.err.say()
-    while (answer := screen.ask(MENU)) is not None:
+    while (answer := ask(MENU)) is not None:
         word, _, rest = answer.strip().partition(" ")
         match word.lower():
             case "":
@@ -26,9 +28,7 @@ def offer_choices(screen: Screen, control: Control) -> bool:
             case "s" | "stop":
                 return False
             case "d" | "direction":
-                if direction := (
-                    rest or screen.ask("What should it cover, or leave out? ") or ""
-                ).strip():
+                if direction := (rest or ask("What should it cover, or leave out? ") or "").strip():
                     screen.note(
                         "That is saved, and taken up after the present step."
                         if control.direct(direction)

@@ -26,5 +26,22 @@ def ending_gently() -> Iterator[None]:
             signal.signal(number, signal.SIG_DFL)
 
 
+@contextmanager
+def signals_held_back() -> Iterator[None]:
+    """Let Ctrl-C, or a request to end, take effect only after the block."""
+    known = [getattr(signal, name, 0) for name in ("SIGINT", "SIGTERM", "SIGHUP")]
+    in_main = threading.current_thread() is threading.main_thread()
+    taken = [n for n in known if n and in_main and callable(signal.getsignal(n))]
+    came: list[int] = []
+    before = {number: signal.signal(number, lambda n, _: came.append(n)) for number in taken}
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+        if came:
+            signal.raise_signal(next((n for n in came if n != signal.SIGINT), signal.SIGINT))
+
+
 def _terminate(*_: object) -> NoReturn:
     raise Terminated

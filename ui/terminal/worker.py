@@ -9,10 +9,10 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import Protocol, TypeVar
 
 from tools.records.events import AnswerReady, Event, Notice, RunEnded, RunStarted, TextDelta
-from ui.terminal.keyboard import keys_held_back, offer_choices
+from ui.terminal.keyboard import Ask, keys_held_back, offer_choices
 from ui.terminal.plain_view import PlainView
 from ui.terminal.screen import Screen
-from ui.terminal.signals import Terminated
+from ui.terminal.signals import Terminated, signals_held_back
 from utils.control import Control
 from utils.text import printable
 
@@ -129,11 +129,11 @@ class Worker:
                     view.stopping()
                     self._control.cancel()
                 if wants_a_say and not self.interrupted:
-                    with self._asking(view), self._control.pausing():
-                        self.interrupted = not offer_choices(self._screen, self._control)
+                    with self._asking(view) as ask, self._control.pausing():
+                        self.interrupted = not offer_choices(self._screen, ask, self._control)
                         if self.interrupted:
                             self._control.cancel()
-                    wants_a_say, cancelled_at = False, time.monotonic()
+                        wants_a_say, cancelled_at = False, time.monotonic()
                 self._answer(view)
                 finished.wait(0.1)
             except KeyboardInterrupt as interrupt:
@@ -159,9 +159,9 @@ class Worker:
             text = None
             try:
                 if not self.interrupted:
-                    with self._asking(view):
+                    with self._asking(view) as ask:
                         self._screen.err.say(question, "bold")
-                        text = self._screen.ask("> ")
+                        text = ask("> ")
             except KeyboardInterrupt:
                 self._control.cancel()
                 raise
@@ -169,24 +169,37 @@ class Worker:
                 answer.set_result(text and printable(text))
 
     @contextmanager
-    def _asking(self, view: View) -> Iterator[None]:
-        """Give the screen and the keyboard to the user. The work's events wait meanwhile."""
-        with self._lock:
-            self._waiting = []
-            view.make_way()
-        self._keys.close()
-        try:
-            yield
-        except KeyboardInterrupt:
-            self._screen.err.say()
-            raise
-        finally:
-            self._keys.enter_context(keys_held_back(self._screen))
+    def _asking(self, view: View) -> Iterator[Ask]:
+        """Give the screen and the keyboard to the user. The work's events wait meanwhile.
+
+        Ctrl-C breaks into a question only, since a view that is half started cannot be stopped.
+        """
+
+        def ask(question: str) -> str | None:
+            try:
+                calm.close()
+                return self._screen.ask(question)
+            finally:
+                calm.enter_context(signals_held_back())
+
+        with ExitStack() as calm:
+            calm.enter_context(signals_held_back())
             with self._lock:
-                waiting, self._waiting = self._waiting or [], None
-                view.come_back()
-                for event in waiting:
-                    view.show(event)
+                self._waiting = []
+                view.make_way()
+            self._keys.close()
+            try:
+                yield ask
+            except KeyboardInterrupt:
+                self._screen.err.say()
+                raise
+            finally:
+                self._keys.enter_context(keys_held_back(self._screen))
+                with self._lock:
+                    waiting, self._waiting = self._waiting or [], None
+                    view.come_back()
+                    for event in waiting:
+                        view.show(event)
 
     def _open_view(self, waiting: str) -> View:
         if not (self._screen.out.fancy or self._screen.err.fancy):
