@@ -37,6 +37,16 @@ def test_a_server_does_not_write_a_forgotten_file_back(site, notes, home):
     assert len(list(home.glob("conversations/*"))) == len(list(home.glob("exports/*"))) == 1
 
 
+def test_a_server_does_not_replay_what_a_run_has_lost(site, notes):
+    api = site.open()
+    api.server._workshop.parts.files.add([notes], Control())
+    id = api.finished()
+    assert "heron.md" in str(api.follow(id))
+    forget_sources(site.parts(), notes / "heron.md")
+    told = str(api.follow(id))
+    assert TOPIC in told and "heron.md" not in told and MARK not in told
+
+
 def test_nothing_is_forgotten_while_an_answer_is_being_made(site, home):
     api = site.open()
     say(api, RESEARCH)

@@ -40,12 +40,18 @@ class LiveRun:
         self._plan = PlanProposed((), ())
         self._answer = ""
         self._made_way = False
+        self._saved_at: int | None = None
         self._changed = threading.Condition()
 
     @property
     def has_ended(self) -> bool:
         """Whether the last message has been sent."""
         return self.state not in ("queued", "running", "waiting")
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether its log has changed since it ended. Its messages may have what was forgotten."""
+        return self.has_ended and self._saved_at != self._logs.times().get(self.id)
 
     def hear(self, event: Event) -> None:
         """Pass an event on to whoever follows the run."""
@@ -150,6 +156,7 @@ class LiveRun:
             self.feed.add(message)
 
     def _end(self, status: Status, reason: str) -> None:
+        self._saved_at = self._logs.times().get(self.id)
         self.state, self.message, self.question = status, reason, None
         self.feed.add(ending(status, reason))
         self.feed.close()

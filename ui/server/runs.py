@@ -60,7 +60,7 @@ class Runs:
     def register(self, id: str, job: Job, log: ResearchLog | None = None) -> LiveRun:
         """Follow a run. One that is resumed keeps its messages, or has them retold from `log`."""
         with self._lock:
-            if earlier := self._live.pop(id, None):
+            if (earlier := self._live.pop(id, None)) and not earlier.is_outdated:
                 feed = Feed(earlier.feed.last, earlier.feed.since(0))
             else:
                 feed = _feed_of(retell(log) if log and log.rounds else ())
@@ -132,7 +132,7 @@ class Runs:
             return run.feed, after
         log = self.log(id)
         status, reason = outcome(log.status, log.stop_reason, is_resumable(self.logs, log))
-        if run and run.state == status:  # Otherwise a terminal has taken it further.
+        if run and run.state == status and not run.is_outdated:
             return run.feed, after
         feed = _feed_of([*retell(log), ending(status, reason)])
         feed.close()
