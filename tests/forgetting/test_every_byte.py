@@ -162,6 +162,14 @@ def test_a_folder_that_a_report_rests_on_alone(chat, notes, home, logs):
     assert (log.status, log.report, dams.topic) == ("no_evidence", "", "Dams, using (forgotten)")
 
 
+def test_a_path_that_was_typed_from_the_working_folder(chat, notes, home):
+    shutil.copytree(notes, folder := home / "clients/kingfisher")
+    chat("/add clients/kingfisher", f"/research {TOPIC}, using clients/kingfisher depth=1")
+    shutil.rmtree(folder)
+    chat(f"/forget {folder} --yes")
+    assert holding(home, "kingfisher") == []
+
+
 def test_an_added_file_is_not_read_back(chat, notes, home):
     done = chat(f"/add {notes}", f"/forget {notes / 'heron.md'}", RESEARCH)
     assert "Forgotten, and not searched" in done.err and OTHER in done.out
@@ -228,3 +236,7 @@ class TestRelease1:
         stopped, finished = logs.all(pytest.fail)
         assert HEIGHT in finished.report and len(finished.claims) == 11
         chat(f"/resume {stopped.id}")
+
+    def test_a_forgotten_query_is_not_asked_on_resuming(self, chat, web):
+        chat("/forget 127.0.0.2 --yes", "/resume 122442")
+        assert web.queries and not [query for query in web.queries if "forgotten" in query]

@@ -113,6 +113,9 @@ def _spellings(path: Path) -> set[str]:
         written.add(str(path).lstrip("/"))
     with suppress(ValueError, RuntimeError):
         written.add(f"~/{path.relative_to(Path.home())}")
+    with suppress(ValueError, OSError):
+        if len((near := path.relative_to(Path.cwd())).parts) > 1:  # One word may be any word.
+            written |= {str(near), f"./{near}"}
     return {path.as_uri(), *written, *(text.replace(" ", r"\ ") for text in written)}
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 
+from tools.forgetting.traces import FORGOTTEN
 from tools.records.brief import Brief, SubQuestion
 from tools.records.log import Asked, Direction, ResearchLog, Round
 from tools.research.extract.by_words import anchored, plain_brief, searching
@@ -40,7 +41,7 @@ def _brief(log: ResearchLog, profiles: Mapping[str, Profile]) -> Brief:
     asked = [query for record in log.rounds[:1] for query in _asked(record)]
     # The user's later queries are those of directions, or of expansions, which are not kept.
     asked += [q for record in log.rounds[1:][-1:] for q in _asked(record) if q.kind != "user"]
-    if asked:
+    if asked := [query for query in asked if query.text != FORGOTTEN]:
         whole = tuple(query.text for query in asked if query.kind == "topic")[:1]
         brief = brief.but(sub_questions=(brief.main.model_copy(update={"queries": whole}),))
         asked = [query for query in asked if query.text not in whole]
