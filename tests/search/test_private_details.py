@@ -17,6 +17,8 @@ from utils.words import keywords
         ("QUILL, Ada DOB 14-Mar-1951, gout", ["QUILL, Ada", "14-Mar-1951"]),
         ("Ada Quill, 67, has gout", ["Ada Quill"]),
         ("Can Mrs van der Quill take colchicine?", ["van der Quill"]),
+        ("What can I give my son Arlo for a cough?", ["Arlo"]),
+        ("Can I give my patient Ada Quill colchicine?", ["Ada Quill"]),
         ("my mum ada quill keeps falling", ["ada quill"]),
         ("Ada Quill's biopsy (accession S24-018832)", ["Ada Quill", "S24-018832"]),
         (
@@ -61,6 +63,7 @@ def test_a_detail_is_found_whole_and_nothing_beside_it(question, private):
         "My patient took ibuprofen. My patient has Lyme Disease. My mail client Thunderbird hangs.",
         "Customer Relationship Management for a 67-year-old man with COVID-19",
         "Did Pinterest2024 or the secretome2 use sort_key=name?",
+        "Can I give my baby Calpol? I gave my mother Eliquis.",
         "Who has lived at 10 Downing Street?",
     ],
 )
@@ -96,6 +99,12 @@ def test_a_windows_path_is_taken_out_of_a_question_that_was_cut_into_words():
 def test_a_folder_with_spaces_ends_where_the_disk_says(tmp_path):
     (folder := tmp_path / "heron and egret notes").mkdir()
     assert public_part(f"Use {folder} for nesting sites") == "Use for nesting sites"
+
+
+def test_a_relative_path_is_known_by_the_disk(tmp_path, monkeypatch):
+    (tmp_path / "clients/Heron Ltd").mkdir(parents=True)
+    monkeypatch.chdir(tmp_path)
+    assert public_part("Use clients/Heron Ltd for clients/servers") == "Use for clients/servers"
 
 
 def test_the_notice_does_not_repeat_a_secret():

@@ -115,8 +115,10 @@ def secrets(text: str, in_address: bool = False) -> Iterator[Span]:
 
 def paths(text: str) -> Iterator[Span]:
     """Files and folders, but for the system's own."""
-    # Only the disk knows where a name with spaces ends.
-    patterns = (*_PATHS, *map(re.escape, set(paths_in(text))))
+    # Only the disk knows where a name with spaces ends, and tells clients/heron from TCP/IP.
+    rooted = re.sub(r"(?<![^\s\"'`(])(?=\w[\w.-]{0,80}/\w)", "./", text)
+    on_disk = {path.removeprefix("./") for path in paths_in(rooted)}
+    patterns = (*_PATHS, *map(re.escape, on_disk))
     found = (span for pattern in patterns for span in matches(pattern, text, "path"))
     for span in sorted(found, key=lambda span: span.start - span.end):
         if not re.fullmatch(_SYSTEM, text[span.start : span.end]):

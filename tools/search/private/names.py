@@ -50,6 +50,11 @@ _INTRODUCED = {
     r"|,? \(?(?:aged? \d|\d\d? ?(?:[MF]|y/?o)\b"
     r"|(?:an? |who is |is (?:an? )?)?\d\d?[ -]years?[ -]old))": 2,
 }
+# In "Can I give my baby Calpol?" the word is the medicine. In "What can I give…" it is a name.
+_GIVEN = (
+    rf"\b(?i:(?:g[ia]ve|giving|feed(?:ing)?) {_MY} {_WHICH}{_SOMEBODY}) ({CAPITALISED})"
+    r"(?:(?<=\.)|(?=[?,]|$| (?:and|or|with|for|if|when|while|at|after|before|every)\b))"
+)
 _IN_LOWER_CASE = (
     rf"\b(?:[Mm]y (?:patient|client|{_KIN})|[Pp]t|mrs?) ([a-z]{{3,}} [a-z]{{3,}})"
     rf" (?:{_DOES}|\(|dob|mrn)"
@@ -73,8 +78,9 @@ def names(text: str, is_about_somebody: bool) -> Iterator[Span]:
     if is_about_somebody or speaks_of_oneself(text) or not re.match(_OF_THE_WORLD, text):
         yield from _trimmed(_TITLED, text, 1)
     yield from matches(_CHINESE, text, "name")
+    given = set(_trimmed(_GIVEN, text, 1)) if not re.search(r"(?i)\bwh(?:at|ich)\b", text) else ()
     for pattern, least in _INTRODUCED.items():
-        yield from _trimmed(pattern, text, least)
+        yield from (span for span in _trimmed(pattern, text, least) if span not in given)
     for span in matches(_IN_LOWER_CASE, text, "name"):
         first, last = text[span.start : span.end].split()
         if STOP_WORDS.isdisjoint((first, last)) and not first.endswith(("ed", "ing")):
