@@ -142,6 +142,7 @@ class ReviseArgs(Searching):
 
     request: Subject = Field(description="The user's message, as typed")
     length: Length | None = None
+    conversation: tuple[str, ...] = Field((), exclude=True)
 
 
 class ExportArgs(Arguments):

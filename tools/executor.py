@@ -196,6 +196,7 @@ class ToolExecutor:
 
         if self._report is None:
             raise UsageError("There is no report to follow up yet.")
+        args = args.model_copy(update={"conversation": tuple(own_words(self._said))})
         return self._ended(revise(self._parts, self._report, args, self._control))
 
     def _export(self, wanted: Export) -> str:

@@ -116,8 +116,25 @@ def test_a_chat_model_cannot_put_a_detail_into_an_address(build, web, ollama, se
     assert site.requests == []
 
 
-def test_in_chat_an_option_sends_them(build, web):
+@pytest.mark.parametrize("option", ["send_private=yes", "--send-private"])
+def test_in_chat_an_option_sends_them(build, web, option):
     chat = Chat(build())
     chat.reply(f"Who holds {TOPIC} permit 44719208?", Control())
-    chat.reply(f"Who holds {TOPIC} permit 44719208? send_private=yes", Control())
+    chat.reply(f"Who holds {option} {TOPIC} permit 44719208?", Control())
     assert web.queries == [f"Who holds {TOPIC} permit?", f"Who holds {TOPIC} permit 44719208?"]
+
+
+def test_a_follow_up_holds_back_a_name_from_an_earlier_message(build, web, leaked):
+    chat = Chat(build())
+    chat.reply("Who fishes at the Orrin dam? I ask for my client Morag Sinclair", Control())
+    chat.reply(f"Research {TOPIC} depth=1", Control())
+    chat.reply("what about otters and Morag Sinclair?", Control())
+    assert any("otters" in query for query in web.queries) and leaked() == []
+
+
+def test_so_does_a_direction_and_the_log_has_only_what_it_took_up(build, web, leaked):
+    control, said = Control(), ("My client Morag Sinclair fishes", TOPIC)
+    control.direct("also cover otters and Sinclair")
+    log = research(build(), ResearchArgs(topic=TOPIC, depth=1, conversation=said), control)
+    assert any("otters" in query for query in web.queries) and leaked() == []
+    assert "Morag" not in log.model_dump_json()

@@ -22,6 +22,9 @@ _NAMES = (
 _OPTION = re.compile(
     rf"{_START}(?:--({_NAMES})[ =]|({_NAMES}) ?= ?)(-?\.?\w+(?:[.,]\d+|-\w+)*%?)", re.IGNORECASE
 )
+_SEND = re.compile(
+    rf"{_START}--send[_-]private(?![\w=-]| (?:yes|no|true|false|off|0)\b)", re.IGNORECASE
+)
 _SITE = re.compile(
     rf"{_START}(?:--(exclude-)?site[ =]|(-|exclude[-_])?sites?(?::| ?= ?))"
     r"([^\s\0]*[^\s\0.,;?!])",
@@ -51,6 +54,8 @@ def typed_options(message: str) -> Typed:
     while match := _SITE.search(_unquoted(text)):
         sites.setdefault("exclude_sites" if match[1] or match[2] else "sites", []).append(match[3])
         text = _without(match, text)
+    while match := _SEND.search(_unquoted(text)):
+        options["send_private"], text = True, _without(match, text)
     while match := _OPTION.search(_unquoted(text)):
         name, value = (match[1] or match[2]).lower(), match[3].lower().replace(",", ".")
         name = "quality_threshold" if name.endswith("threshold") else name.replace("-", "_")

@@ -22,6 +22,7 @@ from tools.research.steps.desk import Desk
 from tools.research.workbook import Workbook
 from tools.runs.release_1 import upgrade
 from tools.runs.upkeep import catch_up, learn_from, rebuild_index
+from tools.search.private.details import with_details
 from tools.search.profiles import named_profile
 from utils.at_work import at_work
 from utils.control import Control
@@ -109,7 +110,8 @@ def _follow_up_log(
     log.settings["send_private"] = args.send_private  # Leave to send is given for one request.
     desk = Desk.of(parts, Journal(parts, log, None), control, None)
     with desk.journal.stage("plan"):
-        log.revision, log.brief = understand(earlier, before, args, desk.models)
+        log.revision, brief = understand(earlier, before, args, desk.models)
+    log.brief = with_details(brief, (*args.conversation, args.request), args.request)
     if log.revision.kind == "rewrite":
         log.outline = None
         if args.length or log.brief.words != before.words:  # A named length wins over words.

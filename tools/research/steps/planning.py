@@ -17,7 +17,7 @@ from tools.research.plan.clarify import clarified
 from tools.research.plan.wishes import heeding, read_wish
 from tools.research.settings import RunSettings
 from tools.research.steps.desk import Desk
-from tools.search.private.details import details_in, details_of, for_ranking, without
+from tools.search.private.details import details_in, details_of, for_ranking, taken_up, with_details
 from tools.search.profiles import GENERAL, by_its_words
 from utils.text import one_line
 from utils.words import coverage
@@ -98,13 +98,11 @@ class Planning:
             if named and named not in profiles:  # It was taken out of the config meanwhile.
                 named = GENERAL
             brief = brief or plain_brief(question, profiles, named)
-            # The log is to keep no detail of an earlier message, unless the plan has taken it up.
-            plan = " ".join([question, *(s.text for s in brief.sub_questions), *queries_of(brief)])
             known = brief.private + details_in(*self._conversation)
             brief = brief.but(
                 profile=named or brief.profile,
                 language=settings.language or brief.language,
-                private=without(plan, known)[1],
+                private=taken_up(brief, known),
             )
             brief = for_ranking(brief, (), desk.parts.files.in_use or settings.send_private)
             log.reading = reading_of(brief)
@@ -172,7 +170,7 @@ class Planning:
         return _without_avoided(brief.but(profile=name, sub_questions=own).adding(*angles))
 
     def _keep(self, brief: Brief) -> Brief:
-        self._log.brief = brief
+        self._log.brief = brief = with_details(brief, self._conversation)
         self._log.settings |= {"profile": brief.profile, "language": brief.language}
         self._desk.journal.save()
         return brief

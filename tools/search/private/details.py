@@ -37,6 +37,28 @@ def details_of(brief: Brief) -> tuple[Detail, ...]:
     return brief.private + details_in(brief.question, *brief.wishes, *own)
 
 
+def taken_up(brief: Brief, known: Iterable[Detail], request: str = "") -> tuple[Detail, ...]:
+    """The details that a plan or a request has, and of a name only those words.
+
+    They are saved with the run, which is to keep no more of an earlier message than it needs.
+    """
+    subs = (text for sub in brief.sub_questions for text in (sub.text, *sub.queries))
+    plan = " ".join([brief.question, *brief.wishes, request, *subs])
+    said = set(_words(plan))
+
+    def as_said(name: Detail) -> Detail:
+        words = (word for word in name.text.split() if said.intersection(_words(word)))
+        return Detail(kind="name", text=" ".join(words) or name.text)
+
+    return tuple(as_said(d) if d.kind == "name" else d for d in without(plan, known)[1])
+
+
+def with_details(brief: Brief, messages: Iterable[str], request: str = "") -> Brief:
+    """The Brief, knowing as private what these messages show to be so."""
+    found = taken_up(brief, details_in(*messages), request)
+    return brief.but(private=tuple(dict.fromkeys(brief.private + found)))
+
+
 def without(query: str, details: Iterable[Detail]) -> tuple[str, tuple[Detail, ...]]:
     """A query without these details, and those of them that it had."""
     text, had = unicodedata.normalize("NFKC", query), []
