@@ -17,7 +17,7 @@ from tests.research.conftest import bare_web, model, web  # noqa: F401
 from tests.research.web import HEIGHT, TOPIC
 from tools.export.formats import FORMATS, render
 from tools.export.graph import graph_of
-from tools.records.log import Failure, ResearchLog
+from tools.records.log import Failure, PastRun, ResearchLog
 from tools.records.log_store import read_log
 from tools.records.private_paths import FOLDER, without_paths
 
@@ -149,3 +149,10 @@ def test_a_path_that_the_web_knows_is_the_subject():
     said = w.say(advice, on(w.source("https://go.example/", "Go"), advice))
     log = w.log("What is ~/go/bin?", [w.part("summary", paragraph(said))])
     assert without_paths(log) == log
+
+
+def test_an_export_does_not_name_the_earlier_runs_that_were_recalled(desk):
+    desk.research(TOPIC)
+    log = desk.parts().logs.find("last")
+    log.recalled.runs = [PastRun(id="earlier", topic="Kingfisher merger")]
+    assert_private(log, "kingfisher")

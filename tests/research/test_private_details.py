@@ -59,9 +59,11 @@ def test_a_model_is_told_and_is_held_to_it(run, model, services, leaked):
 
 
 def test_a_name_that_only_the_model_knows_as_private_is_held_back(run, web, model, leaked):
-    reply = brief(TOPIC, "Morag Sinclair fishing rights", private_names=["Morag Sinclair", "Orrin"])
-    run("May Morag Sinclair fish at the Orrin fish lift?", ollama=model(Brief=reply), depth=1)
-    assert leaked() == [] and sorted(web.queries) == [TOPIC, "fishing rights"]
+    reply = brief(
+        TOPIC, "Morag Sinclair SSE rights", private_names=["Morag Sinclair", "Orrin", "SSE"]
+    )
+    run("May Morag Sinclair fish at the SSE Orrin fish lift?", ollama=model(Brief=reply), depth=1)
+    assert leaked() == [] and sorted(web.queries) == [TOPIC, "SSE rights"]
 
 
 def test_the_user_can_send_them_for_one_request(build, web):

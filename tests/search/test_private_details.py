@@ -64,6 +64,7 @@ def test_a_detail_is_found_whole_and_nothing_beside_it(question, private):
         "Customer Relationship Management for a 67-year-old man with COVID-19",
         "Did Pinterest2024 or the secretome2 use sort_key=name?",
         "Can I give my baby Calpol? I gave my mother Eliquis.",
+        "Why do counters stop at 2147483647 or 4294967296?",
         "Who has lived at 10 Downing Street?",
     ],
 )

@@ -108,7 +108,6 @@ def without_paths(log: ResearchLog) -> ResearchLog:
         *(direction.text for direction in log.directions),
         *(each.answer or "" for each in log.clarifications),
         *((log.brief.question, *log.brief.wishes) if log.brief else ()),
-        *(run.topic for run in (log.recalled.runs if log.recalled else ())),
         *(
             query.text
             for record in log.rounds
@@ -125,7 +124,10 @@ def without_paths(log: ResearchLog) -> ResearchLog:
     roots = list(map(str, settings.get("docs") or ()))
     paths = PrivatePaths(urls, roots, "\n".join(typed), "\n".join(quotes))
     brief = log.brief and log.brief.but(private=())
-    shown = paths.hidden(log.model_copy(update={"sources": by_name(log.sources), "brief": brief}))
+    # What else the user has researched is nobody's business either.
+    recalled = log.recalled and log.recalled.model_copy(update={"runs": []})
+    changes = {"sources": by_name(log.sources), "brief": brief, "recalled": recalled}
+    shown = paths.hidden(log.model_copy(update=changes))
     if shown.tree and shown != log:
         shown.report = Markdown(shown.claims, shown.sources, shown.tree.language).report(shown.tree)
     return shown

@@ -92,6 +92,7 @@ def reading_of(brief: Brief) -> str:
 def _private_names(reply: BriefReply, typed: str) -> tuple[Detail, ...]:
     """A small model fills the field regardless, so a name that it searches for is the subject."""
     names = (name for name in reply.private_names if coverage(name, typed) == 1)
+    names = (name for name in names if not name.isupper())  # It lists abbreviations too.
     return tuple(Detail(kind="name", text=n) for n in names if not coverage(n, reply.query))
 
 

@@ -83,6 +83,13 @@ def identifiers(text: str) -> Iterator[Span]:
         code = text[span.start : span.end]
         # Digits that are scattered among letters make the name of a part, as in STM32F103C8T6.
         is_long = re.search(r"(?:\d\W{0,2}){7}|[A-Z]-?\d{6}|^0\d{4}", code)
+        # A power of two, or one less, is a limit of computers.
+        if (
+            code.isdigit()
+            and len(code) < 21
+            and 1 in (int(code).bit_count(), (int(code) + 1).bit_count())
+        ):
+            continue
         if is_long and not re.fullmatch(_ORDINARY, re.sub(r"[a-z/-]{3,}$", "", code)):
             yield span._replace(kind="contact") if code[0] in "+(" else span
 
