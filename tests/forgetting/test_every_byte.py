@@ -9,6 +9,7 @@ import pytest
 from tests.fakes.ollama import Says
 from tests.fakes.researcher import USUAL
 from tests.forgetting.home import holding
+from tests.memory.samples import chroma_at
 from tests.research.web import COUNT, HEIGHT, TOPIC
 from tools.conversation.prompt_history import typed_messages
 from tools.export.formats import FORMATS, render
@@ -73,6 +74,14 @@ def test_files_that_are_not_footnotes_stay_and_are_named(chat, home, tmp_path):
     assert "Everything is forgotten" not in said
     assert all((home / name).exists() and name in said for name in names)
     assert (tmp_path / "far.md").exists()
+
+
+def test_an_index_that_another_program_shares_is_named(chat, home):
+    with chroma_at(home / "chroma_db") as chroma:
+        chroma.create_collection("theirs").add(["x"], [[1.0, 0.0]])
+    assert "chroma_db: another program" in " ".join(chat("/forget all --yes").out.split())
+    with chroma_at(home / "chroma_db") as chroma:
+        assert chroma.get_collection("theirs").count() == 1
 
 
 @pytest.mark.parametrize("named", ["last", TOPIC.lower()], ids=["by id", "by topic"])

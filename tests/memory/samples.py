@@ -63,3 +63,10 @@ def rebuild(memory, *runs, progress=lambda *_: None, control=None):
 def files_with(word, folder):
     files = (file for file in folder.rglob("*") if file.is_file())
     return [file.name for file in files if word.encode() in file.read_bytes()]
+
+
+def chroma_at(folder):
+    """Chroma, as another program opens it."""
+    import chromadb
+
+    return chromadb.PersistentClient(folder, chromadb.Settings(anonymized_telemetry=False))

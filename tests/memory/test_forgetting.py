@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from tests.forgetting.home import files_with_vector
-from tests.memory.samples import files_with, learn, recalled, source, vector
+from tests.memory.samples import chroma_at, files_with, learn, recalled, source, vector
 from tools.memory.files import FILES_FILE, FileStore
 from tools.memory.recollection import Holdings
 
@@ -69,16 +69,32 @@ def test_another_footnote_s_queue_does_not_bring_a_page_back(remember, home):
     assert other.flush() == files_with(SECRET, home) == []
 
 
-def test_new_vector_files_hold_no_stray_memory_and_still_take_vectors(remember, home):
-    memory = remember()
-    learn(memory, "a")
-    files = [*home.glob("chroma_db/*/length.bin"), *home.glob("chroma_db/*/data_level0.bin")]
-    assert [set(file.read_bytes()) for file in files] == [{0}, {0}]
-    memory.keep_report("long", "Long", [str(n) for n in range(1001)])
-    assert memory.flush() == []
-    memory.forget([], ["long"])
-    [best] = remember().recall(source("a")[1][0].with_context, 1).passages
-    assert best.similarity == pytest.approx(1, abs=1e-4)
+@pytest.mark.parametrize("was_empty", [True, False])
+def test_an_index_outside_the_home_is_erased_if_it_is_footnote_s(remember, tmp_path, was_empty):
+    (folder := tmp_path / "elsewhere").mkdir()
+    if not was_empty:
+        (folder / "mine.txt").touch()
+    learn(memory := remember(rag={"chroma_db_path": str(folder)}), SECRET, "kept")
+    learn(other := remember(rag={"chroma_db_path": str(folder), "collection": "other"}), "kept")
+    (folder / "mine.txt").touch()
+    memory.forget([f"http://site.test/{SECRET}"], [SECRET])
+    assert recalled(memory) == recalled(other) == ({"kept"}, {"kept"})
+    assert memory.shares_its_index() != was_empty and (folder / "mine.txt").exists()
+    assert not (was_empty and files_with(SECRET, folder))
+
+
+def test_release_1_s_index_opens_and_is_erased(remember, home):
+    with chroma_at(home / "chroma_db") as chroma:
+        recorded = {"format_version": 1, "embedding_model": "all-MiniLM-L6-v2"}
+        old = chroma.create_collection(
+            "rag_documents", None, {"hnsw": {"space": "cosine"}}, recorded, None
+        )
+        for run in (SECRET, "kept"):
+            old.add([f"{run}:0"], [vector(run)], [{"kind": "report", "run_id": run, "topic": run}])
+    learn(memory := remember(), "new")
+    assert recalled(memory) == ({"new"}, {SECRET, "kept", "new"})
+    memory.forget([], [SECRET])
+    assert recalled(memory) == ({"new"}, {"kept", "new"}) and files_with(SECRET, home) == []
 
 
 def test_damaged_stores_are_forgotten_too(remember, home):

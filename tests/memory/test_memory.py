@@ -1,3 +1,4 @@
+import socket
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -7,7 +8,7 @@ from datetime import UTC, datetime
 import pytest
 
 from tests.fakes.server import Reply
-from tests.memory.samples import Embedder, learn, recalled, source, vector
+from tests.memory.samples import Embedder, chroma_at, learn, recalled, source, vector
 from tools.memory.documents import DOCUMENTS_FILE, DocumentStore
 from tools.memory.index import VectorIndex
 from tools.memory.recollection import Recollection
@@ -164,12 +165,28 @@ def test_chroma_is_opened_anew_only_after_another_has_written(remember):
     one, other = remember(), remember()
     learn(one, "a")
     folder = one._index._access.folder
-    opened = folder._system
+    opened = folder._client
     assert recalled(other) == recalled(one) == ({"a"}, {"a"})
     learn(one, "b")
-    assert recalled(one) == ({"a", "b"}, {"a", "b"}) and folder._system is opened
+    assert recalled(one) == ({"a", "b"}, {"a", "b"}) and folder._client is opened
     learn(other, "c")
-    assert recalled(one) == (set("abc"), set("abc")) and folder._system is not opened
+    assert recalled(one) == (set("abc"), set("abc")) and folder._client is not opened
+
+
+def test_what_another_program_writes_is_seen(remember, home):
+    learn(memory := remember(), "a")
+    with chroma_at(home / "chroma_db") as chroma:
+        fields = {"kind": "report", "run_id": "b", "topic": "B"}
+        chroma.get_collection("rag_documents").add(["b:0"], [vector("b")], [fields], ["B."])
+    assert recalled(memory) == ({"a"}, {"a", "b"})
+
+
+def test_a_silent_server_is_given_up(remember, warnings, monkeypatch):
+    monkeypatch.setattr("tools.memory.chroma_server._GREETING_SECONDS", 0.1)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        memory = remember(rag={"chroma_url": f"http://127.0.0.1:{silent.getsockname()[1]}"})
+        assert memory.recall("x", 5) == Recollection()
+    assert "did not answer in time" in warnings[0]
 
 
 def test_a_dead_server_is_one_warning_without_its_password(remember, serve, warnings):

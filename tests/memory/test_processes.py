@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 from contextlib import ExitStack
@@ -5,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.memory.samples import learn, rebuild, recalled, source
+from tests.memory.samples import Embedder, files_with, learn, rebuild, recalled, source
 
 ROOT = Path(__file__).parents[2]
 
@@ -65,6 +66,44 @@ def test_a_kill_in_mid_write_loses_nothing_that_was_written(start, remember, hom
     assert rebuild(memory) >= 12
 
 
+@pytest.mark.parametrize("step", ["rename", "unlink", "replace", "rmdir"])
+def test_forgetting_that_is_killed_loses_nothing_else(remember, home, monkeypatch, step):
+    learn(memory := remember(), "gone", "kept")
+    folder, killed, real = home / "chroma_db", home / "killed", getattr(Path, step)
+
+    def note_the_state(path, *arguments, **named):
+        done = step != "rename" and real(path, *arguments, **named)
+        if folder in path.parents and not killed.exists():
+            shutil.copytree(folder, killed)
+        return real(path, *arguments) if step == "rename" else done
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, step, note_the_state)
+        memory.forget([], ["gone"])
+    shutil.rmtree(folder)
+    killed.rename(folder)
+    later = remember(Embedder(available=False))
+    assert later.holdings().reports == (2 if step == "rename" else 1)
+    later.forget([], ["gone"])
+    assert files_with("Report on gone", home) == []
+    assert recalled(memory) == ({"gone", "kept"}, {"kept"}) and not memory.needs_rebuild()
+
+
+def test_vector_files_hold_no_stray_memory(start, home, monkeypatch):
+    monkeypatch.setenv("MALLOC_PERTURB_", "165")  # glibc then fills new memory with Z.
+    script = """
+for name in "ab":
+    learn(memory, name)
+    memory.keep_report(name, "Long", [str(n) for n in range(150 if name == "b" else 0)])
+    memory.flush()
+    print(files_with("Z" * 16, Config().home))
+    memory.forget([], ["a"])
+    recalled(memory)
+    print(files_with("Z" * 16, Config().home))
+"""
+    assert start(script).stdout.read() == "[]\n" * 4
+
+
 def test_an_empty_index_costs_no_import(start, remember):
     script = """
 memory.warm_up()
@@ -73,7 +112,8 @@ print("chromadb" in sys.modules)
 """
     assert start(script).stdout.read() == "[] False 0\nFalse\n"
     memory = remember()
-    rebuild(memory)
+    learn(memory, "a")
+    memory.forget_all()
     assert start(script).stdout.read() == "[] False 0\nFalse\n"
 
 

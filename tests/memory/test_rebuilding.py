@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from tests.memory.samples import Embedder, learn, rebuild, recalled, source
+from tests.memory.samples import Embedder, chroma_at, learn, rebuild, recalled, source
 from utils.control import Control
 from utils.errors import Cancelled, StoreError
 
@@ -94,13 +94,7 @@ def test_what_others_add_or_forget_during_a_rebuild_stays_so(remember):
     ("metadata", "cause"), [({"format_version": 99}, "format 99"), (None, "another program")]
 )
 def test_a_collection_of_another_kind_is_never_touched(remember, home, warnings, metadata, cause):
-    import chromadb
-
-    def client():
-        settings = chromadb.Settings(anonymized_telemetry=False)
-        return chromadb.PersistentClient(home / "chroma_db", settings)
-
-    with client() as chroma:
+    with chroma_at(home / "chroma_db") as chroma:
         chroma.create_collection("rag_documents", metadata=metadata).add(["x"], [[1.0, 0.0]])
     memory = remember()
     memory.keep(*source())
@@ -113,7 +107,7 @@ def test_a_collection_of_another_kind_is_never_touched(remember, home, warnings,
             memory.forget_all()
     else:
         memory.forget_all()
-    with client() as chroma:
+    with chroma_at(home / "chroma_db") as chroma:
         assert chroma.get_collection("rag_documents").query([[1.0, 0.0]])["ids"] == [["x"]]
 
 

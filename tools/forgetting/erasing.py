@@ -68,6 +68,9 @@ def _carry_out(parts: Parts, plan: Plan) -> int:
         parts.memory.forget_all()
     elif (urls := plan.urls | plan.addresses) or plan.runs or plan.sentences:
         documents = parts.memory.forget(urls, {*plan.runs, *plan.sentences})
+    if (plan.everything or plan.urls or plan.runs) and parts.memory.shares_its_index():
+        index = parts.config.path(parts.config.rag.chroma_db_path)
+        plan.left[index] = "another program may use it too. If none does, delete that folder"
     if plan.sentences:
         parts.memory.mark_behind()  # So the next run indexes what is left of those reports.
     for run_id in plan.workbooks:

@@ -1,140 +1,98 @@
 """Chroma inside this process, on a folder.
 
-Chroma cannot say whether another process has written, and it leaves deleted text in its files.
-So this module alone looks into Chroma's own SQLite file. The caller holds the index's lock.
+No file of Chroma's is ever opened here. The store is only moved or deleted as a whole, and the
+files named `footnote.*` beside it are ours. The caller holds the index's lock.
 """
 
 from __future__ import annotations
 
+import itertools
 import shutil
-import sqlite3
+import uuid
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from utils.database import Damaged, size_of
 from utils.errors import StoreError
+from utils.home import make_folder
 from utils.imports import import_alone
 from utils.text import shorten
 
 if TYPE_CHECKING:
-    from chromadb.api import ServerAPI
-    from chromadb.config import System
+    from chromadb.config import Settings
 
-_FILE = "chroma.sqlite3"
-_SAVED = "index_metadata.pickle"
+_STORE = ("chroma.sqlite3*", "-".join("[0-9a-f]" * length for length in (8, 4, 4, 4, 12)))
 _OF_THE_DISK = ("full", "no space", "readonly", "read-only", "permission", "locked", "disk i/o")
-# Every write passes through the queue. Opening the store changes the file too, but not this.
-_GENERATION = "SELECT id FROM collections UNION ALL SELECT max(seq_id) FROM embeddings_queue"
-_OURS = """
-SELECT collections.id FROM collections JOIN collection_metadata ON collection_id = collections.id
-WHERE key = 'format_version' AND int_value <= :format
-AND collections.id IN (SELECT collection_id FROM collection_metadata WHERE key = 'embedding_model')
-"""
-_OUR_SEGMENTS = f"SELECT id FROM segments WHERE collection IN ({_OURS})"  # noqa: S608
-# The queue holds each write whole until the vectors are next saved. An entry's last write is
-# all that is needed to replay it, and for a deleted entry that is the deletion.
-_DROP_OVERTAKEN_WRITES = """
-DELETE FROM embeddings_queue WHERE topic LIKE :topic AND seq_id NOT IN (
-    SELECT max(seq_id) FROM embeddings_queue WHERE topic LIKE :topic GROUP BY id
-)
-"""
-_MERGE_WORD_INDEX = (
-    "INSERT INTO embedding_fulltext_search (embedding_fulltext_search) VALUES ('optimize')"
-)
+_MADE = "footnote.made"  # The folder was empty when Footnote came.
+_LAST_USE = "footnote.used"
+# A new store takes these names in turn, so that anyone can finish the job after a crash.
+_COPYING, _COPIED, _MOVING = "footnote.copying", "footnote.copied", "footnote.moving"
+
+_openings = itertools.count()
 
 
 class ChromaFolder:
     """Stays open, with its vectors in memory, until another process has written."""
 
-    def __init__(self, folder: Path, in_home: bool, known_format: int) -> None:
+    def __init__(self, folder: Path, in_home: bool) -> None:
         self.where = f"in {folder}"
         self.in_home = in_home
         self._folder = folder
-        self._format = {"format": known_format}
-        self._system: System | None = None
-        self._seen: object = None
+        self._client: Any = None
+        self._generation = ""
 
     def is_absent(self) -> bool:
-        """Whether nothing was ever stored. This needs no lock."""
-        return not size_of(self._folder / _FILE)
+        """Whether nothing is stored. This needs no lock."""
+        return not self._parts(_COPYING, _COPIED, _MOVING)
 
-    def is_not_worth_opening(self) -> bool:
-        """Whether it is closed, and has no collection but empty ones of Footnote."""
-        if self._system:
-            return False
-        with suppress(sqlite3.Error), self._file() as file:
-            entries = "SELECT 1 FROM embeddings UNION ALL SELECT 1 FROM embeddings_queue LIMIT 1"
-            return not file.execute(entries).fetchone() and not self._holds_others(file)
-        return self.is_absent()
+    def is_footnotes(self) -> bool:
+        """Whether the folder is in the home, or was empty when Footnote first used it."""
+        return self.in_home or (self._folder / _MADE).exists()
 
     @contextmanager
-    def api(self) -> Iterator[ServerAPI]:
+    def client(self, writing: bool) -> Iterator[Any]:
         """Chroma, as the folder is now."""
-        import_alone("chromadb")
-        from chromadb.api import ServerAPI
-        from chromadb.config import Settings, System
-
-        if self._seen is None or self._seen != self._generation():
+        self._finish_replacing()
+        if all(path.name.startswith("footnote.") for path in self._folder.iterdir()):
+            (self._folder / _MADE).touch(0o600)
+        # Merely opening the store changes its files, so a Footnote notes whether it has written.
+        # Files that differ from its note were changed by another program, or before a crash.
+        noted = ""
+        with suppress(OSError):
+            noted = (self._folder / _LAST_USE).read_text(errors="replace")
+        generation, _, files = noted.partition(" ")
+        if files != self._fingerprint():
+            generation = uuid.uuid4().hex
+        if generation != self._generation:
             self.close()
-        if self._system is None:
-            # Chroma's own clients would share one open store among all of a process.
-            # Without _env_file, it would take settings from a .env in the current folder.
-            settings = Settings(  # type: ignore[call-arg]
-                chroma_api_impl="chromadb.api.rust.RustBindingsAPI",
-                is_persistent=True,
-                persist_directory=str(self._folder.resolve()),
-                anonymized_telemetry=False,
-                chroma_otel_granularity=None,
-                _env_file=None,
-            )
-            system = System(settings)
-            system.instance(ServerAPI)  # type: ignore[type-abstract]
-            system.start()
-            self._system = system
-        self._seen = None
+        self._client = self._client or _open(self._folder)
+        self._generation = ""
+        yield self._client
+        self._generation = uuid.uuid4().hex if writing else generation
+        if (note := f"{self._generation} {self._fingerprint()}") != noted:
+            with suppress(OSError):  # Then everyone opens it anew.
+                (self._folder / _LAST_USE).touch(0o600)
+                (self._folder / _LAST_USE).write_text(note)
+
+    @contextmanager
+    def successor(self) -> Iterator[Any]:
+        """An empty store, which takes this one's place once the block has ended well."""
+        new = self._folder / _COPYING
+        make_folder(new)
         try:
-            yield self._system.instance(ServerAPI)  # type: ignore[type-abstract]
+            with closing(_open(new)) as client:
+                yield client
+            new.rename(self._folder / _COPIED)
         finally:
-            self._blank_unused_vectors()
-        self._seen = self._generation()
+            self._finish_replacing()
 
-    def has_saved_vectors(self, collection: str) -> bool:
-        """Whether a collection's vectors have left the queue for files, which keep deleted ones."""
-        with self._file() as file:
-            segments = file.execute("SELECT id FROM segments WHERE collection = ?", [collection])
-            return any((self._folder / name / _SAVED).exists() for (name,) in segments)
-
-    def scrub(self) -> None:
-        """Remove what Chroma has left behind of deleted entries and collections."""
-        self.close()
-        with self._file() as file:
-            for (collection,) in file.execute(_OURS, self._format).fetchall():
-                file.execute(_DROP_OVERTAKEN_WRITES, {"topic": f"%/{collection}"})
-            file.execute(_MERGE_WORD_INDEX)
-            file.commit()
-            file.execute("VACUUM")
-            segments = {segment for (segment,) in file.execute("SELECT id FROM segments")}
-        self._remove_vectors(but=segments)
-
-    def discard_if_unreadable(self) -> bool:
-        """Delete a store whose SQLite file is broken, unless it may be someone else's too."""
-        self.close()
-        with suppress(sqlite3.Error), self._file() as file:
-            if self._holds_others(file):
-                return False
-        try:
-            with self._file() as file:
-                broken = file.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok"
-        except sqlite3.Error as error:
-            broken = error.sqlite_errorname.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
-        if not (broken and self.in_home):
-            return False
-        self._remove_vectors(but=set())
-        for end in ("-journal", "-wal", "-shm", ""):
-            (self._folder / f"{_FILE}{end}").unlink(missing_ok=True)
-        return True
+    def discard(self) -> None:
+        """Delete the store, in whatever state it is."""
+        self._finish_replacing()
+        make_folder(self._folder / _COPIED)
+        self._finish_replacing()
 
     def failure(self, error: BaseException) -> StoreError:
         """The error to show for one of Chroma's."""
@@ -151,51 +109,64 @@ class ChromaFolder:
 
     def size(self) -> int:
         """The bytes that it takes on disk."""
-        vectors = (file for folder in self._vector_folders() for file in folder.glob("*"))
-        return sum(map(size_of, (self._folder / _FILE, *vectors)))
+        return sum(map(size_of, self._files()))
 
     def close(self) -> None:
         """Let go of the store. A later call opens it again."""
-        system, self._system = self._system, None
-        if system:
-            system.stop()
+        client, self._client = self._client, None
+        if client:
+            client.close()
 
-    def _file(self) -> closing[sqlite3.Connection]:
-        # Not read-only: after a kill, the first to open it has to roll a write back.
-        address = f"{(self._folder / _FILE).resolve().as_uri()}?mode=rw"
-        return closing(sqlite3.connect(address, uri=True))
+    def _finish_replacing(self) -> None:
+        copying, copied, moving = (self._folder / name for name in (_COPYING, _COPIED, _MOVING))
+        if copying.exists():
+            _remove(copying)
+        if copied.exists():
+            self.close()
+            for part in self._parts(_LAST_USE):
+                _remove(part)
+            copied.rename(moving)
+        if moving.exists():
+            for part in list(moving.iterdir()):
+                part.replace(self._folder / part.name)
+            moving.rmdir()
 
-    def _generation(self) -> object:
-        """Differs after any program's write, also of a Footnote that leaves no mark of its own."""
-        with suppress(sqlite3.Error, OSError), self._file() as file:
-            return (self._folder / _FILE).stat().st_ino, file.execute(_GENERATION).fetchall()
-        return None
+    def _parts(self, *others: str) -> list[Path]:
+        return [path for name in (*_STORE, *others) for path in self._folder.glob(name)]
 
-    def _holds_others(self, file: sqlite3.Connection) -> bool:
-        ours = file.execute(_OURS, self._format).fetchall()
-        return len(file.execute("SELECT id FROM collections").fetchall()) > len(ours)
+    def _files(self) -> list[Path]:
+        return sorted(file for part in self._parts() for file in list(part.glob("*")) or [part])
 
-    def _blank_unused_vectors(self) -> None:
-        """Chroma fills new vector files with stray memory of this process, which can be any text.
+    def _fingerprint(self) -> str:
+        return str(
+            [(at.st_ino, at.st_size, at.st_mtime_ns) for at in map(Path.stat, self._files())]
+        )
 
-        It does not use them before it first saves vectors, and then writes the pickle too.
-        """
-        new = [f for f in self._vector_folders() if not (f / _SAVED).exists()]
-        if not new:
-            return
-        with suppress(sqlite3.Error), self._file() as file:
-            ours = file.execute(_OUR_SEGMENTS, self._format).fetchall()
-            for folder in (folder for folder in new if (folder.name,) in ours):
-                for path in (*folder.glob("length.bin"), *folder.glob("data_level0.bin")):
-                    with path.open("r+b") as vectors:
-                        if (content := vectors.read()).strip(b"\0"):
-                            vectors.seek(0)
-                            vectors.write(bytes(len(content)))
 
-    def _vector_folders(self) -> list[Path]:
-        return [file.parent for file in self._folder.glob("*-*-*-*-*/header.bin")]
+def settings() -> Settings:
+    """Chroma's settings, without telemetry, and without those of a .env in the current folder."""
+    import_alone("chromadb")
+    from chromadb.config import Settings
 
-    def _remove_vectors(self, but: set[str]) -> None:
-        for folder in self._vector_folders():
-            if folder.name not in but:
-                shutil.rmtree(folder)
+    return Settings(  # type: ignore[call-arg]
+        chroma_api_impl="chromadb.api.rust.RustBindingsAPI",
+        anonymized_telemetry=False,
+        chroma_otel_granularity=None,
+        _env_file=None,
+    )
+
+
+def _open(folder: Path) -> Any:
+    chosen = settings()
+    from chromadb import PersistentClient
+
+    # For a path that is spelt alike, Chroma hands out what it opened before, even if that failed.
+    spelling = f"{next(_openings):b}".replace("0", "/.").replace("1", "//.")
+    return PersistentClient(f"{folder.resolve()}{spelling}", chosen)
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path)
+    else:
+        path.unlink()

@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import os
+import threading
+from base64 import b64encode
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, wait
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import Any
 from urllib.parse import unquote, urlsplit
+from urllib.request import getproxies_environment
 
+from tools.memory.chroma_folder import settings
 from utils.errors import StoreError
-from utils.imports import import_alone
 from utils.text import one_line, shorten
 
-if TYPE_CHECKING:
-    import httpx
-    from chromadb.api import ServerAPI
-
-_CONNECT_SECONDS = 3
+_GREETING_SECONDS = 5
 _SECONDS = 30
 
 
@@ -25,25 +27,27 @@ class ChromaServer:
     def __init__(self, url: str) -> None:
         parts = urlsplit(url)
         self._url = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
-        self._login = (unquote(parts.username or ""), unquote(parts.password or ""))
+        login = f"{unquote(parts.username or '')}:{unquote(parts.password or '')}".encode()
+        basic = {"Authorization": f"Basic {b64encode(login).decode()}"}
+        self._headers = {} if login == b":" else basic
         self.where = f"at {self._url}"
-        self._open: tuple[ServerAPI, httpx.Client] | None = None
+        self._client: Any = None
 
     @contextmanager
-    def api(self) -> Iterator[ServerAPI]:
+    def client(self, writing: bool) -> Iterator[Any]:
         """The server."""
-        import_alone("chromadb")
-        self._open = self._open or self._connect()
-        yield self._open[0]
+        self._client = self._client or self._connect()
+        yield _Impatient(self._client)
 
     def failure(self, error: BaseException) -> StoreError:
         """The error to show for one of Chroma's."""
         import httpx
 
-        if isinstance(error, httpx.TimeoutException):
+        broken = [e for e in (error, error.__context__) if isinstance(e, httpx.TransportError)]
+        if isinstance(error, _Silent):
             cause = "did not answer in time"
-        elif isinstance(error, httpx.TransportError):
-            cause = f"could not be reached ({shorten(str(error), 120)})"
+        elif broken:
+            cause = f"could not be reached ({shorten(str(broken[0]), 120)})"
         else:
             cause = f"gave no usable answer ({shorten(one_line(str(error)), 120)})"
         return StoreError(
@@ -52,31 +56,58 @@ class ChromaServer:
 
     def close(self) -> None:
         """Hang up. A later call connects again."""
-        opened, self._open = self._open, None
-        if opened:
-            opened[1].close()
+        client, self._client = self._client, None
+        if client:
+            client.close()
 
-    def _connect(self) -> tuple[ServerAPI, httpx.Client]:
-        import httpx
-        from chromadb.api.fastapi import FastAPI
-        from chromadb.config import Settings, System
+    def _connect(self) -> Any:
+        chosen = settings()
+        from chromadb import HttpClient
 
-        settings = Settings(  # type: ignore[call-arg]
-            chroma_api_impl="chromadb.api.fastapi.FastAPI",
-            chroma_server_host=self._url,
-            chroma_server_http_port=8000,  # Required, but the address overrules it.
-            anonymized_telemetry=False,
-            chroma_otel_granularity=None,
-            _env_file=None,
-        )
-        api = FastAPI(System(settings))
-        # Chroma's own session waits for ever and obeys HTTP_PROXY, and no setting changes that.
-        session = httpx.Client(
-            headers=api.get_request_headers(),
-            auth=self._login if any(self._login) else None,
-            timeout=httpx.Timeout(_SECONDS, connect=_CONNECT_SECONDS),
-            transport=httpx.HTTPTransport(),
-        )
-        api._session.close()
-        api._session = session
-        return api, session
+        # The client reads this variable as it is made, and has no other way past a proxy.
+        before = os.environ.get("no_proxy")
+        direct = (getproxies_environment().get("no"), urlsplit(self._url).hostname)
+        os.environ["no_proxy"] = ",".join(filter(None, direct))
+        try:
+            connect = partial(HttpClient, self._url, headers=dict(self._headers), settings=chosen)
+            return _within(_GREETING_SECONDS, connect)
+        finally:
+            del os.environ["no_proxy"]
+            os.environ.update({} if before is None else {"no_proxy": before})
+
+
+class _Silent(Exception):
+    """Not a TimeoutError, which as an OSError would be taken for a fault of the disk."""
+
+
+class _Impatient:
+    """A client or one of its collections, with the time limit that Chroma has no setting for."""
+
+    def __init__(self, wrapped: object) -> None:
+        self._wrapped = wrapped
+
+    def __getattr__(self, name: str) -> Any:
+        from chromadb import Collection
+
+        def call(*arguments: Any, **named: Any) -> Any:
+            result = _within(_SECONDS, partial(found, *arguments, **named))
+            return _Impatient(result) if isinstance(result, Collection) else result
+
+        found = getattr(self._wrapped, name)
+        return call if callable(found) else found
+
+
+def _within(seconds: float, work: Callable[[], Any]) -> Any:
+    """The result, or _Silent. Unlike a pool's thread, this one does not hold up the exit."""
+    result: Future[Any] = Future()
+
+    def run() -> None:
+        try:
+            result.set_result(work())
+        except Exception as error:
+            result.set_exception(error)
+
+    threading.Thread(target=run, name="chroma", daemon=True).start()
+    if wait([result], seconds).not_done:
+        raise _Silent
+    return result.result()

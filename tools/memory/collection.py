@@ -9,19 +9,20 @@ from typing import TYPE_CHECKING, Any
 
 from tools.memory.chroma_folder import ChromaFolder
 from tools.memory.chroma_server import ChromaServer
+from tools.memory.rows import create
 from utils.config import Config
 from utils.errors import Cancelled, StoreError
 from utils.home import make_folder
 
 if TYPE_CHECKING:
     from chromadb import Collection
-    from chromadb.api import ServerAPI
     from filelock import BaseFileLock
 
 INDEX_FORMAT = 1
-COSINE: Any = {"hnsw": {"space": "cosine"}}
 _LOCK_SECONDS = 60
 _CLOSE_SECONDS = 5
+
+Place = ChromaFolder | ChromaServer
 
 
 class Foreign(StoreError):
@@ -39,7 +40,7 @@ class Access:
         rag = config.rag
         self._path = config.path(rag.chroma_db_path)
         in_home = self._path.resolve().is_relative_to(config.home.resolve())
-        self.folder = ChromaFolder(self._path, in_home, INDEX_FORMAT)
+        self.folder = ChromaFolder(self._path, in_home)
         self.place = ChromaServer(rag.chroma_url) if rag.chroma_url else self.folder
         self.name = rag.collection
         self._model = rag.embedding_model
@@ -47,7 +48,7 @@ class Access:
         self._file_lock: BaseFileLock | None = None
 
     @contextmanager
-    def locked(self, place: ChromaFolder | ChromaServer | None = None) -> Iterator[None]:
+    def locked(self, place: Place | None = None) -> Iterator[None]:
         """Keep other threads and processes out, and explain what fails. Blocks may be nested."""
         from filelock import FileLock, Timeout
 
@@ -75,20 +76,22 @@ class Access:
                 raise place.failure(error) from error
 
     @contextmanager
-    def api(self, place: ChromaFolder | ChromaServer | None = None) -> Iterator[ServerAPI]:
-        """Chroma, under the lock."""
+    def client(self, place: Place | None = None, writing: bool = False) -> Iterator[Any]:
+        """Chroma's client, under the lock."""
         place = place or self.place
-        with self.locked(place), place.api() as api:
-            yield api
+        with self.locked(place), place.client(writing) as client:
+            yield client
 
     @contextmanager
-    def existing(self, any_model: bool = False) -> Iterator[Collection | None]:
+    def existing(
+        self, any_model: bool = False, writing: bool = False
+    ) -> Iterator[Collection | None]:
         """The collection, if there is one. Where nothing is stored, Chroma is not imported."""
-        if self.place is self.folder and self._holds_nothing():
+        if self.place is self.folder and self.folder.is_absent():
             yield None
             return
-        with self.api() as api:
-            collection = self.find(api, self.name)
+        with self.client(writing=writing) as client:
+            collection = self.find(client, self.name)
             if collection and not any_model:
                 self._check_model(collection)
             yield collection
@@ -96,30 +99,23 @@ class Access:
     @contextmanager
     def created(self) -> Iterator[Collection]:
         """The collection, made if need be."""
-        from chromadb import Collection
-
-        with self.api() as api:
-            collection = self.find(api, self.name)
+        with self.client(writing=True) as client:
+            collection = self.find(client, self.name)
             if collection and not self._is_same_model(collection) and not collection.count():
-                api.delete_collection(self.name)
+                client.delete_collection(self.name)
                 collection = None
             if collection is None:
-                model = api.get_or_create_collection(
-                    self.name,
-                    configuration=COSINE,
-                    metadata={"format_version": INDEX_FORMAT, "embedding_model": self._model},
-                )
-                collection = Collection(api, model, embedding_function=None)
+                recorded = {"format_version": INDEX_FORMAT, "embedding_model": self._model}
+                collection = create(client, self.name, recorded)
             self._check_model(collection)
             yield collection
 
-    def find(self, api: ServerAPI, name: str) -> Collection | None:
+    def find(self, client: Any, name: str) -> Collection | None:
         """A collection of Footnote's. Another program's, or a newer one's, is a StoreError."""
-        from chromadb import Collection
         from chromadb.errors import NotFoundError
 
         try:
-            collection = Collection(api, api.get_collection(name), embedding_function=None)
+            collection: Collection = client.get_collection(name, embedding_function=None)
         except NotFoundError:
             return None
         recorded = collection.metadata or {}
@@ -130,7 +126,7 @@ class Access:
                 f"{where} {self.place.where} has format {version}, and this Footnote reads format "
                 f"{INDEX_FORMAT}. Update Footnote, or {elsewhere}"
             )
-        if not isinstance(version, int) or "embedding_model" not in recorded:
+        if not is_ours(collection):
             raise Foreign(
                 f"{where} {self.place.where} was made by another program. To keep both, {elsewhere}"
             )
@@ -145,12 +141,6 @@ class Access:
             finally:
                 self._thread_lock.release()
 
-    def _holds_nothing(self) -> bool:
-        if self.folder.is_absent():
-            return True
-        with self.locked():
-            return self.folder.is_not_worth_opening()
-
     def _is_same_model(self, collection: Collection) -> bool:
         names = (str(collection.metadata["embedding_model"]), self._model)
         return len({name.removeprefix("sentence-transformers/") for name in names}) == 1
@@ -162,3 +152,15 @@ class Access:
                 f"{collection.metadata['embedding_model']}, which cannot be mixed with those of "
                 f"{self._model}. Rebuild the index, or set rag.embedding_model back."
             )
+
+
+def is_ours(collection: Collection) -> bool:
+    """Whether Footnote made a collection, in a format that this one reads."""
+    recorded = collection.metadata or {}
+    version = recorded.get("format_version")
+    return isinstance(version, int) and version <= INDEX_FORMAT and "embedding_model" in recorded
+
+
+def identity(collection: Collection) -> str:
+    """Differs once a collection has been dropped, but not once it has been copied."""
+    return str(collection.metadata.get("identity", collection.id))

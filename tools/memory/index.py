@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import AbstractContextManager, suppress
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal
 
-from tools.memory.chroma_folder import ChromaFolder
-from tools.memory.chroma_server import ChromaServer
-from tools.memory.collection import COSINE, Access, Foreign, OtherModel
+from tools.memory.collection import Access, OtherModel, identity
 from tools.memory.entries import Entry, EntryKind
+from tools.memory.erasing import Unwanted, delete, erase, is_shared
+from tools.memory.rows import BATCH, batches, upsert
 from utils.config import Config
 from utils.database import Damaged
 
@@ -18,10 +18,7 @@ if TYPE_CHECKING:
     from chromadb import Collection as Chroma
     from numpy.typing import NDArray
 
-T = TypeVar("T")
-
 BEHIND_FILE = "index.behind"
-_BATCH = 1000
 _PAGE = 20_000
 _SPARE_MATCHES = 16
 
@@ -44,15 +41,12 @@ class VectorIndex:
 
     def add(self, entries: Sequence[Entry], vectors: Sequence[NDArray[np.float32]]) -> None:
         """Store entries with their vectors. An entry replaces an earlier one with its id."""
-        rows = list({e.id: (e, v) for e, v in zip(entries, vectors, strict=True)}.values())
+        rows = {
+            entry.id: (entry.id, vector, entry.text, {**entry.fields, "kind": entry.kind})
+            for entry, vector in zip(entries, vectors, strict=True)
+        }
         with self._access.created() as collection:
-            for batch in batches(rows, _BATCH):
-                collection.upsert(
-                    ids=[entry.id for entry, _ in batch],
-                    embeddings=[vector.tolist() for _, vector in batch],
-                    documents=[entry.text for entry, _ in batch],
-                    metadatas=[{**entry.fields, "kind": entry.kind} for entry, _ in batch],
-                )
+            upsert(collection, list(rows.values()))
 
     def nearest(
         self, vector: NDArray[np.float32], kind: EntryKind, limit: int
@@ -115,7 +109,7 @@ class VectorIndex:
             collection.modify(metadata={**collection.metadata, "unfinished": unfinished})
             if unfinished:
                 self._behind.unlink(missing_ok=True)
-            return str(collection.id)
+            return identity(collection)
 
     def mark_behind(self) -> None:
         """Record that entries could not be added, so that a later Footnote makes up for it."""
@@ -124,35 +118,38 @@ class VectorIndex:
 
     def identity(self) -> str | None:
         """Differs once the index has been dropped."""
-        with self._access.api() as api:
-            collection = self._access.find(api, self._access.name)
-            return str(collection.id) if collection else None
+        with self._access.client() as client:
+            collection = self._access.find(client, self._access.name)
+            return identity(collection) if collection else None
 
     def remove(self, ids: Sequence[str]) -> None:
         """Take entries out of searches."""
-        with self._access.existing() as collection:
-            for batch in batches(ids, _BATCH) if collection else ():
+        with self._access.existing(writing=True) as collection:
+            for batch in batches(ids, BATCH) if collection else ():
                 collection.delete(list(batch))  # type: ignore[union-attr]
 
     def remove_documents(self, hashes: Collection[str]) -> None:
         """Take these documents' passages out of searches."""
-        with self._access.existing() as collection:
+        with self._access.existing(writing=True) as collection:
             if collection:
-                _delete(collection, {"content_hash": hashes})
+                delete(collection, {"content_hash": hashes})
 
     def drop(self) -> None:
         """Delete the collection, however damaged, if it is one that this Footnote made."""
-        self._erase(self._access.place, None, every_collection=False)
+        erase(self._access, self._access.place, None, every_collection=False)
 
-    def forget(self, wanted: dict[str, Collection[str]] | None) -> None:
+    def forget(self, unwanted: Unwanted) -> None:
         """Erase the entries that have one of these values in a field, or with None all of them.
 
         That includes what earlier settings have left in the home folder.
         """
         access = self._access
         for place in dict.fromkeys((access.place, access.folder)):
-            if place is not access.folder or not access.folder.is_absent():
-                self._erase(place, wanted, place is access.folder and access.folder.in_home)
+            erase(access, place, unwanted, place is access.folder and access.folder.in_home)
+
+    def is_shared(self) -> bool:
+        """Whether the folder may be another program's too. What is forgotten can stay in it."""
+        return is_shared(self._access)
 
     def size(self) -> int:
         """The bytes that it takes on this machine."""
@@ -161,79 +158,6 @@ class VectorIndex:
     def close(self) -> None:
         """Let go of Chroma. A later call opens it again."""
         self._access.close()
-
-    def _erase(
-        self,
-        place: ChromaFolder | ChromaServer,
-        wanted: dict[str, Collection[str]] | None,
-        every_collection: bool,
-    ) -> None:
-        access = self._access
-        with access.locked():
-            try:
-                with access.api(place) as api:
-                    others = api.list_collections() if every_collection else []
-                    names = {access.name, *(other.name for other in others)}
-                    for name in names:
-                        with suppress(Foreign):
-                            collection = access.find(api, name)
-                            if collection and wanted is None:
-                                api.delete_collection(name)
-                            elif collection and wanted:
-                                _delete(collection, wanted)
-                if place is access.folder:
-                    for name in names if wanted else ():
-                        with suppress(Foreign):
-                            self._write_anew(name)
-                    with access.locked():
-                        access.folder.scrub()
-            except Damaged:
-                if access.folder.discard_if_unreadable():
-                    return
-                if wanted is None:
-                    raise
-                # What cannot be taken out of a damaged index goes with the whole of it.
-                self._erase(place, None, every_collection)
-
-    def _write_anew(self, name: str) -> None:
-        """Chroma only marks a vector as deleted, so the others move to a collection without it."""
-        from chromadb import Collection as Chroma
-
-        access = self._access
-        with access.api(access.folder) as api:
-            old = access.find(api, name)
-            if not (old and access.folder.has_saved_vectors(str(old.id))):
-                return
-            pages: list[Any] = [
-                old.get(
-                    limit=_BATCH, offset=start, include=["embeddings", "documents", "metadatas"]
-                )
-                for start in range(0, old.count(), _BATCH)
-            ]
-            metadata = dict(old.metadata)
-            api.delete_collection(name)
-            # If this is cut off, the next run makes up for the rest.
-            made = api.create_collection(
-                name, configuration=COSINE, metadata=metadata | {"unfinished": True}
-            )
-            new = Chroma(api, made, embedding_function=None)
-            for page in pages:
-                new.add(page["ids"], page["embeddings"], page["metadatas"], page["documents"])
-            new.modify(metadata={"unfinished": False} | metadata)
-
-
-def batches(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
-    """The items, `size` at a time."""
-    return (items[start : start + size] for start in range(0, len(items), size))
-
-
-def _delete(collection: Chroma, wanted: dict[str, Collection[str]]) -> None:
-    for field, values in wanted.items():
-        # Chroma rejects half a surrogate pair, and that must not be taken for damage.
-        for some in batches([v.encode(errors="replace").decode() for v in values], _BATCH):
-            where: Any = {field: {"$in": some}}
-            while ids := collection.get(where=where, limit=_BATCH, include=[])["ids"]:
-                collection.delete(ids)
 
 
 def _query(

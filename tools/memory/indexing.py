@@ -6,7 +6,8 @@ from contextlib import suppress
 from tools.memory import entries
 from tools.memory.documents import DocumentStore
 from tools.memory.entries import Candidate
-from tools.memory.index import VectorIndex, batches
+from tools.memory.index import VectorIndex
+from tools.memory.rows import batches
 from tools.models.small import SmallModels
 from tools.records.source import Document, Passage
 from utils.control import Control

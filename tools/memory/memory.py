@@ -179,6 +179,10 @@ class Memory:
             self._pending = {}
         self._stores.forget_all()
 
+    def shares_its_index(self) -> bool:
+        """Whether the index's folder may be another program's too, and so cannot be erased."""
+        return self._index.is_shared()
+
     def describe(self) -> str:
         """Open the documents and the index, and say what they hold. Raises StoreError."""
         self._documents.check_writable()
