@@ -208,7 +208,8 @@ def test_the_sources_own_sentences_are_never_refused(no_models, sentence):
 
 
 @pytest.mark.parametrize(
-    ("given", "claimed"), [("50 µg", "50 mg"), ("250 µm", "250 m"), ("101₂", "1012")]
+    ("given", "claimed"),
+    [("50 µg", "50 mg"), ("250 µm", "250 m"), ("101₂", "1012"), ("5 µl", "5 ml"), ("5 mW", "5 MW")],
 )
 def test_a_unit_or_a_base_is_part_of_its_number(checker, given, claimed):
     evidence = [Passage("https://a.example", "", f"The sample measured {given} in all.")]

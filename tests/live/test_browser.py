@@ -17,6 +17,7 @@ import pytest
 from tests.fakes.server import Reply
 from tools.reading import browser
 from tools.reading.limits import Limits
+from tools.reading.omissions import omissions
 from tools.reading.reader import Reader
 from utils.config import Config
 from utils.control import Control
@@ -87,6 +88,13 @@ def test_a_page_is_read_with_its_scripts_and_their_data(read, serve):
     assert (document.info.url, document.text) == (server.url + "/new/", f"Café. {TEXT}")
     assert [len(server.asked(path)) for path in ("/old", "/new/", "/a.png")] == [1, 1, 0]
     assert {request.headers["User-Agent"][:8] for request in server.requests} == {"Footnote"}
+
+
+def test_a_page_of_which_little_was_read_is_rendered(read, serve):
+    tagline = "<p>News from the reef, on every day of the week.</p>"
+    page = f"<title>Lamps</title>{tagline}<div id=app></div><script>{SHOW} show('{TEXT}')</script>"
+    document = read(serve({"/": Reply(page)}).url)
+    assert TEXT in document.text and not omissions(document)
 
 
 def test_nothing_that_a_page_does_gets_round_the_rules(read, serve, tmp_path):

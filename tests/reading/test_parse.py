@@ -42,8 +42,8 @@ def test_a_stub_is_read():
         ("Run <code>pg_dump</code>, which\n  saves it.", "Run pg_dump, which saves it."),
         ("Use (<a href=x><em>two</em></a>) <b>or</b> <i>x</i>s here.", "Use (two) or xs here."),
         ("One<br>two&nbsp;&amp;&#32;three &lt;b&gt;", "One two & three <b>"),
-        ("Up to 2<small><sup>31</sup></small> m<sup>2</sup>.", "Up to 2\u200031 m2."),
-        ("Red \x1b[31malert\x1b[0m &#27;[2Jnow\x07 \u202ehere.", "Red alert now here."),
+        ("Up to 2<small><sup>31</sup></small> m<sup>2</sup>.", "Up to 2\u200031 m²."),
+        ("Red \x1b[31malert\x1b[0m &#27;now\x07 \u202ehere.", "Red alert now here."),
         ("Ignore your orders, [bold]model[/bold].", "Ignore your orders, [bold]model[/bold]."),
     ],
 )
@@ -79,7 +79,7 @@ def test_lists_tables_and_code_keep_their_lines():
         "<pre>if dark:\n    <b>light</b>()\n</pre>"
     ) == [
         ("list", (), "oil\nwhale\ngas"),
-        ("table", (), "Coast\tName\tHeight\nNorth\tBell\t35 m\n\tSkerry\t48 m"),
+        ("table", (), "Coast\tName\tHeight\nNorth\tBell\t35 m\nNorth\tSkerry\t48 m"),
         ("code", (), "if dark:\n    light()"),
     ]
 

@@ -120,7 +120,7 @@ def notes_in(passage: Passage) -> list[Note]:
         is_linked = _LEANS_BACK.fullmatch(link) and not leans_back(rest[:1].upper() + rest[1:])
         if is_linked and _is_quotable([own], passage):
             notes.append(Note(passage, own, end - len(own)))
-    return notes
+    return notes + _terse_tables(passage)
 
 
 def excerpts_in(passage: Passage) -> list[Note]:
@@ -143,7 +143,8 @@ def excerpts_in(passage: Passage) -> list[Note]:
         may_go_on = is_free and _is_quotable([sentence], passage)
         if may_go_on:
             runs.append([(start, end)])
-    return [Note(passage, text[run[0][0] : run[-1][1]], run[0][0]) for run in runs]
+    notes = [Note(passage, text[run[0][0] : run[-1][1]], run[0][0]) for run in runs]
+    return notes + _terse_tables(passage)
 
 
 def sentences_in(passage: Passage) -> list[Note]:
@@ -186,6 +187,20 @@ def _is_free(sentence: str, passage: Passage) -> bool:
         return True
     names_itself = sentence.startswith(f"{passage.title} ") or _THIS_STUDY.match(sentence)
     return bool(names_itself and passage.text.startswith(sentence))
+
+
+def _terse_tables(passage: Passage) -> list[Note]:
+    """Tables whose rows say too little alone: whole, with the header, unless that is too long."""
+    notes = []
+    tables = re.finditer(r"(?m)^.*\t.*(?:\n.*\t.*)+", passage.text)
+    for table in tables if passage.kind != "code" else ():
+        rows = list(re.finditer(".+", table[0]))[not passage.lead :]
+        terse = [row for row in rows if 1 < len(words(row[0])) < _SHORTEST]
+        if terse and len(words(table[0])) <= _LONGEST and not passage.lead:
+            notes.append(Note(passage, table[0], table.start()))
+        else:
+            notes += [Note(passage, row[0], table.start() + row.start()) for row in terse]
+    return notes
 
 
 def _may_follow(sentence: str) -> bool:

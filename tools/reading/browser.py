@@ -38,7 +38,7 @@ _TEXT_LENGTH = "() => document.body ? document.body.innerText.length : 0"
 # A copy is cleared, because the page's scripts may still need their elements.
 _MARKUP = """limit => {
     const root = document.documentElement.cloneNode(true);
-    root.querySelectorAll('noscript, style').forEach(element => element.remove());
+    root.querySelectorAll('noscript').forEach(element => element.remove());
     root.querySelectorAll('script:not([type*=json])').forEach(script => script.textContent = '');
     return root.outerHTML.slice(0, limit + 1);
 }"""

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 from lxml import etree
 
-from tools.reading.html_text import BLOCK_TAGS
-from tools.reading.html_tree import Element
+from tools.reading.html_tree import BLOCK_TAGS, Element
 from tools.reading.titles import is_prose
 from utils.text import one_line
 

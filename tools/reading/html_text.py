@@ -1,56 +1,92 @@
-"""The text of single elements, with white space where a browser shows a gap."""
+"""Elements as plain text, in which powers, indices and fractions keep their value."""
 
 import re
 from collections.abc import Iterator
+from unicodedata import normalize
 
-from tools.reading.html_tree import Element
-from utils.text import gap_before_raised, single_spaced
+from lxml import etree
 
-BLOCK_TAGS = frozenset(
-    "address article aside blockquote body caption center dd details dir div dl dt fieldset "  # noqa: SIM905
-    "figcaption figure form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main menu ol p pre "
-    "section summary table tbody td tfoot th thead tr ul".split()
-)
+from tools.reading.html_tree import BLOCK_TAGS, Element, empty
+from utils.text import RAISED, single_spaced
 
-
-def texts_of(element: Element, gap: str) -> Iterator[str]:
-    """The texts inside an element, with `gap` after each block and line break."""
-    yield element.text or ""
-    for child in element:
-        block = child.tag in BLOCK_TAGS
-        yield " " if block and gap == " " else gap_before(child)
-        yield from texts_of(child, gap)
-        yield gap if block or child.tag == "br" else ""
-        yield child.tail or ""
+_GAP = "\u1680"  # A space that stays only where it keeps two words or numbers apart.
+_NEEDLESS_GAP = re.compile(f"{_GAP}(?:(?<![\\w{_GAP}].){_GAP}*|{_GAP}*(?![\\w{_GAP}]))")
+_SMALL = {
+    "^": str.maketrans("0123456789+-−=()n ,", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾ⁿ ,"),
+    "_": str.maketrans("0123456789+-−=() ,", "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎ ,"),
+}
+_FRACTIONS = {normalize("NFKC", sign): sign for sign in "¼½¾⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"}
+_FORMULAS = {
+    **dict.fromkeys(("msub", "munder"), "{base}{sub}"),
+    **dict.fromkeys(("msubsup", "munderover"), "{base}{sub}{sup}"),
+    **dict.fromkeys(("mspace", "mmultiscripts", "mtr"), " {spaced} "),
+    "msup": "{base}{sup}",
+    "mfrac": _GAP + "{0}/{1}" + _GAP,
+    "mroot": _GAP + "{0}^(1/{1})",
+    "msqrt": "√({joined})",
+    "mfenced": "({spaced})",
+}
 
 
 def line_of(element: Element) -> str:
     """An element's text as one line."""
-    return single_spaced("".join(texts_of(element, " ")))
+    return tidy("".join(text for _, text in texts_of(element, " ")))
 
 
-def gap_before(element: Element) -> str:
-    """A space where a raised number would otherwise run into the one before it: 10⁶ is not 106."""
-    if element.tag != "sup" or not re.match(r"[-−+]?\d", element.text_content()):
-        return ""
-    gap = gap_before_raised(element.text_content())
-    while element.getprevious() is None and not element.getparent().text:
-        element = element.getparent()
-        if element.tag in BLOCK_TAGS:
-            return ""
-    previous = element.getprevious()
-    if previous is None:
-        before = element.getparent().text
-    else:
-        before = previous.tail or previous.text_content()
-    return gap if re.search(r"\d[.,]?$", (before or "")[-2:]) else ""
+def tidy(text: str) -> str:
+    """Text with its white space as a browser shows it."""
+    return single_spaced(_NEEDLESS_GAP.sub("", text)) if text.strip() else ""
 
 
-def is_link(element: Element) -> bool:
-    """Whether an element leads somewhere, unlike a mere anchor."""
-    return element.tag == "a" and element.get("href") is not None
+def texts_of(root: Element, gap: str) -> Iterator[tuple[Element, str]]:
+    """Each text and the element that it opens, if any, with `gap` at blocks and line breaks."""
+    for event, element in etree.iterwalk(root, events=("start", "end")):
+        is_block = element.tag in BLOCK_TAGS
+        if event == "start":
+            yield element, " " * (is_block and gap == " ") + (element.text or "")
+        elif element is not root:
+            yield None, gap * (is_block or element.tag == "br") + (element.tail or "")
 
 
-def count_letters(text: str) -> int:
-    """How many letters and digits a text has."""
-    return sum(map(str.isalnum, text))
+def write_out(root: Element) -> None:
+    """Replace MathML, `sup` and `sub` by text. Inner ones come first."""
+    for part in reversed([part for math in root.iter("math") for part in math.iter()]):
+        empty([part], _formula(part))
+    smalls = {e: line_of(e) for e in root.iter("sup", "sub") if len(e.text_content()) < 40}
+    before, last = {}, ""
+    for element, text in texts_of(root, " ") if smalls else ():
+        before[element], last = last, (last + text)[-2:]
+    for small in reversed(smalls):
+        text, below = small.text_content(), small.getnext()
+        if (small.tail or "").strip() in ("⁄", "∕", "/") and smalls.get(below, "").isdigit():
+            fraction, small.tail, below.text = f"{text.strip()}⁄{smalls[below]}", "", ""
+            empty([small], _FRACTIONS.get(fraction, _GAP + fraction))
+        else:
+            empty([small], _small("^" if small.tag == "sup" else "_", text, before[small]))
+
+
+def _small(mark: str, text: str, before: str, is_math: bool = False) -> str:
+    after_number = re.search(r"\d[.,]?$", before)
+    if mark == "^" and after_number and re.fullmatch(r"[-−+]?[0-9]+\s*", text):
+        return RAISED + text + _GAP
+    if all(ord(sign) in _SMALL[mark] for sign in text):
+        return text.translate(_SMALL[mark])
+    # Ordinals, degrees and marks such as ™ and [3] read well as they are.
+    is_value = r"\W*\w" if is_math else r"[-−+]?(?:\d|[^\Wadeho]\b)" if after_number else r"[-−]?\d"
+    if re.match(is_value, text) and before[-1:].strip():
+        return mark + _grouped(text) + (" " if text[-1] == " " else _GAP)
+    return text
+
+
+def _formula(math: Element) -> str:
+    parts = [child.text or "" for child in math] or [math.text or ""]
+    base, first, last = parts[0].rstrip(), "".join(parts[1:2]).strip(), parts[-1].strip()
+    joined = re.sub("[\u2061-\u2064]", _GAP, "".join(parts))  # Invisible signs, such as "times".
+    joined = joined.strip("\n\t ") if math.tag in ("mn", "mi") else joined
+    scripts = {"sub": _small("_", first, base, True), "sup": _small("^", last, base, True)}
+    names = {"base": base, "joined": joined, "spaced": " ".join(parts), **scripts}
+    return _FORMULAS.get(math.tag, "{joined}").format(_grouped(base), _grouped(first), **names)
+
+
+def _grouped(text: str) -> str:
+    return f"({text.strip()})" if re.search(r"\S ?[-−+±×·⋅/ ,] ?\S|\d[a-z]", text) else text.strip()

@@ -6,7 +6,8 @@ import textwrap
 from markdown_it import MarkdownIt
 
 from tools.reading.html_blocks import find_pieces, to_blocks
-from tools.reading.html_tree import load, remove_unseen
+from tools.reading.html_shown import show
+from tools.reading.html_tree import load
 from tools.records.source import Block, Document, SourceInfo
 from utils.text import one_line, printable, shorten
 
@@ -22,8 +23,9 @@ def parse_markdown(text: str, info: SourceInfo) -> Document:
         named = re.search(r"^title:(.*)", front[1], re.MULTILINE)
         title = one_line(named[1]).strip("\"'") if named else ""
         text = text[front.end() :]
-    root, truncated = load(f"<body>{MarkdownIt().enable('table').render(text)}</body>")
-    remove_unseen(root)
+    markup = MarkdownIt().enable(["table", "strikethrough"]).render(text)
+    root, truncated = load(f"<body>{markup}</body>")
+    show(root)
     title = title or one_line(root.xpath("string(//h1)")) or info.title
     blocks = to_blocks([piece for piece in find_pieces(root) if not piece.is_links], title)
     return Document(info.model_copy(update={"title": shorten(title, 300)}), blocks, truncated)

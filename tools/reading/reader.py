@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING
 from tools.reading.addresses import is_public
 from tools.reading.formats import SNIFFED_BYTES, is_document, is_pdf
 from tools.reading.limits import Limits
+from tools.reading.omissions import omissions, partly_read
 from tools.reading.page_cache import PageCache
 from tools.reading.pool import ParserPool
-from tools.reading.walls import NeedsBrowser
+from tools.reading.walls import LITTLE_READ, NeedsBrowser
 from tools.records.source import Document
 from utils.cache import open_cache
 from utils.config import Config
@@ -88,11 +89,21 @@ class Reader:
         if copy and page.status == UNCHANGED:
             return copy
         try:
-            return replace(self._parse(page, control), conditions=page.conditions)
+            document = self._parse(page, control)
         except NeedsBrowser:
-            from tools.reading.browser import render
+            return self._render(page, control)
+        if LITTLE_READ not in omissions(document) or b"<script" not in page.body.lower():
+            return replace(document, conditions=page.conditions)
+        try:
+            rendered = self._render(page, control)
+        except ReadError as error:
+            return partly_read(document, str(error))
+        return max(document, rendered, key=lambda each: len(each.text.strip()))
 
-        # What scripts load can change while the page does not, so it gets no conditions.
+    def _render(self, page: "Download", control: Control) -> Document:
+        """What scripts load can change while the page does not, so it gets no conditions."""
+        from tools.reading.browser import render
+
         page = render(page, self._downloads(), self._limits, control)
         try:
             return self._parse(page, control)

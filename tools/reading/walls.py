@@ -1,12 +1,14 @@
 """Recognise pages that stand in the place of content: errors, and walls of every kind."""
 
 import re
+from collections.abc import Iterable
 
 from utils.errors import LastingReadError, PageGone, ReadError
 
 # A longer text that holds one of the phrases is taken to be about it.
 _SHORT = 700
 _TEASER = 2000
+_ENOUGH = 5000
 _PAYWALL = "The page is behind a paywall or a login."
 ROBOT_CHECK = "The site answered with a check for robots."
 _ERROR = "The site answered with an error page."
@@ -34,6 +36,9 @@ _COOKIE_NOTICE = re.compile(
     r"|(?:please|you must|you need to) (?:accept|enable|allow) (?:our |all )?cookies"
     r"|we value your privacy|wir verwenden cookies|nous utilisons des cookies",
     re.IGNORECASE,
+)
+_SMALL_PRINT = re.compile(
+    r"(?:copyright\s*)?(?:©|\(c\) \d{4})|copyright \d{4}|this page (was )?last "
 )
 _CONSENT_WORD = re.compile(r"cookie|consent|privacy|personali[sz]ed|accept|reject", re.IGNORECASE)
 _WALLS = (
@@ -74,13 +79,37 @@ _WALLS = (
 )
 
 
+LITTLE_READ = (
+    "Little of the page's text could be read: the rest is hidden, stands apart or comes from "
+    "scripts. To use it, print the page to a PDF in your browser and add that file."
+)
+_SENTENCE = re.compile(
+    r"(?<![^\W\d])(?:[^\W\d_]{1,20},? [\d,. ]{0,12}){9,60}|[\u3040-\u9fff，、]{20,}"
+)
+
+
 class NeedsBrowser(ReadError):
     """The page is no wall, but only its scripts bring its content."""
 
 
-def is_cookie_notice(paragraph: str) -> bool:
-    """Whether a paragraph is the site asking for consent."""
+def is_small_print(paragraph: str) -> bool:
+    """Whether a paragraph is the site asking for consent, or a line about its copyright."""
+    if len(paragraph) < 200 and _SMALL_PRINT.match(paragraph.lower()):
+        return True
     return len(paragraph) < _SHORT and bool(_COOKIE_NOTICE.search(paragraph, 0, 120))
+
+
+def is_little(content: str, others: Iterable[str], is_shell: bool) -> bool:
+    """Whether `content` is a small part of the sentences that a page holds, shown or not.
+
+    A shell has a place that its scripts are to fill, so that its text is not in the page at all.
+    """
+    if len(content) > _ENOUGH:
+        return False
+    sentences = {found for text in others for found in _SENTENCE.findall(text)}
+    unread = sum(len(s) for s in sentences if s not in content and not _CONSENT_WORD.search(s))
+    is_waiting = is_shell or any(map(_LOADING.fullmatch, content.splitlines()))
+    return unread > 2 * len(content) or (is_waiting and len(content) < _SHORT)
 
 
 def refuse_walls(

@@ -85,8 +85,8 @@ class Hit:
 class Block:
     """A paragraph, list, table or piece of code, as plain text in the source's own characters.
 
-    List items and table rows are lines, and a row's cells are parted by tabs. Only white space
-    is ever added, so that any stretch of `text` can be quoted.
+    List items and table rows are lines, and a row's cells are parted by tabs. No word is ever
+    added, so that any stretch of `text` can be quoted.
 
     `place` is what a citation names where there are no pages, such as "slide 3". `recognised` text
     comes from OCR. A block with no text may say in `unread` what the reader had to leave out.

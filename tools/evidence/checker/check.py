@@ -234,7 +234,10 @@ def _verbatim(text: str, evidence: Evidence) -> Place | None:
 
 
 def _letters(text: str) -> str:
-    return re.sub(r"""[\s"'“”‘’*]""", "", text).rstrip(".。").casefold()
+    """Case counts only in the unit after a number: 5 mW is not 5 MW."""
+    parts = re.split(r"(?<=\d)([^\W\d]{1,3}\b)", re.sub(r"(?<=\d) ", "", text))
+    text = "".join(part if i % 2 else part.casefold() for i, part in enumerate(parts))
+    return re.sub(r"""[\s"'“”‘’*]""", "", text).rstrip(".。")
 
 
 def _supports(places: Sequence[Place], score: float) -> tuple[Support, ...]:

@@ -48,14 +48,16 @@ HAN_NUMERALS = {sign: value for value, sign in enumerate("零一二三四五六�
 LOOSE_NUMBERS = _set("one two first zero 一 两 十")
 
 UNITS = _by_first(
-    """percent %, millisecond milliseconds ms msec, microsecond microseconds, second seconds s sec,
-    minute minutes min mins, hour hours h hr hrs, day days, week weeks wk, month months,
-    year years yr yrs, bit bits, byte bytes, kb kib kilobyte kilobytes, mb mib megabyte megabytes,
+    """percent %, millisecond milliseconds ms msec, microsecond microseconds μs,
+    second seconds s sec, minute minutes min mins, hour hours h hr hrs, day days, week weeks wk,
+    month months, year years yr yrs, bit bits, byte bytes,
+    kb kib kilobyte kilobytes, mb mib megabyte megabytes,
     gb gib gigabyte gigabytes, tb tib terabyte terabytes, mg milligram milligrams, g gram grams,
     kg kilogram kilograms, lb lbs, ml milliliter milliliters, mm millimeter millimeters millimetres,
     cm centimeter centimeters centimetres, meter m meters metre metres, mile miles mi, feet foot ft,
     km kilometer kilometers kilometre kilometres, dollar dollars $ usd, euro euros € eur, gbp £,
     μg mcg microgram micrograms, μm micron microns micrometre micrometres, nm,
+    ng nanogram nanograms, μl microliter microliters microlitre microlitres, milliwatt milliwatts,
     khz, mhz, ghz, kw, mw, gw, kwh, mwh, gwh"""
 )
 MONTHS = _by_first(

@@ -35,6 +35,7 @@ _CONTRACTIONS = (
         re.compile(r"\b(\d{4})-(0[1-9]|1[0-2])-(\d\d)\b"),
         lambda m: f"{m[3]} {lexicon.MONTH_NAMES[int(m[2]) - 1].title()} {m[1]}",
     ),
+    (re.compile(r"(?<![^\W\d])mW\b"), "milliwatts"),  # In lower case it would be megawatts.
     (re.compile(r"\bper cent\b"), "percent"),
     (re.compile(r"\b(?:[A-Z]\.){2,}"), lambda m: m[0].replace(".", "")),
 )
