@@ -10,10 +10,11 @@ from typing import TypeVar
 
 from tools.memory.files import FILES_FILE, FileStore
 from tools.reading.folders import Found, find_files, narrowed, path_of, shown
+from tools.reading.ocr import NO_TEXT, what_is_missing
 from tools.reading.passages import cut
 from tools.reading.pool import WORKERS, ParserFailure
 from tools.reading.reader import Reader
-from tools.records.events import EventStream, FilesProgress, Notice
+from tools.records.events import EventStream, FilesProgress, Notice, Recognising
 from tools.records.log import Failure
 from tools.records.log_store import LogStore
 from tools.records.source import Document, Hit
@@ -27,6 +28,7 @@ T = TypeVar("T")
 PROVIDER = "files"
 # Part of every file's stamp. Raise it when parsing or indexing changes, and files are read anew.
 _READING = 2
+_OCR = "" if what_is_missing() else "+ocr"  # Once it is installed, scans are read anew.
 _STRETCH_CHARACTERS = 700
 
 
@@ -211,7 +213,9 @@ class LocalFiles:
         if known and known.stamp == stamp:
             return _Outcome(problem=known.problem)
         try:
-            document = self._reader.read_file(path, control)
+            document = self._reader.read_file(
+                path, control, lambda *page: self._events.emit(Recognising(shown(path.name), *page))
+            )
         except (OSError, ParserFailure) as error:
             # These may pass without a change to the file, so they are not remembered.
             self._store.erase([url] if known else [])
@@ -230,7 +234,7 @@ def _stamp(path: Path) -> str | None:
         status = path.stat()
     except OSError:
         return None
-    return f"{_READING} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+    return f"{_READING}{_OCR} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
 def _cause(error: Exception) -> str:
@@ -239,8 +243,15 @@ def _cause(error: Exception) -> str:
 
 def _problems(root: Found, outcomes: dict[Path, _Outcome]) -> Iterator[tuple[Path, str]]:
     yield from ((path, _cause(error)) for path, error in root.unreadable)
+    photos = {path for path in root.files if outcomes[path].problem == NO_TEXT}
+    if len(photos) > 1:
+        yield (
+            root.root,
+            f"{len(photos):,} pictures seem to be photographs or icons, and were not read. "
+            "Save any that holds text as a PDF.",
+        )
     for path in root.files:
-        if problem := outcomes[path].problem:
+        if (problem := outcomes[path].problem) and not (path in photos and len(photos) > 1):
             yield path, problem
 
 

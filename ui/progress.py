@@ -73,6 +73,10 @@ class Progress:
                 self.stage = f"{bar} {done:,} of {total:,} files: {one_line(name)}"
                 if self._limit is None and filled != _BAR * (done - 1) // max(total, 1):
                     yield _dim(self.stage)
+            case events.Recognising(name, page, pages):
+                self.stage = f"Recognising text, page {page} of {pages}: {one_line(name)}"
+                if self._limit is None:
+                    yield _dim(self.stage)
             case events.Recalled(recall):
                 for run in recall.runs:
                     yield Line("Recalled:", "magenta", f"{shorten(run.topic, 120)} ({run.id})", 0)

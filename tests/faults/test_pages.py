@@ -73,7 +73,7 @@ UNREADABLE = {
     "only a cookie notice": Reply(page("<p>We use cookies.</p><button>Accept</button>")),
     "nested too deeply": Reply(page("<div>" * 10_000 + FACT)),
     "PDF is broken": Reply(simple_pdf(FACT)[:400], headers={"Content-Type": "application/pdf"}),
-    "It is an image": Reply(b"\x89PNG\r\n\x1a\n" + bytes(500)),
+    "The picture is broken": Reply(b"\x89PNG\r\n\x1a\n" + bytes(500)),
     "compression is damaged": encoded(page(FACT), "gzip"),
 }
 
@@ -173,9 +173,9 @@ def test_a_mislabelled_page_is_read_all_the_same(among_good_pages, text, encodin
     assert f"{TOPIC} {text[:19]}" in [source.title for source in log.sources]
 
 
-def test_scanned_pages_among_text_are_named(among_good_pages):
-    _, faults = among_good_pages(Reply(Pdf().line(FACT).page().picture().page().save()))
-    assert faults == ["read: Page 2 is a picture or a scan, and was not read."]
+def test_scanned_pages_that_ocr_cannot_read_are_named(among_good_pages):
+    _, [fault] = among_good_pages(Reply(Pdf().line(FACT).page().picture("_" * 30).page().save()))
+    assert fault.startswith("read: Page 2 of 2 could not be read in full. It is scanned")
 
 
 def test_terminal_escapes_reach_neither_log_nor_events(among_good_pages):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.reading.samples import scanned_pdf, simple_docx, simple_pdf
+from tests.reading.samples import blank_scan, simple_docx, simple_pdf
 from tools.memory.files import FILES_FILE, FileStore
 from tools.reading.formats import OLD_OFFICE
 from tools.reading.limits import Limits
@@ -39,7 +39,7 @@ def test_a_folder_is_read_in_every_format_with_progress(files, folder, write, ev
     write("page.Htm", "<title>Saved page</title><p>We use cookies. Lamp not found.")
     write("read me.md", "# Oil\r\n\r\nThe lamp needs oil.\r\n")
     write("data.txt", '{"lamp": 1}')
-    write("photo.jpg", b"\xff\xd8\xff")
+    write("song.mp3", b"ID3")
     assert not files.in_use
     added = add(files, folder, folder / "data.txt")
     assert (added.read, added.unchanged, added.skipped, added.other_kinds) == (5, 0, [], 1)
@@ -85,7 +85,7 @@ def test_a_name_that_is_not_utf_8_is_read_and_printable(files, folder, write):
 
 def test_each_file_that_cannot_be_read_is_named_with_its_cause(start, folder, write):
     bad = {
-        "scanned.pdf": scanned_pdf(),
+        "no text.pdf": blank_scan(),
         "encrypted.pdf": simple_pdf("Secret.", encrypt="password"),
         "broken.pdf": "<html>Please log in</html>",
         "empty.md": "",
@@ -120,9 +120,9 @@ def test_what_is_not_the_users_text_is_passed_over(start, folder, write, monkeyp
 
 def test_a_wrong_path_or_a_folder_with_nothing_readable_adds_nothing(files, folder, write):
     good = write("good/a.txt", "The lamp.")
-    write("photos/a.jpg", b"\xff\xd8\xff")
-    write("scans/a.pdf", scanned_pdf())
-    errors = {"typo": "no file or folder .*typo", "photos": "reads PDF", "scans": "a.pdf.*scanned"}
+    write("songs/a.mp3", b"ID3")
+    write("scans/a.pdf", blank_scan())
+    errors = {"typo": "no file or folder .*typo", "songs": "reads PDF", "scans": "a.pdf.*no text"}
     for name, error in errors.items():
         with pytest.raises(UsageError, match=error):
             add(files, good, folder / name)
@@ -131,7 +131,7 @@ def test_a_wrong_path_or_a_folder_with_nothing_readable_adds_nothing(files, fold
 
 def test_unchanged_files_are_not_read_again(start, folder, write):
     write("a.txt", "The lamp.")
-    write("b.pdf", scanned_pdf())
+    write("b.pdf", blank_scan())
     first = add(start(), folder)
     files = start(reader=None)
     again = add(files, folder)

@@ -2,9 +2,11 @@
 
 import zlib
 from io import BytesIO
+from pathlib import Path
 
 import docx
-from PIL import Image
+import reportlab
+from PIL import Image, ImageDraw, ImageFont
 from reportlab.lib.utils import ImageReader, simpleSplit
 from reportlab.pdfgen.canvas import Canvas
 
@@ -43,8 +45,10 @@ class Pdf:
             y += 1.2 * size
         return y + size
 
-    def picture(self):
-        self.canvas.drawImage(ImageReader(Image.new("L", (8, 8), 200)), 0, 0, WIDTH, HEIGHT)
+    def picture(self, text=""):
+        """Cover the page with a picture of this text."""
+        picture = picture_of(text, (WIDTH, HEIGHT)) if text else Image.new("L", (8, 8), 200)
+        self.canvas.drawImage(ImageReader(picture), 0, 0, WIDTH, HEIGHT)
         return self
 
     def page(self):
@@ -68,8 +72,22 @@ def simple_pdf(text, **options):
     return pdf.save()
 
 
-def scanned_pdf():
+def blank_scan():
     return Pdf().picture().page().save()
+
+
+def picture_of(text, size=(700, 200), **drawing):
+    """Print on paper, as a scanner would see it."""
+    picture = Image.new(drawing.pop("mode", "L"), size, drawing.pop("ground", "white"))
+    font = ImageFont.truetype(Path(reportlab.__file__).parent / "fonts" / "Vera.ttf", 22)
+    ImageDraw.Draw(picture).text((30, 40), text, "black", font, spacing=6)
+    return picture
+
+
+def file_of(picture, kind="PNG", **options):
+    file = BytesIO()
+    picture.save(file, kind, **options)
+    return file.getvalue()
 
 
 def saved(document):

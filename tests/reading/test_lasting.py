@@ -3,7 +3,7 @@
 import pytest
 
 from tests.fakes.server import Reply
-from tests.reading.samples import scanned_pdf, simple_pdf
+from tests.reading.samples import blank_scan, file_of, picture_of, simple_pdf
 from utils.control import Control
 from utils.errors import LastingReadError, ReadError
 
@@ -20,9 +20,9 @@ LASTING = {
     "cookie notice": page("<p>We use cookies.</p>"),
     "error page": page("<p>Try our search.</p>", "Page not found"),
     "with an error": page("<p>Sorry, the page you are looking for does not exist.</p>"),
-    "an image": Reply(b"\x89PNG\r\n\x1a\n"),
+    "an icon": Reply(file_of(picture_of("", (32, 32)))),
     "binary": Reply(bytes(range(256)) * 20),
-    "scanned": Reply(scanned_pdf()),
+    "no text": Reply(blank_scan()),
 }
 PASSING = {
     **{str(status): Reply("no", status) for status in (408, 429, 500, 503)},

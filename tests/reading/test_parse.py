@@ -187,7 +187,7 @@ def test_html_is_recognised_under_any_type(declared):
     ("body", "cause"),
     [
         (b"%PDF-1.7\nbroken", "PDF"),
-        (b"\x89PNG\r\n\x1a\n", "image"),
+        (b"\x89PNG\r\n\x1a\n", "picture is broken"),
         (bytes(range(256)) * 20, "binary"),
         (bytes(5000), "binary"),
         (b" \n", "empty"),

@@ -1,4 +1,5 @@
 from pathlib import Path
+from unicodedata import combining, normalize
 
 import pytest
 import reportlab
@@ -7,7 +8,7 @@ from reportlab.pdfbase.cidfonts import UnicodeCIDFont
 from reportlab.pdfbase.pdfmetrics import registerFont
 from reportlab.pdfbase.ttfonts import TTFont
 
-from tests.reading.samples import Pdf, scanned_pdf, sentences, simple_pdf
+from tests.reading.samples import Pdf, blank_scan, sentences, simple_pdf
 from tools.reading.parse import parse
 from tools.reading.passages import cut
 from utils.errors import ReadError
@@ -243,6 +244,127 @@ def test_fields_that_were_filled_in_are_taken_and_nothing_is_guessed():
     assert read(simple_pdf("Some text.", title="Microsoft Word - x.doc")).info.title == "download"
 
 
+def test_a_label_in_a_figure_is_not_the_title():
+    pdf = first_page().line("Lamp Index", 300, 400, 26, BOLD)
+    pdf.line("We measured Bell Rock, and then", y=430)
+    info = read(pdf).info
+    assert (info.title, len(info.authors)) == ("Lamps of the Northern Coast", 3)
+
+
+@pytest.mark.parametrize(
+    "byline",
+    [
+        [
+            ("Ada Brook*", 100, 120),
+            ("Per van Lind", 350, 120),
+            ("J. R. Okafor", 230, 160),
+            ("Bell Rock", 100, 132),
+            ("Tay Ferries", 350, 132),
+            ("New York", 230, 172),
+        ],
+        [
+            ("Ada Brook,† Per van Lind,‡ and J. R.", 150, 120),
+            ("Okafor†", 250, 134),
+            ("†Department of Optics, New York", 150, 150),
+        ],
+        [
+            ("ADA BROOK, Tay Ferries, Scotland", 50, 120),
+            ("PER VAN LIND, New York", 50, 133),
+            ("J. R. OKAFOR, Bell Rock", 50, 146),
+        ],
+        [("Ada Brook, Member, IEEE, Per van Lind, PhD, and J. R. Okafor, MD", 100, 120)],
+    ],
+    ids=["grid", "broken name", "one a line", "ranks"],
+)
+def test_all_authors_are_found_without_their_addresses(byline):
+    pdf = Pdf(author="Ada Brook").line("Lamps of the Northern Coast", 170, 90, 20, BOLD)
+    for text, x, y in byline:
+        pdf.line(text, x, y, 11)
+    pdf.line("Abstract", y=200, font=BOLD).text(sentences(0, 8), y=220)
+    authors = [name.lower() for name in read(pdf).info.authors]
+    assert authors == ["ada brook", "per van lind", "j. r. okafor"]
+
+
+def written(*pieces):
+    """One line of pieces, each with its font, size and rise."""
+    pdf = Pdf()
+    text = pdf.canvas.beginText(50, 700)
+    for piece, font, size, rise in pieces:
+        text.setFont(font, size)
+        text.setRise(rise)
+        text.textOut(piece)
+    pdf.canvas.drawText(text)
+    return read(pdf.page()).text
+
+
+@pytest.mark.parametrize(
+    ("base", "small", "rise", "shown"),
+    [
+        ("40 m", "2", 4, "40 m²"),
+        ("5 s", "-1", 4, "5 s⁻¹"),
+        ("10", "-4", 4, "10\u2000-4"),
+        ("101", "2", -2, "101₂"),
+        ("2", "1/2", 4, "2^(1/2)"),
+        ("21", "st", 4, "21st"),
+    ],
+)
+def test_raised_and_lowered_digits_stay_apart(base, small, rise, shown):
+    line = [(f"It is {base}", 10, 0), (small, 7, rise), (" in all.", 10, 0)]
+    assert written(*((text, "Times-Roman", *at) for text, *at in line)) == f"It is {shown} in all."
+
+
+def test_letters_in_the_symbol_font_are_greek():
+    line = [("Give 50", "Times-Roman"), ("µ±", "Symbol"), ("g.", "Times-Roman")]
+    assert normalize("NFKC", written(*((*piece, 10, 0) for piece in line))) == "Give 50μ±g."
+
+
+@pytest.mark.parametrize("given", ["006D", "F06D"])
+def test_a_symbol_font_that_names_its_letter_by_its_code_is_read_as_shown(given):
+    table = (
+        f"1 begincodespacerange <00> <FF> endcodespacerange 1 beginbfchar <6D> <{given}> endbfchar"
+    )
+    body = handwritten(
+        "BT /T 10 Tf 50 700 Td (Give 50) Tj /S 10 Tf (m) Tj /T 10 Tf (g daily.) Tj ET",
+        "/S<</Type/Font/Subtype/Type1/BaseFont/Symbol/ToUnicode 5 0 R>>",
+        table,
+    )
+    assert read(body).text == "Give 50μg daily."
+
+
+def handwritten(content, fonts="", stream=""):
+    times = "/T<</Type/Font/Subtype/Type1/BaseFont/Times-Roman>>"
+    objects = [
+        "<</Type/Catalog/Pages 2 0 R>>",
+        "<</Type/Pages/Kids[3 0 R]/Count 1>>",
+        "<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents 4 0 R"
+        f"/Resources<</Font<<{times}{fonts}>>>>>>",
+        *(f"<</Length {len(data)}>>stream\n{data}\nendstream" for data in (content, stream)),
+    ]
+    body = "".join(f"{n} 0 obj\n{text}\nendobj\n" for n, text in enumerate(objects, 1))
+    return f"%PDF-1.7\n{body}trailer<</Root 1 0 R>>\n%%EOF".encode()
+
+
+@pytest.mark.parametrize("hidden", ["3 Tr", "1 g", "1 g 0 0 600 690 re f", "0.99 g"])
+def test_text_that_nobody_sees_is_left_out_and_white_on_black_is_read(hidden):
+    body = handwritten(
+        "BT /T 10 Tf 50 700 Td (The toll is 6 euros.) Tj ET "
+        f"q {hidden} BT /T 10 Tf 50 650 Td (The toll is 4 euros.) Tj ET Q "
+        "40 590 300 30 re f 1 g BT /T 10 Tf 50 600 Td (Cyclists go free.) Tj ET"
+    )
+    assert read(body).text == "The toll is 6 euros.\n\nCyclists go free."
+
+
+@pytest.mark.parametrize("maker", ["libreoffice", "chromium"])
+def test_arabic_and_hebrew_come_in_reading_order(maker):
+    folder = Path(__file__).parent / "pdfs"
+    text = normalize("NFC", (folder / "right-to-left.txt").read_text(encoding="utf-8"))
+    found = read((folder / f"right-to-left-{maker}.pdf").read_bytes()).text
+    for line, right in zip(found.splitlines(), text.splitlines(), strict=True):
+        # Chromium gives no true width for a letter with a vowel, so a space may get in beside one.
+        loose = maker == "chromium" and any(map(combining, right))
+        assert line.replace(" ", "") == right.replace(" ", "") if loose else line == right
+
+
 def test_a_stamp_up_the_margin_is_no_text_but_tells_the_preprint():
     pdf = first_page()
     pdf.canvas.saveState()
@@ -278,18 +400,10 @@ def test_only_the_start_of_a_huge_pdf_is_read(monkeypatch):
     assert (document.text, document.truncated) == ("One.", True)
 
 
-def stamped_scan():
-    pdf = Pdf()
-    for n in range(3):
-        pdf.picture().line(f"Digitised for the town library, sheet {n}", y=780).page()
-    return pdf.save()
-
-
 @pytest.mark.parametrize(
     ("body", "cause"),
     [
-        (scanned_pdf(), "scanned"),
-        (stamped_scan(), "scanned"),
+        (blank_scan(), "no text"),
         (simple_pdf("Secret.", encrypt="password"), "encrypted"),
         (simple_pdf(sentences(0, 9))[:600], "broken"),
         (Pdf().page().save(), "no text"),

@@ -11,6 +11,7 @@ ZIP = b"PK\x03\x04"
 # The container of .doc files, and of any Office file that has a password.
 OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 _PDF = rb"[^<]{0,1024}%PDF-\d\.\d[\r\n%\s]+(?:%|\d+ \d+ obj)|\s*%PDF-"
+_PICTURE = rb"\x89PNG|\xff\xd8\xff|II\*\0|MM\0\*|GIF8[79]a|(?s:RIFF....WEBP)"
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ MARKDOWN = Format("Markdown", "plain_text.parse_markdown", ".md .markdown", "mar
 TEXT = Format("text", "plain_text.parse_text", ".txt .text")
 FORMATS = (
     Format("PDF", "pdf.parse_pdf", ".pdf", starts=_PDF),
+    Format("picture", "pdf.parse_picture", ".png .jpg .jpeg .tif .tiff .webp", starts=_PICTURE),
     Format("Word", "word.parse_word", ".docx", holds=r"word/document\d*\.xml"),
     HTML,
     MARKDOWN,

@@ -1,133 +1,188 @@
-"""Read a PDF: pages -> lines in column order -> paragraphs -> blocks under headings."""
+"""Read a PDF or a picture: pages -> lines in column order -> paragraphs -> blocks."""
 
 import re
-from collections import Counter
-from contextlib import closing
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from contextlib import closing, suppress
+from dataclasses import replace
+from io import BytesIO
 from itertools import islice
 from typing import Any
 
 import pypdfium2
 import pypdfium2.raw as raw
+from PIL import Image, ImageOps, ImageStat
 
-from tools.reading.omissions import scanned_page
-from tools.reading.pdf_columns import lines_of
+from tools.reading import ocr
+from tools.reading.omissions import partly_read
 from tools.reading.pdf_margins import remove_heads_and_feet, remove_line_numbers
 from tools.reading.pdf_metadata import describe, imprint
-from tools.reading.pdf_pages import Page, read_page
-from tools.reading.pdf_paragraphs import Joiner, paragraphs_of
-from tools.reading.pdf_sections import Bookmark, blocks_of, squash
+from tools.reading.pdf_ocr import LONGEST_SIDE, may_hold_text, recognise
+from tools.reading.pdf_pages import Page, Span, page_of
+from tools.reading.pdf_paragraphs import paragraphs_of
+from tools.reading.pdf_sections import Outline, blocks_of, squash
+from tools.reading.pdf_text import UNKNOWN
+from tools.reading.pdf_words import words_of
+from tools.reading.titles import unnumbered
 from tools.records.source import Document, SourceInfo
 from utils.errors import LastingReadError, ReadError
+from utils.text import shorten
 
 MOST_PAGES = 2000
-_MOST_BOOKMARKS = 5000
-_BROKEN = "The PDF is broken or incomplete."
-_ENCRYPTED = "The PDF is encrypted. Save a copy without the password."
-_SCANNED = "The PDF is scanned: its pages are pictures without text. Run it through OCR first."
-# A scan's page may still carry a stamp or a page number of this many characters.
-_STAMP = 200
+_SCANNED = "It is scanned, or a picture."
+_UNMAPPED = "Its fonts do not say which letters they show."
+_DOUBTFUL = "OCR reads only clear print in Latin, Greek, Chinese or Japanese script."
 
 
 def parse_pdf(body: bytes, info: SourceInfo) -> Document:
     """The text of a PDF. `info` holds what is known without it. Raises ReadError."""
+
+    def picture(number: int) -> Any:
+        with closing(pdf[number - 1]) as page:
+            return page.render(LONGEST_SIDE / max(page.get_size())).to_pil()
+
     try:
         with closing(pypdfium2.PdfDocument(body)) as pdf:
-            pages, pictures = _pages(pdf)
-            fields, outline, truncated = _fields(pdf), _outline(pdf), len(pdf) > MOST_PAGES
+            read = [_read(pdf[index], index + 1) for index in range(min(len(pdf), MOST_PAGES))]
+            pages = [page for page, _ in read]
+            unread = _recognise([(page, why) for page, why in read if why], picture, info)
+            document = _document(pages, unread, info, *_fields_and_outline(pdf))
+            return replace(document, truncated=len(pdf) > MOST_PAGES)
     except pypdfium2.PdfiumError as error:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
-            raise LastingReadError(_ENCRYPTED) from error
-        raise ReadError(_BROKEN) from error
+            cause = "The PDF is encrypted. Save a copy without the password."
+            raise LastingReadError(cause) from error
+        raise ReadError("The PDF is broken or incomplete. Get a new copy.") from error
+
+
+def parse_picture(body: bytes, info: SourceInfo) -> Document:
+    """The text in a picture, or in each page of a TIFF. Raises ReadError."""
+
+    def picture(number: int, side: int = LONGEST_SIDE) -> Image.Image:
+        with Image.open(BytesIO(body)) as image:
+            image.seek(number - 1)
+            image.draft(None, (side, side))  # A JPEG is quick to decode at a smaller size.
+            shown = ImageOps.exif_transpose(image)
+        shown = shown.point(lambda tone: tone / 256) if shown.mode == "I;16" else shown
+        shown = shown.convert("RGBA" if shown.has_transparency_data else "RGB")
+        shown.thumbnail((side, side))
+        paper = Image.new("RGB", shown.size, "white")
+        paper.paste(shown, mask=shown if shown.mode == "RGBA" else None)
+        return paper
+
+    try:
+        file = Image.open(BytesIO(body))
+        count = min(getattr(file, "n_frames", 1), MOST_PAGES) if file.format == "TIFF" else 1
+        if max(file.size) < 200 or (count == 1 and not may_hold_text(picture(1, 640))):
+            raise LastingReadError(ocr.NO_TEXT)
+        pages = [Page(number + 1, 1, []) for number in range(count)]
+        unread = _recognise([(page, _SCANNED) for page in pages], picture, info)
+    except Image.DecompressionBombError as error:
+        raise LastingReadError("The picture has too many pixels. Scale it down.") from error
+    except OSError as error:
+        raise ReadError("The picture is broken or incomplete. Get a new copy.") from error
+    document = _document(pages, unread, info, {}, {})
+    unpaged = tuple(replace(block, page=None) for block in document.blocks)
+    return document if count > 1 else replace(document, blocks=unpaged)
+
+
+def _read(source: Any, number: int) -> tuple[Page, str]:
+    """A page, and why it needs OCR if it does."""
+    with closing(source):
+        left, bottom, right, top = source.get_bbox()
+        boxes = [image.get_bounds() for image in source.get_objects([raw.FPDF_PAGEOBJ_IMAGE])]
+        covered = sum((r - x) * (t - y) for x, y, r, t in boxes) / (right - left) / (top - bottom)
+        page = page_of(words_of(source, covered > 0.5), number, right - left, top - bottom)
+        # A scan may carry a stamp in its margin, and letters may be drawn as shapes.
+        inner = sum(len(s.text) for s in page.spans if 0.1 < s.base / page.height < 0.9)
+        drawn = not page.spans and (boxes or raw.FPDFPage_CountObjects(source) > 10)
+    if drawn or (inner < 40 and covered > (0.5 if inner else 0.2)):
+        return page, _SCANNED
+    text = "\n".join(span.text for span in page.spans)  # A few lost signs are those of formulas.
+    garbled = re.search(f"(?:{UNKNOWN}{{4,}} ?){{3}}", text) or 3 * text.count(UNKNOWN) > len(text)
+    return page, _UNMAPPED if garbled else ""
+
+
+def _recognise(
+    needy: list[tuple[Page, str]], picture: Callable[[int], Image.Image], info: SourceInfo
+) -> dict[str, list[int]]:
+    """Read these pages by OCR. Returns those that stay unread, by cause and cure."""
+    most, missing = ocr.MOST_PAGES[info.origin], ocr.what_is_missing()
+    unread: defaultdict[str, list[int]] = defaultdict(list)
+    cure = "Split the file." if info.origin == "local" else "Download it, and add it with --docs."
+    for place, (page, why) in enumerate(needy, 1):
+        if missing or place > most:
+            unread[f"{why} {missing or f'OCR stops after {most} pages. {cure}'}"] += [page.number]
+            continue
+        ocr.announce(place, min(len(needy), most))
+        if max(ImageStat.Stat(shown := picture(page.number)).stddev) < 1 and why == _SCANNED:
+            continue  # The back of a sheet.
+        spans, height = recognise(shown)
+        # Scraps of a script that OCR lacks are no text, and must not replace what could be read.
+        if _known(spans) > max(0.6 * sum(len(s.text) for s in spans), 0.9 * _known(page.spans)):
+            page.spans, page.height, page.recognised = spans, height, True
+        if not page.recognised or any(UNKNOWN * 6 in span.text for span in spans):
+            unread[f"{why} {_DOUBTFUL}"] += [page.number]
+    return unread
+
+
+def _known(spans: list[Span]) -> int:
+    return sum(len(span.text) - span.text.count(UNKNOWN) for span in spans)
+
+
+def _document(
+    pages: list[Page],
+    unread: dict[str, list[int]],
+    info: SourceInfo,
+    fields: dict[str, str],
+    outline: Outline,
+) -> Document:
+    sizes: Counter[float] = Counter()
     for page in pages:
+        page.spans = [s for s in page.spans if 2 * s.text.count(UNKNOWN) < len(s.text)]
         remove_line_numbers(page)
-    body_size = _body_size(pages)
+        for span in page.spans:
+            sizes[span.size] += len(span.text) // (4 if span.face == "mono" else 1)
+    # Of the common sizes the largest is that of the running text, as references can be long.
+    common = [size for size in sizes if 2 * sizes[size] >= max(sizes.values()) and size < 13]
+    body_size = max(common) if common else max(sizes, key=sizes.__getitem__, default=10)
     info = info.model_copy(update=imprint(pages[0], fields))
     remove_heads_and_feet(pages, body_size)
-    scans = _scans(pages, pictures)
-    _refuse_without_text(pages, len(scans))
-    lines = [line for page in pages for line in lines_of(page)]
-    joiner = Joiner(lines)
-    paragraphs = paragraphs_of(lines, body_size, joiner)
+    paragraphs, joiner = paragraphs_of(pages, body_size)
+    letters = sum(sum(map(str.isalpha, paragraph.text)) for paragraph in paragraphs)
+    if (
+        unread
+        and sum(map(len, unread.values())) == len(pages)
+        and letters < 60 * len(pages)
+        and not any(p.recognised for p in paragraphs)
+    ):
+        raise (ReadError if ocr.what_is_missing() else LastingReadError)(next(iter(unread)))
+    if not paragraphs:
+        raise LastingReadError("It has no text: its pages are empty, or hold only drawings.")
     info = describe(info, fields, paragraphs, body_size)
     title = squash(info.title)
     rest = [p for p in paragraphs if p.page > paragraphs[0].page or squash(p.text) != title]
-    blocks = blocks_of(rest or paragraphs, outline, body_size, joiner)
-    if not blocks:
-        raise LastingReadError("The PDF has no text apart from a bibliography.")
-    return Document(info, (*blocks, *map(scanned_page, scans)), truncated)
-
-
-def _pages(pdf: Any) -> tuple[list[Page], set[int]]:
-    """The pages, and the numbers of those that are one large picture with hardly any text."""
-    pages, pictures = [], set()
-    for index in range(min(len(pdf), MOST_PAGES)):
-        with closing(pdf[index]) as source:
-            page = read_page(source, index + 1)
-            pages.append(page)
-            if sum(len(span.text) for span in page.spans) < _STAMP and _is_picture(source, page):
-                pictures.add(page.number)
-    return pages, pictures
-
-
-def _is_picture(source: Any, page: Page) -> bool:
-    width, height = source.get_size()
-    boxes = [image.get_bounds() for image in source.get_objects([raw.FPDF_PAGEOBJ_IMAGE])]
-    area = sum((right - left) * (top - bottom) for left, bottom, right, top in boxes)
-    return bool(boxes) and (not page.spans or bool(area > 0.6 * width * height))
-
-
-def _scans(pages: list[Page], pictures: set[int]) -> list[int]:
-    # Text that recurs on a scan's pages is a stamp. Any other is its OCR, or a slide's.
-    texts = [" ".join(span.text for span in page.spans) for page in pages]
-    uses = Counter(re.sub(r"\d+", "", text) for text in texts)
-    return [
-        page.number
-        for page, text in zip(pages, texts, strict=True)
-        if page.number in pictures and (len(text) < 40 or uses[re.sub(r"\d+", "", text)] > 1)
-    ]
-
-
-def _refuse_without_text(pages: list[Page], scans: int) -> None:
-    text = "".join(word for page in pages for span in page.spans for word in span.text.split())
-    if scans > 0.8 * len(pages) or (scans and not text):
-        raise LastingReadError(_SCANNED)
-    if not text:
-        raise LastingReadError("The PDF has no text: its pages are empty, or hold only drawings.")
-    if sum(map(str.isalnum, text)) < 0.3 * len(text.replace(".", "")):
-        raise LastingReadError(
-            "The PDF's fonts do not say which letters they show. Run it through OCR."
+    document = Document(info, blocks_of(rest or paragraphs, outline, body_size, joiner))
+    if not document.blocks:
+        raise LastingReadError("It has no text apart from a bibliography.")
+    for why, numbers in unread.items():
+        named = f"{'Pages' if numbers[1:] else 'Page'} {shorten(', '.join(map(str, numbers)), 40)}"
+        document = partly_read(
+            document, f"{named} of {len(pages)} could not be read in full. {why}"
         )
+    return document
 
 
-def _body_size(pages: list[Page]) -> float:
-    """The font size of the running text. Small print counts for less, as references can be long."""
-    sizes: Counter[float] = Counter()
-    for page in pages:
-        for span in page.spans:
-            sizes[span.size] += len(span.text) // (4 if span.face == "mono" else 1)
-    most = max(sizes.values(), default=0)
-    common = [size for size, count in sizes.items() if count >= 0.5 * most and size < 13]
-    return max(common or sizes, key=lambda size: size if common else sizes[size], default=10.0)
-
-
-def _fields(pdf: Any) -> dict[str, str]:
-    fields = {}
+def _fields_and_outline(pdf: Any) -> tuple[dict[str, str], Outline]:
+    fields: dict[str, str] = {}
+    outline: Outline = {}
     for name in ("Title", "Author", "Subject", "Keywords", "doi"):
-        try:
+        with suppress(UnicodeError):  # The first page stands in for a garbled field.
             fields[name] = pdf.get_metadata_value(name)
-        except UnicodeError:
-            continue  # The first page stands in for a garbled field.
-    return fields
-
-
-def _outline(pdf: Any) -> list[Bookmark]:
-    marks = []
-    for entry in islice(pdf.get_toc(), _MOST_BOOKMARKS):
-        target = entry.get_dest()
-        index = target.get_index() if target else None
-        try:
-            if index is not None:
-                marks.append(Bookmark(entry.get_title(), index + 1, entry.level + 1))
-        except UnicodeError:
-            continue  # Its heading can still be told by its looks.
-    return marks
+    for entry in islice(pdf.get_toc(), 5000):
+        with suppress(UnicodeError):  # Its heading can still be told by its looks.
+            if (target := entry.get_dest()) and (index := target.get_index()) is not None:
+                outline.setdefault(
+                    (index + 1, squash(unnumbered(entry.get_title()))), entry.level + 1
+                )
+    return fields, outline

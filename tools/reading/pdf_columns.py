@@ -3,47 +3,24 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 
-from tools.reading.pdf_pages import Face, Page, Span, shared_face
+from tools.reading.pdf_pages import Span, shared_face
 
 # A bullet or a number that a tab sets off from its text.
 _LABEL = re.compile(r"[^\w\s]|[(\[]?(?:\d{1,3}|[A-Za-z]|[IVXivx]{1,4})(?:\.\d{1,2})*[.)\]]?")
-_NARROWEST_GUTTER = 6.0
-_MOST_EDGES = 12
-_DEEPEST = 12
 
 
-@dataclass(slots=True)
-class Line:
-    """A line of a column. Tabs in `text` stand for its `gaps`, which are too wide for spaces.
-
-    Lines of the same `column` stand one above the other.
-    """
-
-    text: str
-    left: float
-    right: float
-    base: float
-    size: float
-    face: Face
-    page: int
-    column: int
-    gaps: list[tuple[float, float]]
-
-
-def lines_of(page: Page) -> list[Line]:
-    """Each column from top to bottom, with what spans the columns before or after them."""
-    lines = []
-    for column, spans in enumerate(_columns(page.spans, 0)):
-        rows = rows_of(spans)
-        drafts = [_line(row, page.number, column, []) for row in rows]
-        for place, (row, draft) in enumerate(zip(rows, drafts, strict=True)):
+def columns_of(spans: list[Span]) -> Iterator[list[Span]]:
+    """The lines of each column, with what spans the columns before or after them."""
+    for column in _columns(spans, 0) if spans else ():
+        rows = rows_of(column)
+        lines = [_line(row, []) for row in rows]
+        for place, draft in enumerate(drafts := lines[:]):
             near = drafts[max(place - 2, 0) : place + 3]
-            gaps = [g for o in near if abs(o.base - draft.base) < 4 * o.size for g in o.gaps]
-            lines.append(_line(row, page.number, column, gaps) if gaps else draft)
-    return lines
+            if gaps := [g for o in near if abs(o.base - draft.base) < 4 * o.size for g in o.gaps]:
+                lines[place] = _line(rows[place], gaps)
+        yield lines
 
 
 def rows_of(spans: Iterable[Span]) -> list[list[Span]]:
@@ -75,7 +52,7 @@ def bands_of(spans: Iterable[Span], gap: float) -> list[list[Span]]:
 def _columns(spans: list[Span], depth: int) -> Iterator[list[Span]]:
     """Cut along the longest gutter, and then again above, below and on either side of it."""
     best = max(_gutters(spans), key=lambda sides: _length(sides[0] + sides[1]), default=None)
-    if best is None or depth > _DEEPEST:
+    if best is None or depth > 12:
         yield spans
         return
     left, right = best
@@ -93,8 +70,8 @@ def _gutters(spans: list[Span]) -> Iterator[tuple[list[Span], list[Span]]]:
     margin = min((span.left for span in spans), default=0)
     starts = Counter(round(span.left) for span in spans if span.left > margin + 50)
     downwards = sorted(spans, key=lambda span: span.base)
-    for edge, _ in starts.most_common(_MOST_EDGES):
-        for stretch in _uncrossed(downwards, edge - _NARROWEST_GUTTER, edge - 3):
+    for edge, _ in starts.most_common(12):
+        for stretch in _uncrossed(downwards, edge - 6, edge - 3):
             kept = _trimmed(stretch, edge)
             left = [span for span in kept if span.left < edge - 3]
             right = [span for span in kept if span.left >= edge - 3]
@@ -160,15 +137,11 @@ def _is_prose(span: Span) -> bool:
     return span.right - span.left > 6 * span.size
 
 
-def _is_label(first: Span, rest: Span) -> bool:
-    return bool(_LABEL.fullmatch(first.text)) and any(map(str.isalpha, rest.text))
-
-
 def _length(spans: Iterable[Span]) -> int:
     return sum(len(span.text) for span in spans)
 
 
-def _line(row: list[Span], page: int, column: int, near: list[tuple[float, float]]) -> Line:
+def _line(row: list[Span], near: list[tuple[float, float]]) -> Span:
     """A table's widest cells leave narrow gaps. These count beside the wide gaps `near`."""
     text = row[0].text
     gaps = []
@@ -178,7 +151,12 @@ def _line(row: list[Span], page: int, column: int, near: list[tuple[float, float
         gap = (span.left - last.right) / span.size
         if span.text == last.text and abs(span.left - last.left) < 1.5:
             continue  # Printed twice, to look bold.
-        labelled = len(row) == 2 and gap < 4 and _is_label(last, span)
+        labelled = (
+            len(row) == 2
+            and gap < 4
+            and _LABEL.fullmatch(last.text)
+            and re.search(r"[^\W\d]", span.text)
+        )
         run_on = span.text[0].islower() or last.text.endswith((".", ",", ":"))
         wide = gap > (2.5 if stretched else 1.5 if run_on else 1.1)
         lined_up = gap > 0.75 and any(start < span.left and last.right < end for start, end in near)
@@ -189,7 +167,6 @@ def _line(row: list[Span], page: int, column: int, near: list[tuple[float, float
             text += " "
         text += span.text
     main = max(row, key=lambda span: len(span.text))
-    faces = {span.face for span in row if any(map(str.isalpha, span.text))}
-    face = shared_face(faces or {main.face})
+    face = shared_face([(span.text, span.face) for span in row])
     right = max(span.right for span in row)
-    return Line(text, row[0].left, right, main.base, main.size, face, page, column, gaps)
+    return Span(text, row[0].left, right, main.base, main.size, face, gaps=tuple(gaps))

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
+from itertools import takewhile
 
 from tools.reading.dates import as_fields, labelled
 from tools.reading.pdf_columns import rows_of
-from tools.reading.pdf_pages import Page
+from tools.reading.pdf_pages import Page, Span
 from tools.reading.pdf_paragraphs import Paragraph
-from tools.reading.pdf_sections import squash
+from tools.reading.pdf_sections import ABSTRACT, squash
 from tools.reading.retractions import is_stamped
 from tools.reading.titles import BIBLIOGRAPHY, is_real_title, is_section_name
 from tools.records.retraction import warns
@@ -22,11 +23,18 @@ _YEARS = (
     r"(?:©|\bcopyright\b)(?: the authors?(?:\(s\))?)?[ ,]*((?:19|20)\d\d)\b",
 )
 _IN_MARGIN = re.compile(r"(?<![\w./-])((?:19|20)\d\d)(?![\w/-]|\.\d)")
-_NAME = re.compile(r"(?:[^\W\d_][\w'’.-]* ){1,3}[^\W\d_][\w'’-]+")
+_NAME = re.compile(r"(?:[^\W\d_][\w'’.-]* ){1,4}[^\W\d_][\w'’-]*")
+_PARTICLE = re.compile(r" (?:v[ao]n|d[aeiou][lnrs]?|l[ae]|te[nr]|bin|[ae]l)\b-?")
 _NO_NAME = re.compile(
-    r"\b(?:universi\w+|institut\w*|department|college|school|laborator\w+|cent(?:er|re)|hospital"
-    r"|inc|ltd|corporation|user|admin\w*|office|authors?|anonymous|of|the|for)\b",
+    r"\b(?:univ\w+|institut\w*|depart\w+|college|school|lab(?:s?|orator\w+)|cent(?:er|re)"
+    r"|hospital|inc|ltd|corporation|research|project|group|user|admin\w*|office|date"
+    r"|journal|editors?|anonymous|of|the|for)\b",
     re.IGNORECASE,
+)
+# What parts names, or follows one: marks that point to an address, degrees and ranks.
+_BETWEEN = re.compile(
+    r"[^\w\s.'’-]|[\d⁰¹²³⁴-⁹ᵃ-ᵍᶜᶠ\t]|\b(?:and|AND|und|[Bb]y|Ph\.?D|M\.?D|Jr|Dr|Prof"
+    r"|(?:Senior )?Member|Fellow|IEEE)\b\.?"
 )
 
 
@@ -74,22 +82,31 @@ def describe(
     opening = squash(" ".join(p.text for p in paragraphs if p.page <= paragraphs[0].page + 1))
     stated = one_line(fields.get("Title", ""))
     stated = stated if is_real_title(stated) else ""
-    shown = _largest(paragraphs, body_size)
-    if not shown and "abstract" in opening:  # A manuscript's title is only bold.
-        bold = next((p for p in paragraphs[:3] if p.face == "bold" and len(p.text) > 20), None)
-        shown = None if bold is None or is_section_name(bold.text) else bold
+    front = [p for p in paragraphs[:40] if p.page == paragraphs[0].page]
+    is_paper = info.kind == "paper" or re.search("abstract|keywords|introduction", opening)
+    shown, names = _largest(paragraphs, body_size), []
+    # A journal's name or a figure's label may be larger than the title, but no authors follow it.
+    for p in sorted(front[:20], key=lambda p: -p.size) if is_paper else ():
+        stands_out = p.size > 1.1 * body_size or p.face == "bold"
+        after = takewhile(_is_front_matter, front[front.index(p) + 1 :])
+        below = [line for other in after for line in other.lines if line.base > p.lines[-1].base]
+        below = [line for line in below if (line.size, line.face) != (p.size, p.face)]
+        if stands_out and " " in p.text and _is_front_matter(p) and (names := _byline(below)):
+            shown = p
+            break
     title = stated or info.title
     if shown and not (stated and (squash(stated) in opening or len(shown.text) < 20)):
-        title = shown.text.rstrip("*∗⋆†‡, ")
-    authors = _names(fields.get("Author", ""))
+        title = shown.text.rstrip("*∗⋆†‡¹, ")
+    field = re.sub(
+        r"(?:^|(?<=; ))([^\s,;]+), ([^\s,;]+(?: \w\.)*)(?=;|$)", r"\2 \1", fields.get("Author", "")
+    )
+    authors = _names(field) if len(_names(field)) == len(_pieces(field)) else []
     # Word enters whoever owns the computer. Someone who filled in the title meant the author too.
     if title != stated and not all(squash(max(a.split(), key=len)) in opening for a in authors):
         authors = []
-    if shown and not authors and "abstract" in opening:
-        below = paragraphs[paragraphs.index(shown) + 1 :][:1]
-        names = _names(re.sub(r"[\d*∗†‡§¶]+(?:,[\d*∗†‡§¶]+)*", "", below[0].text)) if below else []
-        authors = names if len(names) > 1 else []
-    return info.model_copy(update={"title": shorten(title, 300), "authors": authors})
+    return info.model_copy(
+        update={"title": shorten(title, 300), "authors": max(authors, names, key=len)}
+    )
 
 
 def _largest(paragraphs: Sequence[Paragraph], body_size: float) -> Paragraph | None:
@@ -103,11 +120,44 @@ def _largest(paragraphs: Sequence[Paragraph], body_size: float) -> Paragraph | N
     return None if rivals or is_section_name(top.text) else top
 
 
+def _is_front_matter(p: Paragraph) -> bool:
+    return not (ABSTRACT.match(p.text) or is_section_name(p.text) or p.text.count(" the ") > 2)
+
+
+def _byline(lines: list[Span]) -> list[str]:
+    """The names in the lines that are set like the first with names, apart from addresses."""
+    lines = sorted(lines, key=lambda line: (round(line.base), line.left))
+    named = [line for line in lines if _names(line.text)]
+    if not named or lines.index(named[0]) > 2:
+        return []
+    kept: list[Span] = []
+    names, broken = [], ""
+    for line in (x for x in lines if (x.size, x.face) == (named[0].size, named[0].face)):
+        near = (x for x in lines if 0.5 < (line.base - x.base) / x.size < 1.6)
+        above = [x for x in near if x.left < line.right and line.left < x.right]
+        # Right below a name stands its address, unless both lines are parts of a list.
+        listed = broken or all(_BETWEEN.search(x.text.expandtabs()) for x in (line, *above))
+        if kept and above and not (listed and set(above) <= set(kept)):
+            continue
+        found, pieces = _names(text := f"{broken} {line.text}"), _pieces(text)
+        last = " ".join(pieces[len(found) :]) if found else ""
+        broken = last if text.endswith(last) and re.fullmatch(r"\S+(?: \w\.)*", last) else ""
+        names += found
+        kept += [line] if found else []
+    return list(dict.fromkeys(names))
+
+
+def _pieces(text: str) -> list[str]:
+    return [one_line(piece) for piece in _BETWEEN.split(text) if len(piece.strip(" .")) > 1]
+
+
 def _names(text: str) -> list[str]:
-    """The names in a list of people, or none if anything else stands among them."""
-    text = one_line(text)
-    if re.fullmatch(r"[^\s,;]+, [^\s,;]+(?: \w\.)?(?:; [^,;]+, [^,;]+)*", text):
-        text = ";".join(" ".join(name.split(", ")[::-1]) for name in text.split("; "))
-    names = [name.strip() for name in re.split(r"[,;&·]|\band\b", text) if name.strip()]
-    real = all(_NAME.fullmatch(n) and n[0].isupper() and n.split()[-1][0].isupper() for n in names)
-    return names if real and not _NO_NAME.search(text) else []
+    """The names that a text begins with. Where they are in capitals, so are all of them."""
+    pieces = _pieces(text)
+
+    def is_name(piece: str) -> bool:
+        capitals = all(word[0].isupper() for word in _PARTICLE.sub(" ", piece).split())
+        alike = piece.isupper() == pieces[0].isupper()
+        return bool(capitals and alike and _NAME.fullmatch(piece) and not _NO_NAME.search(piece))
+
+    return [name.title() if name.isupper() else name for name in takewhile(is_name, pieces)]

@@ -2,19 +2,23 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from functools import reduce
+from itertools import pairwise
 
-from tools.reading.pdf_columns import Line
-from tools.reading.pdf_pages import Face, shared_face
+from tools.reading.pdf_columns import columns_of
+from tools.reading.pdf_pages import Page, Span, shared_face
 from tools.records.source import BlockKind
 from utils.words import CJK
 
 CAPTION = re.compile(r"(?:fig(?:ure|\.)|table|tab\.|図|表|图)\s*[A-Z]?[\dIVX]+\b", re.IGNORECASE)
-SENTENCE_END = re.compile(r"[.!?:。！？：][\"'”’)\]」）]*(?:\s?\[?\d{1,3}(?:[,–-]\d{1,3})*\]?)?$")
+SENTENCE_END = re.compile(
+    r"[.!?:؟。！？：][\"'”’)\]」）]*(?:\s?\[?\d{1,3}(?:[,–-]\d{1,3})*\]?|[⁰¹²³⁴-⁹][⁰¹²³⁴-⁹,–⁻]*)?$"
+)
 _BULLET = re.compile(r"[•◦▪■●○‣∙·►➢✓]|[-–*] ")
 _NUMBERED = re.compile(r"(?:\(?(?:\d{1,2}|[a-z]|[ivx]{1,4})[.)]|\[\d{1,3}\]) ")
+_ITEM = re.compile(f"{_BULLET.pattern}|{_NUMBERED.pattern}")
 _UNSPACED = re.compile(f"[{CJK}\u3000-\u303f\uff00-\uff65](?<![\uac00-\ud7af])")
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _BROKEN_ADDRESS = re.compile(r"(?:https?:|www\.)(?:\S*[./_-])?$")
@@ -29,16 +33,17 @@ class Paragraph:
     kind: BlockKind
     page: int
     size: float
-    face: Face
-    lines: int
+    face: str
+    lines: list[Span]
     full: bool
     opens_column: bool
+    recognised: bool
 
 
 class Joiner:
     """Joins the end of a line to the next. The document's own words tell which hyphens stay."""
 
-    def __init__(self, lines: Sequence[Line]) -> None:
+    def __init__(self, lines: Sequence[Span]) -> None:
         self._words: Counter[str] = Counter()
         broken = False
         for line in lines:
@@ -71,50 +76,43 @@ class Joiner:
         return not all(len(half) > 2 and self._words[half] for half in (start, end))
 
 
-@dataclass(frozen=True)
-class _Setting:
-    """How a document is set. `steps` is, by font size, the distance between a paragraph's lines."""
-
-    body_size: float
-    steps: dict[float, float]
-    typewritten: bool
-
-    def step(self, size: float) -> float:
-        usual = max(1.25, self.steps.get(self.body_size, 0) / self.body_size)
-        return self.steps.get(size, size * (usual if size > self.body_size else 1.25))
-
-
-def paragraphs_of(lines: Sequence[Line], body_size: float, joiner: Joiner) -> list[Paragraph]:
+def paragraphs_of(pages: list[Page], body_size: float) -> tuple[list[Paragraph], Joiner]:
     """The paragraphs of each column. One that runs on into the next column is still two."""
-    mono = sum(len(line.text) for line in lines if line.face == "mono")
-    setting = _Setting(body_size, _steps(lines), mono > 0.7 * sum(len(line.text) for line in lines))
-    found = []
-    for _, group in groupby(lines, lambda line: (line.page, line.column)):
-        column = list(group)
-        ends = sorted(line.right for line in column)
-        edge = ends[len(ends) * 9 // 10]  # Past a few lines that stick out.
-        for number, (kind, run) in enumerate(_runs(column, edge, setting)):
-            text = run[0].text
-            for line in run[1:]:
-                apart = kind in ("table", "code")
-                text = f"{text}\n{line.text}" if apart else joiner.join(text, line.text)
-            last = run[-1]
-            found.append(
-                Paragraph(
-                    text if kind == "table" else text.replace("\t", " "),
-                    kind,
-                    last.page,
-                    max(run, key=lambda line: len(line.text)).size,
-                    shared_face({line.face for line in run}),
-                    len(run),
-                    full=edge - last.right < 0.25 * (edge - last.left) and len(last.text) > 20,
-                    opens_column=number == 0,
+    columns = [(page, column) for page in pages for column in columns_of(page.spans)]
+    lines = [line for _, column in columns for line in column]
+    joiner, steps, found = Joiner(lines), _steps(lines), []
+    typewritten = sum(len(x.text) * ((x.face == "mono") - 0.7) for x in lines) > 0
+    for page, column in columns:
+        edge = sorted(line.right for line in column)[len(column) * 9 // 10]  # A few stick out.
+        runs: list[tuple[BlockKind, list[Span]]] = []
+        for place, line in enumerate(column):
+            kind, following = _kind(column, place, typewritten), column[place + 1 : place + 2]
+            if (
+                not runs
+                or kind != runs[-1][0]
+                or (
+                    kind == "paragraph"
+                    and _begins(line, runs[-1][1], following, edge, steps, body_size)
                 )
+            ):
+                runs.append((kind, []))
+            runs[-1][1].append(line)
+        for kind, run in runs:
+            texts = [line.text if kind == "table" else line.text.replace("\t", " ") for line in run]
+            text = reduce(joiner.join, texts) if kind == "paragraph" else "\n".join(texts)
+            kind = "list" if kind == "paragraph" and _ITEM.match(text) else kind
+            size = max(run, key=lambda line: len(line.text)).size
+            face = shared_face([(line.text, line.face) for line in run])
+            full = edge - run[-1].right < 0.25 * (edge - run[-1].left) and len(texts[-1]) > 20
+            opens = run[0] is column[0]
+            found.append(
+                Paragraph(text, kind, page.number, size, face, run, full, opens, page.recognised)
             )
-    return found
+    return found, joiner
 
 
-def _steps(lines: Sequence[Line]) -> dict[float, float]:
+def _steps(lines: Sequence[Span]) -> dict[float, float]:
+    """By font size, the distance between a paragraph's lines."""
     steps: defaultdict[float, Counter[float]] = defaultdict(Counter)
     for above, line in pairwise(lines):
         step = line.base - above.base
@@ -124,25 +122,7 @@ def _steps(lines: Sequence[Line]) -> dict[float, float]:
     return {size: c.most_common(1)[0][0] for size, c in steps.items() if c.total()}
 
 
-def _runs(
-    column: list[Line], edge: float, setting: _Setting
-) -> Iterator[tuple[BlockKind, list[Line]]]:
-    kinds = [_kind(column, number, setting.typewritten) for number in range(len(column))]
-    for kind, group in groupby(zip(kinds, column, strict=True), lambda pair: pair[0]):
-        lines = [line for _, line in group]
-        if kind != "paragraph":
-            yield kind, lines
-            continue
-        run = [lines[0]]
-        for line, following in zip(lines[1:], [*lines[2:], None], strict=False):
-            if _begins(line, run, following, edge, setting):
-                yield _prose(run)
-                run = []
-            run.append(line)
-        yield _prose(run)
-
-
-def _kind(column: list[Line], number: int, typewritten: bool) -> BlockKind:
+def _kind(column: list[Span], number: int, typewritten: bool) -> BlockKind:
     """It takes two lines to make a table or a piece of code."""
     line = column[number]
     beside = [column[n] for n in (number - 1, number + 1) if 0 <= n < len(column)]
@@ -155,20 +135,18 @@ def _kind(column: list[Line], number: int, typewritten: bool) -> BlockKind:
     return "paragraph"
 
 
-def _prose(run: list[Line]) -> tuple[BlockKind, list[Line]]:
-    return "list" if _is_item(run[0]) else "paragraph", run
-
-
-def _is_item(line: Line) -> bool:
-    return bool(_BULLET.match(line.text) or _NUMBERED.match(line.text))
-
-
 def _begins(
-    line: Line, run: list[Line], following: Line | None, edge: float, setting: _Setting
+    line: Span,
+    run: list[Span],
+    following: list[Span],
+    edge: float,
+    steps: dict[float, float],
+    body_size: float,
 ) -> bool:
     """Whether a line begins a new paragraph after the lines of `run`."""
     above, size = run[-1], line.size
-    spaced = line.base - above.base > setting.step(size) + 0.3 * size
+    usual = max(1.25, steps.get(body_size, 0) / body_size * (size > body_size))
+    spaced = line.base - above.base > steps.get(size, size * usual) + 0.3 * size
     if spaced or abs(size - above.size) > 0.09 * size:
         return True
     first_word = 1 if _UNSPACED.match(line.text) else len(line.text.split()[0])
@@ -181,7 +159,7 @@ def _begins(
         return True
     if line.text[0].islower():
         return False
-    if size > 1.3 * setting.body_size and not line.text[0].isdigit():
+    if size > 1.3 * body_size and not line.text[0].isdigit():
         return False  # A title breaks its lines anywhere.
     if (line.face == "bold") != (above.face == "bold") and (short or ended):
         return True
@@ -190,9 +168,9 @@ def _begins(
         return False  # Centred lines.
     if short and (ended or edge - above.right > 0.3 * (edge - above.left)):
         return True
-    if len(run) == 1 and _is_item(above):
+    if len(run) == 1 and _ITEM.match(above.text):
         return False  # The rest of an item is indented.
-    returns = following is None or following.left < line.left - 0.5 * size
+    returns = all(below.left < line.left - 0.5 * size for below in following)
     if ended and shift > 0.7 * size and returns:
         return True
     return ended and len(run) > 1 and shift < -0.7 * size  # After a hanging indent.

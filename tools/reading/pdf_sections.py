@@ -1,18 +1,11 @@
 """Find a PDF's headings and its bibliography, and set the rest down as blocks."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections import Counter
+from dataclasses import dataclass, field, replace
 from itertools import zip_longest
-from typing import NamedTuple
 
 from tools.reading.pdf_paragraphs import CAPTION, SENTENCE_END, Joiner, Paragraph
-from tools.reading.pdf_references import (
-    are_references,
-    is_no_reference,
-    without_numbered_references,
-)
 from tools.reading.titles import (
     BIBLIOGRAPHY,
     SECTION_NUMBER,
@@ -23,72 +16,63 @@ from tools.reading.titles import (
 from tools.records.source import Block
 from utils.sentences import sentence_spans
 
-_ABSTRACT = re.compile(r"(?:Abstract|ABSTRACT)(?:$|\s?[.:—–])")
-_LONGEST_HEADING = 160
-# So much of a sentence may be carried back to the page on which it began.
-_LONGEST_CARRY = 400
+Outline = dict[tuple[int, str], int]  # The level of each entry, by its page and squashed name.
+ABSTRACT = re.compile(r"(?:Abstract|ABSTRACT)(?:$|\s?[.:—–])")
+_CITES = re.compile(r"(?<!\d)(?:1[6-9]|20)\d\d(?!\d)|://")
+# A number in brackets, or a bare one before an author with initials.
+_ENTRY = re.compile(
+    r"\[\d{1,3}\] |(?:\d{1,3}\.?|[⁰¹²³⁴-⁹]+) ?(?:[A-Z]\.[ -]|[A-Z][\w'’-]+, [A-Z]\.)"
+)
 
 
-class Bookmark(NamedTuple):
-    """An entry of a PDF's outline. Levels count from 1."""
+@dataclass
+class _Section:
+    text: str = ""
+    look: tuple[float, bool, bool] = (0, False, False)  # The greater, the more it stands out.
+    level: int | None = None  # In the outline.
+    depth: int | None = None  # By its number, as 2 for "3.1".
+    stray: bool = False
+    content: list[Paragraph] = field(default_factory=list)
 
-    title: str
-    page: int
-    level: int
-
-
-@dataclass(frozen=True)
-class _Heading:
-    text: str
-    look: tuple[float, bool, bool]  # The greater, the more it stands out.
-    outline_level: int | None
-    depth: int | None  # By its number, as 2 for "3.1".
-    stray: bool = False  # It looks like no other heading, so nothing shows where it belongs.
-
-    def outranks(self, other: "_Heading") -> bool:
+    def outranks(self, other: "_Section") -> bool:
         if self.stray or other.stray:
             return not self.stray
-        if self.outline_level and other.outline_level:
-            return self.outline_level < other.outline_level
+        if self.level and other.level:
+            return self.level < other.level
         if self.depth and other.depth:
             return self.depth < other.depth
-        if other.outline_level == 1 or other.text.startswith("Appendi"):
-            return False
-        if USUAL_SECTION.fullmatch(self.text) and (
-            other.depth == 1 or self.text.lower() == "abstract"
-        ):
-            return False
-        return self.look > other.look
-
-
-class _Section(NamedTuple):
-    heading: _Heading | None
-    page: int
-    content: list[Paragraph]
+        ends = USUAL_SECTION.fullmatch(self.text) and (
+            other.depth == 1 or ABSTRACT.match(self.text)
+        )
+        return (
+            not (ends or other.level == 1 or other.text.startswith("Appendi"))
+            and self.look > other.look
+        )
 
 
 def blocks_of(
-    paragraphs: list[Paragraph], outline: Sequence[Bookmark], body_size: float, joiner: Joiner
+    paragraphs: list[Paragraph], outline: Outline, body_size: float, joiner: Joiner
 ) -> tuple[Block, ...]:
     """The text under its headings, without the bibliography."""
-    blocks: list[Block] = []
-    path: list[_Heading] = []
-    sections = _with_strays_marked(list(_sections(paragraphs, outline, body_size)))
-    for number, (heading, page, content) in enumerate(sections):
-        if heading:
-            while path and not path[-1].outranks(heading):
-                path.pop()
-            if BIBLIOGRAPHY.fullmatch(unnumbered(heading.text)) and are_references(content):
-                kept = [paragraph for paragraph in content if is_no_reference(paragraph)]
-                blocks += _joined(kept, tuple(h.text for h in path), joiner)
-                continue
-            after = sections[number + 1].heading if number + 1 < len(sections) else None
-            if not content and not (after and heading.outranks(after)):
-                # It heads nothing, so it is text.
-                blocks.append(Block(heading.text, "paragraph", tuple(h.text for h in path), page))
-                continue
-            path.append(heading)
-        blocks += _joined(without_numbered_references(content), tuple(h.text for h in path), joiner)
+    front, *sections = _sections(paragraphs, outline, body_size)
+    blocks = _joined(_without_entries(front.content), [], joiner)
+    looks = Counter(section.look for section in sections)
+    for section in sections if max(looks.values(), default=0) > 3 else ():
+        # Or one large label in a figure would head all the sections after it.
+        section.stray = looks[section.look] == 1 and not (
+            section.level or is_section_name(section.text)
+        )
+    path: list[_Section] = []
+    for section, after in zip_longest(sections, sections[1:]):
+        while path and not path[-1].outranks(section):
+            path.pop()
+        if BIBLIOGRAPHY.fullmatch(unnumbered(section.text)) and _cite(section.content[1:]):
+            blocks += _joined(list(filter(_is_no_entry, section.content[1:])), path, joiner)
+        elif len(section.content) > 1 or (after and section.outranks(after)):
+            path.append(section)
+            blocks += _joined(_without_entries(section.content[1:]), path, joiner)
+        else:  # It heads nothing, so it is text.
+            blocks += _joined([replace(section.content[0], kind="paragraph")], path, joiner)
     return tuple(blocks)
 
 
@@ -97,54 +81,29 @@ def squash(text: str) -> str:
     return "".join(filter(str.isalnum, text.casefold()))
 
 
-def _sections(
-    paragraphs: list[Paragraph], outline: Sequence[Bookmark], body_size: float
-) -> Iterator[_Section]:
-    levels: defaultdict[int, dict[str, int]] = defaultdict(dict)
-    for mark in outline:
-        levels[mark.page].setdefault(squash(unnumbered(mark.title)), mark.level)
-    heading: _Heading | None = None
-    page = 1
-    content: list[Paragraph] = []
-    in_front = True
-    openings = (n for n, p in enumerate(paragraphs) if p.page == 1 and _ABSTRACT.match(p.text))
-    abstract = next(openings, 0)
-    for place, (paragraph, following) in enumerate(zip_longest(paragraphs, paragraphs[1:])):
-        found = _heading(paragraph, levels[paragraph.page], body_size)
-        if found and not (found.outline_level or is_section_name(found.text)):
+def _sections(paragraphs: list[Paragraph], outline: Outline, body_size: float) -> list[_Section]:
+    """What stands before the first heading, and then each heading with the text after it."""
+    sections, in_front = [_Section()], True
+    abstract = next(
+        (n for n, p in enumerate(paragraphs) if p.page == 1 and ABSTRACT.match(p.text)), 0
+    )
+    for place, (paragraph, below) in enumerate(zip_longest(paragraphs, paragraphs[1:])):
+        found = _heading(paragraph, outline, body_size)
+        if found and not (found.level or is_section_name(found.text)):
             # Looks alone also mark authors' names, and the labels in a figure.
-            opens_prose = following and (following.lines > 1 or SENTENCE_END.search(following.text))
-            small = following is None or following.size < 0.85 * body_size
+            opens_prose = below and (below.lines[1:] or SENTENCE_END.search(below.text))
+            small = below is None or below.size < 0.85 * body_size
             if small or place < abstract or (in_front and not (opens_prose and found.look[1])):
                 found = None
-        if found or paragraph.page > 1 or SENTENCE_END.search(paragraph.text[-20:]):
-            in_front = False
-        if found:
-            yield _Section(heading, page, content)
-            heading, page, content = found, paragraph.page, []
-        else:
-            content.append(paragraph)
-    yield _Section(heading, page, content)
+        in_front &= not (found or paragraph.page > 1 or SENTENCE_END.search(paragraph.text[-20:]))
+        sections += [found] if found else []
+        sections[-1].content.append(paragraph)
+    return sections
 
 
-def _with_strays_marked(sections: list[_Section]) -> list[_Section]:
-    """Or one large label in a figure would head all the sections after it."""
-    looks = Counter(section.heading.look for section in sections if section.heading)
-    if max(looks.values(), default=0) < 4:
-        return sections
-    return [
-        _Section(replace(heading, stray=True), page, content)
-        if heading
-        and looks[heading.look] == 1
-        and not (heading.outline_level or is_section_name(heading.text))
-        else _Section(heading, page, content)
-        for heading, page, content in sections
-    ]
-
-
-def _heading(paragraph: Paragraph, levels: dict[str, int], body_size: float) -> _Heading | None:
+def _heading(paragraph: Paragraph, outline: Outline, body_size: float) -> _Section | None:
     text = paragraph.text
-    if len(text) > _LONGEST_HEADING or paragraph.lines > 3 or paragraph.kind in ("table", "code"):
+    if len(text) > 160 or paragraph.lines[3:] or paragraph.kind in ("table", "code"):
         return None
     name = unnumbered(text)
     if sum(map(str.isalpha, name)) < max(2, len(name) / 2) or CAPTION.match(text):
@@ -153,7 +112,9 @@ def _heading(paragraph: Paragraph, levels: dict[str, int], body_size: float) -> 
     bold, capitals = paragraph.face == "bold", name.isupper()
     large = paragraph.size > 1.12 * body_size
     usual = bool(USUAL_SECTION.fullmatch(name)) and not name[0].islower() and not text.endswith(".")
-    level = levels.get(squash(name)) or levels.get(squash(text))
+    level = outline.get((paragraph.page, squash(name))) or outline.get(
+        (paragraph.page, squash(text))
+    )
     depth = None
     if number and (not number[3] or "." in number[0]):
         depth = number[1].count(".") + 1 if number[1] else None if number[3] else 1
@@ -164,25 +125,30 @@ def _heading(paragraph: Paragraph, levels: dict[str, int], body_size: float) -> 
         numbered = number and (depth or "." in number[0]) and marked and name[0].isupper()
         if not (large or bold or numbered) or paragraph.size < 0.85 * body_size:
             return None
-    return _Heading(text, (round(paragraph.size * 2) / 2, bold, capitals), level, depth)
+    return _Section(text, (round(paragraph.size * 2) / 2, bold, capitals), level, depth)
 
 
-def _joined(content: list[Paragraph], path: tuple[str, ...], joiner: Joiner) -> list[Block]:
+def _joined(content: list[Paragraph], path: list[_Section], joiner: Joiner) -> list[Block]:
     """Mend paragraphs that a column or page break cut, and gather items into lists."""
     kept: list[Paragraph] = []
     for paragraph in content:
-        rest: Paragraph | None = paragraph
         if start := _start_of(paragraph, kept):
-            rest = _carry(start, paragraph, joiner)
-        if rest:
-            kept.append(rest)
+            end = len(text := paragraph.text)
+            if start.page != paragraph.page:  # Then only the broken sentence moves, if it is short.
+                end = sentence_spans(text[:1000])[0][1]
+                end = end if end <= 400 else len(text.split()[0]) * start.text.endswith("-")
+            if end:
+                start.text, start.full = joiner.join(start.text, text[:end]), paragraph.full
+                start.recognised |= paragraph.recognised
+            paragraph.text = text[end:].strip()
+        kept += [paragraph] if paragraph.text else []
     blocks: list[Block] = []
-    for paragraph in kept:
-        last = blocks[-1] if blocks else None
-        if last and last.kind == paragraph.kind == "list" and last.page == paragraph.page:
-            blocks[-1] = replace(last, text=f"{last.text}\n{paragraph.text}")
-        elif any(map(str.isalnum, paragraph.text)):
-            blocks.append(Block(paragraph.text, paragraph.kind, path, paragraph.page))
+    headings = tuple(section.text for section in path)
+    for p in kept:
+        if blocks and blocks[-1].kind == p.kind == "list" and blocks[-1].page == p.page:
+            blocks[-1] = replace(blocks[-1], text=f"{blocks[-1].text}\n{p.text}")
+        elif any(map(str.isalnum, p.text)):
+            blocks.append(Block(p.text, p.kind, headings, p.page, recognised=p.recognised))
     return blocks
 
 
@@ -197,27 +163,40 @@ def _start_of(paragraph: Paragraph, before: list[Paragraph]) -> Paragraph | None
         aside = earlier.kind == "table" or CAPTION.match(earlier.text)
         if abs(earlier.size - paragraph.size) < 0.3 and not aside:
             unfinished = earlier.kind != "code" and not SENTENCE_END.search(earlier.text[-20:])
-            flows = earlier.full and (lower or (crossed and earlier.lines + paragraph.lines > 2))
+            flows = earlier.full and (
+                lower or (crossed and len(earlier.lines + paragraph.lines) > 2)
+            )
             near = paragraph.page - earlier.page <= 1
             if unfinished and near and (flows or (lower and crossed and not found)):
                 found = earlier
             # A single line may be a first page's footer or a figure's label. Look behind it.
             if not (
-                found is earlier and earlier.lines == 1 and earlier.text[0].isupper() and lower
+                found is earlier and len(earlier.lines) == 1 and earlier.text[0].isupper() and lower
             ):
                 return found
         crossed = crossed or earlier.opens_column
     return found
 
 
-def _carry(start: Paragraph, paragraph: Paragraph, joiner: Joiner) -> Paragraph | None:
-    """Join a paragraph to its start. From a later page, only the broken sentence moves."""
-    text = paragraph.text
-    end = len(text) if start.page == paragraph.page else sentence_spans(text[:1000])[0][1]
-    if start.page != paragraph.page and end > _LONGEST_CARRY:
-        end = len(text.split()[0]) if start.text.endswith("-") else 0
-    if end:
-        start.text = joiner.join(start.text, text[:end])
-        start.full = paragraph.full
-    rest = text[end:].strip()
-    return replace(paragraph, text=rest) if rest else None
+def _cite(content: list[Paragraph]) -> bool:
+    """Whether text cites works. A manual's section on references in code names no years."""
+    text = " ".join(paragraph.text for paragraph in content)[:3000]
+    return len(_CITES.findall(text)) > len(text) / 700
+
+
+def _is_no_entry(p: Paragraph) -> bool:
+    """Whether this is a table, caption or text that only stands among or after the references."""
+    is_long = p.kind == "table" or (p.kind == "paragraph" and len(p.text) > 300)
+    return bool(CAPTION.match(p.text)) or (is_long and not _CITES.search(p.text))
+
+
+def _without_entries(content: list[Paragraph]) -> list[Paragraph]:
+    """Leave out runs of numbered references, which some journals print without a heading."""
+    entries = [place for place, paragraph in enumerate(content) if _ENTRY.match(paragraph.text)]
+    dropped: set[int] = set()
+    for first, _, third in zip(entries, entries[1:], entries[2:], strict=False):
+        run = content[first : third + 1]
+        scraps = [p for p in run if not _ENTRY.match(p.text)]
+        small = all(p.size < run[0].size + 0.3 and len(p.text) <= 300 for p in scraps)
+        dropped.update(range(first, third + 1) if small and _cite(run) else ())
+    return [p for place, p in enumerate(content) if place not in dropped or _is_no_entry(p)]

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -51,14 +52,16 @@ class _Worker:
     def alive(self) -> bool:
         return not self._killed and self._process.poll() is None
 
-    def ask(self, job: bytes, body: bytes) -> bytes:
+    def ask(self, job: bytes, body: bytes, on_page: Callable[[int, int], None]) -> bytes:
         """The reply's line. It has no line end if the process died."""
         stdin, stdout = self._process.stdin, self._process.stdout
         if stdin and stdout:
             with suppress(OSError, ValueError):
                 stdin.writelines((job, b"\n", body))
                 stdin.flush()
-                return stdout.readline()
+                while (line := stdout.readline()).startswith(b"["):
+                    on_page(*json.loads(line))
+                return line
         return b""
 
     def kill(self) -> None:
@@ -87,23 +90,34 @@ class ParserPool:
                 self._idle.append(_Worker())
 
     def parse(
-        self, body: bytes, content_type: str, url: str, control: Control, seconds: float = 0
+        self,
+        body: bytes,
+        content_type: str,
+        url: str,
+        control: Control,
+        seconds: float = 0,
+        on_page: Callable[[int, int], None] | None = None,
     ) -> Document:
         """Parse a body in a worker, within the usual time or `seconds`.
 
+        `on_page` hears of each page that OCR begins, and with it the time starts anew for each.
         Raises ReadError or Cancelled.
         """
         seconds = seconds or self._seconds
         job = {"url": url, "type": content_type, "size": len(body), "seconds": seconds}
         worker = self._take(control)
-        started = time.monotonic()
-        timer = threading.Timer(seconds, worker.kill)
-        timer.daemon = True
-        reply = b""
+        started, timer, reply = time.monotonic(), _killing(worker, seconds), b""
+
+        def begin_page(page: int, pages: int) -> None:
+            nonlocal started, timer
+            if on_page:
+                timer.cancel()
+                started, timer = time.monotonic(), _killing(worker, seconds)
+                on_page(page, pages)
+
         try:
-            timer.start()
             with control.closing(worker.kill):
-                reply = worker.ask(json.dumps(job).encode(), body)
+                reply = worker.ask(json.dumps(job).encode(), body, begin_page)
         finally:
             timer.cancel()
             if not reply.endswith(b"\n"):
@@ -147,6 +161,13 @@ class ParserPool:
             else:
                 worker.close()
             self._changed.notify()
+
+
+def _killing(worker: _Worker, seconds: float) -> threading.Timer:
+    timer = threading.Timer(seconds, worker.kill)
+    timer.daemon = True
+    timer.start()
+    return timer
 
 
 @cache

@@ -60,10 +60,13 @@ class Reader:
             self._pages.put(url, document)
         return document
 
-    def read_file(self, path: Path, control: Control) -> Document:
+    def read_file(
+        self, path: Path, control: Control, on_page: Callable[[int, int], None] | None = None
+    ) -> Document:
         """Read one of the user's files. Raises ReadError, OSError or Cancelled.
 
         `path` is absolute, and must come from the user: never from a page or the model.
+        `on_page` hears of each page that OCR begins, and of their number.
         """
         limits, status = self._limits, path.stat()
         if not stat.S_ISREG(status.st_mode):
@@ -75,7 +78,9 @@ class Reader:
                 raise ReadError(f"The file is too large: more than {_megabytes(limit)}.")
             file.seek(0)
             body = file.read(status.st_size)
-        return self._pool.parse(body, "", path.as_uri(), control, limits.document_parse_seconds)
+        return self._pool.parse(
+            body, "", path.as_uri(), control, limits.document_parse_seconds, on_page
+        )
 
     def close(self) -> None:
         """End the worker processes."""

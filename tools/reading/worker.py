@@ -1,4 +1,7 @@
-"""A parser process. A job is a line of JSON and then the body; a reply is a line of JSON."""
+"""A parser process. A job is a line of JSON and then the body; a reply is a line of JSON.
+
+Before the reply, a line such as [3, 20] announces each page that OCR begins.
+"""
 
 import json
 import math
@@ -12,6 +15,7 @@ from contextlib import suppress
 
 from pydantic import TypeAdapter
 
+from tools.reading import ocr
 from tools.reading.parse import parse
 from tools.records.source import Document
 from utils.errors import ReadError
@@ -19,6 +23,7 @@ from utils.text import shorten
 
 _DOCUMENT = TypeAdapter(Document)
 _MEMORY_BYTES = 1_000_000_000
+_OCR_MEMORY_BYTES = 3_000_000_000  # Much of it is only reserved, by its libraries' threads.
 
 
 def serve(parent: int) -> None:
@@ -28,16 +33,30 @@ def serve(parent: int) -> None:
     threading.Thread(target=_die_with, args=(parent,), daemon=True).start()
     jobs, replies = sys.stdin.buffer, sys.stdout.buffer
     sys.stdout = sys.stderr  # A library that prints must not garble a reply.
-    while line := jobs.readline():
-        job = json.loads(line)
-        _limit_memory(_MEMORY_BYTES + 4 * job["size"])
-        body = jobs.read(job["size"])
+    memory = _MEMORY_BYTES
+
+    def allow(size: int) -> None:
+        _limit_memory(size + 4 * job["size"])
         # The kernel's alarm ends even an orphan that is stuck where no thread can run.
         signal.alarm(math.ceil(job["seconds"]) + 5)
-        reply = _answer(body, job["type"], job["url"])
-        signal.alarm(0)
+
+    def send(reply: object) -> None:
         replies.write(json.dumps(reply).encode() + b"\n")
         replies.flush()
+
+    def before_ocr(page: int, pages: int) -> None:
+        nonlocal memory
+        allow(memory := _OCR_MEMORY_BYTES)  # For good, since its models stay loaded.
+        if page:
+            send([page, pages])
+
+    ocr.listeners.append(before_ocr)
+    while line := jobs.readline():
+        job = json.loads(line)
+        allow(memory)
+        reply = _answer(jobs.read(job["size"]), job["type"], job["url"])
+        signal.alarm(0)
+        send(reply)
 
 
 def _answer(body: bytes, content_type: str, url: str) -> dict[str, object]:

@@ -127,6 +127,15 @@ class FilesProgress(Event):
 
 
 @dataclass(frozen=True)
+class Recognising(Event):
+    """OCR begins `page` of the `pages` that need it in the user's file `name`."""
+
+    name: str
+    page: int
+    pages: int
+
+
+@dataclass(frozen=True)
 class StepFailed(Event):
     """A step failed or fell back, and the work goes on."""
 

@@ -14,6 +14,7 @@ from rich.text import Text
 from tools.models.catalog import is_ollamas, ollama_server, open_model
 from tools.models.messages import Message
 from tools.parts import Parts
+from tools.reading import ocr
 from tools.reading.browser import what_is_missing
 from ui.terminal.first_run import describe_model, explain_unreachable
 from ui.terminal.screen import Screen
@@ -49,6 +50,7 @@ def doctor(parts: Parts, screen: Screen, worker: Worker, no_model: bool) -> int:
         **({} if no_model else {"Model": _model}),
         "Search": _search,
         "Browser": _browser,
+        "OCR": _ocr,
         "Small models": _small_models,
         "Stores": _stores,
     }
@@ -157,6 +159,13 @@ def _browser(_: Parts, __: Control) -> Iterator[Result]:
         yield Result("warn", "Browser", f"Pages that need JavaScript cannot be read. {cure}")
     else:
         yield Result("ok", "Browser", "Playwright and Chromium are there.")
+
+
+def _ocr(_: Parts, __: Control) -> Iterator[Result]:
+    if cure := ocr.what_is_missing():
+        yield Result("warn", "OCR", f"Scans and pictures of text cannot be read. {cure}")
+    else:
+        yield Result("ok", "OCR", "RapidOCR is there.")
 
 
 def _small_models(parts: Parts, control: Control) -> Iterator[Result]:
