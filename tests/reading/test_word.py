@@ -1,5 +1,3 @@
-import struct
-import zipfile
 from io import BytesIO
 
 import docx
@@ -12,9 +10,15 @@ from docx.oxml.ns import nsdecls
 from PIL import Image
 
 from tests.reading.samples import saved, simple_docx
+from tests.reading.test_archives import zipped
+from tests.reading.test_documents import changed
 from tools.reading.formats import OLD_OFFICE
+from tools.reading.omissions import omissions
 from tools.reading.parse import parse
 from utils.errors import ReadError
+from utils.text import one_line
+
+COMPATIBILITY = "http://schemas.openxmlformats.org/markup-compatibility/2006"
 
 
 def read(document):
@@ -32,12 +36,13 @@ def with_paragraph(content):
     return document
 
 
-def zipped(parts):
-    file = BytesIO()
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in parts.items():
-            archive.writestr(name, content)
-    return file.getvalue()
+def word_file(body, styles=""):
+    spaces = nsdecls("w", "m")
+    parts = {
+        "word/document.xml": f"<w:document {spaces}><w:body>{body}</w:body></w:document>",
+        "word/styles.xml": f"<w:styles {spaces}>{styles}</w:styles>",
+    }
+    return changed("equations.docx", **parts)
 
 
 def test_headings_lists_and_tables_stand_in_the_order_of_the_document():
@@ -61,9 +66,9 @@ def test_headings_lists_and_tables_stand_in_the_order_of_the_document():
     assert found.info.title == "Lamps"
     assert [(block.kind, block.headings, block.text) for block in found.blocks] == [
         ("list", ("Fuel",), "whale oil\ncoal gas"),
-        ("table", ("Fuel",), "Station\t\tLitres\nNorth\tBell\t35"),
+        ("table", ("Fuel",), "Station\tStation\tLitres\nNorth\tBell\t35"),
         ("paragraph", ("Fuel", "Prices", "In winter"), "They rose."),
-        ("paragraph", (), "Ask the keeper"),
+        ("paragraph", ("Ask the keeper",), "Ask the keeper"),
     ]
 
 
@@ -82,10 +87,15 @@ def test_the_text_is_what_word_shows_with_all_changes_accepted():
 def test_text_boxes_and_footnotes_are_read_once():
     box = f"<w:txbxContent><w:p>{run('In a box.')}</w:p></w:txbxContent>"
     document = with_paragraph(
-        f'{run("Body.")}<w:r><c:AlternateContent xmlns:c="urn:c"><c:Choice>{box}</c:Choice>'
-        f"<c:Fallback>{box}</c:Fallback></c:AlternateContent></w:r>"
+        f'{run("Body.")}<w:r><c:AlternateContent xmlns:c="{COMPATIBILITY}">'
+        f'<c:Choice Requires="w"><w:drawing>{box}</w:drawing></c:Choice>'
+        f"<c:Fallback><w:pict>{box}</w:pict></c:Fallback></c:AlternateContent></w:r>"
+        '<w:r><w:footnoteReference w:id="2"/></w:r>'
     )
-    notes = f"<w:footnotes {nsdecls('w')}><w:footnote><w:p>{run('Below.')}</w:p></w:footnote>"
+    notes = f"<w:footnotes {nsdecls('w')}>" + "".join(
+        f'<w:footnote w:id="{number}"><w:p>{run(text)}</w:p></w:footnote>'
+        for number, text in [(2, "Below."), (3, "Its mark was deleted.")]
+    )
     part = Part(
         PackURI("/word/footnotes.xml"),
         CONTENT_TYPE.WML_FOOTNOTES,
@@ -101,13 +111,46 @@ def test_a_title_that_word_made_up_is_not_used():
     assert read(document).info.title == "notes.docx"
 
 
-def test_a_zip_bomb_is_refused_even_if_it_lies_about_its_size(monkeypatch):
-    monkeypatch.setattr("tools.reading.word.MOST_XML_BYTES", 100_000)
-    bomb = zipped({"[Content_Types].xml": "", "word/document.xml": " " * 200_000})
-    with pytest.raises(ReadError, match="unpacks to more"):
-        read(bomb)
-    with pytest.raises(ReadError, match="broken"):
-        read(bomb.replace(struct.pack("<I", 200_000), struct.pack("<I", 100)))
+def test_an_equation_is_read_with_its_changes_accepted():
+    digits = (
+        "<m:r><w:del><m:t>4</m:t></w:del></m:r><m:r><w:ins><m:t>6</m:t></w:ins></m:r>"
+        "<m:r><w:rPr><w:strike/></w:rPr><m:t>7</m:t></m:r>"
+    )
+    half = "<m:f><m:num><m:r><m:t>1</m:t></m:r></m:num><m:den><m:r><m:t>2</m:t></m:r></m:den></m:f>"
+    document = read(word_file(f"<w:p>{run('It is ')}<m:oMath>{digits}{half}</m:oMath></w:p>"))
+    assert one_line(document.text) == "It is 6 1/2"
+
+
+@pytest.mark.parametrize(
+    ("content", "shown"),
+    [
+        (f"{run('10')}<w:r><w:noBreakHyphen/></w:r>{run('20')}", "10-20"),
+        (
+            f"<w:r><w:ruby><w:rt>{run('はし')}</w:rt><w:rubyBase>{run('橋')}</w:rubyBase>"
+            "</w:ruby></w:r>",
+            "橋",
+        ),
+        ("<m:oMath><m:r><m:t>2 1/2 kg</m:t></m:r></m:oMath>", "2 1/2 kg"),
+        ("<m:oMath><m:r><m:rPr><m:nor/></m:rPr><m:t>&lt;s>4 m</m:t></m:r></m:oMath>", "<s>4 m"),
+        ("<m:oMath><m:r><m:t>5^</m:t></m:r></m:oMath>", r"5\char`^"),
+        (run("ü", '<w:rFonts w:ascii="Wingdings"/>'), "✓"),
+        (run("&lt;del>4"), "<del>4"),
+    ],
+)
+def test_no_sign_is_lost(content, shown):
+    assert read(word_file(f"<w:p>{run('It is ')}{content}</w:p>")).text == f"It is {shown}"
+
+
+def test_an_equation_that_is_an_embedded_object_is_named_as_unread():
+    formula = '<w:r><w:object><OLEObject ProgID="Equation.3"/></w:object></w:r>'
+    assert "equations" in omissions(read(word_file(f"<w:p>{run('It is')}{formula}</w:p>")))[0]
+
+
+def test_the_table_of_contents_is_left_out_and_styles_may_loop():
+    style = '<w:style w:styleId="A"><w:name w:val="toc 1"/></w:style>'
+    style += '<w:style w:styleId="B"><w:basedOn w:val="B"/></w:style>'
+    body = '<w:p><w:pPr><w:pStyle w:val="A"/></w:pPr>' + run("Fuel 3") + "</w:p>"
+    assert read(word_file(f"{body}<w:p>{run('Oil.')}</w:p>", style)).text == "Oil."
 
 
 @pytest.mark.parametrize(

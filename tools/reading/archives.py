@@ -12,7 +12,7 @@ ENCRYPTED = "The file is encrypted. Save a copy without the password."
 # A tree takes about ten times the memory of its XML.
 MOST_BYTES = 50_000_000
 _MOST_PARTS = 10_000
-_TEXT = re.compile(r"\.(?:xml|rels|x?html?|opf)|^[^.]*$|^xl/(?:worksheets/)?\w+\.bin$", re.I)
+_TEXT = re.compile(r"\.(?:xml|rels|x?html?|opf|css)|^[^.]*$|^xl/(?:worksheets/)?\w+\.bin$", re.I)
 
 
 def unpack(body: bytes, most: int = MOST_BYTES) -> dict[str, bytes]:

@@ -30,7 +30,6 @@ from utils.text import one_line
 _OLD_OFFICE = "It is an old Office file, such as .doc. Save it as .docx, .pptx or PDF."
 # A line in FORMATS comes first.
 _NOT_READ = {
-    b"{\\rtf": ("an RTF file", "Save it as .docx."),
     ZIP: ("a ZIP archive or a broken Office file", "Unpack it, or get a new copy."),
     b"\x1f\x8b": ("a compressed archive", "Unpack it."),
     b"%!PS": ("a PostScript file", "Convert it to PDF."),

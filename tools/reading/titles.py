@@ -1,6 +1,10 @@
 """Tell a title from a section's name, and from what programs put into a title field."""
 
 import re
+from collections.abc import Iterable
+
+from tools.records.source import SourceInfo
+from utils.text import shorten
 
 SECTION_NUMBER = re.compile(
     r"(?:(\d{1,2}(?:\.\d{1,2})*|[A-Z](?:\.\d{1,2})+)\.?|([IVX]{1,5})\.|([A-Z])\.?) (?=[^\W\d_])"
@@ -29,6 +33,12 @@ _LEFT_OVER = re.compile(
 def is_real_title(text: str) -> bool:
     """Whether a person seems to have chosen these words as the title."""
     return sum(map(str.isalpha, text)) >= 2 and not _LEFT_OVER.search(text)
+
+
+def titled(info: SourceInfo, titles: Iterable[str], authors: Iterable[str] = ()) -> SourceInfo:
+    """`info` with the first of these titles, if there is one, and with these authors."""
+    title = shorten(next(filter(str.strip, titles), info.title), 300)
+    return info.model_copy(update={"title": title, "authors": [shorten(a, 100) for a in authors]})
 
 
 def is_section_name(text: str) -> bool:
