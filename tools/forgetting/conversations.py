@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from tools.conversation.saved import Conversation, shows
 from tools.conversation.state import digest_of, is_digest
-from tools.forgetting.traces import FORGOTTEN, Traces
+from tools.forgetting.traces import Traces
 from tools.models.messages import Message
 from tools.records.log import ResearchLog
+from tools.records.private import FORGOTTEN
 from utils.sentences import split_sentences
 from utils.words import terms
 

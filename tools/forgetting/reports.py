@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 
-from tools.forgetting.traces import FORGOTTEN, Traces
+from tools.forgetting.traces import Traces
 from tools.records import report as tree
 from tools.records.claim import Claim
+from tools.records.private import FORGOTTEN
 from utils.words import terms
 
 _EMPTY_CELL = (tree.Text(text="–"),)

@@ -7,13 +7,13 @@ from functools import cached_property
 from pathlib import Path
 
 from tools.reading.folders import path_of
+from tools.records.private import FORGOTTEN
 from tools.records.source import SourceInfo
 from tools.search.query import Scope
 from tools.search.scope import allows, parse_site
 from utils.urls import canonical_url, is_web_url
 from utils.words import shingles, terms, words
 
-FORGOTTEN = "(forgotten)"
 _QUOTED_WORDS = 7  # So many words in a row are no chance.
 
 

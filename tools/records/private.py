@@ -1,9 +1,10 @@
-"""A private detail, which no search query may carry."""
+"""A private detail, which no search query may carry, and the mark of a forgotten one."""
 
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
+FORGOTTEN = "(forgotten)"  # Stands in a log where text was forgotten.
 DetailKind = Literal["name", "identifier", "contact", "address", "date", "secret", "path", "host"]
 
 

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Mapping
 
-from tools.forgetting.traces import FORGOTTEN
 from tools.records.brief import Brief, SubQuestion
 from tools.records.log import Asked, Direction, ResearchLog, Round
+from tools.records.private import FORGOTTEN
 from tools.research.extract.by_words import anchored, plain_brief, searching
 from tools.search.profiles import Profile
 from utils.words import keywords
