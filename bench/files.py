@@ -1,6 +1,7 @@
 """Time and memory for making the user's files searchable: python -m bench.files
 
-It generates a two-column PDF and a folder of mixed files, and adds each in a fresh process.
+It generates a two-column PDF, a folder of mixed files and large sheets,
+and adds each in a fresh process. The folder and the sheets are compared with a tenth of them.
 Memory is the sum of the peaks of that process and its parsers, so it is an upper bound.
 """
 
@@ -13,9 +14,11 @@ import textwrap
 import time
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
-from itertools import accumulate
+from itertools import accumulate, cycle
 from multiprocessing import get_context
 from pathlib import Path
+
+from bench.file_writers import WRITERS
 
 NEEDLE = "The zeppelin moored at the lighthouse."
 _SYLLABLES = [c + v for c in "bdfghklmnprstvw" for v in ("a", "e", "i", "o", "un", "ar")]
@@ -62,29 +65,27 @@ def write_pdf(path: Path, prose: Prose, pages: int, ending: str = "") -> None:
 
 
 def write_folder(folder: Path, prose: Prose, count: int) -> None:
-    """The five formats in equal shares, with about 3,000 words a file."""
-    import docx
-
-    for number in range(count):
-        suffix = ("txt", "pdf", "docx", "html", "md")[number % 5]
+    """The formats in equal shares, with about 3,000 words a file."""
+    for number, suffix in zip(range(count), cycle([*WRITERS, "pdf"])):
         path = folder / f"part {number // 100}" / f"file {number}.{suffix}"
         path.parent.mkdir(parents=True, exist_ok=True)
-        paragraphs = [prose.paragraph() for _ in range(30)] + [NEEDLE] * (number == 0)
         if suffix == "pdf":
             write_pdf(path, prose, 4)
-        elif suffix == "docx":
-            document = docx.Document()
-            for paragraph in paragraphs:
-                document.add_paragraph(paragraph)
-            document.save(str(path))
-        elif suffix == "html":
-            path.write_text(f"<h1>{prose.sentence(4)}</h1><p>" + "<p>".join(paragraphs))
         else:
-            path.write_text("\n\n".join(paragraphs))
+            write(path, [prose.paragraph() for _ in range(30)] + [NEEDLE] * (number == 0))
 
 
-def measure(path: Path, home: Path) -> str:
-    """Add a path and search it, and say what that cost. Imports and starting the parsers count."""
+def write(path: Path, paragraphs: list[str]) -> None:
+    """Write a file in the format that its name says. A sheet gets a row for each sentence."""
+    content = WRITERS[path.suffix[1:]](paragraphs)
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+def measure(path: Path, home: Path) -> tuple[str, float]:
+    """Add a path and search it, and say what that cost, in words and in CPU seconds.
+
+    Imports and starting the parsers count.
+    """
     started = time.monotonic()
     from tools.local_files import LocalFiles
     from tools.reading.pool import WORKERS
@@ -110,7 +111,7 @@ def measure(path: Path, home: Path) -> str:
     return (
         f"{added.read} read, {added.unchanged} unchanged: searchable in {seconds:.1f} s, "
         f"{cpu:.1f} CPU seconds, at most {peak / 1e6:.0f} MB"
-    )
+    ), cpu
 
 
 def main() -> None:
@@ -118,22 +119,34 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m bench.files", description=__doc__)
     parser.add_argument("--pages", type=int, default=300, help="pages of the PDF (300)")
     parser.add_argument("--files", type=int, default=1000, help="files in the folder (1000)")
+    parser.add_argument("--rows", type=int, default=50_000, help="rows of each sheet (50000)")
     options = parser.parse_args()
-    if min(options.pages, options.files) < 1:
-        parser.error("--pages and --files must be at least 1")
+    if min(options.pages * 10, options.files, options.rows) < 10:
+        parser.error("--pages must be at least 1, and --files and --rows at least 10")
     prose = Prose()
-    with tempfile.TemporaryDirectory() as scratch:
-        book, folder, home = (Path(scratch, name) for name in ("book.pdf", "folder", "home"))
-        write_pdf(book, prose, options.pages, NEEDLE)
-        write_folder(folder, prose, options.files)
-        cases = {
-            f"PDF of {options.pages:,} pages": book,
-            f"Folder of {options.files:,} files": folder,
-            "The same folder again": folder,
-        }
-        for name, path in cases.items():
-            with ProcessPoolExecutor(1, get_context("spawn")) as process:
-                print(f"{name}: {process.submit(measure, path, home).result()}", flush=True)
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        write_pdf(book := scratch / "book.pdf", prose, options.pages, NEEDLE)
+        _report(f"PDF of {options.pages:,} pages", book)
+        cost = 0.0
+        for count in (options.files // 10, options.files):
+            write_folder(folder := scratch / f"folder {count}", prose, count)
+            cost = _report(f"Folder of {count:,} files", folder, cost)
+        _report("The same folder again", folder)
+        for suffix in ("csv", "xlsx", "ods"):
+            cost = 0.0
+            for count in (options.rows // 10, options.rows):
+                sheet = scratch / f"sheet {count}.{suffix}"
+                write(sheet, [*(prose.sentence(4) for _ in range(count - 1)), NEEDLE])
+                cost = _report(f"{suffix} of {count:,} rows", sheet, cost)
+
+
+def _report(name: str, path: Path, tenth: float = 0) -> float:
+    with ProcessPoolExecutor(1, get_context("spawn")) as process:
+        told, cpu = process.submit(measure, path, path.with_name(f"home of {path.name}")).result()
+    scaling = f"; {cpu / tenth:.1f} times the CPU seconds of a tenth" if tenth else ""
+    print(f"{name}: {told}{scaling}", flush=True)
+    return cpu
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """The user's own files, as a source to search and read."""
 
+import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -10,14 +11,16 @@ from typing import TypeVar
 
 from tools.memory.files import FILES_FILE, FileStore
 from tools.reading.folders import Found, find_files, narrowed, path_of, shown
+from tools.reading.formats import FORMATS
 from tools.reading.ocr import NO_TEXT, what_is_missing
+from tools.reading.omissions import omissions
 from tools.reading.passages import cut
 from tools.reading.pool import WORKERS, ParserFailure
 from tools.reading.reader import Reader
 from tools.records.events import EventStream, FilesProgress, Notice, Recognising
 from tools.records.log import Failure
 from tools.records.log_store import LogStore
-from tools.records.source import Document, Hit
+from tools.records.source import READER, Document, Hit
 from utils.config import Config
 from utils.control import Control
 from utils.errors import ReadError, StoreError, UsageError
@@ -26,10 +29,13 @@ from utils.text import counted, shorten
 T = TypeVar("T")
 
 PROVIDER = "files"
-# Part of every file's stamp. Raise it when parsing or indexing changes, and files are read anew.
-_READING = 2
 _OCR = "" if what_is_missing() else "+ocr"  # Once it is installed, scans are read anew.
 _STRETCH_CHARACTERS = 700
+_OTHER_KIND = (
+    "Its name shows no format that Footnote reads. Unpack it or save it as PDF or text, or if it "
+    "is text, add it by its own name."
+)
+_JOURNALS = ("", "-wal", "-shm", "-journal")
 
 
 @dataclass(frozen=True)
@@ -46,6 +52,7 @@ class Added:
 class _Outcome:
     was_read: bool = False
     problem: str | None = None
+    omissions: Sequence[str] = ()
 
 
 class LocalFiles:
@@ -54,11 +61,14 @@ class LocalFiles:
     def __init__(self, config: Config, reader: Reader, events: EventStream) -> None:
         self._reader = reader
         self._events = events
-        self._own = (LogStore(config.home).folder, config.path(config.rag.chroma_db_path))
+        stores = (f"{file}{end}" for file in config.home.glob("*.sqlite3") for end in _JOURNALS)
+        names = (config.rag.chroma_db_path, "conversations", "config.json", *stores)
+        self._own = (LogStore(config.home).folder, *map(config.path, names))
         self._store = FileStore(config.path(FILES_FILE))
         self._is_temporary = False
         self._added: dict[str, Path] = {}
         self._seen: set[Path] = set()  # All that lay below the roots, skipped files included.
+        self._unread: dict[Path, list[Failure]] = {}
         self._in_use = False
         self._roots: list[Path] = []
         self._lock = threading.Lock()
@@ -74,6 +84,20 @@ class LocalFiles:
         with self._lock:
             self._drop_forgotten()
             return self._roots
+
+    @property
+    def failures(self) -> list[Failure]:
+        """Each file that is not searched, or only in part, with the cause."""
+        with self._lock:
+            self._drop_forgotten()
+            roots = {Path(os.path.realpath(root)) for root in self._roots} | set(self._roots)
+            return [
+                failure
+                for path, failures in self._unread.items()
+                if path in self._seen or not roots.isdisjoint((path, *path.parents))
+                for failure in failures
+                if os.path.lexists(path)
+            ]
 
     def add(self, paths: Sequence[Path], control: Control) -> Added:
         """Make files, and the files below folders, searchable.
@@ -100,6 +124,10 @@ class LocalFiles:
                 if path not in outcomes and _stamp(path)
             } | {path.as_uri(): path for path in good}
             self._seen.update(files)
+            for root in roots:
+                self._note_unread(root)
+            for path, outcome in outcomes.items():
+                self._note(path, outcome)
             self._in_use |= bool(good)
             named = (path.expanduser().absolute() for path in paths)
             self._roots = list(dict.fromkeys([*self._roots, *named]))
@@ -109,7 +137,7 @@ class LocalFiles:
             read,
             len(good) - read,
             [Failure(stage="read", target=shown(p), reason=why) for p, why in problems.items()],
-            sum(root.other_kinds for root in roots),
+            sum(len(root.other_kinds) for root in roots),
         )
 
     def search(self, query: str, limit: int, control: Control | None = None) -> list[Hit]:
@@ -188,7 +216,7 @@ class LocalFiles:
     def _notice_changes(self, control: Control) -> None:
         """A conversation can outlast a file, or see it edited."""
         for url, path in list(self._added.items()):
-            if problem := self._update(path, control).problem:
+            if problem := self._note(path, self._update(path, control)):
                 del self._added[url]
                 self._events.emit(Notice(f"{shown(path)} is no longer searched. {problem}"))
 
@@ -197,13 +225,27 @@ class LocalFiles:
         found: list[Path] = []
         for root in self._roots:
             with suppress(UsageError):  # It is gone, which was told for each of its files.
-                found += find_files(root, self._own, control).files
+                self._note_unread(below := find_files(root, self._own, control))
+                found += below.files
         for path in (path for path in dict.fromkeys(found) if path not in self._seen):
-            if problem := self._update(path, control).problem:
+            if problem := self._note(path, self._update(path, control)):
                 self._events.emit(Notice(f"Skipped {shown(path)}: {problem}"))
             else:
                 self._added[path.as_uri()] = path
         self._seen = set(found)
+
+    def _note(self, path: Path, outcome: _Outcome) -> str | None:
+        """Keep what went wrong with a file for `failures`, and return why it was skipped."""
+        target = path.as_uri()  # As for a source, so that reports and /forget know it for a file.
+        reasons = [outcome.problem] if outcome.problem else outcome.omissions
+        self._unread[path] = [Failure(stage="read", target=target, reason=why) for why in reasons]
+        return outcome.problem
+
+    def _note_unread(self, root: Found) -> None:
+        for path, error in root.unreadable:
+            self._note(path, _Outcome(problem=_cause(error)))
+        for path in (path for path in root.other_kinds if path not in self._seen):
+            self._note(path, _Outcome(problem=_OTHER_KIND))
 
     def _update(self, path: Path, control: Control) -> _Outcome:
         """Bring the store up to date with one file."""
@@ -211,7 +253,7 @@ class LocalFiles:
         url, stamp = path.as_uri(), _stamp(path)
         known = self._store.known(url)
         if known and known.stamp == stamp:
-            return _Outcome(problem=known.problem)
+            return _Outcome(problem=known.problem, omissions=known.omissions)
         try:
             document = self._reader.read_file(
                 path, control, lambda *page: self._events.emit(Recognising(shown(path.name), *page))
@@ -224,8 +266,8 @@ class LocalFiles:
             self._store.put_problem(url, stamp or "", str(error))
             return _Outcome(problem=str(error))
         stretches = cut(document, len, _STRETCH_CHARACTERS, 0)
-        self._store.put(document, stamp or "", stretches, shown(path.stem))
-        return _Outcome(was_read=True)
+        self._store.put(document, stamp or "", stretches, shown(path.stem), omissions(document))
+        return _Outcome(was_read=True, omissions=omissions(document))
 
 
 def _stamp(path: Path) -> str | None:
@@ -234,7 +276,7 @@ def _stamp(path: Path) -> str | None:
         status = path.stat()
     except OSError:
         return None
-    return f"{_READING}{_OCR} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+    return f"{READER}{_OCR} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
 def _cause(error: Exception) -> str:
@@ -259,5 +301,5 @@ def _nothing_readable(root: Found, outcomes: dict[Path, _Outcome]) -> UsageError
     causes = [f"{shown(path.name)}: {why}" for path, why in _problems(root, outcomes)]
     if len(causes) > 5:
         causes[5:] = [f"And {counted(len(causes) - 5, 'more file')}."]
-    why = " ".join(causes) or "Footnote reads PDF, DOCX, HTML, Markdown and text files."
+    why = " ".join(causes) or f"Footnote reads {', '.join(each.name for each in FORMATS)}."
     return UsageError(f"There is nothing to read in {shown(root.root)}. {why}")

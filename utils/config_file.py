@@ -13,10 +13,11 @@ from typing import Any
 from pydantic import ValidationError
 
 from utils.config import CONFIG_FORMAT, Config, Section
+from utils.encoding import as_text
 from utils.errors import ConfigError
 from utils.home import find_home
 from utils.secret_files import read_secret, secret_file
-from utils.text import decode, one_line, shorten
+from utils.text import one_line, shorten
 
 _STRING = r'"(?:[^"\\\n]|\\.)*"'
 _COMMENT = re.compile(rf"({_STRING})|(?:#|//)[^\n]*|/\*[\s\S]*?\*/")
@@ -66,7 +67,7 @@ def secret_settings(home: Path, file: Path | None) -> Path:
 def read_config(path: Path) -> str:
     """The text of a config file. Raises ConfigError."""
     try:
-        return decode(path.read_bytes())
+        return as_text(path.read_bytes())
     except OSError as error:
         raise ConfigError(f"Cannot read the config file {path}: {error.strerror}.") from error
     except ValueError as error:

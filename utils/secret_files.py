@@ -3,9 +3,9 @@
 import os
 from pathlib import Path
 
+from utils.encoding import as_text
 from utils.errors import StoreError
 from utils.home import write_atomically
-from utils.text import decode
 
 
 def secret_file(home: Path, name: str) -> Path:
@@ -19,7 +19,7 @@ def read_secret(file: Path) -> str:
         return ""
     try:
         _protect(file)
-        return decode(file.read_bytes())
+        return as_text(file.read_bytes())
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", None) or error
         raise StoreError(f"Cannot read {file} and keep it private: {reason}.") from None

@@ -1,6 +1,5 @@
 """Keep text from users, pages and the model as plain text."""
 
-import json
 import re
 
 _ESCAPE_SEQUENCE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))")
@@ -68,23 +67,3 @@ def escape_markdown(text: str) -> str:
 def counted(number: int, noun: str, plural: str | None = None) -> str:
     """A number with its noun: "1 source", "2 sources"."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
-def decode(raw: bytes) -> str:
-    """The text of a file as people save it. Raises ValueError if it is not text."""
-    try:
-        # Despite its home, this is plain detection of UTF-8, -16 and -32, with or without a BOM.
-        text = raw.decode(json.detect_encoding(raw))
-    except UnicodeDecodeError:
-        from charset_normalizer import from_bytes
-
-        matches = from_bytes(raw)
-        best = matches.best()
-        if best is None:
-            raise ValueError("it is not text in any known encoding") from None
-        # Western code pages often tie on a few accents, and Windows-1252 is by far the commonest.
-        ties = (m for m in matches if m.chaos <= best.chaos and "cp1252" in m.could_be_from_charset)
-        text = str(next(ties, best))
-    if "\x00" in text:
-        raise ValueError("it holds binary data, not text")
-    return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -7,7 +7,7 @@ from typing import TypeVar
 from pydantic import BaseModel, ValidationError
 
 from utils.errors import StoreError
-from utils.text import decode, shorten
+from utils.text import shorten
 
 Shape = TypeVar("Shape", bound=BaseModel)
 
@@ -15,7 +15,7 @@ Shape = TypeVar("Shape", bound=BaseModel)
 def parse_versioned(raw: bytes, shape: type[Shape], newest: int, path: Path) -> Shape:
     """The content of the file at `path`. Raises StoreError if it is damaged or too new."""
     try:
-        values = json.loads(decode(raw))
+        values = json.loads(raw)
         version = values["format_version"]
         if isinstance(version, int) and version > newest:
             raise StoreError(

@@ -121,3 +121,14 @@ def test_conditions_go_to_the_page_alone(serve, shared_reader):
     assert site.requests[-1].headers["If-Modified-Since"] == THEN
     asked = {request.path: request.headers["If-Modified-Since"] for request in moved.requests}
     assert asked == {"/robots.txt": None, "/rule": None}
+
+
+def test_what_an_older_reader_left_is_read_anew_however_fresh(desk, home):
+    desk.ttl, site = 3600, Site(desk, {"ETag": '"one"'})
+    desk.research(QUESTION, depth=1)
+    with closing(sqlite3.connect(home / "documents.sqlite3")) as database, database:
+        database.execute("UPDATE readings SET info = json_remove(info, '$.reader')")
+        database.execute("UPDATE documents SET blocks = replace(blocks, '60%', '460%')")
+    for _ in range(2):
+        assert " 60%" in desk.research(QUESTION, depth=1).report
+    assert site.sent == [200, 200]

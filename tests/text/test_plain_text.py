@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from tools.models.reply_text import ThinkSplitter, json_values
-from utils.text import decode, escape_markdown, one_line, printable, shorten
+from utils.encoding import as_text
+from utils.text import escape_markdown, one_line, printable, shorten
 from utils.words import coverage, terms
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -31,7 +32,7 @@ def test_escapes_and_invisible_text_are_removed():
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
 def test_a_file_is_read_in_any_usual_encoding(encoding):
     text = "The café’s menu is “naïve”.\nIt lists a crème brûlée.\n"
-    assert decode(text.replace("\n", "\r\n").encode(encoding)) == text
+    assert as_text(text.replace("\n", "\r\n").encode(encoding)) == text
 
 
 def test_terms():

@@ -21,8 +21,9 @@ from tools.records.source import Passage
 from tools.records.wording import citation_of, where_in_source
 from tools.research.gather.fetch import fetch_address
 from utils.control import Control
+from utils.encoding import as_text
 from utils.errors import ReadError, UsageError
-from utils.text import counted, decode, printable
+from utils.text import counted, printable
 from utils.urls import clean_url
 
 MOST_BYTES = 2_000_000
@@ -117,7 +118,7 @@ def _as_text(raw: bytes) -> str:
             raise ValueError(f"it is {kind}, not text. Save it as Markdown first")
     if len(raw) > MOST_BYTES:
         raise ValueError(f"it is larger than {MOST_BYTES / 1e6:g} MB. Check it in parts")
-    text = decode(raw)
+    text = as_text(raw)
     visible = printable(text)
     if len(text) - len(visible) > 3 + len(text) // 10:
         raise ValueError("it holds binary data, not text")

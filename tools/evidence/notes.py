@@ -80,7 +80,7 @@ class Note:
     @property
     def is_row(self) -> bool:
         """Whether it is cells of a table rather than prose."""
-        return self.passage.kind == "table" and "\t" in self.text
+        return self.passage.kind in ("table", "row") and "\t" in self.text
 
     @property
     def place(self) -> tuple[int, int]:
@@ -105,6 +105,8 @@ def notes_in(passage: Passage) -> list[Note]:
     leans only by a word such as "However," is offered alone too.
     """
     text = passage.text
+    if passage.kind == "row":
+        return _lines_in(passage)
     spans = _with_lists(text, sentence_spans(text))
     notes = []
     for last, (_, end) in enumerate(spans):
@@ -126,6 +128,8 @@ def notes_in(passage: Passage) -> list[Note]:
 def excerpts_in(passage: Passage) -> list[Note]:
     """A passage in runs of sentences that can each be read alone: short paragraphs stay whole."""
     text = passage.text
+    if passage.kind == "row":
+        return _lines_in(passage)
     runs: list[list[tuple[int, int]]] = []
     may_go_on = False
     for start, end in _with_lists(text, sentence_spans(text)):
@@ -161,6 +165,11 @@ def as_prose(text: str) -> str:
     for line in filter(None, lines):
         joined += line if not joined else (" " if joined[-1] in ".:;,!?。" else "; ") + line
     return joined
+
+
+def _lines_in(passage: Passage) -> list[Note]:
+    """A sheet's row names its columns, so it stands alone, and only when it is whole."""
+    return [Note(passage, line[0], line.start()) for line in re.finditer(".+", passage.text)]
 
 
 def _with_lists(text: str, spans: list[tuple[int, int]]) -> list[tuple[int, int]]:

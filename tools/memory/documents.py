@@ -10,7 +10,7 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from tools.memory.recollection import Remembered
-from tools.records.source import Block, Document, SourceInfo
+from tools.records.source import READER, Block, Document, SourceInfo
 from utils.database import Database
 from utils.urls import canonical_url, site_of
 
@@ -68,11 +68,14 @@ class DocumentStore:
         """Keep a document. The same text from another address adds only that address."""
         key, info = document.content_hash, document.info
         # Beside the fields, where an older Footnote overlooks them, as it would not a new column.
-        details = json.dumps(info.model_dump() | {"conditions": document.conditions})
+        details = json.dumps(
+            info.model_dump() | {"conditions": document.conditions, "reader": READER}
+        )
         with self._database.transaction() as database:
             database.execute(
                 "INSERT INTO documents VALUES (?, ?, ?) "
-                "ON CONFLICT DO UPDATE SET blocks = excluded.blocks",
+                "ON CONFLICT DO UPDATE "
+                "SET blocks = excluded.blocks, truncated = excluded.truncated",
                 (
                     key,
                     _BLOCKS.dump_json(document.blocks, exclude_defaults=True).decode(),
@@ -180,6 +183,9 @@ class DocumentStore:
             if row is None:
                 return None
             info = SourceInfo.model_validate_json(row[0])
-            conditions = tuple(map(tuple, json.loads(row[0]).get("conditions", ())))
+            details = json.loads(row[0])
+            is_outdated = details.get("reader") != READER
+            # A site that said "not modified" would keep an older reader's text alive.
+            conditions = () if is_outdated else tuple(map(tuple, details.get("conditions", ())))
             document = Document(info, _BLOCKS.validate_json(row[1]), bool(row[2]), conditions)
-            return Remembered(document, datetime.fromisoformat(row[3]))
+            return Remembered(document, datetime.fromisoformat(row[3]), is_outdated)

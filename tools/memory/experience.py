@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from tools.memory.problems import Problems
+from tools.records.source import READER
 from utils.database import Database
 from utils.urls import canonical_url
 
@@ -120,7 +121,8 @@ class Experience:
         """Put a failure on record, in the place of the page's last one."""
         if self._enabled:
             with self._problems.warned(_NOT_LEARNING), self._database.transaction() as database:
-                row = (canonical_url(url), reason, datetime.now(UTC).timestamp(), url, lasting)
+                mark = READER * lasting  # A newer reader may manage what this one cannot.
+                row = (canonical_url(url), reason, datetime.now(UTC).timestamp(), url, mark)
                 database.execute("REPLACE INTO failures VALUES (?, ?, ?, ?, ?)", row)
 
     def known_failure(self, url: str) -> KnownFailure | None:
@@ -172,7 +174,7 @@ class Experience:
                 select = "SELECT * FROM failures WHERE page = ?"
                 rows = self._database.rows(select, canonical_url(url))
             return [
-                KnownFailure(reason, datetime.fromtimestamp(at, UTC), address, bool(lasting))
+                KnownFailure(reason, datetime.fromtimestamp(at, UTC), address, lasting == READER)
                 for _, reason, at, address, lasting in rows
             ]
         return []

@@ -65,6 +65,7 @@ class Known:
 
     stamp: str
     problem: str | None
+    omissions: Sequence[str] = ()
 
 
 class FileStore:
@@ -76,24 +77,35 @@ class FileStore:
     def known(self, url: str) -> Known | None:
         """What is known of a file."""
         with self._database.transaction() as database:
-            row = database.execute("SELECT stamp, problem FROM files WHERE url = ?", (url,))
-            return next((Known(*columns) for columns in row), None)
+            select = (
+                "SELECT stamp, problem, json_extract(info, '$.omissions') FROM files WHERE url = ?"
+            )
+            rows = database.execute(select, (url,))
+            return next((Known(a, b, json.loads(c or "[]")) for a, b, c in rows), None)
 
     def urls(self, read: bool = False) -> list[str]:
         """Every file that is known, or only those that could be `read`."""
         select = "SELECT url FROM files WHERE problem IS NULL OR NOT ?"
         return [url for (url,) in self._database.rows(select, read)]
 
-    def put(self, document: Document, stamp: str, stretches: Sequence[Passage], name: str) -> None:
+    def put(
+        self,
+        document: Document,
+        stamp: str,
+        stretches: Sequence[Passage],
+        name: str,
+        omissions: Sequence[str] = (),
+    ) -> None:
         """Keep a file's text. A search finds it by any one stretch together with `name`."""
         info = document.info
         blocks = _BLOCKS.dump_json(document.blocks, exclude_defaults=True).decode()
+        details = json.dumps(info.model_dump() | {"omissions": omissions})
         rows = [(s.text, " ".join(terms(f"{name}\n{s.with_context}"))) for s in stretches]
         with self._database.transaction() as database:
             _delete(database, info.url)
             database.execute(
                 "INSERT INTO files VALUES (?, ?, NULL, ?, ?, ?)",
-                (info.url, stamp, info.model_dump_json(), document.truncated, blocks),
+                (info.url, stamp, details, document.truncated, blocks),
             )
             for text, words in rows:
                 new = database.execute(

@@ -12,6 +12,7 @@ class Remembered:
 
     document: Document
     read_at: datetime
+    by_older_reader: bool = False
 
     @property
     def day(self) -> str:

@@ -4,10 +4,10 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
-from tools.reading.charset import decode_body
 from tools.reading.download import Download, Downloader
 from tools.reading.limits import Limits
 from utils.control import Control
+from utils.encoding import as_text, charset_in
 from utils.errors import LastingReadError, ReadError
 
 if TYPE_CHECKING:
@@ -105,7 +105,7 @@ class Traffic:
             if page := self._opening:
                 self._opening = None
                 self._visited.add(route.request.url)
-                text = decode_body(page.body, page.content_type)
+                text = as_text(page.body, charset_in(page.content_type))
                 route.fulfill(content_type="text/html; charset=utf-8", body=text)
                 return
             # A page that loads itself again is after a cookie, as checks for robots are.

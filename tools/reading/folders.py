@@ -13,18 +13,18 @@ from utils.control import Control
 from utils.errors import UsageError
 from utils.text import one_line
 
-_PASSED_OVER = (".", "~$")  # Hidden, and Word's lock files.
+_PASSED_OVER = (".", "~$", "node_modules", "__pycache__", "site-packages")  # "~$" marks a lock.
 
 
 @dataclass
 class Found:
-    """What lies at one path. `other_kinds` counts the files whose names show another format."""
+    """What lies at one path. `other_kinds` are the files whose names show another format."""
 
     root: Path
     is_folder: bool
     files: list[Path] = field(default_factory=list)
     unreadable: list[tuple[Path, OSError]] = field(default_factory=list)
-    other_kinds: int = 0
+    other_kinds: list[Path] = field(default_factory=list)
 
 
 def find_files(path: Path, own: Collection[Path], control: Control) -> Found:
@@ -51,7 +51,7 @@ def find_files(path: Path, own: Collection[Path], control: Control) -> Found:
         folder = folders.pop()
         if (real := os.path.realpath(folder)) not in seen:
             seen.add(real)
-            folders += reversed(_look_into(folder, found))
+            folders += reversed(_look_into(folder, found, seen))
     return found
 
 
@@ -79,7 +79,7 @@ def shown(path: Path | str) -> str:
     return one_line(os.fsencode(path).decode(errors="replace"))
 
 
-def _look_into(folder: Path, found: Found) -> list[Path]:
+def _look_into(folder: Path, found: Found, own: Collection[str]) -> list[Path]:
     """Enter a folder's files, and return its folders."""
     try:
         paths = sorted(path for path in folder.iterdir() if not path.name.startswith(_PASSED_OVER))
@@ -88,7 +88,11 @@ def _look_into(folder: Path, found: Found) -> list[Path]:
         return []
     folders = []
     for path in paths:
-        wanted = by_name(path.name) or path.suffix.lower() == ".doc"
+        wanted = by_name(path.name) or path.suffix.lower() in (
+            ".doc",
+            ".xls",
+            ".ppt",
+        )  # To name the cure.
         try:
             mode = path.stat().st_mode
         except OSError as error:
@@ -99,8 +103,6 @@ def _look_into(folder: Path, found: Found) -> list[Path]:
             # A link back up would bring in all that stands beside the folder that was asked for.
             if not (path.is_symlink() and found.root.is_relative_to(path.resolve())):
                 folders.append(path)
-        elif stat.S_ISREG(mode) and wanted:
-            found.files.append(path)
-        elif stat.S_ISREG(mode):
-            found.other_kinds += 1
+        elif stat.S_ISREG(mode) and str(path) not in own:
+            (found.files if wanted else found.other_kinds).append(path)
     return folders

@@ -12,6 +12,8 @@ ZIP = b"PK\x03\x04"
 OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 _PDF = rb"[^<]{0,1024}%PDF-\d\.\d[\r\n%\s]+(?:%|\d+ \d+ obj)|\s*%PDF-"
 _PICTURE = rb"\x89PNG|\xff\xd8\xff|II\*\0|MM\0\*|GIF8[79]a|(?s:RIFF....WEBP)"
+_CODE = """.py .js .mjs .jsx .ts .tsx .java .kt .scala .c .h .cc .cpp .hpp .cs .go .rs .swift .rb
+.php .pl .lua .r .jl .m .f90 .hs .ex .dart .sh .ps1 .sql .css .toml .yaml .yml .ini"""
 
 
 @dataclass(frozen=True)
@@ -28,10 +30,11 @@ class Format:
     types: str = ""
     starts: bytes = b""  # A pattern for the first bytes.
     holds: str = ""  # A pattern for a ZIP archive's part, or for the text of its part "mimetype".
+    is_raw: bool = False  # It is text, but its parser takes the bytes.
 
     @property
     def is_text(self) -> bool:
-        """Whether the parser takes text."""
+        """Whether it is a kind of text, which its content does not tell from others."""
         return not (self.starts or self.holds)
 
 
@@ -48,6 +51,14 @@ FORMATS = (
     Format("EPUB", "epub.parse_epub", ".epub", holds=r"application/epub\+zip"),
     Format("LaTeX", "markup.parse_latex", ".tex .latex .ltx", "x-tex x-latex"),
     Format("reStructuredText", "markup.parse_rst", ".rst", "x-rst prs.fallenstein.rst"),
+    Format("Excel", "excel.parse_excel", ".xlsx .xlsm", holds="xl/workbook.xml"),
+    Format("ODS", "open_sheets.parse_open_sheets", ".ods", holds=".*opendocument.spreadsheet"),
+    Format("CSV", "delimited.parse_csv", ".csv .tsv .tab", "csv tab-separated-values"),
+    Format("notebooks", "notebook.parse_notebook", ".ipynb", "x-ipynb+json"),
+    Format("JSON", "json_data.parse_json", ".json .jsonl .ndjson", "json jsonl x-ndjson"),
+    Format("mail", "mail.parse_mail", ".eml", "rfc822", is_raw=True),
+    Format("subtitles", "subtitles.parse_subtitles", ".srt .vtt", "x-subrip vtt"),
+    Format("source code", "source_code.parse_code", _CODE),
     HTML,
     MARKDOWN,
     TEXT,

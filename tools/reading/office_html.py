@@ -10,7 +10,7 @@ from mammoth.docx.dingbats import dingbats
 
 # Unicode keeps these characters for a program's own use.
 SLIDE, HIDDEN, TITLE, SPACE, _LESS, _UP, _UP_END, _DOWN, _DOWN_END = map(chr, range(0xFDD0, 0xFDD9))
-_TAGS = str.maketrans({_UP: "<sup>", _UP_END: "</sup>", _DOWN: "<sub>", _DOWN_END: "</sub>"})
+TAGS = str.maketrans({_UP: "<sup>", _UP_END: "</sup>", _DOWN: "<sub>", _DOWN_END: "</sub>"})
 _SYMBOLS = dingbats | {("Symbol", ord("m")): ord("µ")}  # The micro sign, as keyboards type it.
 
 
@@ -52,7 +52,7 @@ def to_html(document: Document) -> str:
             return f"<table><tr>{'<tr>'.join(lines)}</table>"
         text = re.sub(f"{_UP_END}{_UP}|{_DOWN_END}{_DOWN}", "", text_of(part))  # Runs of a number.
         tag = f"h{min(part.level, 6)}" if part.level and len(text) <= 160 else "p"
-        own = f"<{tag}>{text.translate(_TAGS)}</{tag}>" if text.strip() else ""
+        own = f"<{tag}>{text.translate(TAGS)}</{tag}>" if text.strip() else ""
         return own + blocks(part.blocks or [b for row in rows for c in row for b in c.blocks])
 
     body = "".join(html.replace("\n", " ") + "\n" for html in map(block, document.blocks) if html)

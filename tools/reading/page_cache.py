@@ -6,12 +6,10 @@ from contextlib import suppress
 from pydantic import TypeAdapter
 
 from tools.reading.limits import Limits
-from tools.records.source import Document
+from tools.records.source import READER, Document
 from utils.cache import Cache
 from utils.urls import clean_url
 
-# Part of every key. Raise it when Document changes.
-_PAGE_FORMAT = 3
 LARGEST_BYTES = 2_000_000
 _DOCUMENT = TypeAdapter(Document)
 
@@ -21,7 +19,7 @@ class PageCache:
 
     def __init__(self, cache: Cache, allow_private_hosts: bool, limits: Limits) -> None:
         self._cache = cache
-        self._rules = (_PAGE_FORMAT, allow_private_hosts, limits)
+        self._rules = (READER, allow_private_hosts, limits)
 
     def get(self, url: str) -> Document | None:
         """What was read when this address was last asked for, unless that has expired."""

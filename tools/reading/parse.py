@@ -8,7 +8,6 @@ from unicodedata import normalize
 from urllib.parse import unquote, urlsplit
 
 from tools.reading.archives import ENCRYPTED
-from tools.reading.charset import decode_body
 from tools.reading.formats import (
     HTML,
     MARKDOWN,
@@ -20,15 +19,16 @@ from tools.reading.formats import (
     by_name,
     by_type,
 )
+from tools.reading.omissions import omissions
 from tools.reading.retractions import flagged
 from tools.reading.titles import is_real_title
 from tools.reading.walls import refuse_walls
-from tools.records.source import Document, SourceInfo
+from tools.records.source import Document, Origin, SourceInfo
+from utils.encoding import as_text, charset_in
 from utils.errors import LastingReadError, ReadError
 from utils.text import one_line
 
-_OLD_OFFICE = "It is an old Office file, such as .doc. Save it as .docx, .pptx or PDF."
-# A line in FORMATS comes first.
+_OLD_OFFICE = "It is an old Office file, such as .doc. Save it as .docx, .xlsx or .pptx."
 _NOT_READ = {
     ZIP: ("a ZIP archive or a broken Office file", "Unpack it, or get a new copy."),
     b"\x1f\x8b": ("a compressed archive", "Unpack it."),
@@ -49,11 +49,13 @@ def parse(body: bytes, content_type: str, url: str) -> Document:
     """
     parts = urlsplit(url)
     name = normalize("NFC", one_line(unquote(parts.path.rstrip("/").rpartition("/")[2])))
-    if parts.scheme != "file":
-        return flagged(_parse(body, content_type, SourceInfo(url=url, title=name or parts.netloc)))
-    document = _parse(body, content_type, SourceInfo(url=url, title=name, origin="local"))
+    origin: Origin = "local" if parts.scheme == "file" else "public"
+    info = SourceInfo(url=url, title=name or parts.netloc, origin=origin)
+    document = _parse(body, content_type, info)
     if not any(character.isalnum() for character in document.text):
-        raise ReadError("The file has no text.")
+        raise ReadError(" ".join(["The file has no text.", *omissions(document)]))
+    if origin == "public":
+        return flagged(document)
     title = document.info.title if is_real_title(document.info.title) else name
     document = flagged(replace(document, info=document.info.model_copy(update={"title": title})))
     return replace(document, info=document.info.model_copy(update={"kind": "file"}))
@@ -75,9 +77,12 @@ def _parse(body: bytes, content_type: str, info: SourceInfo) -> Document:
     for signature, (what, cure) in _NOT_READ.items():
         if body.startswith(signature):
             raise LastingReadError(f"It is {what}, which Footnote does not read. {cure}")
-    text = decode_body(body, content_type)
+    try:
+        text = as_text(body, charset_in(content_type))
+    except ValueError as error:
+        raise LastingReadError("It holds binary data. Save it as text or PDF.") from error
     found = _text_format(text, content_type, None if promised else named, local)
-    document = _parser(found)(text, info)
+    document = _parser(found)(body if found.is_raw else text, info)
     if not local and found in (MARKDOWN, TEXT):
         refuse_walls("", document.text, text)
     return document
@@ -92,7 +97,7 @@ def _text_format(text: str, content_type: str, named: Format | None, local: bool
     """A file is what its name says. A server may send a page about a file under the file's name."""
     if local and named and named not in (HTML, MARKDOWN, TEXT):
         return named
-    stated = by_type(content_type) or named
+    stated = named if named not in (None, HTML, TEXT) else by_type(content_type) or named
     declared = stated is HTML if local else "html" in content_type.partition(";")[0].lower()
     if _is_html(text, declared, stated not in (None, HTML, TEXT)):
         return HTML

@@ -126,7 +126,7 @@ class ParserPool:
         control.check()
         if not reply.endswith(b"\n"):
             if time.monotonic() - started >= seconds:
-                raise ParserFailure(f"Parsing it took more than {seconds:g} seconds.")
+                raise ParserFailure(f"Parsing it took more than {seconds:g} seconds. Split it.")
             raise ParserFailure("The parser stopped while reading it, perhaps for lack of memory.")
         answer = json.loads(reply)
         if "error" in answer:

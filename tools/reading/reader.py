@@ -131,6 +131,8 @@ class Reader:
             size = _megabytes(limits.page_bytes)
             kind = LastingReadError if isinstance(error, LastingReadError) else ReadError
             raise kind(f"{error} Only its first {size} were downloaded.") from error
+        if page.truncated and document.blocks[-1].kind == "row":  # It may end inside a number.
+            document = replace(document, blocks=document.blocks[:-1])
         return replace(document, truncated=True) if page.truncated else document
 
     def _downloads(self) -> "Downloader":

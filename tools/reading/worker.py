@@ -65,9 +65,9 @@ def _answer(body: bytes, content_type: str, url: str) -> dict[str, object]:
     except ReadError as error:
         return {"error": str(error), "kind": type(error).__name__}
     except MemoryError:
-        return {"error": "Parsing it takes too much memory."}
+        return {"error": "Parsing it takes too much memory. Split it."}
     except Exception as error:
-        return {"error": f"It could not be parsed: {shorten(repr(error), 160)}"}
+        return {"error": f"It could not be parsed: {shorten(repr(error), 160)}. Save it again."}
 
 
 def _limit_memory(size: int) -> None:

@@ -8,9 +8,11 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+# Raise it when a parser's text changes: no cache or memory then serves the older text.
+READER = 3
 # Local text never becomes a query to a service, nor reaches a hosted model unless allowed.
 Origin = Literal["public", "local"]
-BlockKind = Literal["paragraph", "list", "table", "code"]
+BlockKind = Literal["paragraph", "list", "table", "code", "row"]
 SourceKind = Literal["web", "paper", "encyclopedia", "discussion", "file"]
 # What a source is, as a reader would weigh it. `SourceKind` is how it is searched for and read.
 Genre = Literal[
@@ -86,7 +88,8 @@ class Block:
     """A paragraph, list, table or piece of code, as plain text in the source's own characters.
 
     List items and table rows are lines, and a row's cells are parted by tabs. No word is ever
-    added, so that any stretch of `text` can be quoted.
+    added, so that any stretch of `text` can be quoted. The kind "row" is the exception: one
+    row of a sheet, in which each cell is written as "column: value".
 
     `place` is what a citation names where there are no pages, such as "slide 3". `recognised` text
     comes from OCR. A block with no text may say in `unread` what the reader had to leave out.

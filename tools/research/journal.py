@@ -65,8 +65,11 @@ class Journal:
 
     def fail_all(self, failures: Iterable[Failure]) -> None:
         """Record what a search or a download reports."""
-        for failure in failures:
-            self.fail(failure.stage, failure.target, failure.reason)
+        known = {(f.stage, f.target, f.reason) for f in self.log.failures}
+        for key, failure in {(f.stage, f.target, f.reason): f for f in failures}.items():
+            if key not in known:  # A folder can bring thousands.
+                self.log.failures.append(failure)
+                self.emit(StepFailed(failure))
 
     def tell_held_back(self, details: Iterable[Detail]) -> None:
         """Tell the user what no search will carry, once."""

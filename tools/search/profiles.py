@@ -14,8 +14,9 @@ from tools.search.query import Scope
 from tools.search.routes import SOURCES
 from tools.search.scope import allows, parse_site
 from utils.config import Share
+from utils.encoding import as_text
 from utils.errors import ConfigError, UsageError
-from utils.text import decode, shorten
+from utils.text import shorten
 
 PROFILES_FORMAT = 1
 GENERAL = "general"
@@ -98,7 +99,7 @@ def by_its_words(profiles: Mapping[str, Profile], text: str) -> Profile:
 
 def _tables(path: Path) -> dict[str, dict[str, Any]]:
     try:
-        document = tomllib.loads(decode(path.read_bytes()))
+        document = tomllib.loads(as_text(path.read_bytes()))
     except (OSError, ValueError) as error:
         raise ConfigError(f"Cannot read {path}: {getattr(error, 'strerror', error)}.") from error
     if (version := document.pop("format_version", PROFILES_FORMAT)) != PROFILES_FORMAT:

@@ -89,9 +89,12 @@ class Supply:
 
     def needs_check(self, kept: Remembered) -> bool:
         """Whether `recalled` will ask the document's site."""
-        return not (_is_from_a_service(kept.document.info) or self._is_fresh(kept))
+        is_lasting = _is_from_a_service(kept.document.info) and not _needs_new_reading(kept)
+        return not (is_lasting or self._is_fresh(kept))
 
     def _is_fresh(self, kept: Remembered) -> bool:
+        if _needs_new_reading(kept):
+            return False
         is_paper = _is_from_a_service(kept.document.info)
         seconds = _FRESH_IF_A_PAPER.total_seconds() if is_paper else self._parts.config.cache.ttl
         age = datetime.now(UTC) - kept.read_at
@@ -130,6 +133,12 @@ class Supply:
 def _is_from_a_service(info: SourceInfo) -> bool:
     """Such a paper does not change, and every run asks anew whether it has been retracted."""
     return info.kind == "paper" and (info.read_as != "full" or paper_id(info.url) is not None)
+
+
+def _needs_new_reading(kept: Remembered) -> bool:
+    """Of the papers that a service lists, only the PDFs went through the reader."""
+    is_pdf = any(block.page for block in kept.document.blocks)
+    return kept.by_older_reader and (is_pdf or not _is_from_a_service(kept.document.info))
 
 
 def route_of(parts: Parts, profile: Profile) -> Route:

@@ -17,6 +17,7 @@ from utils.urls import is_web_url
 from utils.words import coverage
 
 _MOST_LISTED = 4
+_MOST_FILES = 30
 
 
 @dataclass(frozen=True)
@@ -60,8 +61,9 @@ def failure_lines(failures: Sequence[Failure]) -> Iterator[tree.Line]:
     lead_ins = {"search": "Search", "read": "Not used", "save": "Not saved", "recall": "Memory"}
     for (stage, reason), named in targets.items():
         where = list(dict.fromkeys(named))
-        shown = (tree.Link(url=t) if is_web_url(t) else f"“{t}”" for t in where[:_MOST_LISTED])
-        more = f" and {len(where) - _MOST_LISTED} more" if len(where) > _MOST_LISTED else ""
+        most = _MOST_FILES if stage == "read" and not is_web_url(where[0]) else _MOST_LISTED
+        shown = (tree.Link(url=t) if is_web_url(t) else f"“{t}”" for t in where[:most])
+        more = f" and {len(where) - most} more" if len(where) > most else ""
         listed = [piece for target in shown for piece in (", ", target)][1:]
         yield _line(
             f"{lead_ins.get(stage, 'Fallback')} (", *listed, f"{more}): {reason.rstrip('.')}."

@@ -71,7 +71,9 @@ def enter_report(
 def end_without_report(desk: Desk) -> None:
     """Tell a search that found nothing from one that could not be made."""
     log = desk.journal.log
-    if not log.sources and (reason := why_nothing_was_read(log.searches, log.failures)):
+    files = {failure.target for failure in desk.parts.files.failures}
+    others = [failure for failure in log.failures if failure.target not in files]
+    if not log.sources and (reason := why_nothing_was_read(log.searches, others)):
         log.status, log.stop_reason = "failed", f"{reason} No report was written."
         return
     searched = counted(len(log.queries), "search", "searches")
@@ -80,6 +82,8 @@ def end_without_report(desk: Desk) -> None:
         f"No evidence was found in {searched} and {counted(len(log.sources), 'source')}, "
         "so no report was written. Try other words."
     )
+    if files:
+        log.stop_reason += f" Not read, or only in part: {counted(len(files), 'file')}."
     if retracted := sum(source.retracted for source in log.sources):
         log.stop_reason += f" Not used because retracted: {counted(retracted, 'paper')}."
 

@@ -54,7 +54,10 @@ class Gathering:
                 log.sources = desk.bank.library.sources
             if log.recalled.runs or log.recalled.changes:
                 desk.journal.emit(Recalled(log.recalled.model_copy(deep=True)))
-        self._collector.pass_over(f.target for f in log.failures if f.stage == "read")
+        failed = [f.target for f in log.failures if f.stage == "read"]
+        # A file may be readable in part, or have been mended since.
+        self._collector.pass_over(url for url in failed if not url.startswith("file:"))
+        self._desk.journal.fail_all(self._desk.parts.files.failures)
 
     def next_queries(self, brief: Brief) -> list[Asked]:
         """The next round's queries. With none, the log says why the search has ended."""
