@@ -10,7 +10,7 @@ from tools.reading.archives import pack
 
 Texts = Sequence[str]
 _ODF = "urn:oasis:names:tc:opendocument:xmlns"
-_HEADER = ["note", "year", "count"]
+_HEADER: list[str | int] = ["note", "year", "count"]
 
 
 def _each(pattern: str, texts: Iterable[str]) -> str:

@@ -13,8 +13,8 @@ from tools.reading.office_html import as_shown
 from tools.reading.office_xml import tree
 from tools.reading.titles import titled
 from tools.records.source import Document, SourceInfo
+from utils.encoding import as_text
 from utils.errors import LastingReadError, ReadError
-from utils.text import decode
 
 _CLASS = re.compile(r"(?:^|,)\s*+\w*\.([\w-]+)\s*(?=,|$)")
 
@@ -32,7 +32,7 @@ def parse_epub(body: bytes, info: SourceInfo) -> Document:
         names = dict.fromkeys(normpath(join(dirname(path), unquote(link))) for link in links)
         if any(name in locked for name in names):
             raise LastingReadError("The book is encrypted (DRM). Get a copy without it.")
-        pages = [decode(parts[name]) or "<p>" for name in names]
+        pages = [as_text(parts[name]) or "<p>" for name in names]
     except (KeyError, etree.LxmlError) as error:
         raise ReadError(BROKEN) from error
     info = titled(info, *([e.text or "" for e in book.iter(n)] for n in ("{*}title", "{*}creator")))
