@@ -107,6 +107,16 @@ def test_text_is_read_only_if_a_visitor_comes_to_see_it(attributes, is_read):
     assert (FACT in document.text, omissions(document)) == (is_read, [])
 
 
+def test_answers_are_read_outside_the_article_too():
+    answer = f"<div><div><button>Ferry?</button><div hidden><p>{FACT}</p></div></div></div>"
+    assert FACT in read(f"<div><article><h1>Reef</h1>{STORY}</article></div>{answer}").text
+
+
+def test_only_a_cross_is_read_before_an_item():
+    items = "<li><i class=fa-check></i>Oil<li><i class=fa-times></i>Gas"
+    assert html_blocks(f"<ul>{items}</ul>")[0].text == "Oil\n✗ Gas"
+
+
 def test_text_for_visitors_without_scripts_is_left_out_beside_an_article():
     assert FACT not in in_article(f"<noscript><p>{FACT}</p></noscript>").text
 
@@ -157,6 +167,8 @@ def test_a_story_is_read_beside_a_teaser_of_any_length(length):
         ("<tr><td>a<td><svg><title>Yes</title></svg><tr><td>b<td><i title=No></i>", "a Yes|b No"),
         ("<tr><td>a<td><i class='fa fa-check'></i><tr><td>b<td><img src=cross.png>", "a ✓|b ✗"),
         ("<tr><td>a<td><svg></svg><b class=sr-only>Yes</b><tr><td>b<td><img alt=No>", "a Yes|b No"),
+        ("<tr><td>a<td class=yes><tr><td>b<td><a href=#n><img alt=No></a>", "a ✓|b No"),
+        ("<tr><td>a<td>1<i class=no-wrap style=font:times></i><tr><td>b<td>2", "a 1|b 2"),
         ("<tr><td><img alt=Peru> Peru<td>1<tr><td>b<td><img alt=No hidden>2", "Peru 1|b 2"),
     ],
 )

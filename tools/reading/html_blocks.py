@@ -51,7 +51,7 @@ class Piece:
         plain = size - self.linked
         if self.kind == "table" or (self.text.endswith((".", "。", ":")) and plain >= 5 * lines):
             return plain < 0.12 * size
-        return plain < 0.45 * size and plain < 30 * lines
+        return plain < 0.4 * size and plain < 30 * lines
 
 
 def html_blocks(markup: str, title: str = "") -> tuple[Block, ...]:

@@ -21,6 +21,7 @@ _ASIDE = re.compile(
     r"|modal|cookies?|consent|recommend\w*|feedback|cta|masthead|teaser|tagline)(?![a-z])"
 )
 _LEADS_AWAY = "(ancestor::a|.//a[. = ..][$is_heading])[@href][not(contains(@href, '#'))]"
+_UNFOLDS = "@opened-by|self::summary"
 _PROBE = 30  # Shorter texts turn up in the extract by chance.
 _FEW = 500
 
@@ -38,7 +39,7 @@ def content_of(root: Element, everything: list[Piece], is_forum: bool) -> list[P
     free = [p for p in pieces if p.element not in asides and not _is_teaser(p)]
     prose = list(filter(_is_prose, free))
     if free and _size(taken) < _FEW:  # Of a page with so little, trafilatura takes everything.
-        taken.intersection_update(free)
+        taken = {p for p in taken if p.element not in asides or len(p.text) > 3 * _PROBE}
     if is_forum or _size(taken) <= min(_size(prose) / 2, 2 * _FEW):
         taken.update(prose or free)
     # trafilatura may read only the first of several posts, sections or tabs that are built alike,
@@ -49,10 +50,13 @@ def content_of(root: Element, everything: list[Piece], is_forum: bool) -> list[P
     span = [i for i, p in enumerate(free) if p in taken] or [0]
     first = next((i for i, p in enumerate(free[: span[0]]) if len(p.path) > 1), span[0])
     for i, piece in enumerate(free):
+        piece.path = [heading for heading in piece.path if heading[2] not in asides]
         is_near = first <= i <= span[-1] or not frames.isdisjoint(piece.element.iterancestors())
         is_marked_up = piece.element.tag in ("p", "dd", "dt", "table")
         is_text = is_marked_up or not _is_scrap(piece) or re.search(r"\d|\w: \w", piece.text)
-        if (is_near and is_text) or _build(piece) in builds:
+        # trafilatura drops what is collapsed.
+        is_answer = _is_prose(piece) and any(e.xpath(_UNFOLDS) for _, _, e in piece.path[-1:])
+        if (is_near and is_text) or is_answer or _build(piece) in builds:
             taken.add(piece)
     return [piece for piece in pieces if piece in taken]
 

@@ -20,8 +20,8 @@ _TO_FILL = (
     "(//main|//app-root|//div[@id = 'app' or @id = 'root' or @id = 'content' or @id = '__next'"
     " or @id = '__nuxt'])[not(normalize-space())]"
 )
-_FORUM = re.compile(r"DiscussionForumPosting|QAPage")
-_FORUM_ADDRESS = re.compile(r"(?i)\b(?:forums?|(?:show)?threads?|viewtopic|discuss\w*|community)\b")
+_FORUM = re.compile(r"DiscussionForumPosting|QAPage|class=.(?:thread|forum|discussion)[\"' ]")
+_FORUM_NAME = re.compile(r"(?i)\b(?:forums?|(?:show)?threads?|viewtopic|discuss(?:ions)?)\b")
 
 
 def parse_html(text: str, info: SourceInfo) -> Document:
@@ -34,7 +34,7 @@ def parse_html(text: str, info: SourceInfo) -> Document:
     hidden = show(root)
     whole_page = " ".join(root.itertext())
     footer = [line for part in root.xpath(_FOOTERS) for line in lines_of(part)]
-    is_forum = bool(_FORUM.search(text) or _FORUM_ADDRESS.search(info.url))
+    is_forum = bool(_FORUM.search(text) or _FORUM_NAME.search(f"{info.url} {info.title}"))
     remove_furniture(root, is_forum)
     # Dates and notices often stand outside the main content, so all of the page is looked at.
     lines = lines_of(root.find("body"))

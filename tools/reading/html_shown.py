@@ -24,10 +24,14 @@ _OPENS = re.compile(
     r"|(?<![a-z])(?:tab(?:s|panel?|content)?|faq|more)(?![a-z])"
 )
 _POINTERS = ("aria-controls", "data-target", "data-bs-target", "data-tab", "onclick", "href")
-_IN_CELL = "ancestor::*[self::td or self::th or self::li or self::dd or self::a][1][not(self::a)]"
-_ICONS = {"✓": r"\b(?:check(?:mark)?|tick)\b", "✗": r"\b(?:times|xmark|cross)\b"}
+_IN_CELL = "ancestor::*[self::td or self::th or self::dd or self::li][1][not(self::li and .//a)]"
+_ICONS = {
+    "✓": r"\b(?:check(?:mark)?|tick|yes)\b",
+    "✗": r"-times\b|\b(?:xmark|cross)\b|\b(?:no|close)(?![\w-])",
+}
+_TEXTS = ".//text()[not(ancestor::svg)]"
 _IS_BUTTON = "self::button|self::dt|@aria-expanded|@onclick|@role[. = 'tab']"
-_HAS_TEXT = "text()[normalize-space()]|self::*[not(self::svg)]/*[normalize-space()]"
+_HAS_TEXT = "text()[normalize-space()]|self::*[not(self::svg)]/*[normalize-space() or @alt]"
 _ROLES = {"table": "table", "row": "tr", "cell": "td", "columnheader": "th", "rowheader": "th"}
 _NOTICE = re.compile(r"(?i)script|browser|\bjs\b")
 _SHORT = 25
@@ -53,7 +57,7 @@ def show(root: Element) -> list[str]:
     empty([a for a in root.iter("a") if a.text_content().strip() in ("¶", "#", "§", "🔗")])
     # What is there for visitors without scripts counts only where the others get little more.
     spare = {element: line_of(element) for element in root.xpath("body//noscript")}
-    told = [e for e, text in spare.items() if len(text) > 400 or not _NOTICE.search(text)]
+    told = [e for e, t in spare.items() if len(t) > 400 or (t and not _NOTICE.search(t))]
     usual = sum(len(line_of(p)) for p in root.xpath("body//p[not(ancestor::noscript)]"))
     for element in told if 2 * sum(len(spare[e]) for e in told) > usual else ():
         element.tag = "div"
@@ -88,11 +92,12 @@ def _is_shown(element: Element, look: str, opener: Element) -> bool:
     """Whether it comes into view. A panel gets its button's text as the attribute `opened-by`."""
     if _SPOKEN.search(look):  # Words for screen readers may stand for an icon or a fraction bar.
         return len(line_of(element)) < (_SHORT if element.xpath(_IN_CELL) else 2)
-    if re.search(r";font-size:0[.0]*[a-z%]*[;!]", look):  # Styled children have their own size.
+    if re.search(r";font-size:(?:0[.0]*[a-z%]*|1px)[;!]", look):  # Children may set their own.
         return not (element.text or "").strip() and bool(element.xpath("*[@class or @style]"))
     closed = ("hidden" in element.attrib or _CLOSED.search(look)) and not _WHEN_WIDE.search(look)
     button = element.getprevious() if closed and opener is None else opener
-    if is_button := button is not None and bool(button.xpath(_IS_BUTTON)):
+    is_button = button is not None and bool(button.xpath(_IS_BUTTON))
+    if is_button and not element.xpath("self::main|.//h1"):
         element.set("opened-by", line_of(button))
     if not (closed or re.search(r";opacity:0[.0]*[;!]", look)):
         return True
@@ -113,16 +118,15 @@ def _put_in_words(element: Element, look: str) -> None:
         element.tag = "span"
     elif element.tag == "img" and re.search("math|latex|equation", look):
         element.text = "" if element.xpath("../*/math") else label
-    elif element.tag in ("img", "svg", "i", "span") and not element.xpath(_HAS_TEXT):
-        named = f"{look} {element.get('src', '')[-40:]}"
+    elif element.tag in ("div", "span") and element.get("role") in _ROLES:
+        element.tag = _ROLES[element.get("role")]
+    elif element.tag in ("img", "svg", "i", "span", "td") and not element.xpath(_HAS_TEXT):
+        named = f"{element.get('class', '')} {element.get('src', '').rpartition('/')[2]}"
         signs = (sign for sign, names in _ICONS.items() if re.search(names, named))
         label = label or element.findtext("title") or next(signs, "")
-        cell = element.xpath(_IN_CELL) if 0 < len(label) < _SHORT else []
-        if (
-            cell
-            and len(cell[0]) < _SHORT
-            and label not in "".join(cell[0].xpath(".//text()[not(ancestor::svg)]"))
-        ):
-            empty([element], f" {label} ")
-    elif element.tag in ("div", "span"):
-        element.tag = _ROLES.get(element.get("role"), element.tag)
+        for cell in element.xpath(f"({_IN_CELL}|self::td)[last()]") if label else ():
+            # A list's icons are only its bullets, unless they deny an item.
+            means = label in ("✗", "No") or (cell.tag != "li" and len(label) < 3 * _SHORT)
+            if means and len(cell) < _SHORT and label not in "".join(cell.xpath(_TEXTS)):
+                element.tag, element.text = "td" if cell is element else "span", f" {label} "
+                del element[:]
