@@ -354,6 +354,18 @@ def test_text_that_nobody_sees_is_left_out_and_white_on_black_is_read(hidden):
     assert read(body).text == "The toll is 6 euros.\n\nCyclists go free."
 
 
+def test_a_slide_in_white_is_no_ocr_and_a_background_hides_nothing():
+    pdf = Pdf().picture()
+    pdf.canvas.setFillGray(1)
+    pdf.text(sentences(0, 3))
+    hidden = pdf.canvas.beginText(50, 300)
+    hidden.setTextRenderMode(3)
+    hidden.textOut("The toll is 4 euros.")
+    hidden.setTextRenderMode(0)
+    pdf.canvas.drawText(hidden)
+    assert [(b.text, b.recognised) for b in read(pdf).blocks] == [(sentences(0, 3), False)]
+
+
 @pytest.mark.parametrize("maker", ["libreoffice", "chromium"])
 def test_arabic_and_hebrew_come_in_reading_order(maker):
     folder = Path(__file__).parent / "pdfs"

@@ -22,7 +22,7 @@ from tools.reading.pdf_pages import Page, Span, page_of
 from tools.reading.pdf_paragraphs import paragraphs_of
 from tools.reading.pdf_sections import Outline, blocks_of, squash
 from tools.reading.pdf_text import UNKNOWN
-from tools.reading.pdf_words import words_of
+from tools.reading.pdf_words import share_pictured, words_of
 from tools.reading.titles import unnumbered
 from tools.records.source import Document, SourceInfo
 from utils.errors import LastingReadError, ReadError
@@ -90,14 +90,13 @@ def _read(source: Any, number: int) -> tuple[Page, str]:
     """A page, and why it needs OCR if it does."""
     with closing(source):
         left, bottom, right, top = source.get_bbox()
-        boxes = [image.get_bounds() for image in source.get_objects([raw.FPDF_PAGEOBJ_IMAGE])]
-        covered = sum((r - x) * (t - y) for x, y, r, t in boxes) / (right - left) / (top - bottom)
-        page = page_of(words_of(source, covered > 0.5), number, right - left, top - bottom)
+        page = page_of(words_of(source), number, right - left, top - bottom)
         # A scan may carry a stamp in its margin, and letters may be drawn as shapes.
         inner = sum(len(s.text) for s in page.spans if 0.1 < s.base / page.height < 0.9)
-        drawn = not page.spans and (boxes or raw.FPDFPage_CountObjects(source) > 10)
-    if drawn or (inner < 40 and covered > (0.5 if inner else 0.2)):
-        return page, _SCANNED
+        least = 0.5 if inner else 0.2 if page.spans else 0
+        drawn = not page.spans and raw.FPDFPage_CountObjects(source) > 10
+        if drawn or (inner < 40 and share_pictured(source) > least):
+            return page, _SCANNED
     text = "\n".join(span.text for span in page.spans)  # A few lost signs are those of formulas.
     garbled = re.search(f"(?:{UNKNOWN}{{4,}} ?){{3}}", text) or 3 * text.count(UNKNOWN) > len(text)
     return page, _UNMAPPED if garbled else ""
@@ -149,13 +148,9 @@ def _document(
     info = info.model_copy(update=imprint(pages[0], fields))
     remove_heads_and_feet(pages, body_size)
     paragraphs, joiner = paragraphs_of(pages, body_size)
-    letters = sum(sum(map(str.isalpha, paragraph.text)) for paragraph in paragraphs)
-    if (
-        unread
-        and sum(map(len, unread.values())) == len(pages)
-        and letters < 60 * len(pages)
-        and not any(p.recognised for p in paragraphs)
-    ):
+    only_stamps = sum(len(p.text) for p in paragraphs) < 80 * len(pages)
+    failed = {n for numbers in unread.values() for n in numbers if not pages[n - 1].recognised}
+    if len(failed) == len(pages) and only_stamps:
         raise (ReadError if ocr.what_is_missing() else LastingReadError)(next(iter(unread)))
     if not paragraphs:
         raise LastingReadError("It has no text: its pages are empty, or hold only drawings.")
@@ -166,10 +161,9 @@ def _document(
     if not document.blocks:
         raise LastingReadError("It has no text apart from a bibliography.")
     for why, numbers in unread.items():
-        named = f"{'Pages' if numbers[1:] else 'Page'} {shorten(', '.join(map(str, numbers)), 40)}"
-        document = partly_read(
-            document, f"{named} of {len(pages)} could not be read in full. {why}"
-        )
+        named = f"Page{'s' * (len(numbers) > 1)} {shorten(', '.join(map(str, numbers)), 40)}"
+        note = f"{named} of {len(pages)} could not be read in full. {why}"
+        document = partly_read(document, note)
     return document
 
 
@@ -182,7 +176,6 @@ def _fields_and_outline(pdf: Any) -> tuple[dict[str, str], Outline]:
     for entry in islice(pdf.get_toc(), 5000):
         with suppress(UnicodeError):  # Its heading can still be told by its looks.
             if (target := entry.get_dest()) and (index := target.get_index()) is not None:
-                outline.setdefault(
-                    (index + 1, squash(unnumbered(entry.get_title()))), entry.level + 1
-                )
+                name = squash(unnumbered(entry.get_title()))
+                outline.setdefault((index + 1, name), entry.level + 1)
     return fields, outline

@@ -24,11 +24,12 @@ _YEARS = (
 )
 _IN_MARGIN = re.compile(r"(?<![\w./-])((?:19|20)\d\d)(?![\w/-]|\.\d)")
 _NAME = re.compile(r"(?:[^\W\d_][\w'’.-]* ){1,4}[^\W\d_][\w'’-]*")
+_SURNAME_FIRST = re.compile(r"(?:^|(?<=; ))([^\s,;]+), ([^\s,;]+(?: \w\.)*)(?=;|$)")
 _PARTICLE = re.compile(r" (?:v[ao]n|d[aeiou][lnrs]?|l[ae]|te[nr]|bin|[ae]l)\b-?")
 _NO_NAME = re.compile(
     r"\b(?:univ\w+|institut\w*|depart\w+|college|school|lab(?:s?|orator\w+)|cent(?:er|re)"
     r"|hospital|inc|ltd|corporation|research|project|group|user|admin\w*|office|date"
-    r"|journal|editors?|anonymous|of|the|for)\b",
+    r"|released|journal|editors?|anonymous|of|the|for)\b",
     re.IGNORECASE,
 )
 # What parts names, or follows one: marks that point to an address, degrees and ranks.
@@ -97,16 +98,13 @@ def describe(
     title = stated or info.title
     if shown and not (stated and (squash(stated) in opening or len(shown.text) < 20)):
         title = shown.text.rstrip("*∗⋆†‡¹, ")
-    field = re.sub(
-        r"(?:^|(?<=; ))([^\s,;]+), ([^\s,;]+(?: \w\.)*)(?=;|$)", r"\2 \1", fields.get("Author", "")
-    )
+    field = _SURNAME_FIRST.sub(r"\2 \1", fields.get("Author", ""))
     authors = _names(field) if len(_names(field)) == len(_pieces(field)) else []
     # Word enters whoever owns the computer. Someone who filled in the title meant the author too.
     if title != stated and not all(squash(max(a.split(), key=len)) in opening for a in authors):
         authors = []
-    return info.model_copy(
-        update={"title": shorten(title, 300), "authors": max(authors, names, key=len)}
-    )
+    authors = max(authors, [name for name in names if squash(name) not in squash(title)], key=len)
+    return info.model_copy(update={"title": shorten(title, 300), "authors": authors})
 
 
 def _largest(paragraphs: Sequence[Paragraph], body_size: float) -> Paragraph | None:

@@ -46,7 +46,7 @@ def page_of(words: list[Word], number: int, width: float, height: float) -> Page
     stamps = clean("".join(" " * (not w.glued) + w.text for w in words if w.style.turn != turn))
     mirrored = _is_from_right("".join(word.text for word in words), 0.5)
     spans = [_span(run, mirrored) for run in _runs([w for w in words if w.style.turn == turn])]
-    recognised = sum(word.style.unseen for word in words) > len(words) / 2
+    recognised = sum(word.style.invisible for word in words) > len(words) / 2
     return Page(
         number, width if turn % 2 else height, [s for s in spans if s.text], stamps, recognised
     )
@@ -98,10 +98,8 @@ def _from_left(glyphs: list[Word]) -> list[Word]:
 
 
 def _span(run: list[Word], mirrored: bool) -> Span:
-    sizes: dict[float, float] = {}
-    for word in run:
-        sizes[word.style.size] = sizes.get(word.style.size, 0) + len(word.text) * word.style.size**2
-    size = max(sizes, key=sizes.__getitem__)
+    sizes = {word.style.size for word in run}
+    size = max(sizes, key=lambda s: s * s * sum(len(w.text) for w in run if w.style.size == s))
     base = next(word.base for word in run if word.style.size == size)
     parts = [(0, run[0].text)] if run[0].base == base else []
     for last, word in list(zip([run[0], *run], run, strict=False))[len(parts) :]:

@@ -12,6 +12,7 @@ from tools.reading.pdf_pages import Page, Span, shared_face
 from tools.records.source import BlockKind
 from utils.words import CJK
 
+_Steps = dict[float, float]  # By font size, the distance between a paragraph's lines.
 CAPTION = re.compile(r"(?:fig(?:ure|\.)|table|tab\.|図|表|图)\s*[A-Z]?[\dIVX]+\b", re.IGNORECASE)
 SENTENCE_END = re.compile(
     r"[.!?:؟。！？：][\"'”’)\]」）]*(?:\s?\[?\d{1,3}(?:[,–-]\d{1,3})*\]?|[⁰¹²³⁴-⁹][⁰¹²³⁴-⁹,–⁻]*)?$"
@@ -76,8 +77,8 @@ class Joiner:
         return not all(len(half) > 2 and self._words[half] for half in (start, end))
 
 
-def paragraphs_of(pages: list[Page], body_size: float) -> tuple[list[Paragraph], Joiner]:
-    """The paragraphs of each column. One that runs on into the next column is still two."""
+def paragraphs_of(pages: list[Page], body: float) -> tuple[list[Paragraph], Joiner]:
+    """The paragraphs of each column, where `body` is the size of the running text."""
     columns = [(page, column) for page in pages for column in columns_of(page.spans)]
     lines = [line for _, column in columns for line in column]
     joiner, steps, found = Joiner(lines), _steps(lines), []
@@ -86,15 +87,9 @@ def paragraphs_of(pages: list[Page], body_size: float) -> tuple[list[Paragraph],
         edge = sorted(line.right for line in column)[len(column) * 9 // 10]  # A few stick out.
         runs: list[tuple[BlockKind, list[Span]]] = []
         for place, line in enumerate(column):
-            kind, following = _kind(column, place, typewritten), column[place + 1 : place + 2]
-            if (
-                not runs
-                or kind != runs[-1][0]
-                or (
-                    kind == "paragraph"
-                    and _begins(line, runs[-1][1], following, edge, steps, body_size)
-                )
-            ):
+            kind, after = _kind(column, place, typewritten), column[place + 1 : place + 2]
+            same = runs[-1][1] if runs and kind == runs[-1][0] else []
+            if not same or (kind == "paragraph" and _begins(line, same, after, edge, steps, body)):
                 runs.append((kind, []))
             runs[-1][1].append(line)
         for kind, run in runs:
@@ -111,8 +106,7 @@ def paragraphs_of(pages: list[Page], body_size: float) -> tuple[list[Paragraph],
     return found, joiner
 
 
-def _steps(lines: Sequence[Span]) -> dict[float, float]:
-    """By font size, the distance between a paragraph's lines."""
+def _steps(lines: Sequence[Span]) -> _Steps:
     steps: defaultdict[float, Counter[float]] = defaultdict(Counter)
     for above, line in pairwise(lines):
         step = line.base - above.base
@@ -136,16 +130,11 @@ def _kind(column: list[Span], number: int, typewritten: bool) -> BlockKind:
 
 
 def _begins(
-    line: Span,
-    run: list[Span],
-    following: list[Span],
-    edge: float,
-    steps: dict[float, float],
-    body_size: float,
+    line: Span, run: list[Span], after: list[Span], edge: float, steps: _Steps, body: float
 ) -> bool:
     """Whether a line begins a new paragraph after the lines of `run`."""
     above, size = run[-1], line.size
-    usual = max(1.25, steps.get(body_size, 0) / body_size * (size > body_size))
+    usual = max(1.25, steps.get(body, 0) / body * (size > body))
     spaced = line.base - above.base > steps.get(size, size * usual) + 0.3 * size
     if spaced or abs(size - above.size) > 0.09 * size:
         return True
@@ -159,7 +148,7 @@ def _begins(
         return True
     if line.text[0].islower():
         return False
-    if size > 1.3 * body_size and not line.text[0].isdigit():
+    if size > 1.3 * body and not line.text[0].isdigit():
         return False  # A title breaks its lines anywhere.
     if (line.face == "bold") != (above.face == "bold") and (short or ended):
         return True
@@ -170,7 +159,7 @@ def _begins(
         return True
     if len(run) == 1 and _ITEM.match(above.text):
         return False  # The rest of an item is indented.
-    returns = all(below.left < line.left - 0.5 * size for below in following)
+    returns = all(below.left < line.left - 0.5 * size for below in after)
     if ended and shift > 0.7 * size and returns:
         return True
     return ended and len(run) > 1 and shift < -0.7 * size  # After a hanging indent.

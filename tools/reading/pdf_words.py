@@ -3,7 +3,7 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from ctypes import c_double, c_uint, c_ushort, create_string_buffer
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -17,8 +17,10 @@ from tools.reading.pdf_text import RIGHT_TO_LEFT, UNKNOWN, are_glyph_numbers
 
 # PDFium writes a hyphen at the end of a line as \x02, and no line break after it.
 _LINE = re.compile("[^\r\n\x02]*\x02|[^\r\n\x02]+")
-_GLYPH = re.compile("[^ \t\r\n\xa0\u2000-\u200f\u3000]")
+_SPACES = " \t\r\n\xa0\u3000" + "".join(map(chr, range(0x2000, 0x2010)))
+_GLYPH = re.compile(f"[^{_SPACES}]")
 _WORD = re.compile(_GLYPH.pattern + "+")
+_PLAIN = re.compile("[A-Z]?[a-z]+[.,]?")  # Such a word hides no power or Greek letter within it.
 _FACES = {
     "mono": r"mono(?!type)|courier|consol|menlo|nimbusmon|typewriter|(?:cm|sf|tx|t1x)tt|zi4",
     "bold": r"bold|black|heavy|demi|-medi|cmb|sfbx|sfsx|ssbx|[.-]bi?$|lin\w+t[bz]i?$",
@@ -27,14 +29,15 @@ _FACES = {
 
 
 class Style(NamedTuple):
-    """`turn` is in quarters to the left, or -1 at a slant. `unseen` is invisible or white."""
+    """`turn` is in quarters to the left, or -1 at a slant."""
 
     size: float
     face: str
     turn: int
     font: str
     unmapped: bool
-    unseen: bool
+    invisible: bool
+    pale: bool
 
 
 @dataclass(slots=True)
@@ -50,13 +53,23 @@ class Word:
     glued: bool
 
 
-def words_of(page: Any, is_scan: bool) -> list[Word]:
+def share_pictured(page: Any) -> float:
+    """How much of a page lies under pictures. It is slow where each letter is an object."""
+    boxes = [image.get_bounds() for image in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])]
+    return float(sum((r - x) * (t - y) for x, y, r, t in boxes) / math.prod(page.get_size()))
+
+
+def words_of(page: Any) -> list[Word]:
     """In the file's order. What no font explains is UNKNOWN, and what nobody sees is left out."""
     text = page.get_textpage()
     words = list(_words(text.raw, page.get_bbox()))
-    if not is_scan and any(word.style.unseen for word in words):
+    visible = [word for word in words if not word.style.invisible]
+    pictured = share_pictured(page) if len(visible) < len(words) else 0
+    is_scan = pictured > 0.5 and 2 * len(visible) < len(words)  # The invisible text is its OCR.
+    words = words if pictured else visible
+    if not is_scan and any(word.style.pale for word in words):
         picture = page.render(1200 / max(page.get_size()), grayscale=True)
-        words = [w for w in words if not w.style.unseen or _shows(picture, page, text, w)]
+        words = [w for w in words if not w.style.pale or _shows(picture, page, text, w)]
     shown = "".join(word.text for word in words)
     if len(re.findall(r"""[!"#$%&'+;<>?@^`~]""", shown)) > len(shown) / 2 - 1 > 1:
         return [replace(word, text=UNKNOWN * len(word.text)) for word in words]
@@ -77,39 +90,39 @@ def _words(handle: Any, frame: tuple[float, float, float, float]) -> Iterator[Wo
     """Calls into PDFium cost more than all else here, so it is asked by the word."""
     text = _characters(handle)
     left, bottom, right, top = frame
-    x, y, box = c_double(), c_double(), raw.FS_RECTF()
-    styles: dict[bytes, Style] = {}
+    x, y, box, font = c_double(), c_double(), raw.FS_RECTF(), create_string_buffer(128)
+    styles: dict[object, Style] = {}
 
-    def owner(index: int) -> bytes:
-        return bytes(raw.FPDFText_GetTextObject(handle, index))  # The pointer's value.
+    def setting(index: int) -> tuple[float, bytes]:
+        raw.FPDFText_GetCharOrigin(handle, index, x, y)
+        raw.FPDFText_GetFontInfo(handle, index, font, 128, None)
+        return y.value, font.value
 
-    def pieces(start: int, end: int) -> Iterator[Word]:
-        parts = [(first := owner(start), [start, end - 1])]
-        if end - start > 1 and owner(end - 1) != first:  # The font or the height may change.
-            parts = [(key, list(places)) for key, places in groupby(range(start, end), owner)]
-        for key, places in parts:
+    # PDFium's order for Arabic and Hebrew cannot be relied on, so each of their glyphs is placed.
+    lines = ((_GLYPH if RIGHT_TO_LEFT.search(m[0]) else _WORD, m) for m in _LINE.finditer(text))
+    for start, end in (w.span() for unit, m in lines for w in unit.finditer(text, *m.span())):
+        owner = bytes(raw.FPDFText_GetTextObject(handle, start))  # The pointer's value.
+        parts: list[Sequence[int]] = [range(start, end)]
+        if end - start > 1 and bytes(raw.FPDFText_GetTextObject(handle, end - 1)) != owner:
+            plain = _PLAIN.fullmatch(text, start, end) and setting(start) == setting(end - 1)
+            parts = parts if plain else [list(places) for _, places in groupby(parts[0], setting)]
+        for places in parts:
             at, last = places[0], places[-1]
             raw.FPDFText_GetCharOrigin(handle, at, x, y)
             raw.FPDFText_GetLooseCharBox(handle, last, box)
+            key, across, up = owner if at == start else at, x.value, y.value
             style = styles.get(key) or styles.setdefault(key, _style(handle, at, box))
             if style.turn <= 0:
-                place = x.value, box.right, top - y.value
+                place = across, box.right, top - up
             elif style.turn == 1:
-                place = y.value, box.top, x.value - left
+                place = up, box.top, across - left
             elif style.turn == 2:
-                place = -x.value, -box.left, y.value - bottom
+                place = -across, -box.left, up - bottom
             else:
-                place = -y.value, -box.bottom, right - x.value
-            glued = at > 0 and bool(_GLYPH.match(text, at - 1))
-            if left - 2 <= x.value <= right and bottom <= y.value <= top:
+                place = -up, -box.bottom, right - across
+            if left - 2 <= across <= right and bottom <= up <= top:
+                glued = at > 0 and text[at - 1] not in _SPACES
                 yield Word(text[at : last + 1], *place, style, at, glued)
-
-    for line in _LINE.finditer(text):
-        # PDFium's order for Arabic and Hebrew cannot be relied on, so each glyph is placed.
-        for word in (_GLYPH if RIGHT_TO_LEFT.search(line[0]) else _WORD).finditer(
-            text, *line.span()
-        ):
-            yield from pieces(*word.span())
 
 
 def _characters(handle: Any) -> str:
@@ -132,14 +145,15 @@ def _style(handle: Any, index: int, box: Any) -> Style:
     raw.FPDFText_GetFontInfo(handle, index, name, len(name), None)
     raw.FPDFText_GetFillColor(handle, index, *colour)
     mode = raw.FPDFTextObj_GetTextRenderMode(raw.FPDFText_GetTextObject(handle, index))
-    unseen = mode in (3, 7) or colour[3].value < 10 or min(c.value for c in colour[:3]) > 245
+    invisible = mode in (3, 7) or colour[3].value < 10
+    pale = invisible or min(tone.value for tone in colour[:3]) > 245
     size = abs(raw.FPDFText_GetFontSize(handle, index)) * math.hypot(matrix.c, matrix.d)
     size = size if size >= 2 else max(box.top - box.bottom, 1)  # Bitmap fonts state no real size.
     quarters = math.atan2(matrix.b, matrix.a) / (math.pi / 2)
     turn = round(quarters) % 4 if abs(quarters - round(quarters)) < 0.1 else -1
     font = name.value.decode("latin-1").rpartition("+")[2]
     unmapped = raw.FPDFText_HasUnicodeMapError(handle, index) == 1
-    return Style(round(size, 1), _face(font), turn, font, unmapped, unseen)
+    return Style(round(size, 1), _face(font), turn, font, unmapped, invisible, pale)
 
 
 def _shows(picture: Any, page: Any, text: Any, word: Word) -> bool:
