@@ -17,7 +17,7 @@ from bench.checker_scores import RememberingModels
 from bench.tables import share, table
 from tools.evidence.checker.check import Checker
 from tools.models.small import SmallModels
-from tools.models.small_graph import side_by_side
+from tools.models.small_runtime import side_by_side
 from utils.config import RagSettings
 
 SETS = ("general", "manuals", "languages", "verbatim", *sets.PUBLIC)

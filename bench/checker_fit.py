@@ -13,7 +13,7 @@ from tools.evidence.checker.clauses import plain, split_clauses
 from tools.evidence.checker.places import Evidence, as_prose
 from tools.evidence.checker.weights import Measures, Scale, measures
 from tools.models.small import READERS, Reader, SmallModels
-from tools.models.small_graph import side_by_side
+from tools.models.small_runtime import side_by_side
 
 Array = NDArray[np.float64]
 

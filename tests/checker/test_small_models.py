@@ -4,9 +4,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from huggingface_hub.constants import HF_HUB_CACHE
+from huggingface_hub.constants import HF_ASSETS_CACHE, HF_HUB_CACHE
 
-from tools.models.small import READERS, SmallModels
+from tools.models.small import READERS, RERANKER, SmallModels
+from tools.models.small_loading import local_file
 from tools.models.small_networks import Embedder
 from tools.models.small_pieces import estimate_pieces
 from utils.config import RagSettings
@@ -70,6 +71,33 @@ def test_the_quick_runtime_agrees_with_sentence_transformers(models):
     assert min((models.embed(texts) * usual).sum(1)) > 0.98
 
 
+def test_the_exported_reranker_agrees_with_sentence_transformers(models):
+    from sentence_transformers import CrossEncoder
+
+    texts = ["A kitten naps.", "VACUUM reclaims the storage that dead tuples occupy. " * 80]
+    query = "What does VACUUM do?"
+    usual = CrossEncoder(RERANKER, device="cpu").predict([(query, text) for text in texts])
+    assert models.relevance(query, texts) == pytest.approx(usual, abs=0.3)
+
+
+def test_a_damaged_export_is_made_anew_and_a_failure_has_its_cause(models, tmp_path, monkeypatch):
+    models.relevance("downloaded", ["text"])
+    revision = local_file(RERANKER, "model.safetensors").parent.name
+    (folder := tmp_path / "footnote" / RERANKER.replace("/", "--") / revision).mkdir(parents=True)
+    (folder / "int8-1").mkdir()
+    (folder / "int8-1" / "model.onnx").write_text("junk")
+    (tmp_path / "torch.py").write_text("raise ImportError('no torch')")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    monkeypatch.setenv("HF_ASSETS_CACHE", str(tmp_path))
+    code = (
+        "from tools.models.small import SmallModels\n"
+        "print((small := SmallModels('all-MiniLM-L6-v2')).relevance('a', ['b']), small.problems())"
+    )
+    said = subprocess.check_output([sys.executable, "-c", code], cwd=Path(__file__).parents[2])
+    assert said.startswith(b"None") and b"its conversion failed: ImportError: no torch" in said
+    assert not (folder / "int8-1").exists()
+
+
 def test_the_quick_runtime_agrees_with_transformers(models):
     """The premise is long enough for the distances that are counted logarithmically."""
     from transformers import pipeline
@@ -89,7 +117,7 @@ def test_the_runtime_keeps_no_telemetry(models, tmp_path):
         "from tools.models.small import SmallModels\n"
         "assert SmallModels('all-MiniLM-L6-v2').embed(['text']) is not None"
     )
-    hub = {"HF_HUB_CACHE": HF_HUB_CACHE, "HF_HUB_OFFLINE": "1"}
+    hub = {"HF_HUB_CACHE": HF_HUB_CACHE, "HF_ASSETS_CACHE": HF_ASSETS_CACHE, "HF_HUB_OFFLINE": "1"}
     (user := tmp_path / "user").mkdir()
     env = {"HOME": str(user), "ORT_DISABLE_TELEMETRY": "0", **hub}
     subprocess.run([sys.executable, "-c", code], env=env, cwd=Path(__file__).parents[2], check=True)

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from tools.drafts.references import Cited
 from tools.drafts.sentences import Sentence, draft_sentences
 from tools.evidence.checker.check import Checker
-from tools.models.small_graph import side_by_side
+from tools.models.small_runtime import side_by_side
 from tools.parts import Parts
 from tools.reading.omissions import omissions
 from tools.reading.passages import cut

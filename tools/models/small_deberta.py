@@ -1,6 +1,7 @@
 """Run a DeBERTa-v3 entailment model in 8-bit integers on ONNX Runtime.
 
-On a CPU that is several times as fast as torch, in a quarter of the memory.
+The graph is our own. The libraries' quantisers are either much slower, or give all pieces of a
+text one scale, which ruins this model's answers. docs/checking.md has the figures.
 """
 
 import json

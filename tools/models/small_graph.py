@@ -1,14 +1,10 @@
-"""Build a graph for ONNX Runtime from a model's ordinary weights, so that it needs no export."""
+"""Build DeBERTa's graph for ONNX Runtime from its ordinary weights."""
 
-import os
-from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from collections.abc import Callable, Mapping
+from typing import Any
 
-Given = TypeVar("Given")
-Result = TypeVar("Result")
+from tools.models.small_runtime import session
 
-_MOST_THREADS = 8
 _FUSED = "com.microsoft"
 
 
@@ -17,7 +13,6 @@ class Graph:
 
     def __init__(self, weights: Callable[[str], Any], config: Mapping[str, Any]) -> None:
         self._weights, self._config = weights, config
-        self._has_outliers = config["model_type"] != "bert"
         self._nodes: list[Any] = []
         self._constants: list[Any] = []
 
@@ -49,25 +44,20 @@ class Graph:
         # Seven bits, since AVX2 adds pairs of products in 16 and would overflow on eight.
         scales = np.maximum(np.abs(weight).max(1), 1e-8) / 64
         whole = np.ascontiguousarray(np.round(weight.T / scales).astype(np.int8))
-        if not self._has_outliers:
-            return self.fused("DynamicQuantizeMatMul", state, whole, scales, "", bias)
         # One huge piece would flatten all others under the one scale that the operator uses.
         size = self.plain("ReduceMax", self.plain("Abs", state), axes=[-1])
         product = self.fused("DynamicQuantizeMatMul", self.plain("Div", state, size), whole, scales)
         return self.plain("Add", self.plain("Mul", product, size), bias)
 
     def after_attention(self, state: str, attended: str, layer: str) -> str:
-        """The rest of an encoder's layer, which BERT and DeBERTa share."""
+        """The rest of an encoder's layer."""
         state = self._added(state, attended, f"{layer}.attention.output")
         widened = self.fused("Gelu", self.linear(state, f"{layer}.intermediate.dense"))
         return self._added(state, widened, f"{layer}.output")
 
     def session(self, inputs: Mapping[str, str], output: str) -> Any:
         """The graph, ready to run. `inputs` have the names of their numpy types."""
-        # By default the runtime reports to its maker, from the moment that it is imported.
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         import numpy as np
-        import onnxruntime
         from onnx import helper
 
         *given, result = (
@@ -77,24 +67,8 @@ class Graph:
         graph = helper.make_graph(self._nodes, "encoder", given, [result], self._constants)
         opsets = [helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)]
         model = helper.make_model(graph, opset_imports=opsets, ir_version=8)
-        options = onnxruntime.SessionOptions()
-        options.log_severity_level = 3
-        options.intra_op_num_threads = 1  # One input is too small to share among cores.
-        options.enable_cpu_mem_arena = False  # It would keep the largest input's memory for good.
-        return onnxruntime.InferenceSession(
-            model.SerializeToString(), options, ["CPUExecutionProvider"]
-        )
+        return session(model.SerializeToString())
 
     def _added(self, state: str, change: str, name: str) -> str:
         inputs = (self.linear(change, f"{name}.dense"), state, *self.pair(f"{name}.LayerNorm"))
         return self.fused("SkipLayerNormalization", *inputs, epsilon=self._config["layer_norm_eps"])
-
-
-def side_by_side(work: Callable[[Given], Result], inputs: Sequence[Given]) -> list[Result]:
-    """The result for each input, worked out on all cores.
-
-    Run alone, an input needs no padding and has the 8-bit range to itself, so its result depends
-    on no other.
-    """
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
-        return list(pool.map(work, inputs))

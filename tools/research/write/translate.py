@@ -11,7 +11,7 @@ from dataclasses import replace
 from tools.evidence.checker.anchors import figures_in
 from tools.evidence.checker.check import Checker
 from tools.models.messages import Message
-from tools.models.small_graph import side_by_side
+from tools.models.small_runtime import side_by_side
 from tools.records import report as tree
 from tools.records.claim import Claim
 from tools.records.source import Origin

@@ -8,7 +8,7 @@ from tools.evidence.checker.anchors import anchors
 from tools.evidence.checker.check import Check, Checker, Support
 from tools.evidence.checker.tokens import tokens
 from tools.evidence.checker.weights import FIRM
-from tools.models.small_graph import side_by_side
+from tools.models.small_runtime import side_by_side
 from tools.records.claim import Citation, Claim
 from tools.records.log import Removal
 from tools.records.report import Text

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from tools.models.messages import Message
-from tools.models.small_graph import side_by_side
+from tools.models.small_runtime import side_by_side
 from tools.records import report as tree
 from tools.records.brief import Brief, Theme
 from tools.records.claim import Citation, Claim
