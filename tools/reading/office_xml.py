@@ -128,5 +128,5 @@ def _settings(element: Element, path: str = "{*}rPr/*") -> Look:
 
 
 def _is_out(look: Look) -> bool:
-    marks = ("vanish", "strike", "dstrike", "text-line-through-style")
+    marks = ("vanish", "strike", "dstrike", "text-line-through-style", "text-line-through-type")
     return look.get("display") == "none" or any(look.get(name, "0") not in _OFF for name in marks)

@@ -21,7 +21,9 @@ def parse_open_sheets(body: bytes, info: SourceInfo) -> Document:
     parts = unpack(body)
     if b"encryption-data" in parts.get("META-INF/manifest.xml", b""):
         raise LastingReadError(ENCRYPTED)
-    refuse_beyond_limit(0, parts["content.xml"].count(b"</table:table-cell>"))
+    refuse_beyond_limit(
+        *map(parts["content.xml"].count, (b"</table:table-row>", b"</table:table-cell>"))
+    )
     root = tree(edited(parts)["content.xml"])
     hidden = root.xpath("//*[*/@*[local-name()='display']='false']/@*[local-name()='name']")
     for gap in root.iter("{*}s", "{*}tab", "{*}line-break"):

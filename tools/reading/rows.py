@@ -40,21 +40,24 @@ def sheet_blocks(name: str, sheet: dict[int, Row]) -> Iterator[Block]:
     caption, title, section, start = "", "", "", 0
     for i, (number, row) in enumerate(zip(numbers, rows, strict=True)):
         place = f"{name}, " * bool(name) + f"row {number}"
-        is_apart = not header or bool(caption) or number > numbers[i - 1] + 1
+        is_first = not header and (i == 0 or len(rows[i - 1]) < len(row))
+        is_apart = is_first or bool(caption) or number > numbers[i - 1] + 1
         if i < start:
             continue
         if len(texts := set(row.values())) == 1 and not has_figure[i]:
             yield Block(text := texts.pop(), headings=(name,) * bool(name), place=place)
             caption = caption or shorten(text, 100) * bool(is_apart or section or i == start)
             continue
-        # Further down, a header follows a gap, and has figures above and below it.
-        is_among_figures = any(has_figure[start : start + 4]) and any(has_figure[i : i + 4])
-        may_head = not header or (
-            is_apart and is_among_figures and not any(map(_NONE.fullmatch, texts))
-        )
-        if may_head and (depth := _header_rows(rows[i : i + 4], has_figure[i : i + 4])):
-            header, start = _names(rows[i : i + depth]), i + depth
-            caption, title, section = "", caption, ""
+        depth = _header_rows(rows[i : i + 4], has_figure[i : i + 4]) if is_apart else 0
+        names = _names(rows[i : i + depth]) if depth else {}
+        if names and header:  # Further down, a header stands between figures, after an empty row.
+            has_gap = number - numbers[above := max(i - 3, start - 1)] > i - above
+            is_between = any(has_figure[start : start + 4]) and _fits(
+                names, rows[i + depth : i + 4]
+            )
+            names = names if has_gap and is_between else {}
+        if names:
+            header, start, caption, title, section = names, i + depth, "", caption, ""
             continue
         caption, section = "", caption or section
         cells = (f"{header[c]}: {text}" if c in header else text for c, text in row.items())
@@ -72,6 +75,12 @@ def _header_rows(rows: Sequence[Row], has_figure: Sequence[bool]) -> int:
         return 0  # Such as "Exported", "3 March" above the table.
     first = min(rows[-1])
     return depth + (wordy > depth and rows[depth].get(first) in (None, rows[0].get(first)))
+
+
+def _fits(names: Row, rows: Sequence[Row]) -> bool:
+    """Whether each column of figures has a name, and not a gap or "n/a" as a row of data might."""
+    columns = {c for row in rows for c, text in row.items() if _FIGURE.fullmatch(text)}
+    return bool(columns) and not any(_NONE.fullmatch(names.get(c, "")) for c in columns)
 
 
 def _names(rows: Sequence[Row]) -> Row:
