@@ -31,7 +31,10 @@ from utils.text import shorten
 MOST_PAGES = 2000
 _SCANNED = "It is scanned, or a picture."
 _UNMAPPED = "Its fonts do not say which letters they show."
-_DOUBTFUL = "OCR reads only clear print in Latin, Greek, Chinese or Japanese script."
+_DOUBTFUL = (
+    "OCR reads only clear print in Latin, Greek, Chinese or Japanese script. "
+    "Get a better copy, or add its text with another OCR program."
+)
 
 
 def parse_pdf(body: bytes, info: SourceInfo) -> Document:
