@@ -216,6 +216,13 @@ def test_a_unit_or_a_base_is_part_of_its_number(checker, given, claimed):
     assert checker.check(f"The sample measured {claimed} in all.", evidence).is_final
 
 
+def test_a_power_backs_the_same_power_in_other_words(checker):
+    text = "Each cable of the bridge was tested for 10\u20006 load cycles before it was hung."
+    evidence = [Passage("https://a.example", "", text)]
+    check = checker.check("The cables of the bridge were tested for 10⁶ load cycles.", evidence)
+    assert check.verdict == "supported"
+
+
 def test_a_claim_that_reverses_its_source_in_other_words_is_contradicted(checker):
     evidence = [Passage("https://a.example", "", "The new drug shortened migraine attacks.")]
     check = checker.check("The new drug prolonged migraine attacks.", evidence)

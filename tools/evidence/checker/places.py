@@ -14,9 +14,12 @@ from tools.evidence.checker.clauses import Clause, points_back
 from tools.evidence.checker.tokens import Token, keys, tokens
 from tools.records.source import Passage
 from utils.sentences import sentence_spans
+from utils.text import one_line
+from utils.words import plain_forms
 
 Similarity = Callable[[str, Sequence[str]], list[float] | None]
 
+_POWER = re.compile(r"(?<=\d)[⁰¹²³⁴-⁻]+")
 _CANDIDATES = 20
 _CANDIDATES_ACROSS = 400  # Across languages, shared words are no guide.
 _LONGEST_PREMISE = 800  # characters
@@ -192,8 +195,12 @@ def share(found: Set[str], weights: dict[str, float]) -> float:
 
 
 def as_prose(text: str) -> str:
-    """The model's tokenizer drops line breaks and tabs, so punctuation has to stand in."""
-    lines = [line.strip().replace("\t", " | ") for line in text.splitlines() if line.strip()]
+    """The model's tokenizer drops line breaks and tabs, so punctuation has to stand in.
+
+    It would also read 10⁶ as 106.
+    """
+    lines = [one_line(line.strip().replace("\t", " | ")) for line in text.splitlines()]
+    lines = [_POWER.sub(lambda m: "^" + plain_forms(m[0]), line) for line in lines if line]
     return " ".join(line if re.search(r"[.:;,!?。]\W?$", line) else f"{line}." for line in lines)
 
 
