@@ -39,6 +39,7 @@ def math(source):
         ("<span style='text-decoration: line-through'>4</span>6", "6"),
         ("<span class=old>4</span><span class='a line-through'>5</span>6", "6"),
         ("<span class=hover:line-through>6</span>", "6"),
+        ("H<sub>&#x1g</sub>", "Hg"),
         ("10<span class=up>6</span>", "10⁶"),
         ("10<sup>2</sup>5 10<sup>3</sup>m", "10² 5 10³ m"),
         ("2<sup>1.5</sup>, 2<sup>n</sup>, 2<sup>k+1</sup>", "2^1.5, 2ⁿ, 2^(k+1)"),

@@ -24,7 +24,10 @@ _SKIPPED = re.compile(
     r"</(?i:body|html)\s*>|(</?)m(?:ml)?:|[\ufffe\uffff]"
     r'|(<template id="B:\w+"></template>)(?s:(?!<template).){0,9999}?<!--/\$-->'
 )
-_CONTROL = re.compile(r"(?i)&#(?:0*(?:[12]?\d|3[01]|6553[45])(?!\d)|x0*(?:1?[\da-f]|fff[ef])\b);?")
+# References to characters that lxml reads, but refuses to write.
+_CONTROL = re.compile(
+    r"(?i)&#(?:0*(?:[12]?\d|3[01]|6553[45])(?!\d)|x0*(?:1?[\da-f]|fff[ef])(?![\da-f]));?"
+)
 _FURNITURE_ROLE = re.compile(r"navigation|banner|contentinfo|search|\w*dialog|menu(bar)?|doc-toc")
 _FURNITURE_NAME = re.compile(
     r"(?:.*[-_])?(?:toc|breadcrumbs?|navbar|navbox|navheader|navfooter|footer|pagination)"
