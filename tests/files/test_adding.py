@@ -105,7 +105,16 @@ def test_each_file_that_cannot_be_read_is_named_with_its_cause(start, folder, wr
 
 def test_what_is_not_the_users_text_is_passed_over(start, folder, write, monkeypatch):
     monkeypatch.setenv("FOOTNOTE_HOME", str(folder))
-    for name in (".git/a.txt", "._a.txt", "~$a.docx", "research_logs/r.md", "../beside.txt"):
+    for name in (
+        ".git/a.txt",
+        "._a.txt",
+        "~$a.docx",
+        "research_logs/r.md",
+        "../beside.txt",
+        "config.json",
+        "conversations/c.json",
+        "node_modules/a.js",
+    ):
         write(name, "The lamp.")
     write("sub/a.txt", "The lamp.")
     os.mkfifo(folder / "pipe.txt")

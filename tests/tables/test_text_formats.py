@@ -1,14 +1,20 @@
 """JSON, notebooks, mail, subtitles and source code."""
 
 import json
+from contextlib import closing
 from email.message import EmailMessage
 
 import pytest
 
+from tests.fakes.server import Reply
 from tests.reading.samples import simple_pdf
 from tests.tables.sheets import HERE, lines, read
+from tools.reading.limits import Limits
 from tools.reading.omissions import omissions
 from tools.reading.parse import parse
+from tools.reading.reader import Reader
+from utils.config import Config
+from utils.control import Control
 from utils.errors import ReadError
 
 
@@ -115,3 +121,11 @@ def test_downloads_are_told_by_content_then_name_or_type(address, declared, body
     document = parse(body, declared, f"https://example.org/{address}")
     assert text in document.text
     assert "<" not in document.text
+
+
+def test_a_download_that_is_cut_off_loses_its_last_row_whole(serve):
+    site = serve({"/a.csv": Reply("site,n\nA,375\nB,412\n", 200, {"Content-Type": "text/csv"})})
+    config = Config(search={"allow_private_hosts": True})
+    with closing(Reader(config, Limits(page_bytes=17))) as reader:
+        document = reader.read(f"{site.url}/a.csv", Control())
+    assert (document.text, document.truncated) == ("site: A\tn: 375", True)

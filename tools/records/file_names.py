@@ -1,6 +1,7 @@
 """What the user's files are called wherever their paths may not stand."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 from unicodedata import normalize
 from urllib.parse import unquote
@@ -22,10 +23,13 @@ def file_name(url: str) -> str:
 def names_of(urls: Iterable[str]) -> dict[str, str]:
     """A name for each file among these addresses. A second "notes.md" is "notes.md (2)"."""
     names: dict[str, str] = {}
+    taken: set[str] = set()
+    numbers: defaultdict[str, Iterator[int]] = defaultdict(lambda: count(1))
     for url in filter(is_file_url, dict.fromkeys(urls)):
-        name, taken = file_name(url), set(names.values())
-        choices = (f"{name} ({n})" if n > 1 else name for n in count(1))
+        name = file_name(url)
+        choices = (f"{name} ({n})" if n > 1 else name for n in numbers[name])
         names[url] = next(choice for choice in choices if choice not in taken)
+        taken.add(names[url])
     return names
 
 

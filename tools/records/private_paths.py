@@ -14,7 +14,7 @@ from urllib.parse import quote, unquote
 
 from pydantic import BaseModel
 
-from tools.records.file_names import by_name, file_name, names_of
+from tools.records.file_names import by_name, file_name, is_file_url, names_of
 from tools.records.log import ResearchLog
 from tools.records.markdown import Markdown
 from utils.text import one_line
@@ -48,6 +48,7 @@ class PrivatePaths:
 
         A typed path that `public` text has too is no secret.
         """
+        self._done: dict[str, str] = {}
         self._names = names_of(urls)
         files = {_path_of(url): name for url, name in self._names.items()}
         folders = {file.rpartition("/")[0] for file in files} - {""}
@@ -64,7 +65,7 @@ class PrivatePaths:
         cut = (keywords(path, n) for path in said for n in range(1, 13))
         self._paths |= {words for words in cut if re.match(r"\S+/|[A-Z] Users ", words)}
         self._pattern = re.compile(
-            rf"{_EDGE}(?:(?P<file>{_any(self._names)})(?![\w/])"
+            rf"{_EDGE}(?:(?=file:|/)(?P<file>{_any(self._names)})(?![\w/])"
             rf"|(?:{_START})?(?:{_any(self._paths)})(?:{_SLASH}{_REST}|(?![A-Za-z0-9_-]))"
             rf"|(?P<cut>[\w~./]{_LETTER}{{3,200}})…)",
             re.IGNORECASE,
@@ -77,7 +78,11 @@ class PrivatePaths:
     def _hidden(self, value: Any) -> Any:
         match value:
             case str():
-                return self._whole.get(value) or self._pattern.sub(self._instead, value)
+                if value not in self._done:
+                    self._done[value] = self._whole.get(value) or self._pattern.sub(
+                        self._instead, value
+                    )
+                return self._done[value]
             case BaseModel():
                 changed = {name: new for name, old in value if (new := self._hidden(old)) != old}
                 return value.model_copy(update=changed)
@@ -114,7 +119,9 @@ def without_paths(log: ResearchLog) -> ResearchLog:
             for query in record.questions
             if query.kind == "user"
         ),
-        *(f"{failure.target}\n{failure.reason}" for failure in log.failures),
+        # There may be thousands of files, and their addresses are among the urls.
+        *(failure.target for failure in log.failures if not is_file_url(failure.target)),
+        *dict.fromkeys(failure.reason for failure in log.failures),
         *(str(settings.get(name)) for name in ("model", "planning_model")),
         log.stop_reason,
     ]

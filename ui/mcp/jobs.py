@@ -9,7 +9,9 @@ from tools.records.events import Event, EventStream, Notice, Recalled, RunEnded,
 from ui.mcp.results import Result
 from ui.progress import Progress
 from utils.control import Control
-from utils.text import one_line
+from utils.text import counted, one_line
+
+_MOST_NOTES = 50
 
 Job = Callable[[Control], Result]
 
@@ -73,5 +75,7 @@ class Jobs:
 
         with self._events.listening(listen):
             result = job(control)
+        if more := len(notes[_MOST_NOTES:]):  # A folder may hold thousands of unread files.
+            notes[_MOST_NOTES:] = [f"And {counted(more, 'more problem')}."]
         result.notes = list(dict.fromkeys(map(one_line, [*result.notes, *notes])))
         return result
