@@ -22,12 +22,13 @@ BRIEF = (
     """You plan research on the user's request. Reply in JSON with:
 "question": what they want to know, as one plain English question, without wishes about the report.
 "kind": one of
- fact: a single name, date, number or place answers it fully
  explanation: why or how something happens or happened, what caused it, or what it causes
  survey: an overview, or a list of kinds, ways or developments
  comparison: two or more named things are set against each other
  contested: a question to be answered by yes or no, on which evidence or opinion may divide
  how-to: the steps to do something
+ fact: a quiz question, whose whole answer is one name, date or number. If a good answer would \
+take a paragraph, it is another kind
 "sides", "criteria": for a comparison, the things compared and what they are compared on. Else [].
 "timely": true if the answer changes from year to year.
 "field": one of the fields listed below.
