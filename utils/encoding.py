@@ -14,7 +14,11 @@ def as_text(raw: bytes, charset: str = "") -> str:
 
     whole = f'<meta charset="{charset}">'.encode() + raw if charset else raw
     era, size = EncodingEra.MODERN_WEB, len(whole) + 1
-    found = detect(whole, encoding_era=era, max_bytes=size, prefer_superset=True)
+    # A list of prices gives chardet too little to go by, and these would make £5 into Ł5.
+    unfit = ["cp1250", "iso8859-2"] if re.search(rb"\xa3\d", raw) else None
+    found = detect(
+        whole, encoding_era=era, max_bytes=size, prefer_superset=True, exclude_encodings=unfit
+    )
     text = raw.decode(found["encoding"] or "utf-8-sig", errors="replace")
     if len(_CONTROL.findall(text, 0, 4096)) > max(4, len(text[:4096]) / 20):
         raise ValueError("it holds binary data, not text")

@@ -55,3 +55,15 @@ def test_think_tags_are_found_wherever_the_stream_is_cut(text, data):
 
 def test_json_that_python_cannot_hold_is_passed_over():
     assert list(json_values("[" + "9" * 5000 + '] {"a": 1}')) == [{"a": 1}]
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("item,price\nTea,£3.50\nCoffee,£4.10\nCake,£2.95\n", "cp1252"),
+        ("Café prices rose by £5.", "cp1252"),
+        ("miasto;liczba\nŁódź;5\nWrocław;7\n", "cp1250"),
+    ],
+)
+def test_a_pound_sign_stays_one(text, encoding):
+    assert as_text(text.encode(encoding)) == text
