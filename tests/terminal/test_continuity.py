@@ -42,6 +42,7 @@ def test_ctrl_c_offers_a_direction_and_writing_now(terminal, web, slow_page, hom
     assert web.queries == []
     chat.send("\r")
     chat.wait_until(slow_page.is_set)
+    chat.wait_for("3 sources")  # Or there would be nothing to write from.
     chat.send(CTRL_C)
     chat.wait_for("Enter to go on:")
     chat.send("d the budget\r")
@@ -72,6 +73,7 @@ runpy.run_path({MAIN!r}, run_name="__main__")
     chat.wait_for_prompt()
     chat.send(f"/research {TOPIC}\r")
     chat.wait_until(slow_page.is_set)
+    chat.wait_for("3 sources")  # Or there would be nothing to write from.
     chat.send(CTRL_C)
     chat.wait_for("Enter to go on:")
     chat.send("\r")

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from html import unescape
 from typing import Any, TypeAlias
 
 from lxml import etree, html
@@ -26,7 +25,7 @@ _SKIPPED = re.compile(
 )
 # References to characters that lxml reads, but refuses to write.
 _CONTROL = re.compile(
-    r"(?i)&#(?:0*(?:[12]?\d|3[01]|6553[45])(?!\d)|x0*(?:1?[\da-f]|fff[ef])(?![\da-f]));?"
+    r"(?i)&#(?:0*([12]?\d|3[01]|6553[45])(?!\d)|x0*(1?[\da-f]|fff[ef])(?![\da-f]));?"
 )
 _FURNITURE_ROLE = re.compile(r"navigation|banner|contentinfo|search|\w*dialog|menu(bar)?|doc-toc")
 _FURNITURE_NAME = re.compile(
@@ -43,7 +42,8 @@ def load(text: str) -> tuple[Element, bool]:
     parser = html.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
     )
-    text = _CONTROL.sub(lambda found: unescape(found[0]), text).replace("\f", " ")
+    text = _CONTROL.sub(lambda n: chr(int(n[1]) if n[1] else int(n[2], 16)), text)
+    text = text.replace("\f", " ")
     source = _SKIPPED.sub(r"\1\2", printable(text))
     try:
         root = html.document_fromstring(source.encode(), parser=parser)
