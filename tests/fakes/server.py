@@ -38,7 +38,7 @@ class Server:
     def __init__(self, routes=None, host="127.0.0.1"):
         self.routes = dict(routes or {})
         self.requests = []
-        self._http = ThreadingHTTPServer((host, 0), _Handler)
+        self._http = _at_a_new_address(host)
         self._http.owner = self
         self.url = f"http://{host}:{self._http.server_port}"
         threading.Thread(target=self._http.serve_forever, args=(0.01,), daemon=True).start()
@@ -49,6 +49,17 @@ class Server:
     def close(self):
         self._http.shutdown()
         self._http.server_close()
+
+
+_addresses = set()
+
+
+def _at_a_new_address(host):
+    """Readers outlive a test, and would take a port's new server for the one that they cached."""
+    while (http := ThreadingHTTPServer((host, 0), _Handler)).server_address in _addresses:
+        http.server_close()
+    _addresses.add(http.server_address)
+    return http
 
 
 class _Handler(BaseHTTPRequestHandler):
