@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 from urllib.parse import unquote_plus
 
@@ -270,7 +271,7 @@ class ToolExecutor:
     def _typed(self) -> str:
         return "\n".join(own_words(self._said))
 
-    @property
+    @cached_property
     def _scope(self) -> Scope:
         """What this message allows. The model may take a detail from any earlier one."""
         scope = parse_arguments(Filters, self._message.options).scope
