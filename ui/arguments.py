@@ -23,9 +23,11 @@ SHARED = {
     "json": False,
     "quiet": False,
     "docs": (),
+    "libraries": (),
     "no_web": False,
     "carry_on": False,
 }
+_WITH_FILES = ("chat", "research", "table", "check", "serve", "mcp")
 
 
 class _Parser(ArgumentParser):
@@ -98,6 +100,29 @@ def build_parser() -> ArgumentParser:
     _add_model(research)
     _add_json(research)
 
+    table = command("table", "fill a table of evidence, cell by cell")
+    table.add_argument("id", nargs="?", default="", metavar="ID", help="a saved table to add to")
+    for flag, name, metavar, about in (
+        ("--row", "rows", "NAME", "an option, product, paper or address (each of your files)"),
+        ("--column", "columns", "QUESTION", 'such as "sample size"'),
+    ):
+        table.add_argument(
+            flag, dest=name, action="extend", nargs="+", default=[], metavar=metavar, help=about
+        )
+    table.add_argument("--about", metavar="SUBJECT", help="what the rows are, or are for")
+    _add_send_private(table)
+    _add_files(table)
+    _add_model(table)
+    _add_json(table)
+
+    library = command("library", "keep named libraries of your own files")
+    library.add_argument("action", nargs="?", default="list", choices=("list", "add", "remove"))
+    library.add_argument("name", nargs="?", metavar="NAME", help="of the library")
+    library.add_argument(
+        "path", nargs="?", type=Path, metavar="PATH", help="a folder, or BibTeX, RIS or CSL-JSON"
+    )
+    library.add_argument("--json", action="store_true", help="print the list as JSON")
+
     history = command("history", "list the saved runs, or search them")
     history.add_argument("words", nargs="*", metavar="WORD", help="in the topic or the report")
     history.add_argument("--json", action="store_true", help="print the list as JSON")
@@ -139,7 +164,7 @@ def build_parser() -> ArgumentParser:
     export = command("export", "write a saved run in another format")
     export.add_argument("id", metavar="ID", help=_ID)
     export.add_argument(
-        "--format", metavar="F", help="md json html pdf docx pptx xlsx bib ris png svg (FILE's)"
+        "--format", metavar="F", help="md json html pdf docx pptx xlsx csv bib ris png svg (FILE's)"
     )
     export.add_argument(
         "--output", metavar="FILE", help="a file or a folder (here, named by the id)"
@@ -152,8 +177,13 @@ def build_parser() -> ArgumentParser:
     )
     export.add_argument("--force", action="store_true", help="replace the file if it exists")
 
-    check = command("check", "check a Markdown draft against the sources it cites")
-    check.add_argument("file", type=Path, metavar="FILE", help="the draft")
+    check = command("check", "check a draft against the sources it cites")
+    check.add_argument("file", type=Path, metavar="FILE", help="Word, PDF, LaTeX or Markdown")
+    check.add_argument(
+        "--find-sources", action="store_true", help="search for a source for each uncited claim"
+    )
+    check.add_argument("--output", metavar="FILE", help="for a Word draft's copy with comments")
+    _add_files(check)
     check.add_argument("--json", action="store_true", help="print the verdicts as JSON")
     check.add_argument("--strict", action="store_true", help="exit 1 unless all is backed")
 
@@ -176,13 +206,9 @@ def parse(parser: ArgumentParser, argv: Sequence[str] | None) -> Namespace:
     arguments.command = arguments.command or "chat"
     if arguments.model and arguments.no_model:
         parser.error("--model and --no-model cannot be used together")
-    if (arguments.docs or arguments.no_web) and arguments.command not in (
-        "chat",
-        "research",
-        "serve",
-        "mcp",
-    ):
-        parser.error(f"--docs and --no-web do not apply to {arguments.command}")
+    has_files = arguments.docs or arguments.libraries or arguments.no_web
+    if has_files and arguments.command not in _WITH_FILES:
+        parser.error(f"--docs, --library and --no-web do not apply to {arguments.command}")
     if arguments.carry_on and arguments.command not in ("chat", "serve"):
         parser.error(f"--continue does not apply to {arguments.command}")
     return arguments
@@ -229,6 +255,15 @@ def _add_files(parser: ArgumentParser) -> None:
         metavar="PATH",
         default=SUPPRESS,
         help="also search this file or folder; may repeat",
+    )
+    parser.add_argument(
+        "--library",
+        dest="libraries",
+        type=_name,
+        action="append",
+        metavar="NAME",
+        default=SUPPRESS,
+        help="also search this library; may repeat",
     )
     parser.add_argument(
         "--no-web", action="store_true", default=SUPPRESS, help="search only your own files"

@@ -16,6 +16,7 @@ Role = Literal[
     "summary",
     "findings",
     "comparison",
+    "evidence",  # An evidence table: a row for each thing, and a column for each question.
     "analysis",
     "theme",
     "related",

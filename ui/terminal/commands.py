@@ -77,22 +77,6 @@ def _show(context: Context) -> int:
     return 0
 
 
-def _check(context: Context) -> int:
-    from tools.drafts.check import check_draft
-    from ui.terminal.evidence import BACKED, show_check
-
-    path = context.arguments.file.expanduser()
-    checked = context.worker.run(
-        lambda control: check_draft(context.parts, path, control), "Checking the draft"
-    )
-    if context.arguments.json:
-        context.screen.out.write_json(checked.model_dump_json(indent=2))
-    else:
-        show_check(context.screen.out, checked)
-    backed = all(claim.verdict in BACKED for claim in checked.claims)
-    return 1 if context.arguments.strict and not backed else 0
-
-
 def _doctor(context: Context) -> int:
     from ui.terminal.doctor import doctor
 
@@ -106,6 +90,8 @@ def _in(module: str, name: str) -> Callable[[Context], int]:
 COMMANDS: dict[str, Callable[[Context], int]] = {
     "chat": _chat,
     "research": _research,
+    "table": _in("tables", "table_command"),
+    "library": _in("libraries", "library_command"),
     "resume": _resume,
     "revise": _in("revising", "revise_command"),
     "undo": _in("revising", "undo_command"),
@@ -114,6 +100,6 @@ COMMANDS: dict[str, Callable[[Context], int]] = {
     "history": _history,
     "show": _show,
     "export": _in("exporting", "export_command"),
-    "check": _check,
+    "check": _in("checking", "check_command"),
     "doctor": _doctor,
 }
