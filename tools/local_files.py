@@ -20,7 +20,7 @@ from tools.reading.reader import Reader
 from tools.records.events import EventStream, FilesProgress, Notice, Recognising
 from tools.records.log import Failure
 from tools.records.log_store import LogStore
-from tools.records.source import READER, Document, Hit
+from tools.records.source import READER, Document, Hit, SourceInfo
 from utils.config import Config
 from utils.control import Control
 from utils.errors import ReadError, StoreError, UsageError
@@ -139,6 +139,23 @@ class LocalFiles:
             [Failure(stage="read", target=shown(p), reason=why) for p, why in problems.items()],
             sum(len(root.other_kinds) for root in roots),
         )
+
+    def listed(self, control: Control | None = None) -> list[SourceInfo]:
+        """Everything that can be searched and read now, in the order of the addresses."""
+        control = control or Control()
+
+        def listed() -> list[SourceInfo]:
+            self._notice_changes(control)
+            self._notice_new_files(control)
+            return self._store.infos(self._added)
+
+        with self._lock:
+            self._drop_forgotten()
+            return self._with_store(listed) if self._in_use else []
+
+    def recorded(self) -> dict[str, list[str]]:
+        """What a log's settings must hold for a later run to find the same files again."""
+        return {"docs": [str(path) for path in self.roots]}
 
     def search(self, query: str, limit: int, control: Control | None = None) -> list[Hit]:
         """The added files that match best, each with its best stretch as the snippet."""

@@ -215,3 +215,14 @@ def test_earlier_files_outlive_a_store_that_fills_up(files, write):
         files._update(long, Control())
     add(files, long)
     assert titles(files) == ["a.txt", "b.txt"]
+
+
+def test_what_is_searchable_is_listed_and_recorded(files, tmp_path):
+    folder = tmp_path / "listed"
+    folder.mkdir()
+    for name in ("b", "a"):
+        (folder / f"{name}.md").write_text(f"# Paper {name}\n\nHerons nest in colonies.")
+    (folder / "broken.pdf").write_text("%PDF-1.4")
+    files.add([folder], Control())
+    assert [info.title for info in files.listed()] == ["Paper a", "Paper b"]
+    assert files.recorded() == {"docs": [str(folder)]}

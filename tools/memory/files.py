@@ -153,6 +153,12 @@ class FileStore:
             info = SourceInfo.model_validate_json(row[0])
             return Document(info, _BLOCKS.validate_json(row[1]), bool(row[2]))
 
+    def infos(self, urls: Collection[str]) -> list[SourceInfo]:
+        """What these files say of themselves, in the order of their addresses."""
+        select = "SELECT info FROM files WHERE url IN (SELECT value FROM json_each(?)) ORDER BY url"
+        rows = self._database.rows(select, json.dumps(list(urls)))
+        return [SourceInfo.model_validate_json(info) for (info,) in rows if info]
+
     def search(self, query: str, urls: Collection[str], limit: int) -> list[tuple[SourceInfo, str]]:
         """The best matches among `urls`, each with its best stretch."""
         # Terms hold no quotation mark, so nothing in a query can be taken for FTS5's syntax.

@@ -42,7 +42,7 @@ def prepare(parts: Parts, args: ResearchArgs) -> ResearchLog:
     log.settings = {
         **settle(args, parts.config.deep_research).model_dump(mode="json"),
         "web": parts.use_web,
-        "docs": [str(path) for path in parts.files.roots],
+        **parts.files.recorded(),
         **({"profile_chosen_by": "the request"} if named else {}),
     }
     parts.logs.start(log)
