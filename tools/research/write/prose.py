@@ -4,7 +4,7 @@ import html
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
@@ -32,8 +32,8 @@ _LONGEST_LEAD_IN = 20  # words
 class Written:
     """A sentence, the passage numbers that it cites, and whether it is the writer's `own`.
 
-    A table cell is read after its `frame`: the names of its row and column. A `gap` says what
-    the sources do not tell.
+    A table cell is read after its `frame`: the names of its `row` and column. `rows` are the names
+    of all the table's rows. A `gap` says what the sources do not tell.
     """
 
     text: str
@@ -42,6 +42,9 @@ class Written:
     frame: str = ""
     before: str = ""
     gap: bool = False
+    row: str = ""
+    rows: tuple[str, ...] = ()
+    is_subject: bool = False  # The rows are known to be things, even if they have no capitals.
 
 
 class Prose:
@@ -133,14 +136,20 @@ class Prose:
     def _table(self, rows: Sequence[Sequence[SyntaxTreeNode]]) -> tree.Table:
         header, *body = ([self._flat(cell) for cell in row] for row in rows)
         lines, name = [], _Flat([], [])
+        names = tuple(first.text for first, *_ in body if first.text)
         for first, *cells in body:
             name = first if first.text else name  # A blank one goes on with the row above.
             # With its capital, a column's name would be looked for as a name.
             frames = (f"{name.text}, {column.text.lower()}: " for column in header[1:])
             pairs = zip(cells, frames, strict=True)
             said = (self._sentences(cell, frame) for cell, frame in pairs)
+            start = len(self.sentences)
             is_name = len(words_in(name.text)) < _SHORTEST_PROSE  # It is checked with each cell.
             lines.append(((is_name and self.label(name.text)) or self._named(name), *said))
+            self.sentences[start:] = [
+                replace(s, row=name.text, rows=names) if s.frame else s
+                for s in self.sentences[start:]
+            ]
         return tree.Table(header=tuple(self.label(cell.text) for cell in header), rows=tuple(lines))
 
     def _named(self, flat: "_Flat", style: str = "plain") -> tree.Line:

@@ -18,6 +18,7 @@ from tools.research.draft import Part, origin_among
 from tools.research.journal import Recorder
 from tools.research.models import Models
 from tools.research.replies import Judged, Mended
+from tools.research.write.cells import in_its_row
 from tools.research.write.premises import naming, premises_of, records_of
 from tools.research.write.prose import Prose, Written
 from tools.research.write.quoting import quote_in, with_quotation_marks
@@ -146,6 +147,7 @@ class Verifier:
     def _check(self, sentence: Written, given: Sequence[Passage]) -> Check:
         """A cited number is where the check starts: then come the other passages, and the bank."""
         self.control.check()
+        sentence, given = in_its_row(sentence, given, self.bank, self.checker)
         text, cited = sentence.frame + sentence.text, _cited(sentence, given)
         check = self.checker.check(
             text, given, sentence.before, self.question, cited=cited, quickly=sentence.own
@@ -157,11 +159,16 @@ class Verifier:
             used = {support.passage.url for support in check.supports}
             more = self._agreeing(text, [p for p in cited if p.url not in used])
             return replace(check, supports=(*check.supports, *more))
+        if cited and not any(passage.text for passage in cited):
+            return Check("unconfirmed", (), "its passage is about another row", 0.0, True)
         if sentence.own or check.verdict == "contradicted":
             return self._as_own(sentence, check, given)
         best = max((coverage(text, passage.with_context) for passage in given), default=0.0)
         found = map(self.bank.with_record, self.bank.library.search(text, 3, 1))
         others = [passage for passage in found if coverage(text, passage.with_context) > best]
+        if sentence.row:  # A value of a word or two is found in many a source by chance.
+            others = [p for p in others if p.url in {q.url for q in given if q.text}]
+            _, others = in_its_row(replace(sentence, cited=()), others, self.bank, self.checker)
         # The bank may back a sentence, but its doubts would show the writer what it may not see.
         wider = self.checker.check(text, others, sentence.before, self.question)
         return wider if wider.verdict == "supported" else check
@@ -223,6 +230,7 @@ class Verifier:
         self, sentence: Written, doubt: Check, quotes: Sequence[str], given: Sequence[Passage]
     ) -> Check:
         """A quote that code finds clears a doubt, but none on a number, name or negation."""
+        sentence, given = in_its_row(sentence, given, self.bank, self.checker)
         order = list(dict.fromkeys([*_cited(sentence, given), *given]))
         found = [quote_in(quote, order) for quote in quotes if re.search(r"\w", quote)]
         supports = tuple(dict.fromkeys(support for support in found if support))
