@@ -27,6 +27,7 @@ from utils.language import language_code
 from utils.text import one_line, shorten
 
 LONGEST_TOPIC = 2000
+_LONGEST_LABEL = 300  # Of a table's row or column.
 
 Mode = Literal["speed", "balanced", "quality"]
 Length = Literal["brief", "standard", "long"]
@@ -57,6 +58,22 @@ def _names(value: object) -> object:
     return [part for part in parts if part]
 
 
+def _labels(value: object) -> list[str]:
+    """Rows or columns. A model may give its list as one text."""
+    given = value if isinstance(value, list | tuple) else re.split(r"[,;] |\n", str(value))
+    labels: dict[str, str] = {}
+    for label in (one_line(str(each)) for each in given):
+        named = f"“{shorten(label, 40)}”"
+        if not re.search(r"\w", label):
+            raise ValueError(f"has an entry without words: {named}")
+        if len(label) > _LONGEST_LABEL:
+            raise ValueError(f"has {named}, which is longer than {_LONGEST_LABEL} characters")
+        if label.casefold() in labels:
+            raise ValueError(f"has {named} twice")
+        labels[label.casefold()] = label
+    return list(labels.values())
+
+
 def _sites(sites: list[str]) -> list[str]:
     if wrong := [site for site in sites if not parse_site(site)]:
         raise ValueError(f"has {shorten(wrong[0], 40)!r}, which is not a site such as example.org")
@@ -84,6 +101,7 @@ def _years(value: object) -> str:
 
 Subject = Annotated[str, BeforeValidator(_subject)]
 Names = Annotated[list[str], BeforeValidator(_names)]
+Labels = Annotated[list[str], BeforeValidator(_labels)]
 Sites = Annotated[Names, AfterValidator(_sites)]
 Start = Annotated[date, BeforeValidator(_date)]
 Years = Annotated[str, BeforeValidator(_years)]
@@ -145,6 +163,23 @@ class Following(Searching):
     """
 
     read: tuple[Source, ...] = Field((), exclude=True)
+
+
+class TableArgs(Following):
+    """Arguments of make_table. Without `rows`, each of the user's files is one."""
+
+    columns: Labels = Field(description="What to find out for each row")
+    rows: Labels = Field([], description="Options or papers. Empty for the user's files")
+    about: Subject | None = Field(None, description="Their subject")
+    conversation: tuple[str, ...] = Field((), exclude=True)
+
+
+class ExtendArgs(TableArgs):
+    """Arguments of add_to_table."""
+
+    columns: Labels = Field([], description="New ones only")
+    rows: Labels = Field([], description="New ones only")
+    about: Subject | None = Field(None, exclude=True)
 
 
 class UpdateArgs(Following):

@@ -121,6 +121,9 @@ class Progress:
                 yield _dim(f"Checked: {shorten(heading, 80)} ({counts})")
                 if text and self._limit is not None and not self._is_edit:
                     yield Line("", "", shorten(text, 1500), 4)
+            case events.CellFilled(row, column, text, done, total):
+                cell = f"{shorten(row, 40)} · {shorten(column, 40)}: {shorten(text, 160)}"
+                yield Line(f"Cell {done} of {total}:", "green", cell)
             case events.Exported(_, _, path):
                 yield Line("", "dim", f"Exported: {path}", 0, whole=True)
             case events.RunEnded(status, reason, log_path, can_resume):

@@ -174,6 +174,17 @@ class SectionChecked(Event):
 
 
 @dataclass(frozen=True)
+class CellFilled(Event):
+    """Cell number `done` of the `total` that a table has to fill reads `text`, without marks."""
+
+    row: str
+    column: str
+    text: str
+    done: int
+    total: int
+
+
+@dataclass(frozen=True)
 class RunEnded(Event):
     """A run ended. `log_path` is None if its log could not be written."""
 

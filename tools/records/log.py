@@ -226,6 +226,21 @@ class Privacy(BaseModel):
     reason: str
 
 
+class Row(BaseModel):
+    """A row of an evidence table. One that is a single document has that source's `url`."""
+
+    name: str
+    url: str = ""
+
+
+class Grid(BaseModel):
+    """What an evidence table asks. Its cells stand in the report's tree."""
+
+    about: str = ""
+    rows: list[Row] = []
+    columns: list[str] = []
+
+
 class ResearchLog(BaseModel):
     """Everything about one run."""
 
@@ -237,6 +252,7 @@ class ResearchLog(BaseModel):
     settings: dict[str, Any] = {}
     reading: str = ""
     brief: Brief | None = None
+    table: Grid | None = None
     weighing: Weighing | None = None
     outline: Outline | None = None
     clarifications: list[Clarification] = []

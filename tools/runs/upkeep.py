@@ -69,6 +69,6 @@ def rebuild_index(parts: Parts, control: Control) -> int:
 
 def _sections(log: ResearchLog) -> list[str]:
     markdown = Markdown(log.claims, log.sources)
-    roles: tuple[Role, ...] = ("summary", "findings", "comparison", "related", "theme")
+    roles: tuple[Role, ...] = ("summary", "findings", "comparison", "related", "theme", "evidence")
     sections = log.tree.having(*roles) if log.tree else []
     return [f"{section.heading}\n{markdown.blocks(section.blocks)}" for section in sections]

@@ -1,0 +1,98 @@
+"""Fill an evidence table. What the version before or the workbook holds is not done again."""
+
+from dataclasses import replace
+
+from tools.records.events import CellFilled
+from tools.records.log import Grid, Recall, Row
+from tools.records.log_store import read_log
+from tools.research.settings import RunSettings
+from tools.research.steps.desk import Desk
+from tools.research.steps.gathering import Gathering
+from tools.research.steps.planning import Planning
+from tools.research.table import layout
+from tools.research.table.cell import Cell, answered, passages_for, quoted
+from tools.research.table.rows import is_option, question_of, read_document, search_for, web_states
+from utils.text import shorten
+
+
+def fill_table(desk: Desk, settings: RunSettings) -> None:
+    """Bring a table's run to its end, and set its log's status."""
+    log = desk.journal.log
+    grid, cells = log.table or Grid(), {}
+    if log.revision:
+        earlier = read_log(desk.parts.logs.path(log.revision.of))
+        cells, log.removed = layout.cells_of(earlier), earlier.removed
+    if not (brief := Planning(desk, settings).brief()):
+        return
+    gathering = Gathering(desk, settings)
+    log.recalled = log.recalled or Recall()  # Memory still spares the downloads.
+    gathering.recall(brief)
+
+    def wanted(row: Row) -> list[str]:
+        return [column for column in grid.columns if (row.url or row.name, column) not in cells]
+
+    for row in filter(wanted, grid.rows):
+        desk.control.check()
+        read_document(desk, settings, brief, row)
+    rows: dict[str, Row] = {}
+    for row in grid.rows:
+        if (first := rows.setdefault(row.url or row.name, row)) is not row:
+            desk.parts.warn(
+                f"“{row.name}” is the same document as “{first.name}”: one row has both."
+            )
+    grid.rows = list(rows.values())
+    # All is read before any cell is filled, since a page on one option often covers its rivals.
+    for row in filter(is_option, grid.rows):
+        questions = [question_of(grid, row, column) for column in wanted(row)]
+        log.brief = brief = brief.adding(*questions)
+        search_for(desk, gathering, brief, questions)
+    causes = dict.fromkeys(f.reason for f in log.failures if f.stage in ("search", "read"))
+    if causes and not log.sources:
+        log.status, log.stop_reason = "failed", " ".join(["Nothing could be read.", *causes][:4])
+        return
+
+    todo = [(row, column) for row in grid.rows for column in wanted(row)]
+    for done, (row, column) in enumerate(todo, 1):
+        desk.control.check()
+        source = desk.bank.library.entries.get(row.url)
+        name = layout.name_of(source.source) if source else row.name
+        with desk.journal.stage("write", f"Filling {shorten(name, 40)} · {shorten(column, 40)}"):
+            cells[row.url or row.name, column] = cell = _cell(desk, grid, row, column)
+        log.removed += cell.removed
+        said = (c.text + " (not confirmed)" * (c.verdict == "unconfirmed") for c in cell.claims)
+        desk.journal.emit(CellFilled(name, column, "; ".join(said) or cell.why, done, len(todo)))
+    layout.enter_table(desk, grid, cells)
+
+
+def _cell(desk: Desk, grid: Grid, row: Row, column: str) -> Cell:
+    library, workbook = desk.bank.library, desk.journal.workbook
+    entry, model = library.entries.get(row.url), desk.journal.log.settings["model"]
+    # Its citations go by the order of reading, so it holds only while that does.
+    key = repr((model, row, column, [source.content_hash for source in library.sources]))
+    if done := workbook.get(Cell, key):
+        return done
+    if not (is_option(row) or (entry and entry.passages)):
+        return Cell(why=layout.RETRACTED if entry and entry.source.retracted else layout.UNREAD)
+    if desk.control.writing_now:
+        return Cell(why=layout.SKIPPED)
+    passages = passages_for(desk, grid, row, column)
+    cell = answered(desk, grid, row, column, passages) if passages and model else None
+    is_settled = cell is not None
+    cell = cell or quoted(desk, row, column, passages)
+    if not cell.claims:
+        cell = replace(cell, why=_why_empty(desk, grid, row, column, bool(passages)))
+    if is_settled and cell.why not in layout.OPEN:
+        workbook.put(key, cell)
+    return cell
+
+
+def _why_empty(desk: Desk, grid: Grid, row: Row, column: str, has_passages: bool) -> str:
+    """Only what was searched for and read can be said to have no answer."""
+    if row.url:
+        return layout.NOT_FOUND
+    log, (query,) = desk.journal.log, question_of(grid, row, column).queries
+    if web_states(desk).get(query) == "lost":
+        return layout.UNSEARCHED
+    had_hits = any(search.hits for search in log.searches if search.query == query)
+    is_unread = had_hits and not has_passages and any(f.stage == "read" for f in log.failures)
+    return layout.UNREAD if is_unread else layout.NOT_FOUND
