@@ -24,6 +24,7 @@ from utils.text import counted, shorten
 NOT_FOUND, RETRACTED = "Not found", "Retracted"
 UNREAD, UNSEARCHED, SKIPPED = "Could not be read", "Search failed", "Not researched"
 OPEN = (UNREAD, UNSEARCHED, SKIPPED)  # The next version tries these again.
+TABLE_WORDS = (NOT_FOUND, RETRACTED, *OPEN, "Source", "Name")
 
 # By the row's address, or else its name, and the column.
 Cells = Mapping[tuple[str, str], Cell]
