@@ -184,6 +184,7 @@ def build_parser() -> ArgumentParser:
     )
     check.add_argument("--output", metavar="FILE", help="for a Word draft's copy with comments")
     _add_files(check)
+    _add_model(check)
     check.add_argument("--json", action="store_true", help="print the verdicts as JSON")
     check.add_argument("--strict", action="store_true", help="exit 1 unless all is backed")
 
