@@ -299,7 +299,7 @@ def test_a_clean_copy_holds_nothing_of_what_it_leaves_out(format):
     rendered = made(log, format, clean=True)
     assert rendered.warnings == ("Left out as not confirmed: “Keepers liked the change.”",)
     text = all_text(rendered.content)
-    assert "How lenses work" in text
+    assert ("The range of LED lamps" if format == "csv" else "How lenses work") in text
     for gone in (
         "Keepers liked",
         "Gulls",

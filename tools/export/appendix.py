@@ -1,11 +1,12 @@
 """The appendix that shows the passage behind each sentence."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby
 
 from tools.export.document import document_of
 from tools.export.plain import clean, clean_line, place_of, same_words
-from tools.export.tree import Document, Line, Mark, Run, lines_of
+from tools.export.tree import Document, Line, Mark, Run, Section, Table, lines_of, text_of
 from tools.records.claim import Citation, Claim
 from tools.records.log import ResearchLog
 from tools.records.source import Source
@@ -45,7 +46,9 @@ def appendix_of(log: ResearchLog, document: Document) -> Appendix:
         sources = {n: sources[n] for n in document.names}
     shown = _as_shown(document_of(log))
     sections: list[tuple[str, list[Entry]]] = []
-    for index, claim in enumerate(() if document.is_clean else log.claims):
+    order = shown if document.is_table else range(len(log.claims))
+    for number, index in enumerate(() if document.is_clean else order, 1):
+        claim = log.claims[index]
         # Only an edited log has claims that its report lacks.
         heading, words = shown.get(index, (document.title, (Run(clean_line(claim.text)),)))
         if not sections or sections[-1][0] != heading:
@@ -56,7 +59,7 @@ def appendix_of(log: ResearchLog, document: Document) -> Appendix:
             if citation.source in sources
         )
         sentence = _sentence(words, claim, document)
-        sections[-1][1].append(Entry(index + 1, sentence, tuple(excerpts)))
+        sections[-1][1].append(Entry(number, sentence, tuple(excerpts)))
     return Appendix(document.frame.appendix, tuple(sections))
 
 
@@ -76,14 +79,26 @@ def _as_shown(document: Document) -> dict[int, tuple[str, Line]]:
     """The heading over each claim, and its words in the report, without its marks or note."""
     shown: dict[int, tuple[str, Line]] = {}
     for section in document.sections:
-        for line in (line for block in section.blocks for line in lines_of(block)):
+        for heading, label, line in _labelled(section):
             for claim, inlines in groupby(line, lambda inline: inline.claim):
                 runs = [replace(i, claim=None) for i in inlines if isinstance(i, Run)]
                 words = [run for run in runs if not run.italic]
                 if claim is not None:
                     words = words[:-1] if words[-1:] == [Run(" ")] else words
-                    shown.setdefault(claim, (section.heading or document.title, tuple(words)))
+                    shown.setdefault(claim, (heading or document.title, (*label, *words)))
     return shown
+
+
+def _labelled(section: Section) -> Iterator[tuple[str, Line, Line]]:
+    """Each line with its heading and label. An evidence table's cell means nothing without them."""
+    for block in section.blocks:
+        if isinstance(block, Table) and section.role == "evidence":
+            for row in block.rows:
+                name = text_of([inline for inline in row[0] if isinstance(inline, Run)]).strip()
+                for column, cell in zip(block.header, row, strict=True):
+                    yield name, (Run(f"{text_of(column)}: ".replace("?:", "?"), bold=True),), cell
+        else:
+            yield from ((section.heading, (), line) for line in lines_of(block))
 
 
 def _sentence(words: Line, claim: Claim, document: Document) -> Line:

@@ -1,10 +1,11 @@
 """A log that holds only what the report's reader is meant to see."""
 
-from collections.abc import Iterator
-from itertools import takewhile
+from collections.abc import Iterable, Iterator
+from itertools import chain, takewhile
 
 from tools.records import report as tree
 from tools.records.claim import Citation, Claim
+from tools.records.frame import frame_for
 from tools.records.log import ResearchLog
 from tools.records.markdown import Markdown
 from tools.records.pruning import pruned
@@ -88,12 +89,29 @@ def _sections(log: ResearchLog) -> Iterator[tree.Section]:
 
     def without_remarks(section: tree.Section) -> tree.Section:
         blocks = tuple(tree.with_lines(block, _before_remark) for block in section.blocks)
+        if section.role != "disagreements":
+            blocks = tuple(_with_doubts_named(b, log, section.role == "evidence") for b in blocks)
         return section.model_copy(update={"blocks": blocks})
 
     sections = log.tree.sections if log.tree else ()
     left = [pruned(without_remarks(s), is_gone) for s in sections if s.role != "methods"]
     has_themes = any(each.role == "theme" and each.blocks for each in left)
     return (each for each in left if each.blocks or (each.role == "analysis" and has_themes))
+
+
+def _with_doubts_named(block: tree.Block, log: ResearchLog, keeps_rows: bool) -> tree.Block:
+    """A doubted cell says so, since a blank would read as "none". Its value goes."""
+    if not (isinstance(block, tree.Table) and log.tree):
+        return block
+    words = (tree.Text(text=frame_for(log.tree.language).unconfirmed.capitalize(), style="italic"),)
+
+    def is_doubted(spans: Iterable[tree.Span]) -> bool:
+        said = [log.claims[span.claim] for span in spans if isinstance(span, tree.Sentence)]
+        return bool(said) and not any(map(_holds, said))
+
+    rows = (row for row in block.rows if keeps_rows or not is_doubted(chain(*row)))
+    named = tuple(tuple(words if is_doubted(cell) else cell for cell in row) for row in rows)
+    return tree.Table(header=block.header, rows=named)
 
 
 def _before_remark(line: tree.Line) -> tree.Line:

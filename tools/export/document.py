@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from tools.export.charts import charts_of
+from tools.export.grid import grids_of
 from tools.export.plain import clean, clean_line, encoded, readable
 from tools.export.restyling import restyled
 from tools.export.styles import AS_SAVED, Copy
@@ -55,7 +57,21 @@ def document_of(log: ResearchLog, copy: Copy = AS_SAVED) -> Document:
         footer=tuple(map(filler.line, log.tree.footer)),
         is_clean=copy.clean,
     )
-    return restyled(document, log, copy.style) if copy.style else document
+    return _with_charts(restyled(document, log, copy.style) if copy.style else document, log)
+
+
+def _with_charts(document: Document, log: ResearchLog) -> Document:
+    grids = iter(grids_of(log))
+
+    def followed(block: Block) -> list[Block]:
+        is_table = isinstance(block, Table)
+        return [block, *(charts_of(next(grids), log, document.name_of) if is_table else ())]
+
+    sections = (
+        replace(each, blocks=tuple(shown for block in each.blocks for shown in followed(block)))
+        for each in document.sections
+    )
+    return replace(document, sections=tuple(sections))
 
 
 class _Filler:

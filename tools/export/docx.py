@@ -7,20 +7,22 @@ from importlib.util import find_spec
 import docx
 from docx.document import Document as File
 from docx.opc.constants import RELATIONSHIP_TYPE
-from docx.shared import Emu, Pt
+from docx.shared import Cm, Emu, Pt
 from docx.text.paragraph import Paragraph as FileParagraph
 
 from tools.export.appendix import Appendix, appendix_of
 from tools.export.document import document_of
 from tools.export.docx_notes import add_notes
-from tools.export.docx_styles import TABLE_STYLE, TEXT_WIDTH, element, set_up
+from tools.export.docx_styles import TABLE_STYLE, TEXT_WIDTH, element, set_up, text_width
 from tools.export.docx_text import add_field, bookmark, write_line
 from tools.export.fonts import font_warnings, installed_fonts
-from tools.export.layout import byline, column_shares, is_crowded
+from tools.export.layout import bands, byline, column_shares, is_crowded
+from tools.export.pdf import pictures
 from tools.export.rendered import Rendered
 from tools.export.styles import AS_SAVED, Copy
 from tools.export.tree import (
     Block,
+    Chart,
     Code,
     Document,
     Heading,
@@ -43,7 +45,12 @@ def render(log: ResearchLog, copy: Copy = AS_SAVED) -> Rendered:
     _describe(file, document)
     _add(file, "Title", (Run(document.title),))
     _add(file, "Subtitle", (Run(byline(log, document)),))
-    for before, block in zip([None, *document.blocks], document.blocks, strict=False):
+    blocks = [p for b in document.blocks for p in (bands(b) if isinstance(b, Table) else [b])]
+    warnings: tuple[str, ...] = ()
+    if not find_spec("typst") and any(isinstance(block, Chart) for block in blocks):
+        blocks = [block for block in blocks if not isinstance(block, Chart)]
+        warnings = ("The charts were left out: they need the extra `export`.",)
+    for before, block in zip([None, *blocks], blocks, strict=False):
         # A table has no space after it, and Word would join it to another that follows.
         if isinstance(before, Table) and not isinstance(block, Heading):
             _add(file, "Small Table Text", ())
@@ -56,7 +63,7 @@ def render(log: ResearchLog, copy: Copy = AS_SAVED) -> Rendered:
     file.save(content)
     # A Word file holds no fonts, so it can be written without Typst, which looks for them.
     text = "".join(file.element.xpath("//w:t/text()"))
-    warnings = font_warnings(text, installed_fonts()) if find_spec("typst") else ()
+    warnings = font_warnings(text, installed_fonts()) if find_spec("typst") else warnings
     return Rendered(content.getvalue(), warnings)
 
 
@@ -102,6 +109,12 @@ def _block(file: File, block: Block) -> None:
             _add(file, "Code Block", ()).add_run(block.text.expandtabs(4))
         case Table():
             _table(file, block)
+        case Chart():
+            _add(file, "Chart Title", (Run(block.title),))
+            for picture, alt in pictures(block, 24, TEXT_WIDTH.pt, 9):
+                paragraph = _add(file, "Chart Title", ())
+                paragraph.add_run().add_picture(picture, TEXT_WIDTH)._inline.docPr.set("descr", alt)
+            _add(file, "Chart Note", (Run(block.note),))
         case References():
             for label, source, line in block.entries:
                 entry = (Run(label and f"{label}\t"), *line)
@@ -122,9 +135,10 @@ def _steps(file: File, steps: Items) -> None:
 def _table(file: File, content: Table) -> None:
     table = file.add_table(rows=0, cols=len(content.header), style=TABLE_STYLE)
     table.autofit = False
+    width = text_width(file)
     for column, share in zip(table.columns, column_shares(content), strict=True):
-        column.width = Emu(round(TEXT_WIDTH * share))
-    style = "Small Table Text" if is_crowded(content) else "Table Text"
+        column.width = Emu(round(width * share))
+    style = "Small Table Text" if is_crowded(content) and width < Cm(20) else "Table Text"
     for lines in (content.header, *content.rows):
         row = table.add_row()
         row._tr.get_or_add_trPr().append(element("cantSplit"))

@@ -3,13 +3,15 @@
 from typing import Any
 
 from docx.document import Document
+from docx.enum.section import WD_ORIENT
 from docx.enum.style import WD_STYLE_TYPE
 from docx.enum.text import WD_TAB_ALIGNMENT
 from docx.oxml import OxmlElement, parse_xml
 from docx.oxml.ns import nsdecls, qn
-from docx.shared import Cm, Pt, RGBColor
+from docx.shared import Cm, Emu, Pt, RGBColor
 
 from tools.export import palette, tree
+from tools.export.layout import is_landscape
 
 TEXT_WIDTH = Cm(17)
 TABLE_STYLE = "Report Table"
@@ -39,6 +41,8 @@ _PARAGRAPHS = {
     "Code Block": (9, _INK, 4, 10),
     "Table Text": (9, _INK, 3, 3),
     "Small Table Text": (7, _INK, 3, 3),
+    "Chart Title": (10.5, _INK, 4, 2),
+    "Chart Note": (8.5, _SOFT, 0, 10),
     "Bibliography": (9.5, _INK, 0, 3),
     "Run Details": (8.5, _SOFT, 6, 0),
     "Sentence": (9.5, _INK, 8, 3),
@@ -71,6 +75,8 @@ def set_up(file: Document, document: tree.Document) -> None:
     """Give a new file its A4 page, its language and its styles."""
     page = file.sections[0]
     page.page_width, page.page_height = Cm(21), Cm(29.7)
+    if is_landscape(document):
+        page.orientation, page.page_width, page.page_height = WD_ORIENT.LANDSCAPE, Cm(29.7), Cm(21)
     page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Cm(2)
     page.footer_distance = Cm(1)
     _set_defaults(file, document.language)
@@ -86,6 +92,11 @@ def set_up(file: Document, document: tree.Document) -> None:
     mark.style_id, mark.font.superscript = "FootnoteReference", True
     file.styles["footnote text"].style_id = "FootnoteText"
     file.styles.element.append(parse_xml(_TABLE))
+
+
+def text_width(file: Document) -> Emu:
+    """The room between the page's margins."""
+    return Emu((file.sections[0].page_width or 0) - Cm(4))
 
 
 def _set_defaults(file: Document, language: str) -> None:
@@ -112,7 +123,7 @@ def _paragraph_style(
         inherited.getparent().remove(inherited)
     style.font.size, style.font.color.rgb = Pt(size), RGBColor.from_string(colour)
     style.element.rPr.append(element("szCs", val=round(2 * size)))
-    if name.startswith(("Title", "Heading")):
+    if name.startswith(("Title", "Heading", "Chart Title")):
         style.font.bold = style.font.cs_bold = True
     style.paragraph_format.space_before = Pt(before)
     style.paragraph_format.space_after = Pt(after)
@@ -125,11 +136,12 @@ def _refine(file: Document) -> None:
         formats[name].left_indent, formats[name].first_line_indent = _HANGING, -_HANGING
         formats[name].keep_together = True
     formats["Quote"].left_indent, formats["Quote"].keep_with_next = Cm(1.25), True
+    formats["Chart Title"].keep_with_next = True
     code = file.styles["Code Block"]
     code.font.name = CODE_FONT
     code.element.pPr.spacing.addprevious(element("shd", val="clear", color="auto", fill=_WASH))
     formats["Quote Origin"].left_indent = _HANGING
-    formats["Footer"].tab_stops.add_tab_stop(TEXT_WIDTH, WD_TAB_ALIGNMENT.RIGHT)
+    formats["Footer"].tab_stops.add_tab_stop(text_width(file), WD_TAB_ALIGNMENT.RIGHT)
     for name, side, size, colour in (
         ("Subtitle", "bottom", 10, _ACCENT),
         ("Quote", "left", 16, _RULE),

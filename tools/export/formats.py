@@ -53,6 +53,7 @@ FORMATS: dict[str, Format] = {
             ("powerpoint", "slides"),
         ),
         Format("xlsx", "Excel", f"{_OFFICE}.spreadsheetml.sheet", "xlsx.render", ("excel",)),
+        Format("csv", "CSV table", "text/csv", "csv.render"),
         Format("bib", "BibTeX", "application/x-bibtex", "bibtex.render", ("bibtex",)),
         Format("ris", "RIS", "application/x-research-info-systems", "ris.render"),
         Format("png", "Graph (PNG)", "image/png", "graph_picture.render_png", ("graph",), False),

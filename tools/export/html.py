@@ -4,6 +4,7 @@ import base64
 import hashlib
 import itertools
 from collections.abc import Iterator
+from functools import partial
 from html import escape
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from tools.export.rendered import Rendered
 from tools.export.styles import AS_SAVED, Copy
 from tools.export.tree import (
     Block,
+    Chart,
     Code,
     Document,
     Heading,
@@ -31,6 +33,8 @@ from tools.export.tree import (
 )
 from tools.records.log import ResearchLog
 
+TABLE_STYLE = Path(__file__).with_name("tables.css")
+
 
 def render(log: ResearchLog, copy: Copy = AS_SAVED) -> Rendered:
     """The report, with each quote on its citation and again in an appendix."""
@@ -38,7 +42,8 @@ def render(log: ResearchLog, copy: Copy = AS_SAVED) -> Rendered:
     appendix = appendix_of(log, document)
     writer = _Writer(with_quotes=True)
     content = [*writer.report(log, document), *writer.appendix(appendix)]
-    style = Path(__file__).with_name("report.css").read_text(encoding="utf-8")
+    sheets = (TABLE_STYLE.with_name("report.css"), TABLE_STYLE)
+    style = "".join(sheet.read_text(encoding="utf-8") for sheet in sheets)
     digest = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
     policy = f"default-src 'none'; style-src 'sha256-{digest}'; base-uri 'none'; form-action 'none'"
     page = [
@@ -74,7 +79,8 @@ class _Writer:
         self._cards = itertools.count(1)
 
     def report(self, log: ResearchLog, document: Document) -> Iterator[str]:
-        yield f"<header>{self._element('h1', (Run(document.title),))}"
+        opening = '<header class="grid">' if document.is_table else "<header>"
+        yield f"{opening}{self._element('h1', (Run(document.title),))}"
         yield f'<p class="byline">{escape(byline(log, document))}</p></header>'
         yield from map(self._block, document.blocks)
         if notes := document.notes:
@@ -118,6 +124,8 @@ class _Writer:
                 return f'<pre dir="ltr"><code>{escape(block.text)}</code></pre>'
             case Table():
                 return self._table(block)
+            case Chart():
+                return _chart(block)
             case References():
                 attributes = ' id="source-{0}" value="{0}" data-label="{1}"'.format
                 items = (
@@ -128,7 +136,8 @@ class _Writer:
 
     def _table(self, table: Table) -> str:
         head = "".join(self._element("th", cell, ' scope="col"') for cell in table.header)
-        rows = ("".join(self._element("td", cell) for cell in row) for row in table.rows)
+        labels = [f' data-label="{escape(text_of(cell))}"' for cell in table.header]
+        rows = ("".join(map(partial(self._element, "td"), row, labels)) for row in table.rows)
         return (
             f'<div class="table"><table><thead><tr>{head}</tr></thead>'
             f"<tbody>{''.join(f'<tr>{row}</tr>' for row in rows)}</tbody></table></div>"
@@ -165,6 +174,25 @@ class _Writer:
         else:
             link = f'<a href="#source-{source.n}"{attributes}>{label}</a>'
         return f'<span class="cite">{link}{card}</span>' if card else link
+
+
+def _chart(chart: Chart) -> str:
+    """Only the bars are drawn, so that the words wrap, scale and take the page's colours."""
+    rows = []
+    for bar in chart.bars:
+        parts = {"range": (bar.start, bar.end), "bar": (bar.solid_start, bar.solid_end)}
+        shapes = (f'<path class="{k}" d="M{a} .15H{b}V.85H{a}z"/>' for k, (a, b) in parts.items())
+        end = max(bar.end, 0.001)
+        rows.append(
+            f'<bdi>{escape(bar.name)}</bdi><span><svg width="{end * 60:.2f}%" viewBox="0 0 {end} 1"'
+            f' preserveAspectRatio="none">{"".join(shapes)}<path class="zero" d="M{bar.zero} 0v1"/>'
+            f"</svg><bdi>{escape(bar.figure)}</bdi></span>"
+        )
+    return (
+        f'<figure class="chart"><b>{escape(chart.title)}</b>'
+        f'<div role="img" aria-label="{escape(chart.alt)}">{"".join(rows)}</div>'
+        f"<figcaption>{escape(chart.note)}</figcaption></figure>"
+    )
 
 
 def _quotes(mark: Mark) -> str:

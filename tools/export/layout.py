@@ -1,13 +1,14 @@
 """Choices of layout that HTML, PDF and Word share."""
 
 import math
+import re
 import unicodedata
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 
 from tools.export.plain import clean_line
-from tools.export.tree import Document, Inline, Line, Mark, Table, text_of
+from tools.export.tree import Document, Inline, Line, Mark, Run, Table, text_of
 from tools.records.log import ResearchLog
 from utils.text import counted
 
@@ -22,7 +23,8 @@ def byline(log: ResearchLog, document: Document) -> str:
     cited = document.names or document.cited
     sources = f"{counted(len(cited), 'source')} cited of {len(log.sources):,} read"
     early = ["Stopped before the end"] if log.status == "stopped" else []
-    return " · ".join(["Research report", clean_line(log.timestamp[:10]), sources, *early])
+    kind = "Evidence table" if document.is_table else "Research report"
+    return " · ".join([kind, clean_line(log.timestamp[:10]), sources, *early])
 
 
 def right_to_left(text: str) -> bool:
@@ -32,13 +34,13 @@ def right_to_left(text: str) -> bool:
 
 
 def glued(line: Line) -> Line:
-    """With no-break spaces before and in the marks, so that none begins a line."""
+    """With no-break spaces in the marks, and before the short ones. More would burst a cell."""
     result = []
     for inline, following in zip(line, (*line[1:], None), strict=False):
         if _is_numbered(inline):
             inline = replace(inline, text=inline.text.replace(" ", "\xa0", 2))
-        elif _is_numbered(following) and inline.text.endswith(" "):
-            inline = replace(inline, text=inline.text[:-1] + "\xa0")
+        elif following and _is_numbered(following) and " " not in following.text:
+            inline = replace(inline, text=re.sub(" $", "\xa0", inline.text))
         result.append(inline)
     return tuple(result)
 
@@ -50,6 +52,26 @@ def _is_numbered(inline: Inline | None) -> bool:
 def is_crowded(table: Table) -> bool:
     """Whether a table has so many columns that it needs smaller type on paper."""
     return len(table.header) > 5
+
+
+def is_landscape(document: Document) -> bool:
+    """Whether the pages lie on their side. Only an evidence table is worth that."""
+    return any(isinstance(b, Table) and is_crowded(b) for b in document.part("evidence"))
+
+
+def bands(table: Table, most: int = 8) -> list[Table]:
+    """A table in even parts of at most so many columns, each after the rows' names."""
+    others = len(table.header) - 1
+    step = math.ceil(others / math.ceil(others / most)) if others else 1
+    parts = []
+    for start in range(1, max(others, 1) + 1, step):
+        header, *rows = (
+            # A footnote can stand in one place only.
+            (tuple(i for i in row[0] if start == 1 or isinstance(i, Run)), *row[start:][:step])
+            for row in (table.header, *table.rows)
+        )
+        parts.append(Table(header, tuple(rows)))
+    return parts
 
 
 def column_shares(table: Table) -> list[float]:

@@ -16,6 +16,7 @@ from tools.export.rendered import Rendered
 from tools.export.styles import AS_SAVED, Copy
 from tools.export.tree import (
     Block,
+    Chart,
     Code,
     Document,
     Items,
@@ -37,7 +38,8 @@ def render(log: ResearchLog, copy: Copy = AS_SAVED) -> Rendered:
     document = document_of(log, copy)
     deck = Deck(document)
     why = Text((Run(f"Why the research ended: {ending(log)}"),), 16, muted=True)
-    deck.cover([Text((Run(byline(log, document)),), 20), *([why] if document.footer else [])])
+    has_reason = bool(document.footer) and not document.is_table
+    deck.cover([Text((Run(byline(log, document)),), 20), *[why] * has_reason])
     for section in document.sections:
         if section.role == "findings":
             _add_findings(deck, log, document, section)
@@ -60,13 +62,15 @@ def render(log: ResearchLog, copy: Copy = AS_SAVED) -> Rendered:
 
 
 def _add_blocks(deck: Deck, title: str, blocks: Sequence[Block], size: int) -> None:
-    """In the report's order. A table has slides of its own."""
-    groups = groupby(blocks, lambda block: block if isinstance(block, Table) else None)
+    """In the report's order. A table or a chart has slides of its own."""
+    groups = groupby(blocks, lambda block: block if isinstance(block, Table | Chart) else None)
     parts = [list(group) for _, group in groups]
     shown = [part for part in parts if not (parts[1:] and _is_patter(part))]
     for place, part in enumerate(shown):
         if isinstance(part[0], Table):
             deck.table(title, part[0], continued=place > 0)
+        elif isinstance(part[0], Chart):
+            deck.chart(part[0])
         else:
             deck.text(title, list(_texts(part, size)), continued=place > 0)
 

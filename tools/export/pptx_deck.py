@@ -11,12 +11,13 @@ from pptx.util import Pt
 
 from tools.export import pptx_theme as theme
 from tools.export.appendix import whereabouts
+from tools.export.pdf import pictures
 from tools.export.plain import clean_line
 from tools.export.pptx_table import add_table, table_pages
-from tools.export.pptx_text import Text, fitted, take
+from tools.export.pptx_text import Text, fitted, height_of, take
 from tools.export.pptx_theme import Area
 from tools.export.pptx_writing import write
-from tools.export.tree import Document, Run, Table, marks_in, text_of
+from tools.export.tree import Chart, Document, Run, Table, marks_in, text_of
 from tools.records.claim import Confidence
 
 _BADGES = {
@@ -72,6 +73,22 @@ class Deck:
             slide, _ = self._titled(theme.TABLE_LAYOUT, title, continued or place > 0)
             add_table(slide, widths, rows, self._language)
             self._add_notes(slide, (text for row in rows for cell in row for text in cell))
+
+    def chart(self, chart: Chart) -> None:
+        """A chart's bars over its note, on as many slides as they need."""
+        note, area = [Text((Run(chart.note),), 12, muted=True)], theme.BODY
+        room = max(area.height - height_of(note, area.width) - 8, area.height / 2)
+        size = 14 if len(chart.bars) > 6 else 22
+        for place, (file, alt) in enumerate(pictures(chart, int(room // 24), area.width, size)):
+            slide, _ = self._titled(theme.TABLE_LAYOUT, chart.title, place > 0)
+            shown = slide.shapes.add_picture(file, *area.emu[:3])
+            shrunk = min(1, Pt(room) / shown.height)  # Long names take two lines.
+            shown.width, shown.height = int(shown.width * shrunk), int(shown.height * shrunk)
+            shown.element.nvPicPr.cNvPr.set("descr", alt)
+            below = area._replace(top=area.top + shown.height.pt + 8, height=area.height - room)
+            frame = slide.shapes.add_textbox(*below.emu).text_frame
+            frame.word_wrap, frame.margin_left, frame.margin_right = True, 0, 0
+            write(frame, note, self._language)
 
     def _add_notes(self, slide: Any, texts: Iterable[Text]) -> None:
         """The speaker's notes have the passage behind each citation mark, as an appendix would."""

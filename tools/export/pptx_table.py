@@ -6,7 +6,7 @@ from typing import Any
 
 from pptx.util import Pt
 
-from tools.export.layout import column_shares, glued
+from tools.export.layout import bands, column_shares, glued
 from tools.export.pptx_text import Text, height_of, take
 from tools.export.pptx_theme import BODY
 from tools.export.pptx_writing import write
@@ -14,24 +14,22 @@ from tools.export.tree import Line, Run, Table
 
 Row = list[list[Text]]
 
-_SIZE = 14
-_MARGIN = 8
-_MOST_COLUMNS = 4
+_SIZE, _SMALL, _MANY_ROWS = 14, 12, 8
+_MARGIN = 6
+_MOST_COLUMNS = 4  # Beside the names.
 _NARROWEST = 70
 _STYLE = "{69012ECD-51FC-41F1-AA8D-1B2483CD663E}"  # "Light Style 2": a filled header, and rules.
 
 
 def table_pages(table: Table) -> Iterator[tuple[list[float], list[Row]]]:
     """The widths of the columns, and the rows, of each slide. The first column is on them all."""
-    others = range(1, len(table.header))
-    for start in range(0, len(others) or 1, _MOST_COLUMNS - 1):
-        columns = [0, *others[start : start + _MOST_COLUMNS - 1]]
-        lines = tuple(tuple(row[i] for i in columns) for row in (table.header, *table.rows))
-        spare = BODY.width - _NARROWEST * len(columns)
-        widths = [_NARROWEST + spare * share for share in column_shares(Table(lines[0], lines[1:]))]
+    size = _SMALL if len(table.rows) > _MANY_ROWS else _SIZE
+    for band in bands(table, _MOST_COLUMNS):
+        spare = BODY.width - _NARROWEST * len(band.header)
+        widths = [_NARROWEST + spare * share for share in column_shares(band)]
         header, *rows = (
-            [[_cell(line, bold=not y or not x)] for x, line in enumerate(row)]
-            for y, row in enumerate(lines)
+            [[_cell(line, size, bold=not y or not x)] for x, line in enumerate(row)]
+            for y, row in enumerate((band.header, *band.rows))
         )
         for page in _pages(header, rows, widths):
             yield widths, page
@@ -71,10 +69,10 @@ def _pages(header: Row, rows: list[Row], widths: list[float]) -> Iterator[list[R
             return
 
 
-def _cell(line: Line, bold: bool) -> Text:
+def _cell(line: Line, size: int, bold: bool) -> Text:
     if bold:
         line = tuple(replace(each, bold=True) if isinstance(each, Run) else each for each in line)
-    return Text(glued(line), _SIZE)
+    return Text(glued(line), size)
 
 
 def _height(row: Row, widths: list[float]) -> float:

@@ -23,6 +23,7 @@
 #set par(leading: 0.56em, spacing: 0.95em)
 #set page(
   paper: "a4",
+  flipped: report.landscape,
   margin: 2cm,
   footer: context {
     set text(size: 8.5pt, fill: soft)
@@ -102,13 +103,15 @@
 )
 
 #let tabular(part) = {
-  let size = if part.crowded { 8pt } else { 9.5pt }
+  let size = if part.crowded { if report.landscape { 9pt } else { 8pt } } else { 9.5pt }
   let cell((position, line)) = {
-    let room = 17cm * part.shares.at(calc.rem(position, part.shares.len())) - 1.2 * size
+    let room = (if report.landscape { 25.7cm } else { 17cm }) * part.shares.at(calc.rem(position, part.shares.len())) - 1.2 * size
     directed(line, inline(line, longest: calc.max(2, calc.ceil(room / (0.5 * size)))))
   }
   set text(size: size)
   set par(leading: 0.55em)
+  // A row stays on one page, unless it may be taller than that.
+  set table.cell(breakable: part.cells.any(line => line.runs.map(run => run.text.len()).sum(default: 0) > 400))
   table(
     columns: part.shares.map(share => share * 1fr),
     inset: (x: 0.6em, y: 0.65em),
@@ -138,7 +141,16 @@
   } else if part.kind == "code" {
     listing(part.text)
   } else if part.kind == "table" {
-    tabular(part)
+    part.bands.map(tabular).join()
+  } else if part.kind == "chart" {
+    block(above: 1.6em, below: 1.4em, breakable: part.bars.len() > 24, {
+      block(sticky: true, strong(part.title))
+      set text(size: 9.5pt)
+      show figure: set block(breakable: true)
+      show figure: set align(left)
+      block(sticky: true, figure(alt: part.alt, bars(part.bars)))
+      text(size: 9pt, fill: soft, part.note)
+    })
   } else {
     set text(size: 10pt)
     for entry in part.entries {
@@ -159,7 +171,7 @@
 }
 
 #if report.sections.len() > 0 {
-  pagebreak()
+  set page(flipped: false)
   heading(level: 1, report.appendix)
   set text(size: 10pt)
   set par(leading: 0.58em, spacing: 0.8em)

@@ -102,7 +102,34 @@ class References:
     entries: tuple[tuple[str, Source, Line], ...] = ()
 
 
-Block = Heading | Paragraph | Items | Code | Table | References
+@dataclass(frozen=True)
+class Bar:
+    """A figure with its sources. Places are shares of the axis, and a range's far part is pale."""
+
+    name: str
+    figure: str
+    start: float
+    solid_start: float
+    solid_end: float
+    end: float
+    zero: float
+
+
+@dataclass(frozen=True)
+class Chart:
+    """Bars for one column of the table before it. `note` says what is left out."""
+
+    title: str
+    bars: tuple[Bar, ...]
+    note: str
+
+    @property
+    def alt(self) -> str:
+        """The chart for those who cannot see it."""
+        return f"Bar chart: {self.title}. " + "; ".join(f"{b.name}: {b.figure}" for b in self.bars)
+
+
+Block = Heading | Paragraph | Items | Code | Table | Chart | References
 
 
 @dataclass(frozen=True)
@@ -140,6 +167,11 @@ class Document:
                 found.append(Heading(1 + (has_parts and section.role == "theme"), section.heading))
             found += section.blocks
         return found
+
+    @property
+    def is_table(self) -> bool:
+        """Whether this is an evidence table, and no report."""
+        return bool(self.part("evidence"))
 
     def part(self, *roles: Role) -> list[Block]:
         """What the sections with these roles hold. Empty if the report has none."""

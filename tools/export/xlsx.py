@@ -7,8 +7,10 @@ from collections.abc import Iterator, Sequence
 from openpyxl import Workbook
 
 from tools.export.appendix import whereabouts
+from tools.export.charts import numbers_of
 from tools.export.document import document_of
 from tools.export.graph import ending, graph_of, unfinished
+from tools.export.grid import Grid, grids_of
 from tools.export.office_links import link_to
 from tools.export.plain import clean_line, place_of, readable
 from tools.export.rendered import Rendered
@@ -32,6 +34,7 @@ _FINDINGS = {
 }
 _QUOTE = {"Source": 10, "Quote": 60, "From": 36, "Link": 8}
 _CLAIMS = {"No.": 7, "Claim": 55, "Verdict": 14, **_QUOTE, "Quoted": 10, "Before translation": 30}
+_CELLS = {"Row": 26, "Column": 18, "Cell": 30, "Verdict": 16, **_QUOTE}
 _DISAGREEMENTS = {"About": 30, **_QUOTE, "Why they differ": 20, "Better evidence": 40}
 _SOURCES = {
     **{"No.": 7, "Title": 50, "Cited": 9, "Claims": 10, "Address": 45, "Authors": 28, "Year": 8},
@@ -49,19 +52,45 @@ def render(log: ResearchLog, copy: Copy = AS_SAVED) -> Rendered:
     book.remove(book.active)
     sources = {source.n: source for source in log.sources}
     document = document_of(log, copy)
-    add_sheet(book, "Overview", _OVERVIEW, _overview(log, document))
-    add_sheet(book, "Report", _REPORT, ([n, *row] for n, row in enumerate(_report(document), 1)))
-    add_sheet(book, "Findings", _FINDINGS, _findings(log))
-    add_sheet(book, "Claims", _CLAIMS, _claims(log, sources))
+    for grid in (each for each in grids_of(log) if each.section.role == "evidence"):
+        _add_grid(book, grid, log, sources)
+    add_sheet(book, "Overview", _OVERVIEW.items(), _overview(log, document))
+    if not document.is_table:
+        text = ([n, *row] for n, row in enumerate(_report(document), 1))
+        add_sheet(book, "Report", _REPORT.items(), text)
+        add_sheet(book, "Findings", _FINDINGS.items(), _findings(log))
+        add_sheet(book, "Claims", _CLAIMS.items(), _claims(log, sources))
     if log.conflicts:
-        add_sheet(book, "Disagreements", _DISAGREEMENTS, _disagreements(log, sources))
-    add_sheet(book, "Sources", _SOURCES, _sources(log))
-    if not copy.clean:
-        add_sheet(book, "Queries", _QUERIES, _queries(log))
+        add_sheet(book, "Disagreements", _DISAGREEMENTS.items(), _disagreements(log, sources))
+    add_sheet(book, "Sources", _SOURCES.items(), _sources(log))
+    if not copy.clean and (log.queries or not document.is_table):
+        add_sheet(book, "Queries", _QUERIES.items(), _queries(log))
     book.properties.title, book.properties.creator = shorten(clean_line(log.topic), 250), "Footnote"
     file = io.BytesIO()
     book.save(file)
     return Rendered(file.getvalue())
+
+
+def _add_grid(book: Workbook, grid: Grid, log: ResearchLog, sources: dict[int, Source]) -> None:
+    """The sheet of an evidence table, whose rows lead to their quotes on the next one."""
+    numbers, rows = numbers_of(grid, log), []
+    quotes: list[list[Value]] = []
+    for y, (name, *cells) in enumerate(grid.rows):
+        link = Link("quotes", None, f"Quotes!A{len(quotes) + 2}")
+        cited = _marks(list(dict.fromkeys(n for cell in (name, *cells) for n in cell.sources)))
+        shown = (c.text if c.verdict == "supported" else Rated(c.text, c.standing) for c in cells)
+        rows.append([name.text, *shown, cited, link, *(each.get(y) for each in numbers.values())])
+        for column, cell in zip(grid.header[1:], cells, strict=True):
+            said: list[Value] = [name.text, column.text, cell.text, Rated(cell.standing)]
+            behind = [_quote(citation, sources) for citation in cell.citations]
+            quotes += ([*said, *quote] for quote in behind or [[None] * len(_QUOTE)])
+    widths = [
+        (column[0].text, min(max(len(cell.text) + 4 for cell in column), 40))
+        for column in zip(grid.header, *grid.rows, strict=True)
+    ]
+    widths += [("Sources", 12), ("Quotes", 10), *((heading, 16) for heading in numbers)]
+    add_sheet(book, "Table", widths, rows).freeze_panes = "B2"
+    add_sheet(book, "Quotes", _CELLS.items(), quotes)
 
 
 def _overview(log: ResearchLog, document: Document) -> Rows:
@@ -74,9 +103,10 @@ def _overview(log: ResearchLog, document: Document) -> Rows:
         return
     yield ["Status", log.status.replace("_", " ")]
     yield ["Why it ended", ending(log)]
-    yield ["Size", graph_of(log).totals]
+    if not document.is_table:
+        yield ["Size", graph_of(log).totals]
     yield ["Sentences", ", ".join(f"{verdict}: {count}" for verdict, count in log.counts)]
-    if log.rounds:
+    if log.rounds and not document.is_table:
         yield ["Quality score", round(log.rounds[-1].quality_score, 2)]
     yield ["Model", str(log.settings.get("model") or "none")]
     yield ["Started", log.timestamp]

@@ -2,12 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 from openpyxl.utils import get_column_letter
+from openpyxl.worksheet.hyperlink import Hyperlink
 
 from tools.export import palette
 from tools.export.office_links import link_to
@@ -25,39 +26,40 @@ _GOOD = (palette.GOOD, palette.GOOD_WASH)
 _CAUTION = (palette.CAUTION, palette.CAUTION_WASH)
 _ALERT = (palette.ALERT, palette.ALERT_WASH)
 _TINTS = {"high": _GOOD, "supported": _GOOD, "medium": _CAUTION, "inference": _CAUTION}
+_TINTS |= dict.fromkeys(("quoted", "not found", "no checked value"), (palette.MUTED, palette.WASH))
 _WRAPPED = Alignment(horizontal="left", vertical="top", wrap_text=True, indent=1)
 _RULED = Border(bottom=Side("thin", palette.RULE[1:]))
 
 
 @dataclass(frozen=True)
 class Link:
-    """Text that leads to an address, if that is on the web."""
+    """Text that leads to an address, if that is on the web, or to a `cell` of the workbook."""
 
     text: str
     address: str | None
+    cell: str = ""
 
 
 @dataclass(frozen=True)
 class Rated:
-    """A verdict or a level of confidence, which is coloured."""
+    """A verdict or a level of confidence, which is coloured, or text coloured by its `level`."""
 
     text: str
+    level: str = ""
 
 
 Value = str | int | float | Link | Rated | Code | None
 
 
 def add_sheet(
-    book: Any, name: str, widths: Mapping[str, int], rows: Iterable[Sequence[Value]]
+    book: Any, name: str, widths: Collection[tuple[str, int]], rows: Iterable[Sequence[Value]]
 ) -> Any:
-    """Add a sheet with a frozen header and filters. `widths` is by the columns' headings."""
+    """Add a sheet with a frozen header and filters. `widths` follow the columns' headings."""
     sheet = book.create_sheet(name)
-    for x, (heading, width) in enumerate(widths.items(), 1):
-        cell = sheet.cell(1, x, heading)
+    for x, (heading, width) in enumerate(widths, 1):
+        _write(cell := sheet.cell(1, x), heading[:_LONGEST], None)
         cell.font, cell.fill = _font(palette.WHITE, bold=True), _fill(palette.ACCENT)
-        cell.alignment = Alignment(horizontal="left", vertical="center", indent=1)
         sheet.column_dimensions[get_column_letter(x)].width = width + 2  # With the indent.
-    sheet.row_dimensions[1].height = 24
     y = 2
     for row in rows:
         parts = [_parts(value) for value in row]
@@ -68,7 +70,7 @@ def add_sheet(
             for below, part in enumerate(own + [filler] * (height - len(own))):
                 _write(sheet.cell(y + below, x), part, None if below else value)
         y += height
-    _fit_rows(sheet, list(widths.values()))
+    _fit_rows(sheet, [width for _, width in widths])
     sheet.freeze_panes, sheet.auto_filter.ref = "A2", sheet.dimensions
     sheet.sheet_view.showGridLines = False
     sheet.print_title_rows = "1:1"
@@ -79,7 +81,7 @@ def add_sheet(
 
 def _fit_rows(sheet: Any, widths: Sequence[int]) -> None:
     """Not every program fits rows to their wrapped text when it opens a file."""
-    for cells in sheet.iter_rows(min_row=2):
+    for cells in sheet.iter_rows():
         lines = max(map(_lines, cells, widths))
         sheet.row_dimensions[cells[0].row].height = min(_LEADING * lines + 6, _TALLEST_ROW)
 
@@ -105,6 +107,7 @@ def _write(cell: Any, content: str | float | None, value: Value) -> None:
         return
     cell.value = _LIKE_AN_ESCAPE.sub("_x005F_", content)
     cell.data_type = "s"  # openpyxl takes "=…" for a formula, and "#N/A" for an error.
+    cell.quotePrefix = content[:1].isdigit()  # Or "1-2" would be a date once it is edited.
     if isinstance(value, Code):
         cell.font = _font(palette.INK, name="Consolas")
     if unicodedata.normalize("NFKC", content).lstrip().startswith(("=", "+", "-", "@")):
@@ -113,10 +116,11 @@ def _write(cell: Any, content: str | float | None, value: Value) -> None:
         cell.quotePrefix, cell.number_format = True, "\\'@"
         return  # It gets no link, as LibreOffice drops the format of a linked cell.
     if isinstance(value, Rated):
-        ink, wash = _TINTS.get(content, _ALERT)
-        cell.font, cell.fill = _font(ink, bold=True), _fill(wash)
-    elif isinstance(value, Link) and (link := link_to(value.address)):
-        cell.hyperlink, cell.font = link, _font(palette.LINK, underline="single")
+        ink, wash = _TINTS.get(value.level or content, _ALERT)
+        cell.font, cell.fill = _font(ink, bold=not value.level), _fill(wash)
+    elif isinstance(value, Link) and (link := value.cell or link_to(value.address)):
+        cell.hyperlink = Hyperlink(cell.coordinate, location=link) if value.cell else link
+        cell.font = _font(palette.LINK, underline="single")
 
 
 def _font(colour: str, name: str = "Calibri", **style: Any) -> Any:

@@ -8,6 +8,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 
+from tools.export.html import TABLE_STYLE
 from ui.server.chat_routes import chat_routes
 from ui.server.conversation import Conversation
 from ui.server.export_routes import export_routes
@@ -60,6 +61,10 @@ def create_app(workshop: Workshop, jobs: Jobs, carry_on: bool) -> FastAPI:
     @app.get("/docs", include_in_schema=False)
     def docs() -> FileResponse:
         return FileResponse(STATIC / "docs.html")
+
+    @app.get("/static/tables.css", include_in_schema=False)
+    def shared_style() -> FileResponse:
+        return FileResponse(TABLE_STYLE)
 
     mimetypes.add_type("text/javascript", ".js")  # Windows may say otherwise, and modules fail.
     app.mount("/static", StaticFiles(directory=STATIC))
