@@ -22,7 +22,9 @@ if TYPE_CHECKING:
     from tools.search.papers.literature import Literature
     from tools.search.searcher import Searcher
 
-NOTHING_TO_SEARCH = "--no-web leaves nothing to search. Add files with --docs PATH or /add PATH."
+NOTHING_TO_SEARCH = (
+    "--no-web leaves nothing to search. Add files with --docs PATH, --library NAME or /add PATH."
+)
 
 
 class Parts:
@@ -45,7 +47,7 @@ class Parts:
         self.small = small or SmallModels(config.rag.embedding_model)
         self.small.announce = lambda text: events.emit(Notice(text, "info"))
         self.reader = Reader(config, warn=self.warn)
-        self.files = LocalFiles(config, self.reader, events)
+        self.files = LocalFiles(config, self.reader, events, self.small)
         self.use_web = True
         self.memory = Memory(config, self.small, self.warn)
         self._building = threading.Lock()

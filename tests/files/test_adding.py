@@ -208,11 +208,11 @@ def test_a_store_that_fails_is_left_alone_with_one_warning(files, write, home, e
 
 def test_earlier_files_outlive_a_store_that_fills_up(files, write):
     add(files, write("a.txt", "The lamp."))
-    with files._store._database.transaction() as database:
+    with files._index.store._database.transaction() as database:
         database.execute("PRAGMA max_page_count = 1")
     long = write("b.txt", "A lamp. " * 5000)
     with pytest.raises(StoreError, match="full"):
-        files._update(long, Control())
+        files._index.state(long, Control())
     add(files, long)
     assert titles(files) == ["a.txt", "b.txt"]
 

@@ -105,7 +105,7 @@ def test_a_failed_turn_sets_the_exit_code_and_the_rest_go_on(footnote, ollama):
         ("/?", "/why N"),
         ("/HELP", "/clear"),
         ("/modle", "Did you mean /model?"),
-        ("/t", "/t could be /think or /tools."),
+        ("/t", "/t could be /think or /tools or /table."),
         ("/think maybe", "Use /think on or /think off."),
         ("/clear all", "takes no argument"),
         ("/mo", "Model: qwen3 (window of 16,384 tokens, thinking, native tool calls)"),

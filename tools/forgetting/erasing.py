@@ -82,4 +82,8 @@ def _carry_out(parts: Parts, plan: Plan) -> int:
         parts.logs.save(log)
     for run_id in plan.runs:
         parts.logs.remove(run_id)
+    if plan.everything:
+        parts.files.libraries.catalog.discard()
+    elif plan.libraries or plan.left_out:
+        parts.files.libraries.catalog.forget(plan.libraries, plan.left_out)
     return documents

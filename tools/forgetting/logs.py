@@ -17,6 +17,7 @@ from tools.records.markdown import Markdown
 from tools.records.private_paths import without_paths
 from tools.records.source import Source
 from tools.research.report.footer import footer
+from tools.research.table.layout import TABLE_WORDS
 from utils.text import counted
 from utils.words import terms
 
@@ -35,6 +36,8 @@ def without_sources(
     gone = traces.texts.keys()
     log.failures = [failure for failure in log.failures if failure.target not in gone]
     log.listed = [url for url in log.listed if url not in gone]
+    if log.table:
+        log.table.rows = [row for row in log.table.rows if row.url not in gone]
     log.citation_edges = [e for e in log.citation_edges if not {e.citing, e.cited} & gone]
     if recall := log.recalled:
         for urls in (recall.sources, recall.stale, recall.reused):
@@ -210,7 +213,8 @@ def _close_report(log: ResearchLog, sources: int, sentences: int) -> None:
         for s in sections
     ]
     cited = {citation.source for claim in log.claims for citation in claim.citations}
-    lines = footer(log, len(cited)) if log.rounds and "model" in log.settings else report.footer
+    is_counted = log.rounds and "model" in log.settings and not log.table
+    lines = footer(log, len(cited)) if is_counted else report.footer
     log.tree = report.model_copy(update={"sections": tuple(sections), "footer": lines})
 
 
@@ -220,6 +224,7 @@ def _own_words(log: ResearchLog) -> Iterator[str]:
     yield from (direction.text for direction in log.directions)
     yield from (each.answer or "" for each in log.clarifications)
     yield log.revision.request if log.revision else ""
+    yield from (*TABLE_WORDS, *(row.name for row in log.table.rows)) if log.table else ()
     for record in log.rounds[:1]:
         yield from (*record.queries, *(question.serves for question in record.questions))
 

@@ -43,6 +43,8 @@ class Plan:
     workbooks: set[str] = field(default_factory=set)
     urls: set[str] = field(default_factory=set)
     addresses: set[str] = field(default_factory=set)  # To erase in case anything is left of them.
+    libraries: dict[str, str] = field(default_factory=dict)  # Their paths that go, with the name.
+    left_out: set[str] = field(default_factory=set)  # That libraries must not read again.
     conversations: dict[str, Conversation] = field(default_factory=dict)
     typed: set[str] = field(default_factory=set)
     exports: list[Path] = field(default_factory=list)
@@ -84,6 +86,9 @@ class Planner:
         plan.workbooks = {folder.name for folder in store.work.glob("research_*")}
         plan.conversations = dict.fromkeys(self._saved.names(), Conversation())
         plan.typed = set(self._typed)
+        with suppress(Damaged):
+            roots = self._parts.files.libraries.catalog.roots()
+            plan.libraries = {root: name for name in roots for root in roots[name]}
         self._add_exports(plan, lambda run, path: True)
         ours = {
             *plan.exports,
@@ -154,9 +159,18 @@ class Planner:
         sources = [s for each in self._citing for s in each.sources]
         cited = _cited(self._chats.values())
         known = {*memory.urls(), *cited, *(s.url for s in sources)}.union(*read.values())
-        urls = memory.with_copies({url for url in known if target.means(url)})
+        catalog = self._parts.files.libraries.catalog
+        roots, members = catalog.roots(), catalog.members()
+        # A library's name stands for its paths, and a bibliography for the files that it names.
+        target.paths.update(map(path_of, roots.get(catalog.find(target.text) or "", ())))
+        libraries = {root: name for name in roots for root in roots[name] if target.means(root)}
+        urls = {url for url in known if target.means(url)}
+        urls |= {m.url for m in members if m.root in libraries or target.means(m.url)}
+        urls = memory.with_copies(urls)
         hashes = {source.content_hash for source in sources if source.url in urls} - {""}
         urls |= {source.url for source in sources if source.content_hash in hashes}
+        entries = {m.entry for m in members if m.entry and m.url in urls}
+        urls |= {m.url for m in members if m.entry in entries}
         traces = Traces(target, dict(self._texts(urls)))
 
         files_left = {path_of(url) for url in known - urls if url.startswith("file:")}
@@ -168,6 +182,7 @@ class Planner:
             conversations.without_sources, traces=traces, before=self.logs, after=changed
         )
         plan = Plan(prune, logs=changed, urls=urls, addresses=target.addresses)
+        plan.libraries, plan.left_out = libraries, urls & {member.url for member in members}
         plan.sentences = {
             run: len(self.logs[run].claims) - len(log.claims)
             for run, log in changed.items()

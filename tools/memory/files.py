@@ -1,9 +1,12 @@
-"""What was read from the user's files, with a word index. It can always be built again."""
+"""What was read from the user's files, with its words and vectors. It can be built again."""
+
+# ruff: noqa: S608 - Statements are put together from constants alone.
 
 import json
 import re
 import sqlite3
 from collections.abc import Collection, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,7 +17,7 @@ from utils.database import Database
 from utils.words import CJK, terms
 
 FILES_FILE = "files.sqlite3"
-FILES_FORMAT = 1
+FILES_FORMAT = 2
 # The index is given finished terms, so its own tokenizer only has to fold accents.
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS files (
@@ -35,23 +38,20 @@ CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (
     terms,
     tokenize = "unicode61 remove_diacritics 2 tokenchars '.,'"
 );
+CREATE TABLE IF NOT EXISTS digests (url TEXT PRIMARY KEY, digest TEXT NOT NULL);
+CREATE INDEX IF NOT EXISTS by_digest ON digests (digest);
+CREATE TABLE IF NOT EXISTS vectors (url TEXT PRIMARY KEY, model TEXT, stretches TEXT, vectors BLOB);
 """
-# Beside min(), SQLite takes the other columns from the row that has the minimum.
+_TABLES = ("stretches", "files", "digests", "vectors")
+_AMONG = "url IN (SELECT value FROM json_each(?))"
+# FTS5 sorts by rank itself, so only the stretches that are fetched are looked up.
 _SEARCH = """
-SELECT files.info, stretches.text
-FROM (
-    SELECT stretches.id, min(words.rank) AS score
-    FROM words CROSS JOIN stretches ON stretches.id = words.rowid
-    WHERE words MATCH ? AND stretches.url IN (SELECT value FROM json_each(?))
-    GROUP BY stretches.url ORDER BY score, stretches.url LIMIT ?
-) AS best JOIN stretches USING (id) JOIN files USING (url)
-ORDER BY score, url
+SELECT url, -rank, id FROM words CROSS JOIN stretches ON id = words.rowid
+WHERE words MATCH ? ORDER BY rank
 """
 _ERASE = (
-    "DELETE FROM words WHERE rowid IN "
-    "(SELECT id FROM stretches WHERE url IN (SELECT value FROM json_each(?)))",
-    "DELETE FROM stretches WHERE url IN (SELECT value FROM json_each(?))",
-    "DELETE FROM files WHERE url IN (SELECT value FROM json_each(?))",
+    f"DELETE FROM words WHERE rowid IN (SELECT id FROM stretches WHERE {_AMONG})",
+    *(f"DELETE FROM {table} WHERE {_AMONG}" for table in _TABLES),
 )
 # Until then, FTS5 only notes that a row is deleted, and keeps its words.
 _DROP_DELETED_WORDS = "INSERT INTO words (words) VALUES ('rebuild')"
@@ -66,6 +66,7 @@ class Known:
     stamp: str
     problem: str | None
     omissions: Sequence[str] = ()
+    is_new: bool = False  # It was read just now.
 
 
 class FileStore:
@@ -74,14 +75,13 @@ class FileStore:
     def __init__(self, path: Path | None) -> None:
         self._database = Database(path, FILES_FORMAT, _SCHEMA)
 
-    def known(self, url: str) -> Known | None:
-        """What is known of a file."""
+    def known(self, urls: Collection[str]) -> dict[str, Known]:
+        """What is known of these files."""
+        select = f"""SELECT url, stamp, problem, json_extract(info, '$.omissions')
+            FROM files WHERE {_AMONG}"""
         with self._database.transaction() as database:
-            select = (
-                "SELECT stamp, problem, json_extract(info, '$.omissions') FROM files WHERE url = ?"
-            )
-            rows = database.execute(select, (url,))
-            return next((Known(a, b, json.loads(c or "[]")) for a, b, c in rows), None)
+            rows = database.execute(select, [json.dumps(list(urls))])
+            return {url: Known(a, b, json.loads(c or "[]")) for url, a, b, c in rows}
 
     def urls(self, read: bool = False) -> list[str]:
         """Every file that is known, or only those that could be `read`."""
@@ -95,6 +95,7 @@ class FileStore:
         stretches: Sequence[Passage],
         name: str,
         omissions: Sequence[str] = (),
+        digest: str = "",
     ) -> None:
         """Keep a file's text. A search finds it by any one stretch together with `name`."""
         info = document.info
@@ -107,6 +108,8 @@ class FileStore:
                 "INSERT INTO files VALUES (?, ?, NULL, ?, ?, ?)",
                 (info.url, stamp, details, document.truncated, blocks),
             )
+            if digest:
+                database.execute("INSERT INTO digests VALUES (?, ?)", (info.url, digest))
             for text, words in rows:
                 new = database.execute(
                     "INSERT INTO stretches VALUES (NULL, ?, ?)", (info.url, text)
@@ -123,6 +126,28 @@ class FileStore:
                 "INSERT INTO files (url, stamp, problem) VALUES (?, ?, ?)", (url, stamp, problem)
             )
 
+    def with_digest(self, digest: str) -> list[str]:
+        """The addresses at which this very content was read."""
+        select = "SELECT url FROM digests WHERE digest = ?"
+        return [url for (url,) in self._database.rows(select, digest)]
+
+    def move(self, old: str, new: str, stamp: str) -> bool:
+        """Keep all of a file under another address and stamp. False if it is no longer there."""
+        update = "UPDATE files SET stamp = ?, info = json_set(info, '$.url', ?) WHERE url = ?"
+        with self._database.transaction() as database:
+            is_there = bool(database.execute(update, (stamp, new, old)).rowcount)
+            if is_there and old != new:
+                _delete(database, new)
+                for table in _TABLES:
+                    database.execute(f"UPDATE {table} SET url = ? WHERE url = ?", (new, old))
+            return is_there
+
+    def drop(self, urls: Collection[str]) -> None:
+        """Delete files. It is much quicker than `erase`, and may leave traces in free pages."""
+        with self._database.transaction() as database:
+            for url in urls:
+                _delete(database, url)
+
     def erase(self, urls: Collection[str]) -> None:
         """Forget files, and leave no trace of them in the store's file."""
         if local := [url for url in urls if url.startswith("file:")]:
@@ -131,9 +156,8 @@ class FileStore:
 
     def erase_all(self) -> None:
         """Forget all files, and leave no trace of them."""
-        self._database.erase_all(
-            "DELETE FROM words", "DELETE FROM stretches", "DELETE FROM files", _DROP_DELETED_WORDS
-        )
+        deletions = (f"DELETE FROM {table}" for table in ("words", *_TABLES))
+        self._database.erase_all(*deletions, _DROP_DELETED_WORDS)
 
     def size(self) -> int:
         """The bytes that it takes on disk."""
@@ -155,19 +179,54 @@ class FileStore:
 
     def infos(self, urls: Collection[str]) -> list[SourceInfo]:
         """What these files say of themselves, in the order of their addresses."""
-        select = "SELECT info FROM files WHERE url IN (SELECT value FROM json_each(?)) ORDER BY url"
+        select = f"SELECT info FROM files WHERE {_AMONG} ORDER BY url"
         rows = self._database.rows(select, json.dumps(list(urls)))
         return [SourceInfo.model_validate_json(info) for (info,) in rows if info]
 
-    def search(self, query: str, urls: Collection[str], limit: int) -> list[tuple[SourceInfo, str]]:
-        """The best matches among `urls`, each with its best stretch."""
+    def search(self, query: str, urls: Collection[str], limit: int) -> dict[str, tuple[float, int]]:
+        """The best matches by words among `urls`, each with its score and its best stretch."""
         # Terms hold no quotation mark, so nothing in a query can be taken for FTS5's syntax.
         wanted = [_phrase(term) for term in dict.fromkeys(terms(query))][:_MOST_TERMS]
-        if not wanted or limit < 1:
-            return []
-        with self._database.transaction() as database:
-            rows = database.execute(_SEARCH, (" OR ".join(wanted), json.dumps(list(urls)), limit))
-            return [(SourceInfo.model_validate_json(info), text) for info, text in rows]
+        found: dict[str, tuple[float, int]] = {}
+        if not wanted:
+            return found
+        with (
+            self._database.transaction() as database,
+            closing(database.execute(_SEARCH, [" OR ".join(wanted)])) as rows,
+        ):
+            for url, score, stretch in rows:
+                if url in urls:
+                    found.setdefault(url, (score, stretch))
+                if len(found) >= min(limit, len(urls)):
+                    break
+        return found
+
+    def text(self, stretch: int) -> str:
+        """A stretch as one line."""
+        rows = self._database.rows("SELECT text FROM stretches WHERE id = ?", stretch)
+        return " ".join(word for (text,) in rows for word in text.split())
+
+    def stretches(self, url: str) -> dict[int, str]:
+        """A file's stretches in their order, by their ids."""
+        select = "SELECT id, text FROM stretches WHERE url = ? ORDER BY id"
+        return dict(self._database.rows(select, url))
+
+    def without_vectors(self, urls: Collection[str], model: str) -> list[tuple[str, str, str]]:
+        """The address, stamp and title of each of these files that this model has not embedded."""
+        select = f"""SELECT url, stamp, json_extract(info, '$.title') FROM files WHERE {_AMONG}
+            AND problem IS NULL AND url NOT IN (SELECT url FROM vectors WHERE model = ?)"""
+        return self._database.rows(select, json.dumps(list(urls)), model)
+
+    def put_vectors(self, url: str, stamp: str, model: str, ids: list[int], vectors: bytes) -> None:
+        """Keep the vectors of some stretches, unless their file has changed meanwhile."""
+        insert = "REPLACE INTO vectors SELECT url, ?, ?, ? FROM files WHERE url = ? AND stamp = ?"
+        self._database.rows(insert, model, json.dumps(ids), vectors, url, stamp)
+
+    def vectors(self, urls: Collection[str], model: str) -> list[tuple[str, list[int], bytes]]:
+        """What `put_vectors` was given for these files, by this model alone."""
+        select = f"SELECT url, stretches, vectors FROM vectors WHERE {_AMONG} AND model = ?"
+        rows = self._database.rows(select, json.dumps(list(urls)), model)
+        return [(url, json.loads(ids), vectors) for url, ids, vectors in rows]
 
     def close(self) -> None:
         """Close the file."""

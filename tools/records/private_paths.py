@@ -133,7 +133,13 @@ def without_paths(log: ResearchLog) -> ResearchLog:
     brief = log.brief and log.brief.but(private=())
     # What else the user has researched is nobody's business either.
     recalled = log.recalled and log.recalled.model_copy(update={"runs": []})
-    changes = {"sources": by_name(log.sources), "brief": brief, "recalled": recalled}
+    changes: dict[str, Any] = {
+        "sources": by_name(log.sources),
+        "brief": brief,
+        "recalled": recalled,
+    }
+    if "libraries" in settings:  # A library may be named after a client, as a folder may.
+        changes["settings"] = settings | {"libraries": ["(a library)"] * len(settings["libraries"])}
     shown = paths.hidden(log.model_copy(update=changes))
     if shown.tree and shown != log:
         shown.report = Markdown(shown.claims, shown.sources, shown.tree.language).report(shown.tree)

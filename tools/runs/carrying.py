@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
-from pathlib import Path
 
 from tools.local_files import LocalFiles
 from tools.models.catalog import open_model
@@ -34,6 +33,7 @@ def as_saved(parts: Parts, log: ResearchLog) -> ResearchLog:
     path = parts.logs.path(log.id)
     if not path.is_file():
         log.settings["docs"] = []
+        log.settings.pop("libraries", None)
         return log
     saved = read_log(path)
     if (saved.topic, saved.timestamp) != (log.topic, log.timestamp):
@@ -48,18 +48,16 @@ def as_before(parts: Parts, log: ResearchLog, control: Control) -> Iterator[Part
     own.writer = _model_asked_for(parts, log) or parts.writer
     # Once off the web, always: its queries may have taken words from the user's files.
     own.use_web = log.settings["web"] = parts.use_web and bool(log.settings.get("web", True))
-    paths = [Path(path) for path in log.settings.get("docs", [])]
+    now = parts.files.recorded()
+    had = {kind: list(log.settings.get(kind, ())) for kind in ("docs", "libraries")}
+    new = {kind: [each for each in had[kind] if each not in now.get(kind, ())] for kind in had}
     with ExitStack() as stack:
-        if new := [path for path in paths if path not in parts.files.roots]:
-            named = ", ".join(map(str, new))
-            parts.events.emit(Notice(f"Searching {named} too, as before.", "info"))
-            files = LocalFiles(parts.config, parts.reader, parts.events)
+        if named := [*new["docs"], *(f"the library “{name}”" for name in new["libraries"])]:
+            parts.events.emit(Notice(f"Searching {', '.join(named)} too, as before.", "info"))
+            files = LocalFiles(parts.config, parts.reader, parts.events, parts.small)
             own.files = stack.enter_context(closing(files))
-            for path in (*parts.files.roots, *new):
-                try:
-                    files.add([path], control)
-                except UsageError as error:
-                    parts.warn(str(error))
+            for problem in (*files.add_again(now, control), *files.add_again(new, control)):
+                parts.warn(problem)
         yield own
 
 

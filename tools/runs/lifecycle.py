@@ -15,6 +15,7 @@ from tools.research.journal import Journal
 from tools.research.run import run
 from tools.research.settings import RunSettings, settle
 from tools.research.steps.desk import Desk
+from tools.research.table.run import fill_table
 from tools.runs.carrying import Work, as_before, as_saved, carry_out, workbook_of
 from tools.runs.release_1 import upgrade
 from tools.search.private.details import with_details
@@ -79,7 +80,9 @@ def revise(
 def _carry_on(parts: Parts, log: ResearchLog, control: Control) -> ResearchLog:
     upgrade(log, parts.profiles)
     work: Work = run
-    if log.revision:
+    if log.table:
+        work = fill_table
+    elif log.revision:
         work = partial(_follow_up, log.revision, read_log(parts.logs.path(log.revision.of)), True)
     with as_before(parts, log, control) as own:
         if log.report and all(model.is_small for model in own.models):
@@ -93,6 +96,11 @@ def _follow_up_log(
     parts: Parts, earlier: ResearchLog, args: ReviseArgs, control: Control
 ) -> tuple[ResearchLog, Revision]:
     """A copy of the earlier log that says what is to change. It has no id of its own yet."""
+    if earlier.table:
+        raise UsageError(
+            f"{earlier.id} is an evidence table, which is added to and not rewritten: use "
+            f"`table {earlier.id} --row NAME --column QUESTION`, or /table in chat."
+        )
     log = earlier.model_copy(deep=True)
     upgrade(log, parts.profiles)
     if not (earlier.report and (before := log.brief)):

@@ -11,7 +11,6 @@ from tools.records.events import EventStream
 from utils.config import Config
 from utils.config_update import update
 from utils.control import Control
-from utils.errors import FootnoteError
 
 _MODEL_KEYS = (
     "model",
@@ -70,11 +69,8 @@ class Workshop:
         new.export_folder = old.export_folder
         if all(getattr(config, key) == getattr(old.config, key) for key in _MODEL_KEYS):
             new.model, new.planner, new.writer = old.model, old.planner, old.writer
-        for root in old.files.roots:
-            try:
-                new.files.add([root], Control())
-            except FootnoteError as error:
-                self._say(f"{error} It is no longer searched.")
+        for problem in new.files.add_again(old.files.recorded(), Control()):
+            self._say(f"{problem} It is no longer searched.")
         return new
 
     def _retire(self, parts: Parts) -> None:

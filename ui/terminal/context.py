@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from tools.parts import Parts
 from tools.records.log import ResearchLog
-from ui.terminal.files import add_files
+from ui.terminal.files import add_files, use_library
 from ui.terminal.first_run import choose_model
 from ui.terminal.screen import Screen
 from ui.terminal.worker import Worker
@@ -37,8 +37,10 @@ def open_model(context: Context, earlier: ResearchLog | None = None) -> None:
 
 
 def open_files(context: Context) -> None:
-    """Take up --docs and --no-web."""
+    """Take up --docs, --library and --no-web."""
     context.parts.use_web = not context.arguments.no_web
+    for name in context.arguments.libraries:
+        use_library(context.parts, context.screen, context.worker, name)
     if context.arguments.docs:
         add_files(context.parts, context.screen, context.worker, context.arguments.docs)
 

@@ -1,4 +1,4 @@
-"""Bring the user's files in: --docs and /add."""
+"""Bring the user's files in: --docs, --library and /add."""
 
 import shlex
 import sys
@@ -6,10 +6,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from tools.libraries.stock import Added
 from tools.parts import Parts
 from ui.terminal.screen import Screen
 from ui.terminal.worker import Worker
 from utils.text import counted
+
+_NAMED = 3  # Adding the library has named them all.
 
 
 def add_files(parts: Parts, screen: Screen, worker: Worker, paths: Sequence[Path]) -> None:
@@ -17,11 +20,30 @@ def add_files(parts: Parts, screen: Screen, worker: Worker, paths: Sequence[Path
     added = worker.run(lambda control: parts.files.add(paths, control), "Looking for files")
     for failure in added.skipped:
         screen.warn(f"Skipped {failure.target}: {failure.reason}")
+    screen.note(f"{counted(added.read + added.unchanged, 'file')} added: {_counts(added)}")
+
+
+def use_library(parts: Parts, screen: Screen, worker: Worker, name: str) -> None:
+    """Bring a library up to date, and search it from now on. Raises UsageError."""
+    added = worker.run(lambda control: parts.files.use_library(name, control), "Opening a library")
+    tell_added(screen, added, f"Library “{name}”", _NAMED)
+
+
+def tell_added(screen: Screen, added: Added, title: str, most: int | None = None) -> None:
+    """Say what a library holds, and name at `most` so many of what it lacks for each cause."""
+    for reason in dict.fromkeys(failure.reason for failure in added.skipped):
+        paths = [failure.target for failure in added.skipped if failure.reason == reason]
+        more = f" and {len(paths) - most:,} more" if most and paths[most:] else ""
+        screen.warn(f"{', '.join(paths[:most])}{more}: {reason}")
+    sources = counted(added.read + added.unchanged, "source")
+    abstracts = f", {added.abstracts:,} by the abstract alone" if added.abstracts else ""
+    screen.note(f"{title} has {sources}{abstracts}: {_counts(added, 'with a problem')}")
+
+
+def _counts(added: Added, skipped: str = "skipped") -> str:
     others = f" Of other formats: {added.other_kinds:,}." if added.other_kinds else ""
-    screen.note(
-        f"{counted(added.read + added.unchanged, 'file')} added: {added.read:,} read, "
-        f"{added.unchanged:,} unchanged, {len(added.skipped):,} skipped.{others}"
-    )
+    lost = f"{len(added.skipped):,} {skipped}"
+    return f"{added.read:,} read, {added.unchanged:,} unchanged, {lost}.{others}"
 
 
 def typed_paths(text: str) -> list[Path]:

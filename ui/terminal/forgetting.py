@@ -6,6 +6,7 @@ from tools.forgetting.erasing import forget
 from tools.forgetting.plan import Plan, Planner
 from tools.forgetting.prompts import argument_of
 from tools.forgetting.traces import Target
+from tools.reading.folders import path_of, shown
 from ui.terminal.files import typed_paths
 from ui.terminal.remembering import show_list
 from ui.terminal.session import Session
@@ -30,7 +31,7 @@ def forget_command(session: Session, argument: str) -> None:
             f"Memory holds no run, conversation, address, site or file {shorten(target, 80)!r}. "
             "/memory and /history show what there is."
         )
-    is_grave = plan.everything or plan.runs or plan.logs or plan.conversations
+    is_grave = plan.everything or plan.runs or plan.logs or plan.conversations or plan.libraries
     if is_grave and not is_conversation and target == argument:
         if not _agrees(session, list(_losses(plan))):
             screen.note("Nothing was deleted.")
@@ -112,4 +113,6 @@ def _losses(plan: Plan) -> Iterator[str]:
             yield f"{'its part of ' if conversation.turns else ''}the conversation {name}"
         if others := [text for text in plan.typed if not argument_of(text, "/forget")]:
             yield counted(len(others), "typed message")
+    for root, name in plan.libraries.items():
+        yield f"{shown(path_of(root))} from the library “{name}” (your files stay)"
     yield from (f"the export {path}" for path in plan.exports)

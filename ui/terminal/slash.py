@@ -15,7 +15,7 @@ from tools.models.catalog import is_ollamas, ollama_server
 from ui.terminal.files import add_files, typed_paths
 from ui.terminal.first_run import chat_models, choose_model, describe_model
 from ui.terminal.session import Session
-from utils.errors import ModelError, UsageError
+from utils.errors import ModelError, StoreError, UsageError
 from utils.text import shorten
 
 KEYS = (
@@ -27,7 +27,7 @@ KEYS = (
     ("Ctrl-D", "Leave"),
 )
 # Scripts may use any prefix that once was unique, so a later command never takes one from these.
-_FIRST_CLAIM = ("/help", "/model", "/research", "/sources", "/bye")
+_FIRST_CLAIM = ("/help", "/model", "/research", "/sources", "/bye", "/load")
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ def suggest(session: Session, typed: str) -> Iterator[tuple[str, str]]:
         names = {c.name: c for c in COMMANDS} if word == "/" else _BY_NAME
         yield from ((name, c.about) for name, c in names.items() if name.startswith(word.lower()))
     elif len(found := _matching(word.lower())) == 1:
-        with suppress(ModelError):  # Running the command will say what is wrong.
+        with suppress(ModelError, StoreError):  # Running the command will say what is wrong.
             yield from ((c, "") for c in found[0].choices(session) if c.startswith(argument))
 
 
@@ -209,6 +209,12 @@ COMMANDS = (
     ),
     Command("/plan", "TOPIC", "The same, once you have reviewed the plan", _plan),
     Command(
+        "/table",
+        "--row … --column …",
+        "Fill an evidence table, or add to it",
+        _later("tables", "table_in_chat"),
+    ),
+    Command(
         "/resume",
         "[ID]",
         "Finish an interrupted run",
@@ -229,6 +235,13 @@ COMMANDS = (
         choices=_runs,
     ),
     Command("/add", "PATH", "Search this file or folder too", _add),
+    Command(
+        "/library",
+        "[NAME]",
+        "List libraries, or search one too. Also: add NAME PATH, remove NAME",
+        _later("libraries", "library_in_chat"),
+        choices=lambda session: session.parts.files.libraries.catalog.roots(),
+    ),
     Command("/sources", "", "List the sources of this conversation", _later("cited", "sources")),
     Command("/why", "N", "Show the passages behind citation N", _later("cited", "why"), (), _cited),
     Command("/diff", "[ID]", "Show what the last edit changed", _later("cited", "diff"), (), _runs),

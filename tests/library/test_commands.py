@@ -1,0 +1,85 @@
+import json
+
+import pytest
+
+from tests.forgetting.conftest import configure, logs  # noqa: F401
+from tests.forgetting.home import holding
+from tests.library.conftest import FINDING, TITLE
+from tests.research.conftest import bare_web, web  # noqa: F401
+from tests.terminal.conftest import footnote  # noqa: F401
+from tools.export.formats import FORMATS, render
+
+QUESTION = "Why did grey herons abandon the northern colony?"
+
+
+@pytest.fixture
+def run(footnote, absent_small_models, monkeypatch):
+    monkeypatch.setattr("tools.parts.SmallModels", lambda _: absent_small_models)
+
+    def run(*arguments, code=0, stdin=""):
+        done = footnote(*map(str, arguments), stdin=stdin.encode())
+        assert done.code == code, done.err
+        return done
+
+    return run
+
+
+def test_adding_listing_and_removing(run, bib):
+    assert "no library yet" in run("library").err
+    assert "2 sources, 1 by the abstract alone" in run("library", "add", "birds", bib).err
+    assert "had that path already" in run("library", "add", "birds", bib).err
+    assert run("library").out == f"birds\n  {bib}: 2 entries, 1 file\n"
+    assert json.loads(run("library", "list", "--json").out)[0]["path"] == str(bib)
+    assert "Give a name and" in run("library", "add", "birds", code=2).err
+    assert "“fish”" in run("research", "Eels", "--library", "fish", "--no-model", code=2).err
+    run("library", "remove", "birds")
+    assert json.loads(run("library", "--json").out) == []
+
+
+def test_a_run_cites_the_entry_and_its_update_finds_the_library_again(run, bib, logs):
+    bib.write_text(bib.read_text() + "@book{bad,\n title = {Open")
+    before = {path: path.read_bytes() for path in bib.parent.rglob("*.*")}
+    run("library", "add", "birds", bib)
+    run("research", QUESTION, "--library", "birds", "--no-web", "--no-model", "--depth", 1)
+    log = logs.find("last")
+    assert log.settings["libraries"] == ["birds"]
+    assert FINDING[:-1] in log.report and "bad, line 23" in log.report
+    assert f"Jörg Müller, Anna van der Berg, Wetlands and Rivers Trust. {TITLE}." in log.report
+    exports = {
+        name: render(log, FORMATS[name]).decode() for name in ("md", "json", "html", "bib", "ris")
+    }
+    assert "@article" in exports["bib"] and "DO  - 10.1234/birds_2019.7" in exports["ris"]
+    for text in exports.values():
+        assert "my notes" not in text and "my%20notes" not in text and "file:" not in text
+    assert before == {path: path.read_bytes() for path in before}
+
+    news = "Grey herons also abandoned the northern colony because eagles took their chicks."
+    bib.write_text(f"@article{{new, title = {{Eagles}}, abstract = {{{news}}}}}\n{bib.read_text()}")
+    assert "the library “birds” too" in run("update", "last").err
+    assert "Eagles" in [source.title for source in logs.find("last").sources]
+
+
+def test_in_chat(run, bib):
+    lines = (f'/library add "my birds" {bib}', "/library", "/library remove birds")
+    done = run("--no-model", stdin="\n".join(lines), code=2)
+    assert "my birds (in use)" in done.out and "no library “birds”" in done.err
+    done = run("--no-model", "--no-web", stdin=f"/library my birds\n{QUESTION}")
+    assert "dyke was raised" in " ".join(done.out.split())
+
+
+@pytest.mark.parametrize("what", ["all", "birds", "{bib}", "{folder}"])
+def test_forgetting_a_library(run, bib, home, what):
+    run("library", "add", "birds", bib)
+    line = f"/forget {what.format(bib=bib, folder=bib.parent)}"
+    assert "from the library “birds”" in run("--no-model", stdin=line, code=2).err
+    run("--no-model", stdin=f"{line} --yes")
+    assert not holding(home, "dyke", "Camargue", "Sodium", "refs.bib", "herons.pdf")
+    assert bib.exists() and json.loads(run("library", "--json").out) == []
+
+
+def test_a_forgotten_paper_stays_out_until_it_is_added_again(run, bib, home):
+    run("library", "add", "birds", bib)
+    run("--no-model", stdin=f"/forget {bib.parent / 'files/5/herons.pdf'}")
+    assert "has 1 source" in run("--no-model", "--library", "birds").err
+    assert not holding(home, "dyke", "Camargue", "herons")
+    assert "has 2 sources" in run("library", "add", "birds", bib).err

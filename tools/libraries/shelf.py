@@ -1,0 +1,87 @@
+"""What lies at one of the user's paths: files, and a bibliography's entries."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tools.libraries.catalog import hash_of
+from tools.reading.folders import Found, find_files
+from utils.control import Control
+
+if TYPE_CHECKING:
+    from tools.libraries.entry import Entry
+
+_OTHER_KIND = (
+    "Its name shows no format that Footnote reads. Unpack it or save it as PDF or text, or if it "
+    "is text, add it by its own name."
+)
+_BIBLIOGRAPHY = "It is a bibliography. Add it to a library by its own name, to use its details."
+
+
+@dataclass
+class Shelf:
+    """An entry has a path too, as if its bibliography were a folder: refs.bib/lee2020.
+
+    `problems` are what lies there and cannot be used. `other_kinds` have another format.
+    """
+
+    root: Path
+    is_folder: bool = False
+    files: list[Path] = field(default_factory=list)
+    entries: dict[Path, "Entry"] = field(default_factory=dict)
+    attached: dict[Path, list[Path]] = field(default_factory=dict)
+    problems: dict[Path, str] = field(default_factory=dict)
+    other_kinds: dict[Path, str] = field(default_factory=dict)
+
+    def members(self) -> dict[str, str | None]:
+        """The address of each file and entry, with that of the entry that it belongs to."""
+        members: dict[str, str | None] = {path.as_uri(): None for path in self.files}
+        for entry, files in self.attached.items():
+            members |= {path.as_uri(): entry.as_uri() for path in (entry, *files)}
+        return members
+
+
+def of_files(found: Found) -> Shelf:
+    """A file, or a folder's files."""
+    problems = {path: f"It cannot be opened: {error.strerror}." for path, error in found.unreadable}
+    others = {
+        path: _BIBLIOGRAPHY if path.suffix.lower() in (".bib", ".ris") else _OTHER_KIND
+        for path in found.other_kinds
+    }
+    return Shelf(found.root, found.is_folder, found.files, problems=problems, other_kinds=others)
+
+
+def of_library(
+    path: Path, own: Collection[Path], forgotten: Collection[str], control: Control
+) -> Shelf:
+    """A folder or a bibliography, without what was forgotten of it. Raises UsageError."""
+
+    def is_kept(path: Path) -> bool:
+        return not forgotten or hash_of(path.as_uri()) not in forgotten
+
+    shelf = of_files(find_files(path, own, control))
+    if shelf.is_folder:
+        shelf.files = list(filter(is_kept, shelf.files))
+        return shelf
+    from tools.libraries.attachments import attachments
+
+    status = shelf.root.stat()
+    entries, broken = _read(shelf.root, (status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+    files, problems = attachments(shelf.root, entries, own)
+    for key, entry in entries.items():
+        if is_kept(place := shelf.root / key):
+            shelf.entries[place], shelf.attached[place] = entry, list(filter(is_kept, files[key]))
+            shelf.problems |= {place: problems[key]} if key in problems else {}
+    shelf.files = list(dict.fromkeys(path for each in shelf.attached.values() for path in each))
+    for where, fault in broken.items():
+        shelf.problems[shelf.root / where.replace("/", "-")] = f"The entry is broken. {fault}"
+    return shelf
+
+
+@lru_cache(maxsize=16)
+def _read(path: Path, _state: tuple[int, ...]) -> tuple[dict[str, "Entry"], dict[str, str]]:
+    from tools.libraries.bibliography import read_bibliography
+
+    return read_bibliography(path)

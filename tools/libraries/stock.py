@@ -1,0 +1,133 @@
+"""What can be searched at one time, under which details, and what cannot."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tools.libraries.shelf import Shelf
+from tools.memory.files import Known
+from tools.reading.folders import shown
+from tools.reading.formats import FORMATS
+from tools.reading.ocr import NO_TEXT
+from tools.records.log import Failure
+from tools.records.source import Document, SourceInfo
+from utils.errors import UsageError
+from utils.text import counted
+
+if TYPE_CHECKING:
+    from tools.libraries.entry import Entry
+
+_NO_TEXT = "The entry has neither a file that can be read nor an abstract."
+
+
+@dataclass(frozen=True)
+class Added:
+    """What became of the files. `other_kinds` were passed over for their format.
+
+    `abstracts` are the entries, among those read and unchanged, that have no file.
+    """
+
+    read: int
+    unchanged: int
+    skipped: list[Failure]
+    other_kinds: int = 0
+    abstracts: int = 0
+
+
+class Stock:
+    """`sources` are by address. A match in the store is `shown_as` one of them.
+
+    An entry is a source only if none of its files is. Otherwise it leads to the first of them.
+    """
+
+    def __init__(self, shelves: Sequence[Shelf], states: Mapping[Path, Known]) -> None:
+        self.shelves, self.states = shelves, states
+        files = dict.fromkeys(path for shelf in shelves for path in shelf.files)
+        self.sources = {path.as_uri(): path for path in files if not states[path].problem}
+        self.problems = {path: why for path in files if (why := states[path].problem)}
+        self.abstracts: set[str] = set()
+        self._entries: dict[str, tuple[Entry, str]] = {}
+        leads = {}
+        for shelf in shelves:
+            self.problems |= shelf.problems
+            for place, entry in shelf.entries.items():
+                read = [path for path in shelf.attached[place] if not states[path].problem]
+                for number, path in enumerate(read):
+                    suffix = f" ({shown(path.name)})" if number else ""
+                    self._entries.setdefault(path.as_uri(), (entry, suffix))
+                if read:
+                    leads[place.as_uri()] = read[0].as_uri()
+                    continue
+                why = "Only its abstract is searched." if entry.abstract.strip() else _NO_TEXT
+                if entry.abstract.strip():
+                    self.sources[place.as_uri()] = place
+                    self.abstracts.add(place.as_uri())
+                if why == _NO_TEXT or place in self.problems:
+                    self.problems[place] = f"{self.problems.get(place, '')} {why}".strip()
+        self.shown_as = {url: url for url in self.sources} | leads
+
+    def described(self, info: SourceInfo) -> SourceInfo:
+        """A file's details, with those of its entry in their place."""
+        if info.url not in self._entries:
+            return info
+        entry, suffix = self._entries[info.url]
+        info = entry.over(info)
+        return info.model_copy(update={"title": info.title + suffix})
+
+    def whole(self, document: Document) -> Document:
+        """A file's text under those details."""
+        return replace(document, info=self.described(document.info))
+
+    def failures(self) -> Iterator[Failure]:
+        """Each file or entry that is not searched, or only in part, with the cause."""
+        others = {path: why for shelf in self.shelves for path, why in shelf.other_kinds.items()}
+        causes = [
+            *((path, why) for path, why in others.items() if path not in self.states),
+            *self.problems.items(),
+            *((path, why) for path, known in self.states.items() for why in known.omissions),
+        ]
+        # By address, as a source is, so that reports and /forget know it for a file.
+        return (Failure(stage="read", target=path.as_uri(), reason=why) for path, why in causes)
+
+    def added(self) -> Added:
+        """What the user is told on adding it."""
+        read = sum(self.states[path].is_new for path in self.sources.values())
+        others = sum(len(shelf.other_kinds) for shelf in self.shelves)
+        return Added(read, len(self.sources) - read, self._skipped(), others, len(self.abstracts))
+
+    def news_since(self, old: "Stock") -> Iterator[str]:
+        """A sentence for each new problem, and one for all that is gone."""
+        for path, why in self.problems.items():
+            if path.as_uri() in old.sources and path.as_uri() not in self.sources:
+                yield f"{shown(path)} is no longer searched. {why}"
+            elif path not in old.problems:
+                yield f"Skipped {shown(path)}: {why}"
+        lost = (path for url, path in old.sources.items() if url not in self.shown_as)
+        if gone := [p for p in lost if p not in self.problems and not os.path.lexists(p)]:
+            more = f", nor are {len(gone) - 1:,} more" if gone[1:] else ""
+            yield f"{shown(gone[0])} is no longer searched{more}. It is not there."
+
+    def _skipped(self) -> list[Failure]:
+        problems = dict(self.problems)
+        for shelf in self.shelves:
+            if len(photos := [path for path in shelf.files if problems.get(path) == NO_TEXT]) > 1:
+                problems = {path: why for path, why in problems.items() if path not in photos}
+                problems[shelf.root] = (
+                    f"{len(photos):,} pictures seem to be photographs or icons, and were not read. "
+                    "Save any that holds text as a PDF."
+                )
+        return [Failure(stage="read", target=shown(p), reason=why) for p, why in problems.items()]
+
+    def refuse_empty(self) -> None:
+        """Raise UsageError for a folder or a bibliography with nothing to search."""
+        for shelf in self.shelves:
+            alone = Stock([shelf], self.states)
+            if alone.sources or shelf.files == [shelf.root]:
+                continue
+            causes = [f"{Path(each.target).name}: {each.reason}" for each in alone._skipped()]
+            if len(causes) > 5:
+                causes[5:] = [f"And {counted(len(causes) - 5, 'more file')}."]
+            why = " ".join(causes) or f"Footnote reads {', '.join(f.name for f in FORMATS)}."
+            raise UsageError(f"There is nothing to read in {shown(shelf.root)}. {why}")
