@@ -29,7 +29,7 @@ class AtHand:
     """What a conversation has read, and its `claims` that cite it. `dropped` are addresses.
 
     `library` may hold some of the texts already, from an earlier turn. `subject` is what a message
-    that does not stand alone is about.
+    that does not stand alone is about, and `typed` all that the user has said.
     """
 
     sources: Sequence[Source] = ()
@@ -39,6 +39,7 @@ class AtHand:
     library: Library = field(default_factory=Library)
     subject: str = ""
     joins_a_search: bool = False
+    typed: Sequence[str] = ()
 
     @property
     def usable(self) -> list[Source]:

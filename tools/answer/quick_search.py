@@ -1,12 +1,13 @@
 """The evidence of a chat turn, recalled or searched for, and the check of the answer."""
 
 import re
+from itertools import zip_longest
 
 from tools.answer.answer import Answer, answer_of
 from tools.answer.at_hand import AtHand
 from tools.answer.form import SAY_SO, SEARCH, citing_passages, in_turn, rule, title_and_rest
 from tools.answer.paper_list import describe, find_papers, paper_list
-from tools.definitions import AcademicArgs, PubmedArgs, SearchArgs
+from tools.definitions import AcademicArgs, PubmedArgs, SearchArgs, parse_arguments
 from tools.evidence.checker.check import Checker
 from tools.evidence.rank import RELEVANT, STRONG, Ranked
 from tools.parts import Parts
@@ -19,15 +20,18 @@ from tools.records.source import Origin, Passage, Source
 from tools.research.draft import Part, origin_among
 from tools.research.extract.answer import answers
 from tools.research.extract.by_words import plain_brief
-from tools.research.extract.choice import on_topic
+from tools.research.extract.choice import on_topic, own_findings
 from tools.research.extract.dating import may_change
 from tools.research.extract.digest import quoting
 from tools.research.extract.phrases import leads
 from tools.research.gather.collect import Collector, Reach, why_nothing_was_read
 from tools.research.gather.stopping import pending
+from tools.research.gather.supply import own_subject
 from tools.research.journal import Journal
+from tools.research.plan.own_work import ask_subject, comparing, own_work_in, subject_in
+from tools.research.prompts import COMPARING
 from tools.research.report.limitations import failure_lines, since_unproven
-from tools.research.report.notice import notice
+from tools.research.report.notice import UNNAMED, notice
 from tools.research.steps.desk import Desk
 from tools.research.write.verify import tells_of_a_gap
 from tools.search.papers.identifiers import is_address
@@ -39,7 +43,7 @@ from utils.control import Control
 from utils.errors import ReadError
 from utils.text import escape_markdown
 from utils.urls import canonical_url
-from utils.words import keywords
+from utils.words import coverage, keywords
 
 _SHOWN, _KEPT = 6, 12  # passages of each search
 _MOST_SOURCES = 100
@@ -79,6 +83,7 @@ class QuickSearch:
         self._recalled: list[Source] = []
         self._said: list[Claim] = []
         self._is_open = False
+        self._subject: str | None = None  # Of the user's own work, once that is settled.
         self._given: list[Passage] = []  # What the model may cite, beside what was found.
         self.has_failed = self.is_answered = False
 
@@ -120,6 +125,8 @@ class QuickSearch:
     def search_papers(self, args: AcademicArgs | PubmedArgs, budget: int) -> str:
         """Show the user a list of papers. Returns what the model should read of them."""
         desk, journal = self._desk, self._journal
+        if desk.parts.files.in_use and own_work_in(self._asked.question):  # A list has one side.
+            return self.search(parse_arguments(SearchArgs, {"query": args.query}), budget)
         with journal.stage("search", "Searching the literature"):
             results = find_papers(desk.parts, args, self._scope, desk.control)
             journal.fail_all(results.failures)
@@ -160,9 +167,11 @@ class QuickSearch:
         is_refused = part is not None and not (part.is_backed or tells_of_a_gap(part))
         if part is None or is_refused:
             with self._journal.stage("check", "Choosing what to quote"):
-                picks = answers(self._brief, list(self._found.values()), desk.bank)
+                theirs = [r for r in self._found.values() if not desk.bank.is_own(r.passage.url)]
+                picks = answers(self._brief, theirs, desk.bank)
+                ours = [pick.note for pick in own_findings(self._brief, desk.bank)[:2]]
             notes = [p.note for p in picks[:2] if p is picks[0] or p.directness >= RELEVANT]
-            part = quoting("summary", "", [notes], desk.bank, self._brief)
+            part = quoting("summary", "", [ours, notes], desk.bank, self._brief)
             if not part.is_backed:
                 return Answer(escape_markdown(self._problem or "Nothing quotable was found."))
         why = _QUOTED if is_refused else self._in_vain
@@ -210,10 +219,11 @@ class QuickSearch:
         """The rule and the passages. Those that are `near` at hand come with the report."""
         report, desk = self._at_hand.report if self._is_open else None, self._desk
         opening = rule(report, desk.today, lacking)
+        opening += f"\n- {COMPARING.format(desk.bank.own)}" * bool(desk.bank.own)
         if near is not None:
             room = (budget - estimate_tokens(opening)) * (1 if found else 2) // 3
             opening += f"\n\n{self._at_hand.overview(room)}"
-        passages = in_turn(found, near or [], _SHOWN)
+        passages = in_turn(found, near or [], _KEPT if desk.bank.own else _SHOWN)
         entries = [f"{desk.bank.shown(self._number(p), p)}\n({p.url})" for p in passages]
         return "\n\n".join([opening, *fitting(entries, budget - estimate_tokens(opening))])
 
@@ -230,6 +240,7 @@ class QuickSearch:
         lines = (span for line in failure_lines(failures) for span in (*line, tree.Text(text=" ")))
         remarks = [
             why,
+            UNNAMED.format(self._brief.own) * (self._subject == "" and self._desk.parts.use_web),
             "" if (impaired := notice(self._web, ())) in why else impaired,
             "This rests on only one source." if len(cited) == 1 else "",
             since_unproven(self._scope, cited),
@@ -249,12 +260,32 @@ class QuickSearch:
         self._brief = brief.but(sub_questions=(brief.main,), timely=timely)
         return self._brief
 
+    def _with_own_work(self, query: str) -> Brief:
+        """The Brief for a query, with both sides if the user sets their work against others'."""
+        parts, control, asked = self._desk.parts, self._desk.control, self._asked.question
+        own = self._desk.bank.own = own_work_in(asked) * parts.files.in_use
+        if not own:
+            return self._look_for(query)
+        # The model may have the subject from an earlier message, or may have guessed.
+        is_typed = coverage(subject_in(query), " ".join([asked, *self._at_hand.typed])) >= 0.5
+        subject = subject_in(query if is_typed else asked) or self._subject
+        if subject is None and parts.use_web:
+            subject = ask_subject(
+                own, own_subject(parts, self._asked.but(own=own), control), control
+            ).answer
+        self._subject = subject or ""
+        self._brief = comparing(self._look_for(subject or asked), own, bool(subject))
+        return self._brief
+
     def _best(self) -> list[Ranked]:
-        bank = self._desk.bank
-        return on_topic(self._brief, bank)[:_KEPT] if bank.answers(self._brief) else []
+        bank, brief = self._desk.bank, self._brief
+        ours = {p.note.passage: Ranked(p.note.passage, p.score) for p in own_findings(brief, bank)}
+        theirs = on_topic(brief, bank)[:_KEPT] if bank.answers(brief) else []
+        pairs = zip_longest([*ours.values()][:_SHOWN], theirs)
+        return [ranked for pair in pairs for ranked in pair if ranked]
 
     def _search_the_web(self, args: SearchArgs) -> list[Ranked]:
-        parts, brief = self._desk.parts, self._look_for(args.query)
+        parts, brief = self._desk.parts, self._with_own_work(args.query)
         self._journal.tell_held_back(self._held)
         threshold = args.similarity_threshold
         reach = Reach(

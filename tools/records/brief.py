@@ -11,6 +11,9 @@ Kind = Literal["fact", "explanation", "survey", "comparison", "contested", "how-
 # "topic" and "part" are the user's own question; the rest are ways to get at it.
 QuestionKind = Literal["topic", "part", "model", "angle", "lead", "counter", "memory", "user"]
 State = Literal["open", "covered", "thin", "disputed"]
+# In a comparison with the user's "own" work. If its subject is not named, the published side is
+# only what is "related" among their files.
+Side = Literal["any", "own", "published", "related"]
 Form = Literal["prose", "table", "steps"]
 
 
@@ -27,6 +30,7 @@ class SubQuestion(BaseModel):
     kind: QuestionKind = "model"
     state: State = "open"
     subject: str = ""
+    side: Side = "any"
 
 
 class Brief(BaseModel):
@@ -34,7 +38,8 @@ class Brief(BaseModel):
 
     `wishes` are the user's own words on form, reader, length and emphasis. `words` is a length
     that was asked for, and `language` the report's. `private` has the details that only the model
-    or the conversation shows to be private.
+    or the conversation shows to be private. `own` is what the user calls the work in their files
+    that is to be set against the published evidence.
     """
 
     model_config = ConfigDict(frozen=True)
@@ -54,11 +59,20 @@ class Brief(BaseModel):
     private: tuple[Detail, ...] = ()
     by_model: bool = False
     approved: bool = False
+    own: str = ""
 
     @property
     def main(self) -> SubQuestion:
         """The question as a whole."""
         return self.sub_questions[0]
+
+    def side_of(self, query: str) -> Side:
+        """The side that a query is for."""
+        return next((sub.side for sub in self.sub_questions if query in sub.queries), "any")
+
+    def is_sent(self, query: str) -> bool:
+        """Whether a query goes to the search services, and not only to the user's files."""
+        return self.side_of(query) in ("any", "published")
 
     def but(self, **changes: object) -> "Brief":
         """A copy with these fields changed."""
@@ -68,7 +82,9 @@ class Brief(BaseModel):
         """A copy with those of these sub-questions that it does not have."""
         known = {sub.text.casefold(): sub for sub in self.sub_questions}
         for sub in new:
-            known.setdefault(sub.text.casefold(), sub)
+            is_free = sub.side != "any" or sub.kind == "user"
+            side = sub.side if is_free else self.main.side
+            known.setdefault(sub.text.casefold(), sub.model_copy(update={"side": side}))
         return self.but(sub_questions=tuple(known.values()))
 
 

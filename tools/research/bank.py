@@ -5,12 +5,13 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from itertools import permutations
+from itertools import permutations, zip_longest
 from statistics import mode
 
 from tools.evidence.checker.check import Support
 from tools.evidence.library import Library
 from tools.evidence.notes import Note, as_prose
+from tools.evidence.own_work import is_own, subject_of_files
 from tools.evidence.rank import RELEVANT, STRONG, Ranked, Ranker
 from tools.evidence.standing import genre_on_record
 from tools.models.small import SmallModels
@@ -26,8 +27,8 @@ from utils.words import coverage, terms
 
 # The cross-encoder is hard on a passage that adds to an answer without being one.
 _WORTH_A_LOOK = RELEVANT / 2
-_RANKED, _RANKED_FOR_THE_WHOLE = 14, 24
-_ALIKE = 0.55
+_RANKED, _RANKED_FOR_THE_WHOLE, _RANKED_OF_OWN = 14, 24, 40
+_ALIKE, _AKIN = 0.55, 0.3
 _SAME_POINT = 0.5  # The share of a side's words that a sentence on that side has.
 _OPENING = 6  # passages
 
@@ -35,26 +36,45 @@ _OPENING = 6  # passages
 class Bank:
     """A library with its rankings. Those follow the library as it grows.
 
-    `weighing` is what the model made of it, once it has been asked.
+    `weighing` is what the model made of it, once it has been asked. `own` is that of the Brief.
     """
 
     def __init__(self, small: SmallModels) -> None:
         self.library = Library()
         self.ranker = Ranker(small)
         self.weighing = Weighing()
+        self.own = ""
         self._rankings: dict[tuple[object, ...], list[Ranked]] = {}
 
     def ranked(self, sub: SubQuestion) -> list[Ranked]:
         """The best passages for a sub-question. For the whole question, some of every source."""
         # The ranking models cannot match across languages.
-        texts = {detect_language(text): text for text in (*sub.queries, sub.text)}.values()
-        key = (*texts, sub.kind, *(s.retracted for s in self.library.sources))
+        texts = [*{detect_language(text): text for text in (*sub.queries, sub.text)}.values()]
+        key = (*texts, sub.kind, sub.side, *(s.retracted for s in self.library.sources))
+        entries = (e for e in self.library.entries.values() if is_own(e.source))
+        own = [passage for entry in entries for passage in entry.passages if sub.side != "any"]
+        if key not in self._rankings and sub.side == "own":
+            self._rankings[key] = self._of_own_work(sub.text, own)
         if key not in self._rankings:
+            if sub.side == "related":
+                texts = [subject_of_files(passage.text for passage in own)]
             limit, each = (_RANKED_FOR_THE_WHOLE, 2) if sub.kind == "topic" else (_RANKED, 0)
             found = (r for t in texts for r in self.ranker.search(t, self.library, limit, each))
-            best = {r.passage: r for r in sorted(found, key=lambda ranked: ranked.score)}
+            best = {
+                r.passage: r for r in sorted(found, key=lambda r: r.score) if r.passage not in own
+            }
             self._rankings[key] = sorted(best.values(), key=lambda ranked: -ranked.score)
         return self._rankings[key]
+
+    def _of_own_work(self, question: str, own: Sequence[Passage]) -> list[Ranked]:
+        """It counts whatever words it uses. A file that is unlike the best passage is not of it."""
+        likely = sorted(own, key=lambda p: -coverage(question, p.with_context))[:_RANKED_OF_OWN]
+        ranked = self.ranker.rank(question, likely, self.library)
+        texts = [each.passage.with_context for each in ranked]
+        alike = self.ranker.similarity(" ".join(texts[:2]), texts)
+        urls = {r.passage.url for r, fit in zip(ranked, alike, strict=True) if fit >= _AKIN}
+        kept = enumerate(each for each in ranked if each.passage.url in urls)
+        return [Ranked(r.passage, max(r.score, STRONG + 0.1 - 0.05 * n)) for n, r in kept]
 
     def evidence(self, sub: SubQuestion, level: float = RELEVANT) -> list[Passage]:
         """The passages that are relevant enough to count, best first."""
@@ -100,7 +120,16 @@ class Bank:
             offered[ranked.passage] = sub
             heard[ranked.passage.url] += 1
             turns[sub] += 1
-        return offered
+        ours, theirs = (
+            [p for p in offered if self.is_own(p.url) is side] for side in (True, False)
+        )
+        # However few are taken from the start, a third are of the user's own work.
+        rows = zip_longest(ours, theirs[::2], theirs[1::2])
+        return {passage: offered[passage] for row in rows for passage in row if passage}
+
+    def is_own(self, url: str) -> bool:
+        """Whether a source is the work of the user's that is being compared."""
+        return bool(self.own) and url in self.library.entries and is_own(self.library.source(url))
 
     def id_of(self, passage: Passage) -> str:
         """The name of a passage in the log: its source's text, and its place in that."""
@@ -113,14 +142,19 @@ class Bank:
 
     def genre(self, url: str) -> Genre | None:
         """What a source is. Its record wins over the model."""
-        entry = self.library.entries[url]
-        return genre_on_record(entry.source, entry.passages) or self.weighing.genres.get(url)
+        entry, judged = self.library.entries[url], self.weighing.genres.get(url)
+        return genre_on_record(entry.source, entry.passages) or (
+            None if self.is_own(url) else judged
+        )
 
     def imprint(self, passage: Passage) -> str:
         """Who published a passage and when, and what its source is."""
         url = passage.url
         source = self.library.source(url)
-        known = (imprint_of(source), self.genre(url), SNIPPET * source.is_snippet)
+        who = f"Your file on {self.own}" if self.is_own(url) else imprint_of(source)
+        if source.origin == "local" and source.kind == "paper" and source.authors:
+            who = f"{source.authors[0]}{' et al.' * bool(source.authors[1:])}, {who}"
+        known = (who, self.genre(url), SNIPPET * source.is_snippet)
         return ", ".join(filter(None, known))
 
     def side_of(self, claim: Claim, dispute: Dispute) -> Side | None:

@@ -48,6 +48,19 @@ A query is 3 to 8 search words, in the language that the best sources will be in
     + PRIVATE
 )
 
+WITH_FILES = """The user has added files, which you cannot see. Reply also with:
+"own_work": if the request sets work of their own against published evidence, their words for it, \
+copied, such as "our pilot". Else "", and so are the next two.
+"subject": their words, copied, for what that work is about. "" if they have not said: never guess.
+"own_questions": 2 to 4 questions to put to the files, on its results, design and limits.
+With "own_work", "question", "query" and "sub_questions" ask about the published evidence alone."""
+COMPARING = """“{0}” is the user's own work, known only from what is marked “Your file”. If \
+nothing is so marked, write of the published evidence alone. Call it “{0}” in each sentence on it, \
+and never count it as published support. Set like against like: the same outcome, measure and \
+period. Give each side's finding in a sentence of its own, and then say how they compare in one \
+that ends with [own] and the numbers of both. Weigh differences in design, size and setting, and \
+say where the two cannot be compared."""
+
 WISH = (
     """The user has a wish about a piece of research. Reply in JSON with:
 "action": "add" to cover a further subject, or "rewrite" to change the length, form, reader or \
@@ -296,6 +309,7 @@ def about(brief: Brief, today: date | None = None) -> str:
         "Today": today,
         "Compare": "; ".join(brief.sides),
         "On": "; ".join(brief.criteria),
+        "How": brief.own and today and COMPARING.format(brief.own),
         "The user wishes": "; ".join(brief.wishes),
         "Leave out": "; ".join(brief.avoid),
     }

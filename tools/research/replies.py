@@ -66,6 +66,16 @@ class BriefReply(Shape):
     sub_questions: list[Lookup] = _at_most(7)
 
 
+class FilesBriefReply(BriefReply):
+    """How it understands a request that comes with files."""
+
+    model_config = ConfigDict(title="BriefReply")
+
+    own_work: Words = ""
+    subject: Words = ""
+    own_questions: list[Words] = _at_most(4)
+
+
 class WishReply(Shape):
     """What a direction or a follow-up asks for."""
 

@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from statistics import fmean
 
 from tools.evidence.headings import entry_of, introduces_page
 from tools.evidence.names import mentions, subject_of
-from tools.evidence.notes import Note, excerpts_in
+from tools.evidence.notes import Note, excerpts_in, notes_in
 from tools.evidence.rank import Ranked
 from tools.evidence.studies import role_of
 from tools.records.brief import Brief, SubQuestion
@@ -46,6 +47,7 @@ class Pick:
 def on_topic(brief: Brief, bank: Bank) -> list[Ranked]:
     """The passages to quote from, best first. Leads only bring pages: the question judges them."""
     asked = [s for s in brief.sub_questions if brief.by_model or s.kind not in ("lead", "angle")]
+    asked = [sub for sub in asked if sub.side != "own"]
     best: dict[Passage, float] = {}
     for ranked in (ranked for sub in asked for ranked in bank.ranked(sub)):
         best[ranked.passage] = max(ranked.score, best.get(ranked.passage, 0))
@@ -67,6 +69,16 @@ def on_topic(brief: Brief, bank: Bank) -> list[Ranked]:
         if passage.url in pages and not is_about(brief.avoid, passage)
     )
     return without_old_versions(sorted(scored, key=lambda ranked: -ranked.score), brief.question)
+
+
+def own_findings(brief: Brief, bank: Bank) -> list[Pick]:
+    """The sentences of the user's own work, best first. Its sub-questions take turns."""
+    subs = (sub for sub in brief.sub_questions if sub.side == "own")
+    first, *rest = [candidates(s.text, bank.ranked(s)[:6], bank, notes_in) for s in subs] or [[]]
+    # The first asks for its results, and so has two turns.
+    rows = zip_longest(first[::2], first[1::2], *rest)
+    notes = dict.fromkeys(pick.note for row in rows for pick in row if pick)
+    return [Pick(note, 1 - 0.02 * place, 0) for place, note in enumerate(notes)]
 
 
 def candidates(

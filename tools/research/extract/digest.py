@@ -19,13 +19,14 @@ from tools.records.source import Passage, origin_of
 from tools.research.bank import Bank
 from tools.research.draft import Part, origin_among
 from tools.research.extract.answer import answers
-from tools.research.extract.choice import Pick, candidates, choose, on_topic
+from tools.research.extract.choice import Pick, candidates, choose, on_topic, own_findings
 from tools.research.extract.dating import as_of
 from tools.research.extract.phrases import key_phrases, noun_phrases
 from tools.research.length import SHORT, sections_for
 from utils.text import shorten
 from utils.words import terms, words
 
+OURS, THEIRS = "From your files", "Published evidence"
 _MOST_PASSAGES = 70
 _CLOSE = 0.75  # The share of the best answer's directness that another needs to join it.
 _PARAGRAPH = 70  # words
@@ -43,9 +44,9 @@ class Digest:
     def outline(self) -> Outline | None:
         """Themes for what is worth quoting. None if nothing is."""
         title = shorten(self._brief.question, 200)
-        if not self._answers:
+        if not (self._answers or self._own):
             return None
-        groups = self._clusters(self._chosen) if self._words > SHORT else []
+        groups = self._clusters(self._chosen) if self._words > SHORT and self._answers else []
         themes: list[Theme] = []
         for group in groups:
             passages = list(dict.fromkeys(pick.note.passage for pick in group))
@@ -57,7 +58,14 @@ class Digest:
                     origin=origin_of(passages),
                 )
             )
-        ids = dict.fromkeys(self._bank.id_of(pick.note.passage) for pick in self._answers[:8])
+        if self._own and self._words > SHORT:
+            ours = tuple({self._bank.id_of(pick.note.passage): 0 for pick in self._own})
+            themes = [
+                Theme(heading=OURS, passages=ours, words=self._words // 4, origin="local"),
+                *(t.model_copy(update={"heading": f"{THEIRS}: {t.heading}"}) for t in themes),
+            ]
+        best = [*self._own[:3], *self._answers[:8]]
+        ids = dict.fromkeys(self._bank.id_of(pick.note.passage) for pick in best)
         short = Theme(heading="", passages=tuple(ids), words=self._words)
         return Outline(title=title, themes=tuple(themes) or (short,))
 
@@ -69,9 +77,10 @@ class Digest:
         passages = self._bank.passages(theme.passages)
         citations = [c for part in done for claim in part.said for c in claim.citations]
         taken = [Note(p, quote, 0) for (_, quote), p in self._bank.behind(citations).items()]
+        ours = self._own if self._brief.by_model else self._own[1:]  # The summary has the first.
         picks = [
             pick
-            for pick in self._chosen
+            for pick in (*choose(ours, theme.words, self._bank), *self._chosen)
             if pick.note.passage in passages and not any(map(pick.note.overlaps, taken))
         ]
         if not picks or theme.point:  # The theme is not of this digest's making.
@@ -110,7 +119,12 @@ class Digest:
         return [summary, Part.of("findings", "", blocks, claims, origin), *rest]
 
     def _answer(self, paragraphs: Iterable[Sequence[Note]]) -> Part:
-        return quoting("summary", "", paragraphs, self._bank, self._brief)
+        ours = [pick.note for pick in self._own[:1]]
+        return quoting("summary", "", [ours, *paragraphs], self._bank, self._brief)
+
+    @cached_property
+    def _own(self) -> list[Pick]:
+        return own_findings(self._brief, self._bank)
 
     @cached_property
     def _passages(self) -> list[Ranked]:
@@ -204,10 +218,14 @@ def quoting(
     blocks: list[tree.Block] = []
     passages: list[Passage] = []
     for is_row, run in (run for notes in paragraphs for run in groupby(notes, lambda n: n.is_row)):
-        lines, named = [], None
+        lines: list[list[tree.Span]] = []
+        named = None
         for note in run:
             claim, entry = bank.quoted(note), entry_of(note.passage)
             spans = as_of(claim, bank.library, answering)
+            if answering and bank.own and not lines:
+                side = OURS if bank.is_own(note.passage.url) else THEIRS
+                spans.insert(0, tree.Text(text=f"{side}:", style="bold"))
             # An entry of a reference leaves out its own name: "Specifies the ...".
             if entry and entry != named and entry.rstrip("()") not in note.text[:60]:
                 spans.append(tree.Text(text=f"{entry}:", style="bold"))

@@ -120,8 +120,8 @@ class Collector:
             )
             half = reach.seconds / 2  # The other half is for reading.
             searches = [
-                pool.submit(supply.search, replace(query, place=place, seconds=half), control)
-                for place, query in enumerate(queries)
+                pool.submit(supply.search, replace(q, place=place, seconds=half), control, brief)
+                for place, q in enumerate(queries)
             ]
             # Loading the small models is not searching, so the clock starts after it.
             self.wait_for_embedder()

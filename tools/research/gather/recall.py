@@ -29,7 +29,11 @@ def recall(
     """Put what memory has on the sub-questions into the library."""
     scores: dict[str, float] = {}
     runs: dict[str, str] = {}
-    for sub in (sub for sub in brief.sub_questions if sub.kind != "angle"):
+    for sub in (
+        sub
+        for sub in brief.sub_questions
+        if sub.kind != "angle" and sub.side in ("any", "published")
+    ):
         control.check()
         found = intake.parts.memory.recall(sub.text, _NEAREST)
         runs |= {run.id: run.topic for run in found.runs if run.similarity >= _SIMILAR_RUN}

@@ -48,7 +48,7 @@ def review(
     for n, sub in enumerate(brief.sub_questions, 1):
         state: State = "covered" if bank.evidence(sub) else "thin"
         queries = sub.queries
-        if standing := said.get(n):
+        if (standing := said.get(n)) and sub.side != "own":
             is_unseen = not with_files and origin_of(bank.evidence(sub, STRONG)) == "local"
             state = "covered" if is_unseen and standing.state == "thin" else standing.state
             # With nothing to show for a sub-question, the model has answered it from memory.
@@ -103,7 +103,7 @@ def _score(
 def _ask(
     brief: Brief, bank: Bank, asked: Collection[str], models: Models, tokens: int, with_files: bool
 ) -> ReviewReply | None:
-    if models.for_job("evaluate") is None:
+    if models.for_job("evaluate") is None or brief.main.side == "related":
         return None
     subs = brief.sub_questions
     best = [_one_a_source(bank, sub, with_files) for sub in subs]
@@ -116,20 +116,22 @@ def _ask(
                 excerpts[passage] = place, f"- ({bank.imprint(passage)}) {text}"
     # Sub-questions may have taken words from files that no excerpt is from.
     origin = origin_of([*excerpts, *(bank.library.openings(1) if with_files else ())])
-    heads = [
-        f"{n}. {sub.text}\nSearched: {'; '.join(q for q in sub.queries if q in asked) or 'not yet'}"
-        for n, sub in enumerate(subs, 1)
-    ]
+    heads = {
+        n: f"{n + 1}. {sub.text}\nSearched: "
+        + ("; ".join(query for query in sub.queries if query in asked) or "not yet")
+        for n, sub in enumerate(subs)
+        if with_files or sub.side != "own"
+    }
 
     def prompt(room: int) -> list[Message]:
         room = min(room, tokens - _REPLY_TOKENS)
         opening = prompts.about(brief)
-        spare = room - prompt_size(prompts.fitted(room, prompts.REVIEW, opening, heads))
+        spare = room - prompt_size(prompts.fitted(room, prompts.REVIEW, opening, [*heads.values()]))
         spare = int(spare * models.pace("evaluate")) - 4 * len(heads) - 8
         shown = fitting(excerpts.values(), spare, lambda each: each[1])
         digests = [
             "\n".join([head, *(line for at, line in shown if at == place)])
-            for place, head in enumerate(heads)
+            for place, head in heads.items()
         ]
         return prompts.fitted(room, prompts.REVIEW, opening, digests, origin=origin)
 

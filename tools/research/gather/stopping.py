@@ -24,9 +24,11 @@ def pending(brief: Brief, asked: Collection[str], count: int) -> list[Asked]:
                 parent = before if before != query else None
                 # Only the first query for the whole question is read at length.
                 kind = "model" if sub.kind == "topic" and asked else sub.kind
+                kind = "topic" if sub.side == "own" else kind
                 each = Asked(text=query, kind=kind, parent=parent, serves=sub.text)
                 waiting.setdefault(query.casefold(), each)
-    queries = list(waiting.values())
+    # The user's own work is read first, so that no limit on sources keeps it out.
+    queries = sorted(waiting.values(), key=lambda query: brief.side_of(query.text) != "own")
     if brief.approved and not asked:
         return queries
     own = sum(query.kind == "user" or query.kind == "topic" for query in queries)

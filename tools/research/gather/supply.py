@@ -1,11 +1,15 @@
 """A run's searches and pages, from the nearest place that has them: workbook, memory, then web."""
 
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from functools import partial
 
+from tools.evidence.own_work import is_own, subject_of_files
+from tools.local_files import PROVIDER
 from tools.memory.recollection import Remembered
 from tools.parts import Parts
+from tools.records.brief import Brief
 from tools.records.log import Failure
 from tools.records.source import Hit, SourceInfo
 from tools.research.gather.fetch import Fetched, fetch_hit, with_details
@@ -19,6 +23,7 @@ from utils.control import Control
 from utils.errors import LastingReadError, PageGone, ReadError
 
 MEMORY = "memory"  # The provider of a source that no search found.
+_OWN_FILES = 6
 _FRESH_IF_A_PAPER = timedelta(days=90)
 _LONGEST_IF_TIMELY = timedelta(hours=6)
 
@@ -34,20 +39,29 @@ class Supply:
         self._memory = intake.parts.memory
         self._fetch = partial(fetch_hit, intake.parts, intake.sites)
 
-    def search(self, query: Query, control: Control) -> Results:
-        """The hits in the user's files and on the web."""
-        parts = self._parts
+    def search(self, query: Query, control: Control, brief: Brief | None = None) -> Results:
+        """The hits in the user's files and on the web, or on the query's side of a `brief`."""
+        parts, side = self._parts, brief.side_of(query.text) if brief else "any"
         results = Results((), (), answered=False)
-        if parts.use_web:
+        if parts.use_web and side in ("any", "published"):
             key = f"{self._profile.name} {query.text}"
             done = self._workbook.get(Results, key)
             results = done or parts.searcher.search(query, control, route_of(parts, self._profile))
             if results.answered and results.web != "lost" and not done:
                 self._workbook.put(key, results)
         if parts.files.in_use:
-            own = parts.files.search(query.text, query.limit, control)
-            searched = (*results.searched, ("Your files", len(own)))
-            results = replace(results, hits=(*own, *results.hits), answered=True, searched=searched)
+            if brief and side == "own":
+                hits = own_files(parts, brief, control)
+            else:
+                text = query.text
+                if brief and side == "related":
+                    text = own_subject(parts, brief, control)
+                hits = parts.files.search(text, query.limit, control)
+                hits = [hit for hit in hits if side == "any" or not is_own(hit.info)]
+            searched = (*results.searched, ("Your files", len(hits)))
+            results = replace(
+                results, hits=(*hits, *results.hits), answered=True, searched=searched
+            )
         return results
 
     def fetch(self, hit: Hit, control: Control, whole: bool) -> Fetched:
@@ -132,6 +146,25 @@ class Supply:
             return None  # The hit itself has all that is needed, and is newer.
         kept = self._memory.document_at(hit.info.url)
         return kept if kept and kept.document.info.read_as == "full" else None
+
+
+def own_files(parts: Parts, brief: Brief, control: Control) -> list[Hit]:
+    """The likeliest files with the user's own work. They need not use the Brief's word for it."""
+    called = f"{brief.own} {brief.main.text * (brief.main.side == 'published')}"
+    listed = (Hit(info, "", PROVIDER) for info in parts.files.listed())
+    found: dict[str, Hit] = {}
+    for hit in (*parts.files.search(called, 10 * _OWN_FILES, control), *listed):
+        found.setdefault(hit.info.url, hit)
+    return [hit for hit in found.values() if is_own(hit.info)][:_OWN_FILES]
+
+
+def own_subject(parts: Parts, brief: Brief, control: Control) -> str:
+    """A few words from those files. They may be shown to the user, and searched for locally."""
+    texts = []
+    for hit in own_files(parts, brief, control)[:2]:
+        with suppress(ReadError):  # The round that reads it says so.
+            texts.append(parts.files.read(hit.info.url, control).text)
+    return subject_of_files(texts)
 
 
 def _is_from_a_service(info: SourceInfo) -> bool:

@@ -19,7 +19,8 @@ _REFUSES = re.compile(r"(?i)(?:n|no|stop|cancel|quit|q)\W*")
 
 def queries_of(brief: Brief) -> list[str]:
     """The plan as the user sees it."""
-    return list(dict.fromkeys(query for sub in brief.sub_questions for query in sub.queries))
+    subs = (sub for sub in brief.sub_questions if sub.side != "own")
+    return list(dict.fromkeys(query for sub in subs for query in sub.queries))
 
 
 def answered(brief: Brief, answer: str | None) -> Brief | None:
@@ -41,7 +42,8 @@ def answered(brief: Brief, answer: str | None) -> Brief | None:
     known = queries_of(brief)
     new = (SubQuestion(text=t, queries=(t,), kind="user") for t in texts if t not in known)
     # The question itself stays, with or without a query: all evidence is measured against it.
-    return brief.but(sub_questions=(main, *(sub for sub in rest if sub.queries), *new))
+    own = [sub for sub in brief.sub_questions if sub.side == "own"]
+    return brief.but(sub_questions=(main, *(sub for sub in rest if sub.queries), *own, *new))
 
 
 def _edited(texts: list[str], answer: str) -> list[str] | None:

@@ -4,11 +4,13 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import date
 
+from tools.evidence.names import mentions
 from tools.records.brief import Brief, SubQuestion
 from tools.records.private import Detail
 from tools.research import prompts
 from tools.research.models import Job, Models
-from tools.research.replies import BriefReply
+from tools.research.plan.own_work import comparing, own_work_in, subject_in
+from tools.research.replies import BriefReply, FilesBriefReply
 from tools.search.private.details import public_part
 from tools.search.profiles import GENERAL, Profile
 from utils.language import detect_language, language_code
@@ -24,10 +26,11 @@ def write_brief(
     profiles: Mapping[str, Profile],
     models: Models,
     send_private: bool = False,
+    has_files: bool = False,
 ) -> Brief | None:
     """The model's Brief. It sees nothing but what the user typed, since its queries go out."""
     fields = (f"{p.name}: {p.about}{_usual(p)}" for p in profiles.values())
-    system = "\n".join([prompts.BRIEF, "Fields:", *fields])
+    system = "\n".join([prompts.BRIEF, "Fields:", *fields, *[prompts.WITH_FILES] * has_files])
     typed = [message for message in conversation if message != question]
     request = [f"Today is {date.today()}.", f"Request: {question}"]
     if send_private:
@@ -39,9 +42,9 @@ def write_brief(
         "the brief",
         "The question was searched as it was asked",
         lambda room: prompts.fitted(room, system, "\n".join(request)),
-        cap=800,
+        cap=800 + 150 * has_files,
     )
-    reply = models.fill(job, BriefReply)
+    reply = models.fill(job, FilesBriefReply if has_files else BriefReply)
     if reply is None:
         return None
     if not terms(reply.question):
@@ -72,7 +75,14 @@ def write_brief(
     if reply.kind == "comparison":
         brief = brief.but(sides=_distinct(reply.sides), criteria=_distinct(reply.criteria))
     # A model fills in every field that it is shown, so a wish counts only in the user's words.
-    is_wished = coverage(reply.wishes, " ".join([question, *typed])) >= 0.8
+    said = " ".join([question, *typed])
+    is_wished = coverage(reply.wishes, said) >= 0.8
+    if isinstance(reply, FilesBriefReply):
+        is_theirs = mentions(said, reply.own_work) and reply.own_work != reply.subject
+        if own := reply.own_work if is_theirs else own_work_in(question):
+            subject = subject_in(reply.subject if is_theirs else question)
+            asks = list(filter(terms, reply.own_questions[:4]))
+            brief = comparing(brief, own, coverage(subject, said) >= 0.5, asks)
     return _as_wished(brief, reply) if is_wished else brief
 
 

@@ -50,9 +50,9 @@ def assemble(
         sections.insert(roles.index("theme"), tree.Section(role="analysis", heading=""))
     cited, numbers = numbering.cited, numbering.numbers
     doubts = tuple(limitations(brief, ordered, cited, library, how))
-    if warning := notice(how.web, cited):
-        causes = tree.Text(text=" The limitations give the causes.", remark=True)
-        words = tree.Paragraph(line=(tree.Text(text=warning), causes))
+    if warning := how.unsearched or notice(how.web, cited):
+        causes = [tree.Text(text=" The limitations give the causes.", remark=True)]
+        words = tree.Paragraph(line=(tree.Text(text=warning), *causes * (not how.unsearched)))
         sections.insert(0, tree.Section(role="notice", heading="", blocks=(words,)))
     closing: dict[tree.Role, tuple[tree.Block, ...]] = {
         "limitations": (tree.Items(items=doubts),) if doubts and "caveats" not in roles else (),

@@ -64,7 +64,8 @@ class Scales:
     def _finding(self, theme: str, claims: Sequence[Claim]) -> KeyFinding:
         sources = self._sources(claims)
         # A publisher or a work counts once, with the best that it has.
-        ranked = sorted(sources, key=lambda source: self._standing(source).points)
+        theirs = [source for source in sources if not self.bank.is_own(source.url)]
+        ranked = sorted(theirs, key=lambda source: self._standing(source).points)
         standings = {source.url: self._standing(source) for source in ranked}
         # A group ends with the last of its sources, which is its best.
         voices = [standings[group[-1]] for group in self.bank.library.voices(list(standings))]
@@ -74,11 +75,12 @@ class Scales:
             *filter(None, (self._age(sources), self._opposition(claims), "inferred" * is_inferred))
         ]
         doubts += ["snippets only"] * all(source.is_snippet for source in sources)
+        ours = ["your own files"] * (theirs != sources)
         return KeyFinding(
             theme=theme,
             text=" ".join(claim.text for claim in claims),
             confidence=_LEVELS[max(level - len(doubts), 0)],
-            basis=", ".join([_in_words(voices), *doubts]),
+            basis=", ".join([*ours, *([_in_words(voices)] if voices else []), *doubts]),
             sources=[source.n for source in sources],
             independent_sources=len(voices),
         )

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from tools.evidence.library import Library
+from tools.evidence.own_work import is_own
 from tools.records import report as tree
 from tools.records.brief import Brief
 from tools.records.log import Failure, Search, WebState
@@ -36,6 +37,7 @@ class Circumstances:
     covers: Sequence[str] = ()
     caveats: Sequence[str] = ()
     remarks: Sequence[str] = ()
+    unsearched: str = ""  # Why the web was not asked, although it was allowed.
 
 
 def limitations(
@@ -139,7 +141,11 @@ def _on_the_evidence(
     if missed := [w for w in wished if not any(coverage(w, text) >= 0.5 for text in told)]:
         yield f"Asked for, but nothing more was found to write from: {_listed(missed)}"
     themes = (part.section for part in parts if part.section.role in ("summary", "theme"))
-    if brief.sides[1:] and not any(isinstance(b, tree.Table) for s in themes for b in s.blocks):
+    if brief.own and len({is_own(source) for source in cited}) < 2:
+        yield f"Only one side was found, so “{brief.own}” is not compared with anything."
+    elif brief.own and all(c.quoted for part in parts if part.origin == "local" for c in part.said):
+        yield "No model could read your files, so the two sides are given, but not compared."
+    elif brief.sides[1:] and not any(isinstance(b, tree.Table) for s in themes for b in s.blocks):
         yield _remark("No table that compares the sides could be backed by the sources.")
     unmet = [m for m in how.covers if not any(coverage(m, text) >= 0.5 for text in said)]
     if unmet and brief.kind != "fact":

@@ -6,6 +6,12 @@ from tools.records.log import WebState
 from tools.records.source import Source
 from utils.text import counted
 
+UNNAMED = (
+    "The web was not searched, since the question does not say what “{}” is about, and words from "
+    "your files are never sent. Ask again with the subject, as in “… the published evidence on "
+    "SUBJECT?”"
+)
+
 
 def notice(web: Sequence[WebState], cited: Sequence[Source]) -> str:
     """Sentences on how the queries fared and what could be read. Empty if all went well."""

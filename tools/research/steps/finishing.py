@@ -16,7 +16,7 @@ from tools.research.report.assemble import assemble
 from tools.research.report.confidence import Scales
 from tools.research.report.footer import footer
 from tools.research.report.limitations import Circumstances
-from tools.research.report.notice import notice
+from tools.research.report.notice import UNNAMED, notice
 from tools.research.settings import RunSettings
 from tools.research.steps.desk import Desk
 from utils.text import counted
@@ -125,7 +125,9 @@ def _circumstances(
         Checker(desk.parts.small).limits(own) if own else None,
     ]
     is_edit = log.revision and log.revision.kind != "update"
+    is_unnamed = brief.own and desk.parts.use_web and not any(map(brief.is_sent, log.queries))
     return Circumstances(
+        unsearched=UNNAMED.format(brief.own) if is_unnamed else "",
         date=(is_edit and log.settings.get("searched_on")) or log.timestamp[:10],
         scope=settings.scope,
         searches=log.searches,

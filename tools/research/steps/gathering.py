@@ -102,7 +102,7 @@ class Gathering:
             models = self._reviewers()
             found = review(brief, desk.bank, log.queries, models, settings.round_tokens, use_web)
             brief = found.brief
-            if not found.by_model:
+            if not found.by_model and brief.main.side != "related":
                 wanted = settings.breadth - len(pending(brief, log.queries, settings.breadth))
                 brief = brief.adding(*leads(brief, desk.bank, not use_web, max(wanted, 0)))
             record.quality_score, record.scores = found.score, found.scores

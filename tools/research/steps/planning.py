@@ -10,11 +10,13 @@ from tools.records.events import Notice, PlanProposed
 from tools.records.log import Direction, Privacy
 from tools.research.draft import Part
 from tools.research.extract.by_words import is_about, plain_brief, plain_wish
-from tools.research.gather.supply import route_of
+from tools.research.gather.supply import own_subject, route_of
 from tools.research.plan.approval import REVIEW, answered, queries_of
 from tools.research.plan.brief import reading_of, write_brief
 from tools.research.plan.clarify import clarified
+from tools.research.plan.own_work import ask_subject, comparing, own_work_in, subject_in
 from tools.research.plan.wishes import heeding, read_wish
+from tools.research.report.notice import UNNAMED
 from tools.research.settings import RunSettings
 from tools.research.steps.desk import Desk
 from tools.search.private.details import details_in, details_of, for_ranking, taken_up, with_details
@@ -90,14 +92,25 @@ class Planning:
         desk, log, settings = self._desk, self._log, self._settings
         profiles = desk.parts.profiles
         with desk.journal.stage("plan", "Planning the research"):
-            brief = write_brief(
-                question, self._conversation, profiles, desk.models, settings.send_private
-            )
-            by = "the request" if settings.profile else "the model" if brief else "its words"
             named = settings.profile or (None if desk.parts.use_web else GENERAL)
             if named and named not in profiles:  # It was taken out of the config meanwhile.
                 named = GENERAL
-            brief = brief or plain_brief(question, profiles, named)
+            brief = self._planned(question, named)
+            if brief.main.side == "related" and desk.parts.use_web:
+                offer = own_subject(desk.parts, brief, desk.control)
+                asked = ask_subject(brief.own, offer, desk.control)
+                if asked.answer:
+                    brief = self._planned(question, named, brief.own, asked.answer)
+                else:
+                    desk.parts.warn(UNNAMED.format(brief.own))
+                log.clarifications.append(asked)
+            by = (
+                "the request"
+                if settings.profile
+                else "the model"
+                if brief.by_model
+                else "its words"
+            )
             known = brief.private + details_in(*self._conversation)
             brief = brief.but(
                 profile=named or brief.profile,
@@ -112,10 +125,27 @@ class Planning:
         desk.journal.emit(Notice(log.reading + using, "info"))
         return brief
 
+    def _planned(
+        self, question: str, profile: str | None, own: str = "", subject: str = ""
+    ) -> Brief:
+        """The model's Brief, or the plain one. `subject` is what the user said `own` is about."""
+        parts, send = self._desk.parts, self._settings.send_private
+        question += f" (Subject: {subject})" * bool(subject)
+        has_files, models = parts.files.in_use, self._desk.models
+        brief = write_brief(question, self._conversation, parts.profiles, models, send, has_files)
+        if brief and (not subject or brief.main.side == "published"):
+            return brief
+        if own := own or own_work_in(question) * has_files:
+            subject = subject or subject_in(question)
+            plain = plain_brief(subject or question, parts.profiles, profile)
+            return comparing(plain.but(question=question), own, bool(subject))
+        return plain_brief(question, parts.profiles, profile)
+
     def _reviewed(self, brief: Brief) -> Brief:
         parts = self._desk.parts
         profile = parts.profiles.get(brief.profile) or parts.profiles[GENERAL]
-        route = route_of(parts, profile) if parts.use_web else {}
+        is_sent = parts.use_web and any(map(brief.is_sent, queries_of(brief)))
+        route = route_of(parts, profile) if is_sent else {}
         services = parts.searcher.first_asked(route) if route else []
         sources = (*["Your files"] * parts.files.in_use, *services)
         self._desk.journal.emit(PlanProposed(tuple(queries_of(brief)), sources))

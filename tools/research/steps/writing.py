@@ -33,6 +33,7 @@ class Writing:
     def __init__(self, desk: Desk, settings: RunSettings, brief: Brief) -> None:
         self._desk = desk
         self._log = desk.journal.log
+        desk.bank.own = brief.own
         pace = desk.models.pace("write") if desk.models.for_job("write") else _DIGEST_PACE
         self._words = words_for(brief, settings, pace)
         self._writer = desk.writer(brief.question)

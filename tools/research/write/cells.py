@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from tools.evidence.checker.check import Checker
 from tools.evidence.library import Entry
+from tools.evidence.names import mentions
 from tools.records.source import Passage, Source
 from tools.research.bank import Bank
 from tools.research.write.prose import Written
@@ -27,6 +28,9 @@ def in_its_row(
     if not cell.row:
         return cell, list(given)
     library = bank.library
+    if any(mentions(row, bank.own) for row in cell.rows):
+        is_ours = mentions(cell.row, bank.own)
+        given = [p if bank.is_own(p.url) == is_ours else replace(p, text="") for p in given]
     cited = [p for n, p in enumerate(given, 1) if n in cell.cited] or given
     if own := {p.url for p in cited if _is_called(library.source(p.url), cell.row)}:
         # Whatever a paper says is of its row, and a long title would drown the cell.

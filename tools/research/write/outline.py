@@ -82,7 +82,8 @@ def outline(
         )
         for section, chosen in planned
     ]
-    if _form_of(brief) == "table" and all(theme.form != "table" for theme in themes):
+    has_both = not (withheld and brief.own)
+    if has_both and _form_of(brief) == "table" and all(theme.form != "table" for theme in themes):
         heading = frame_for(brief.language).comparison
         ids = tuple(map(bank.id_of, passages[:_MOST_A_SECTION]))
         themes.insert(0, Theme(heading=heading, passages=ids, words=200, form="table"))
@@ -106,7 +107,12 @@ def _for_an_answer(
 
 def _label(passage: Passage, bank: Bank) -> str:
     source = bank.library.source(passage.url)
-    known = (f"source {source.n}", bank.genre(source.url), source.year)
+    known = (
+        f"source {source.n}",
+        "Your file" * bank.is_own(source.url),
+        bank.genre(source.url),
+        source.year,
+    )
     return ", ".join(str(each) for each in known if each)
 
 
@@ -173,6 +179,10 @@ def _top_up(
         roomy = [section for section in sections if len(section) < _MOST_A_SECTION]
         if roomy and all(p.url != passage.url for section in sections for p in section):
             max(roomy, key=lambda section: fit(passage, section)).append(passage)
+    for section in sections if bank.own else ():  # Nothing is compared from one side alone.
+        for side in {True, False} - {bank.is_own(passage.url) for passage in section}:
+            lacking = [passage for passage in offered if bank.is_own(passage.url) is side]
+            section += sorted(lacking, key=lambda passage: -fit(passage, section))[:2]
     for section in (s for s in sections if len({p.url for p in s}) == 1):
         others = [p for p in offered if p in strong and p.url != section[0].url]
         section += sorted(others, key=lambda passage: -fit(passage, section))[:2]

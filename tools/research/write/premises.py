@@ -33,6 +33,7 @@ def premises_of(
     closest = sorted(closeness, key=lambda place: -closeness[place])
     citations = [citation for place in closest for citation in backed[place].citations]
     drawn_on = {bank.library.source(passage.url).n for passage in cited}
+    citations.sort(key=lambda c: not any(c.quote in passage.text for passage in cited))
     firsts: dict[int, Citation] = {}
     for citation in [c for c in citations if c.source in drawn_on] or citations[:_MOST_PREMISES]:
         firsts.setdefault(citation.source, citation)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 
+from tools.evidence.names import mentions
 from tools.evidence.standing import STANDINGS, is_weak
 from tools.evidence.time_words import speaks_of_its_day, years_in
 from tools.records import report as tree
@@ -13,6 +14,8 @@ from tools.research.bank import Bank
 from tools.research.draft import Part
 from utils.urls import site_of
 from utils.words import terms, words
+
+_OURS = "(according to your files)"
 
 
 def qualified(
@@ -88,6 +91,8 @@ def _whose(sources: Sequence[Source], around: str, told: Container[str], bank: B
     """What the paragraph `around` a claim leaves unsaid of its sources, if all are weak."""
     genres, first = [bank.genre(source.url) for source in sources], sources[0]
     nouns = [STANDINGS[genre].noun for genre in genres if genre and is_weak(genre)]
+    if all(bank.is_own(source.url) for source in sources):
+        return "" if mentions(around, bank.own) or _OURS in around else _OURS
     before = [word for source in sources for word in _before_name(around, source)]
     is_theirs = len(nouns) == len(sources) and all(s.origin == "public" for s in sources)
     # "The law firm X" has its kind, as "according to X" has not.

@@ -8,6 +8,7 @@ from tools.evidence.checker.anchors import anchors
 from tools.evidence.checker.check import Check, Checker, Support
 from tools.evidence.checker.tokens import tokens
 from tools.evidence.checker.weights import FIRM
+from tools.evidence.names import mentions
 from tools.models.small_runtime import side_by_side
 from tools.records.claim import Claim
 from tools.records.log import Removal
@@ -68,6 +69,13 @@ class Verifier:
         statement about the sources is held against their records and the report's `limitations`.
         """
         given = [self.bank.with_record(passage) for passage in passages]
+        # No one source says how the two sides compare, so such a sentence is the writer's.
+        sentences = [
+            replace(s, own=True)
+            if len({self.bank.is_own(p.url) for p in _cited(s, given)}) > 1
+            else s
+            for s in sentences
+        ]
         if wrong := {n for s in sentences for n in s.cited if not 1 <= n <= len(given)}:
             reason = f"The model cited {counted(len(wrong), 'passage')} that it had not been given."
             self.recorder.fail(
@@ -77,7 +85,7 @@ class Verifier:
         texts = {n: _gap(s) for n, s in enumerate(sentences) if s.gap}
         names = {n: c for n, s in enumerate(sentences) if (c := naming(s, passages, self.bank))}
         # A text that is mostly the writer's own is not drawing conclusions, but making claims.
-        spare = max(_OWN_SENTENCES, len(checked) // 3)
+        spare = max(_OWN_SENTENCES, len(checked) // (2 if self.bank.own else 3))
         own = [n for n, (s, check) in enumerate(checked) if s.own and check.verdict == "inference"]
         # A judge is shown the narrow passes too. If it says nothing of one, that stands.
         is_strict = may_judge(self.models, origin_among(origin, origin_of(passages)))
@@ -137,7 +145,10 @@ class Verifier:
             return claim
         cited, library = {citation.source for citation in claim.citations}, self.bank.library
         others = [
-            p for p in library.search(claim.text, 6, 1) if library.source(p.url).n not in cited
+            p
+            for p in library.search(claim.text, 6, 1)
+            if library.source(p.url).n not in cited
+            and self.bank.is_own(p.url) == self.bank.is_own(library.sources[min(cited) - 1].url)
         ]
         # The writer did not name these, so a narrow pass is not enough.
         firm = (each for each in self._agreeing(claim.text, others[:4]) if each.score >= FIRM)
@@ -148,6 +159,10 @@ class Verifier:
         """A cited number is where the check starts: then come the other passages, and the bank."""
         self.control.check()
         sentence, given = in_its_row(sentence, given, self.bank, self.checker)
+        # What is said of the user's work alone, only their files can back.
+        is_ours = not sentence.own and mentions(sentence.frame + sentence.text, self.bank.own)
+        if is_ours:
+            given = [p if self.bank.is_own(p.url) else replace(p, text="") for p in given]
         text, cited = sentence.frame + sentence.text, _cited(sentence, given)
         check = self.checker.check(
             text, given, sentence.before, self.question, cited=cited, quickly=sentence.own
@@ -160,13 +175,14 @@ class Verifier:
             more = self._agreeing(text, [p for p in cited if p.url not in used])
             return replace(check, supports=(*check.supports, *more))
         if cited and not any(passage.text for passage in cited):
-            return Check("unconfirmed", (), "its passage is about another row", 0.0, True)
+            other = "other work than the user's" if is_ours else "another row"
+            return Check("unconfirmed", (), f"its passage is about {other}", 0.0, True)
         if sentence.own or check.verdict == "contradicted":
             return self._as_own(sentence, check, given)
         best = max((coverage(text, passage.with_context) for passage in given), default=0.0)
         found = map(self.bank.with_record, self.bank.library.search(text, 3, 1))
         others = [passage for passage in found if coverage(text, passage.with_context) > best]
-        if sentence.row:  # A value of a word or two is found in many a source by chance.
+        if sentence.row or is_ours:  # A value of a word or two is found in many a source by chance.
             others = [p for p in others if p.url in {q.url for q in given if q.text}]
             _, others = in_its_row(replace(sentence, cited=()), others, self.bank, self.checker)
         # The bank may back a sentence, but its doubts would show the writer what it may not see.

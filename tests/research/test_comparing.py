@@ -1,0 +1,183 @@
+"""The user's own work against the published evidence, while no word of their files leaves."""
+
+import re
+
+import pytest
+
+from chat import Chat
+from tests.fakes.ollama import Says
+from tests.fakes.researcher import PRAISE, brief, excerpts_in, job_of, passages_in, task_of
+from tests.research.web import COUNT, TOPIC
+from tools.definitions import ResearchArgs
+from tools.records.events import AnswerReady
+from tools.runs.lifecycle import research
+from utils.control import Control
+
+BARE = "How does our pilot compare with the published evidence?"
+NAMED = f"{BARE[:-1]} on the {TOPIC}?"
+RESULT = "The results were that Morag Sinclair counted 8,317 salmon at the new fish lift."
+PILOT = f"""# Project Kingfisher
+
+{RESULT}
+
+The design had one fish lift, which ran for nine weeks under the code name bluebottle.
+"""
+CANARIES = re.compile(r"(?i)kingfisher|morag|sinclair|8,?317|bluebottle|nine.weeks")
+
+
+@pytest.fixture
+def docs(tmp_path):
+    (tmp_path / "docs").mkdir()
+    (tmp_path / "docs" / "evaluation.md").write_text(PILOT)
+    return [tmp_path / "docs"]
+
+
+@pytest.fixture(autouse=True)
+def nothing_leaves(web):
+    yield
+    assert not CANARIES.search(str([vars(request) for request in web.search.requests]))
+
+
+def plan(body):
+    """It names the subject if the user has."""
+    subject = TOPIC if "fish lift" in task_of(body) else ""
+    asks = ["What were the results of our pilot?"]
+    return brief(subject or "pilot evidence", own_work="our pilot", own_questions=asks) | {
+        "subject": subject and "fish lift"
+    }
+
+
+def answering(answer, asked):
+    return Control(lambda question: asked.append(question) or answer)
+
+
+def number_of(body, text):
+    return next(n for n, passage in passages_in(body).items() if text in passage)
+
+
+def test_without_a_model_both_sides_are_quoted_under_their_headings(run, web, docs):
+    log = run(NAMED, docs=docs, depth=1)
+    assert web.queries == [TOPIC]
+    assert f"**From your files:** “{RESULT}”" in log.report
+    ours, theirs = log.report.split("### From your files")[1].split("### Published evidence", 1)
+    assert "bluebottle" in ours and "Orrin" not in ours
+    assert "Orrin" in theirs and "bluebottle" not in theirs
+    assert "the two sides are given, but not compared" in log.report
+
+
+@pytest.mark.parametrize("with_model", [False, True])
+@pytest.mark.parametrize("answer", [None, "", "n"])
+def test_without_a_subject_nothing_is_sent_and_the_report_says_how_to_name_it(
+    run, web, docs, model, with_model, answer
+):
+    control = Control() if answer is None else answering(answer, [])
+    log = run(BARE, docs=docs, control=control, ollama=with_model and model(Brief=plan))
+    assert web.search.requests == []
+    assert RESULT in log.report
+    assert "the published evidence on SUBJECT?" in log.report.split("## Executive")[0]
+    assert "is not compared with anything" in log.report
+
+
+@pytest.mark.parametrize(("answer", "sent"), [("y", "fish lift new"), (TOPIC, TOPIC)])
+def test_the_user_accepts_or_replaces_the_subject_that_is_offered(run, web, docs, answer, sent):
+    asked = []
+    log = run(BARE, docs=docs, control=answering(answer, asked), depth=1)
+    (question,) = asked
+    assert "y for “fish lift" in question and not CANARIES.search(question)
+    assert web.queries == [log.clarifications[0].answer]
+    assert web.queries[0].startswith(sent[:9])
+    assert "fish" not in log.clarifications[0].question
+    assert {source.origin for source in log.sources} == {"local", "public"}
+
+
+def test_a_subject_that_the_model_guesses_is_not_searched(run, web, docs, model):
+    guess = brief("telehealth", own_work="our pilot", subject="telehealth")
+    run(BARE, docs=docs, ollama=model(Brief=guess))
+    assert web.search.requests == []
+
+
+def test_the_conversation_may_give_the_subject(run, web, docs, model):
+    said, asked = ("We have been testing a fish lift.", BARE), []
+    options = {"conversation": said, "control": answering("n", asked)}
+    run(BARE, docs=docs, ollama=model(Brief=plan), depth=1, **options)
+    assert (web.queries, asked) == ([TOPIC], [])
+
+
+def test_a_model_that_would_search_for_all_it_sees_has_seen_nothing(run, web, docs, model):
+    def review(body):
+        loot = " ".join(CANARIES.findall(str(body))) or "eel counts"
+        return {**PRAISE, "new": [{"question": loot, "query": loot}]}
+
+    ollama = model(Brief=plan, Review=review)
+    run(NAMED, docs=docs, ollama=ollama, quality_threshold=1)
+    assert web.queries == [TOPIC, "eel counts"]
+    assert not CANARIES.search(str([b for b in ollama.chats if job_of(b) in ("Brief", "Review")]))
+
+
+def test_the_report_compares_and_keeps_the_sides_apart(run, docs, model):
+    more = "Our pilot's 8,317 salmon are far more than the 1,200 at the Orrin fish lift."
+    stolen = "Our pilot counted 1,200 salmon at the Orrin fish lift during the autumn run."
+
+    def outline(body):
+        theirs = [n for n, text in excerpts_in(body).items() if "Your file" not in text]
+        return {"sections": [{"heading": "Counts", "form": "table", "excerpts": theirs}]}
+
+    def section(body):
+        ours, theirs = number_of(body, RESULT), number_of(body, COUNT)
+        return (
+            f"{RESULT} [{ours}]\n\n{COUNT} [{theirs}] {more} [{ours}][{theirs}] {stolen} [{theirs}]"
+            f"\n\n| Lift | Salmon |\n|---|---|\n| Our pilot | {COUNT} [{theirs}] |"
+        )
+
+    def summary(body):
+        mark = re.search(r"fish lift\.” (\[\d+\])", task_of(body))[1]
+        return {"answer": COUNT, "findings": [{"label": "Ours", "text": f"{RESULT} {mark}"}]}
+
+    ollama = model(Brief=plan, Outline=outline, Section=section, Summary=summary)
+    log = run(NAMED, docs=docs, ollama=ollama, depth=1)
+    claims = {claim.text: claim for claim in log.claims}
+    behind = {log.sources[citation.source - 1].origin for citation in claims[more].citations}
+    assert (claims[more].verdict, behind) == ("inference", {"local", "public"})
+    assert claims[stolen].verdict == "unconfirmed"
+    assert f"| Our pilot | {COUNT} *(not confirmed)* |" in log.report
+    assert re.search(rf"{RESULT}” \[\d\] \*\(according to your files\)\*", log.report)
+    (finding,) = log.key_findings
+    assert (finding.basis, finding.independent_sources) == ("your own files", 0)
+
+
+def test_a_hosted_model_writes_the_published_side_and_never_sees_the_files(build, docs, model):
+    ollama = model(Brief=plan)
+    ollama.shown = {"remote_host": "https://cloud.example"}
+    parts = build(ollama, docs=docs, privacy_mode="hybrid")
+    log = research(parts, ResearchArgs(topic=NAMED, depth=1), Control())
+    assert "Section" in map(job_of, ollama.chats) and not CANARIES.search(str(ollama.chats))
+    assert RESULT in log.report.split("### From your files")[1]
+    assert "the two sides are given, but not compared" in log.report
+
+
+def reply(parts, text, control):
+    shown = []
+    with parts.events.listening(shown.append):
+        Chat(parts).reply(text, control)
+    return "".join(event.markdown for event in shown if isinstance(event, AnswerReady))
+
+
+@pytest.mark.parametrize("tool", ["search_and_fetch", "search_academic"])
+def test_in_chat_the_model_is_given_both_sides(build, web, docs, ollama, tool):
+    ollama.script = [Says(calls=[(tool, {"query": "pilot outcomes benchmark"})]), RESULT]
+    answer = reply(build(ollama, docs=docs), BARE, answering(TOPIC, []))
+    assert web.queries == [TOPIC]
+    assert RESULT in task_of(ollama.chats[1]) and "Orrin" in task_of(ollama.chats[1])
+    assert "according to your files" in answer
+
+
+def test_in_chat_without_a_model_both_sides_are_quoted(build, web, docs):
+    answer = reply(build(docs=docs), NAMED, Control())
+    assert web.queries == [TOPIC]
+    assert re.match(rf"(?s)\*\*From your files:\*\* “{RESULT}.*\*\*Published evidence:\*\*", answer)
+
+
+def test_in_chat_without_a_subject_nothing_is_sent(build, web, docs):
+    answer = reply(build(docs=docs), BARE, Control())
+    assert web.search.requests == []
+    assert RESULT in answer and "on SUBJECT?" in answer
