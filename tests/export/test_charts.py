@@ -65,6 +65,8 @@ def test_what_could_be_read_in_two_ways_is_not():
         ("Launched", "1999|2005|2021"),
         ("Sample period", "1999–2003|2005–2006|2010–2021"),
         ("Python", "3.9|3.11|3.12"),
+        ("Latest release", "20.04 LTS|22.04 LTS|24.04 LTS"),
+        ("Weight", "10² kg|10³ kg|10⁴ kg"),
         ("PMID", "31234567|28765432|19876543"),
         ("Patient ID", "12|57|31"),
         ("Main result", "23% reduction|15% reduction|40% reduction"),
@@ -93,6 +95,11 @@ def test_bars_start_at_zero_and_the_note_names_what_is_left_out():
         "Checked cells only. Left out (not confirmed): D. Left out (not found): E. "
         "Left out (no comparable figure): F."
     )
+
+
+@pytest.mark.parametrize("cells", ["1 million|2 million|4 million", "500|1,000|2,000"])
+def test_an_amount_needs_no_heading_to_name_it(cells):
+    assert [bar.end for bar in charts_in(column("Users", cells))[0].bars] == [0.25, 0.5, 1]
 
 
 def test_a_range_and_a_figure_below_zero():

@@ -107,6 +107,13 @@ def test_a_wide_table_lies_on_its_side_and_a_long_one_repeats_its_header():
     assert second.get_textpage().get_text_range().startswith("Paper Design Sample size")
 
 
+def test_long_cells_leave_a_short_column_room_for_its_words():
+    row = ["LED", *["A whole sentence of the source. " * 6] * 3, MISSING]
+    pages = pypdfium2.PdfDocument(made(grid_log([*"ABCD", "Funding"], [row]), "pdf"))
+    assert pages[0].get_width() > pages[0].get_height()
+    assert all(word in pages[0].get_textpage().get_text_range() for word in ("Funding", MISSING))
+
+
 def test_columns_are_parted_evenly_and_each_part_names_the_rows():
     slides = Presentation(made(lamps(), "pptx")).slides
     tables = [shape.table for slide in slides for shape in slide.shapes if shape.has_table]

@@ -20,7 +20,7 @@ _MEASURE = re.compile(
 # Under these, each row speaks of something else, or its number is a name.
 _NO_MEASURE = re.compile(
     r"(?i)\b(?:r[eé]sult(?:at|ado)?|ergebnis|outcome|finding|effect|conclusion|note|version|id"
-    r"|code|rank|date)s?\b|結果|结果"
+    r"|code|rank(?:ing)?|date|release|edition|phase|stage|grade)s?\b|結果|结果"
 )
 _PERIOD = r"(?: [^\W\d]+)?(?: ?/ ?| per | an? )(hour|day|week|month|year)"
 
@@ -53,7 +53,8 @@ def _comparable(heading: str, cells: Sequence[Cell], log: ResearchLog) -> dict[i
     units = [figure.unit for figure in found.values()]
     unit = max(units, key=units.count, default="")
     found = {n: figure for n, figure in found.items() if figure.unit == unit}
-    is_unnamed = not unit or unit.startswith("%")
+    is_amount = any(re.search(r"\d,\d{3}|illion", cells[n].text) for n in found)
+    is_unnamed = not (unit or is_amount) or unit.startswith("%")
     years = [re.match(r"(?:1\d|20)\d\d(?![\d.,])", cells[n].text) for n in found]
     # A cell may leave out the "a month" that its source has.
     periods = {
@@ -105,7 +106,7 @@ def _chart(
             why = "no comparable figure" if cell.verdict == "supported" else cell.standing
             left_out.setdefault(why, []).append(shorten(name.text, 40))
     notes = ["Checked cells only."]
-    notes += ["The pale part of a bar is a range."] * any(f.low < f.high for f in figures.values())
+    notes += ["The faint part of a bar is a range."] * any(f.low < f.high for f in figures.values())
     for why, named in left_out.items():
         more = f" and {len(named) - _MOST_NAMED} more" * (len(named) > _MOST_NAMED)
         notes.append(f"Left out ({why}): {'; '.join(named[:_MOST_NAMED])}{more}.")

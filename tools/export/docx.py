@@ -111,7 +111,7 @@ def _block(file: File, block: Block) -> None:
             _table(file, block)
         case Chart():
             _add(file, "Chart Title", (Run(block.title),))
-            for picture, alt in pictures(block, 24, TEXT_WIDTH.pt, 9):
+            for picture, alt in pictures(block, 12, TEXT_WIDTH.pt, 9):
                 paragraph = _add(file, "Chart Title", ())
                 paragraph.add_run().add_picture(picture, TEXT_WIDTH)._inline.docPr.set("descr", alt)
             _add(file, "Chart Note", (Run(block.note),))

@@ -1,7 +1,6 @@
 """Read a cell as one figure or one range. What could be read in two ways is not read."""
 
 import re
-import unicodedata
 from typing import NamedTuple
 
 PEOPLE = "people"
@@ -26,7 +25,8 @@ _NO_UNIT = re.compile(
 # Studies call those whom they count by many names.
 _PEOPLE = re.compile(
     r"(?:[a-z]+ )?(?:participants|patients|people|persons|subjects|individuals|respondents"
-    r"|volunteers|adults|women|men|children|infants|adolescents|students)(?: with \D+)?"
+    r"|volunteers|adults|women|men|children|infants|adolescents|students)"
+    r"(?: (?:with|who|\w+ing) \D+)?"
 )
 
 
@@ -43,7 +43,7 @@ def figures_in(texts: list[str], language: str) -> list[Figure | None]:
     grouping = _GROUPING.get(language, "")
     if grouping and any(re.search(rf"\d[{grouping}]\d\d?(?!\d)", text) for text in texts):
         grouping = ""
-    return [_figure(unicodedata.normalize("NFKC", text), language, grouping) for text in texts]
+    return [_figure(" ".join(text.split()), language, grouping) for text in texts]
 
 
 def _figure(text: str, language: str, grouping: str) -> Figure | None:

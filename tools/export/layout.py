@@ -12,6 +12,8 @@ from tools.export.tree import Document, Inline, Line, Mark, Run, Table, text_of
 from tools.records.log import ResearchLog
 from utils.text import counted
 
+_LINE = 100  # The characters across an upright page.
+
 
 def byline(log: ResearchLog, document: Document) -> str:
     """The line under the title."""
@@ -56,7 +58,11 @@ def is_crowded(table: Table) -> bool:
 
 def is_landscape(document: Document) -> bool:
     """Whether the pages lie on their side. Only an evidence table is worth that."""
-    return any(isinstance(b, Table) and is_crowded(b) for b in document.part("evidence"))
+    return any(
+        is_crowded(table) or any(len(text_of(sum(row, ()))) > 3 * _LINE for row in table.rows)
+        for table in document.part("evidence")
+        if isinstance(table, Table)
+    )
 
 
 def bands(table: Table, most: int = 8) -> list[Table]:
@@ -76,9 +82,12 @@ def bands(table: Table, most: int = 8) -> list[Table]:
 
 def column_shares(table: Table) -> list[float]:
     """Each column's share of the width: more for more text, and room for its longest word."""
-    weights = []
+    least, more = [], []
     for column in zip(table.header, *table.rows, strict=True):
         texts = [text_of(cell) for cell in column]
         longest = max((len(word) for text in texts for word in text.split()), default=0)
-        weights.append(max(min(longest, 16) + 4, 3 * math.sqrt(max(map(len, texts)))))
+        least.append(min(longest, 16) + 4)
+        more.append(max(3 * math.sqrt(max(map(len, texts))) - least[-1], 1))
+    spare = max(_LINE - sum(least), 0) / sum(more)
+    weights = [own + spare * wish for own, wish in zip(least, more, strict=True)]
     return [weight / sum(weights) for weight in weights]

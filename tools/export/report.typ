@@ -143,7 +143,7 @@
   } else if part.kind == "table" {
     part.bands.map(tabular).join()
   } else if part.kind == "chart" {
-    block(above: 1.6em, below: 1.4em, breakable: part.bars.len() > 24, {
+    block(above: 1.6em, below: 1.4em, breakable: part.bars.len() > 12, {
       block(sticky: true, strong(part.title))
       set text(size: 9.5pt)
       show figure: set block(breakable: true)

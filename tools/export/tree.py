@@ -104,7 +104,7 @@ class References:
 
 @dataclass(frozen=True)
 class Bar:
-    """A figure with its sources. Places are shares of the axis, and a range's far part is pale."""
+    """A figure with its sources. Places are shares of the axis, and a range's far part is faint."""
 
     name: str
     figure: str
