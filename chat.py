@@ -8,7 +8,7 @@ from tools.conversation.fallback import Request, plain_request
 from tools.conversation.speaker import Speaker
 from tools.conversation.state import FAILED, ChatState
 from tools.conversation.typed import RESUME, research_args, typed_options
-from tools.definitions import UndoArgs, UpdateArgs, parse_arguments
+from tools.definitions import TableArgs, UndoArgs, UpdateArgs, parse_arguments
 from tools.executor import ToolExecutor
 from tools.models.chat import ChatModel
 from tools.models.messages import Message, Reply, ToolCall
@@ -51,6 +51,10 @@ class Chat:
         """Take a turn that is deep research on a topic."""
         args = research_args(typed_options(text)).model_copy(update={"review_plan": review_plan})
         self._take_turn(f"Research {text}", args, control)
+
+    def table(self, text: str, args: TableArgs, control: Control) -> None:
+        """Take a turn that fills a table, or adds to one. `text` is how the user asked for it."""
+        self._take_turn(f"Table {text}", args, control)
 
     def resume(self, log: ResearchLog, control: Control) -> None:
         """Take a turn that finishes an earlier run."""

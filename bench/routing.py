@@ -11,7 +11,7 @@ from bench.tables import table
 from tools.conversation.history import History
 from tools.conversation.speaker import Speaker
 from tools.conversation.state import digest_of
-from tools.definitions import ALL_TOOLS
+from tools.definitions import ANSWER_TOOLS, REPORT_TOOLS, TOOLS
 from tools.models.catalog import open_model
 from tools.models.chat import ChatModel
 from tools.models.messages import Message, ToolCall
@@ -37,7 +37,8 @@ _ANSWER = [
 def choice(model: ChatModel, after: str, message: str) -> ToolCall:
     """The chat's first move for a message. No tool is run."""
     history = History([_REPORT, _ANSWER] if after == "answer" else [_REPORT])
-    speaker = Speaker(model, history, EventStream(), 0.0, False, True, ALL_TOOLS, _CLAIMS, True)
+    tools = TOOLS | ANSWER_TOOLS | REPORT_TOOLS
+    speaker = Speaker(model, history, EventStream(), 0.0, False, True, tools, _CLAIMS, True)
     calls = speaker.move([Message("user", message)], Control(), True, stream=True).tool_calls
     return calls[0] if calls else ToolCall("none")
 

@@ -298,6 +298,7 @@ TOOLS = {
         ),
         Tool("search_academic", "List scholarly papers, when asked for papers.", AcademicArgs),
         Tool("search_pubmed", "List medical papers from PubMed.", PubmedArgs),
+        Tool("make_table", "Research a new table, when asked for one. Slow.", TableArgs),
     )
 }
 
@@ -326,7 +327,12 @@ REPORT_TOOLS = {
         Tool("undo_edit", "Undo the last edit: back to the report's earlier version.", UndoArgs),
     )
 }
-ALL_TOOLS = TOOLS | ANSWER_TOOLS | REPORT_TOOLS
+# Offered in their place if that is an evidence table.
+TABLE_TOOLS = {
+    "add_to_table": Tool("add_to_table", "Add rows or columns to this chat's table.", ExtendArgs),
+    "undo_edit": REPORT_TOOLS["undo_edit"],
+}
+ALL_TOOLS = TOOLS | ANSWER_TOOLS | REPORT_TOOLS | TABLE_TOOLS
 
 A = TypeVar("A", bound=Arguments)
 

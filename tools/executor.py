@@ -15,10 +15,12 @@ from tools.definitions import (
     Arguments,
     AskArgs,
     ExportArgs,
+    ExtendArgs,
     PubmedArgs,
     ResearchArgs,
     ReviseArgs,
     SearchArgs,
+    TableArgs,
     UndoArgs,
     UpdateArgs,
     parse_arguments,
@@ -121,6 +123,8 @@ class ToolExecutor:
             parse_arguments(tool.arguments, {tool.subject: name, **self._guard.message.options})
         try:
             args = self._guard.arguments(tool, call)
+            if isinstance(args, TableArgs):
+                args = self._guard.checked_table(args, (s.url for s in self._state.sources))
         except UsageError as error:
             return f"{name} was not run: {error}"
         if args in self._done:
@@ -157,6 +161,8 @@ class ToolExecutor:
             return ToolCall("export_report", {"format": request.format.name}), result
         if isinstance(request, ReviseArgs | UpdateArgs | UndoArgs):
             call, log = self._next_version(request)
+        elif isinstance(request, TableArgs):
+            call, log = self._table(request)
         else:
             call, log = ToolCall("deep_research", {"topic": request.topic}), self._research(request)
         self.outcome = Outcome(digest_of(log), log=log)
@@ -245,6 +251,21 @@ class ToolExecutor:
         conversation = (*(message for message in older if message not in latest), *latest)
         args = args.model_copy(update={"conversation": conversation})
         return research(self._parts, args, self._control)
+
+    def _table(self, args: TableArgs) -> tuple[ToolCall, ResearchLog]:
+        from tools.runs.tables import add_to_table, make_table
+
+        parts, log, is_more = self._parts, self._state.report, isinstance(args, ExtendArgs)
+        asked = args.model_dump(exclude_defaults=True)
+        call = ToolCall("add_to_table" if is_more else "make_table", asked)
+        parts.events.emit(ToolStarted(call.name, asked))
+        known = {"conversation": tuple(own_words(self._said)), "read": self._state.read_since}
+        args = args.model_copy(update=known)
+        if not is_more:
+            return call, make_table(parts, args, self._control)
+        if log is None:
+            raise UsageError(NO_REPORT)
+        return call, add_to_table(parts, log, args, self._control)
 
     def _next_version(
         self, args: ReviseArgs | UpdateArgs | UndoArgs

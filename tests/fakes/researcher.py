@@ -87,6 +87,7 @@ USUAL = {
     "Repair": {"sentences": []},
     "Judge": {"sentences": []},
     "Overstated": {"sentences": []},
+    "Cell": {"stated": False, "answers": []},
     "Align": {},
     "Choice": {},
     "Edit": "No reply is scripted.",

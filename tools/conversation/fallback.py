@@ -7,10 +7,17 @@ from tools.conversation import intent
 from tools.conversation.exporting import Export, chosen, export_request
 from tools.conversation.state import ChatState
 from tools.conversation.typed import research_args, typed_options
-from tools.definitions import ResearchArgs, ReviseArgs, UndoArgs, UpdateArgs, parse_arguments
+from tools.definitions import (
+    ResearchArgs,
+    ReviseArgs,
+    TableArgs,
+    UndoArgs,
+    UpdateArgs,
+    parse_arguments,
+)
 from tools.export.formats import FORMATS
 
-Request = ResearchArgs | ReviseArgs | UpdateArgs | UndoArgs | Export
+Request = ResearchArgs | ReviseArgs | TableArgs | UpdateArgs | UndoArgs | Export
 
 FORMAT_NAMES = {name for each in FORMATS.values() for name in (each.name, *each.aliases)}
 _IT = r"(?:it|th(?:at|is)|th(?:e|is|at) report)"

@@ -16,6 +16,7 @@ from tools.definitions import (
     Filters,
     ResearchArgs,
     ReviseArgs,
+    TableArgs,
     Tool,
     UpdateArgs,
     parse_arguments,
@@ -26,8 +27,10 @@ from tools.parts import Parts
 from tools.search.papers.identifiers import is_address, paper_id
 from tools.search.private.details import details_in, without
 from tools.search.query import Scope
+from utils.errors import UsageError
+from utils.text import shorten
 from utils.urls import canonical_url
-from utils.words import coverage
+from utils.words import coverage, terms
 
 # A model that only echoes a default has set nothing, and the config's value should hold.
 _ADVERTISED = {
@@ -71,6 +74,8 @@ class Guard:
         elif tool.arguments is ReviseArgs:
             # A request can name a model and become a query, so it is never the model's.
             values |= {"request": typed.text or message, **typed.options}
+        elif issubclass(tool.arguments, TableArgs):
+            values["send_private"] = typed.options.get("send_private")
         elif tool.name in TOOLS and self._may_leak:
             values = {name: v for name, v in values.items() if name not in _FREE_TEXT}
             is_read = tool.arguments is not ResearchArgs and is_address(subject)  # See may_read.
@@ -81,6 +86,19 @@ class Guard:
             if typed.options:  # The model may have copied them with the question.
                 values["topic"] = typed_options(subject).text
         return parse_arguments(tool.arguments, values)
+
+    def checked_table(self, args: TableArgs, sources: Iterable[str]) -> TableArgs:
+        """Rows are read or searched for, with the columns and the subject. Raises UsageError."""
+        known = list(sources)
+        if wrong := [row for row in args.rows if not self.may_read(row, known)]:
+            raise UsageError(f"the user has not given the address {shorten(wrong[0], 80)}.")
+        if not self._may_leak:
+            return args
+        named = (text for text in (*args.rows, *args.columns) if not is_address(text))
+        if wrong := [text for text in named if not set(terms(text)) <= set(terms(self._typed))]:
+            raise UsageError(f"“{shorten(wrong[0], 80)}” is not in the user's words. Use theirs.")
+        is_typed = coverage(args.about or "", self._typed) == 1
+        return args if is_typed else args.model_copy(update={"about": None})
 
     def _without_made_up_limits(self, values: dict[str, object]) -> dict[str, object]:
         """A model fills in every argument that it is shown, and a made-up limit hides sources."""

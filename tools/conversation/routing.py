@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, create_model
 from tools.conversation import intent
 from tools.conversation.fallback import FORMAT_NAMES
 from tools.conversation.state import is_digest
-from tools.conversation.system_prompt import routing_prompt
+from tools.conversation.system_prompt import ROUTING_A_TABLE, routing_prompt
 from tools.definitions import Tool
 from tools.models.chat import ChatModel
 from tools.models.messages import Message, Reply, ToolCall, prompt_size
@@ -26,6 +26,12 @@ class _AnExport(BaseModel):
     what: Literal["report", "answer"] | None
     file: str | None
     clean: bool | None = None  # If it has to answer, it says true whatever was asked.
+
+
+class _ATable(BaseModel):
+    rows: list[str]
+    columns: list[str]
+    about: str
 
 
 def route(
@@ -47,6 +53,10 @@ def route(
         named = model.structured(messages, shape, control, max_tokens=cap).model_dump()
         if named["tool"] == "export_report":
             named = model.structured(messages, _AnExport, control, max_tokens=cap).model_dump()
+        elif named["tool"] in ("make_table", "add_to_table"):
+            messages[0] = Message("system", ROUTING_A_TABLE)
+            grid = model.structured(messages, _ATable, control, max_tokens=cap)
+            return Reply("", tool_calls=(ToolCall(named["tool"], grid.model_dump()),))
     except (ModelUnreachable, PromptTooLong):
         raise
     except ModelError:

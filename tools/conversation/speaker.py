@@ -33,7 +33,7 @@ _ROUTING_TOKENS = 100
 _PREAMBLE = 120  # Characters. "Let me look that up" before a call is no answer to label.
 # Offered tools, a model below this size often explains instead that it cannot do research.
 _CALLS_UNASKED = 7  # billions of parameters
-_SPARED_TOOLS = ("search_academic", "search_pubmed", "update_report", "undo_edit")
+_SPARED_TOOLS = ("search_academic", "search_pubmed", "make_table", "update_report", "undo_edit")
 _CUT_OFF = "The reply was cut off: it grew too long or began to repeat."
 _TRIMMED = "The chat has outgrown the model's window, so the model no longer sees its start."
 

@@ -8,7 +8,7 @@ from tools.conversation.history import History
 from tools.conversation.intent import is_small_talk
 from tools.conversation.saved import Conversation, Conversations, is_saving
 from tools.conversation.typed import SHOW
-from tools.definitions import ALL_TOOLS, ANSWER_TOOLS, TOOLS, Tool
+from tools.definitions import ANSWER_TOOLS, REPORT_TOOLS, TABLE_TOOLS, TOOLS, Tool
 from tools.evidence.library import Library
 from tools.models.messages import Message
 from tools.records import report as tree
@@ -85,7 +85,9 @@ class ChatState:
     @property
     def tools(self) -> dict[str, Tool]:
         """The tools that have something to work on."""
-        return ALL_TOOLS if self.report else TOOLS | ANSWER_TOOLS if self.answers else TOOLS
+        if self.report:
+            return TOOLS | ANSWER_TOOLS | (TABLE_TOOLS if self.report.table else REPORT_TOOLS)
+        return TOOLS | ANSWER_TOOLS if self.answers else TOOLS
 
     @property
     def answer(self) -> Cited | None:
@@ -257,6 +259,10 @@ def digest_of(log: ResearchLog) -> str:
     named = f"“{shorten(log.topic, 200)}” ({log.id})"
     if not log.report:
         return f"The research on {named} gave no report. {log.stop_reason}"
+    if log.table:
+        rows = shorten("; ".join(row.name for row in log.table.rows), 400)
+        columns = shorten("; ".join(log.table.columns), 400)
+        return f"I showed you a report on {named}. It is a table. Rows: {rows}. Columns: {columns}."
     opening = shorten(" ".join(claim.text for claim in log.claims[:3]), 500)
     themes = "; ".join(s.heading for s in log.tree.having("theme")) if log.tree else ""
     return f"I showed you a report on {named}. It begins: {opening}" + (

@@ -22,6 +22,7 @@ WITH_TOOL = {
 answer another way, call ask_report, not search_and_fetch.""",
     "revise_report": """The user has a report. When they tell you to change it, or to put a part \
 or a source into it or take one out, call revise_report. A question does not change it.""",
+    "add_to_table": "The user has a table. To give it more rows or columns, call add_to_table.",
 }
 
 ROUTING = """Choose the tool for the user's last message.
@@ -33,6 +34,11 @@ question with every wish, word for word."""
 ROUTING_AN_EXPORT = """For export_report, "query" is the format, such as md, pdf, docx or pptx. \
 Add "what": "report", or "answer" for the last answer. Add only if the user asks for them: "file" \
 (a path), "style" (of citations, such as APA or Vancouver), "clean": true (ready to send)."""
+
+ROUTING_A_TABLE = """The user wants a table, or wants to add to one. Reply in JSON, in their own \
+words, with "rows": the options or papers that their last message names, or [] if it names none or \
+means their files; "columns": what it asks to find out for each, or []; "about": the \
+subject, if they name one."""
 
 
 def system_prompt(tools: Mapping[str, Tool]) -> str:

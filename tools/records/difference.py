@@ -30,7 +30,14 @@ class _Version:
         """A section's sentences, rows and code, without Footnote's notes and these `labels`."""
         found = []
         for block in section.blocks if section else ():
-            if isinstance(block, tree.Table):
+            if isinstance(block, tree.Table) and section and section.role == "evidence":
+                line, columns = self.markdown.line, block.header[1:]
+                found += [
+                    f"{line(name)} · {line(column)}: {line(cell)}"
+                    for name, *cells in block.rows
+                    for column, cell in zip(columns, cells, strict=True)
+                ]
+            elif isinstance(block, tree.Table):
                 found += [
                     " · ".join(map(self.markdown.line, r)) for r in (block.header, *block.rows)
                 ]
@@ -91,7 +98,8 @@ def between(earlier: ResearchLog, later: ResearchLog) -> str:
         if was and was not in unmoved:
             where = f"after {_named(new.sections[place - 1].heading)}" if place else "to the start"
             notes.insert(0, f"*Moved {where}.*")
-        told += [f"### {escape_inline(section.heading or 'Opening')}", *notes] if notes else []
+        heading = section.heading or ("The table" if section.role == "evidence" else "Opening")
+        told += [f"### {escape_inline(heading)}", *notes] if notes else []
     for section in left:
         gone = (f"- **Removed:** {unit}" for unit in old.units(section))
         told += [f"### {escape_inline(section.heading or 'Opening')} (removed)", "\n".join(gone)]
@@ -112,7 +120,9 @@ def _changes(
     elif before == after:
         if list(map(type, was.blocks)) != list(map(type, section.blocks)):
             yield from ("*The same sentences, laid out anew:*", text)
-    elif sum(unit not in before for unit in after) > max((1 - _LITTLE_LEFT) * len(after), 2):
+    elif section.role != "evidence" and sum(unit not in before for unit in after) > max(
+        (1 - _LITTLE_LEFT) * len(after), 2
+    ):
         yield from (f"*Written anew, {_sizes(old.words(was), new.words(section))}:*", text)
         gone = new.untold(old.claims(was), section)
         yield "\n".join(f"- **Left out:** {escape_inline(claim.text)}" for claim in gone)

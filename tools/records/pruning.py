@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from tools.records import report as tree
 
 _EMPTY_CELL = (tree.Text(text="–"),)
-_SPACE = tree.Text(text=" ")
+_GAPS = (tree.Text(text=" "), tree.Text(text="; "))
 
 
 def pruned(section: tree.Section, is_gone: Callable[[tree.Span], bool]) -> tree.Section:
@@ -27,9 +27,9 @@ def pruned(section: tree.Section, is_gone: Callable[[tree.Span], bool]) -> tree.
             return ()
         spans: list[tree.Span] = []
         for span in line:
-            if not is_gone(span) and (span != _SPACE or (spans and spans[-1] != span)):
+            if not is_gone(span) and (span not in _GAPS or (spans and spans[-1] != span)):
                 spans.append(span)
-        return tuple(spans[:-1] if spans[-1:] == [_SPACE] else spans)
+        return tuple(spans[:-1] if spans and spans[-1] in _GAPS else spans)
 
     def cells(row: Sequence[tree.Line]) -> tuple[tree.Line, ...]:
         return tuple(cell and (left_of(cell) or _EMPTY_CELL) for cell in row)
@@ -42,7 +42,8 @@ def pruned(section: tree.Section, is_gone: Callable[[tree.Span], bool]) -> tree.
                 case tree.Items() if items := tuple(filter(None, map(left_of, block.items))):
                     yield tree.Items(items=items, start=block.start)
                 case tree.Table():
-                    rows = [r for r in block.rows if not is_spent([s for c in r for s in c])]
+                    end = 1 if section.role == "evidence" else None  # The user chose those rows.
+                    rows = [r for r in block.rows if not is_spent([s for c in r[:end] for s in c])]
                     if rows:
                         yield tree.Table(header=cells(block.header), rows=tuple(map(cells, rows)))
                 case tree.Code():

@@ -35,6 +35,11 @@ def update(parts: Parts, log: ResearchLog, args: UpdateArgs, control: Control) -
     """
     with at_work(parts.config.home, control):
         current = latest(parts.logs, as_saved(parts, log))
+        if current.table:
+            raise UsageError(
+                f"{current.id} is an evidence table, which is not updated. Make it again with "
+                "`table` for today's answers, or add to it with `table ID --row` or `--column`."
+            )
         log = current.model_copy(deep=True)
         upgrade(log, parts.profiles)
         if not (log.tree and log.brief):

@@ -19,6 +19,7 @@ from tools.definitions import (
     ResearchArgs,
     SearchArgs,
     Searching,
+    TableArgs,
     Tool,
     parse_arguments,
 )
@@ -29,6 +30,7 @@ from tools.records.file_names import names_of
 from tools.records.private_paths import without_paths
 from tools.records.source import Hit
 from tools.runs.lifecycle import research
+from tools.runs.tables import make_table
 from tools.search.papers.identifiers import is_address
 from tools.search.private.details import told
 from tools.search.query import Scope
@@ -136,9 +138,12 @@ def _paper(hit: Hit) -> Paper:
     return Paper(**dict(hit.info), description=describe(hit), abstract="\n".join(parts))
 
 
-def _research(parts: Parts, args: ResearchArgs, control: Control) -> Report:
+def _research(parts: Parts, args: ResearchArgs | TableArgs, control: Control) -> Report:
     parts.open_missing_models()
-    log = without_paths(research(parts, args, control))
+    if isinstance(args, TableArgs):
+        log = without_paths(make_table(parts, args, control))
+    else:
+        log = without_paths(research(parts, args, control))
     if log.status != "complete":
         cure = f" To carry on: `footnote resume {log.id}`." if log.is_unfinished else ""
         raise FootnoteError(f"The run {log.id} gave no report. {log.stop_reason}{cure}")
@@ -168,6 +173,7 @@ OFFERS = {
         Offer(TOOLS["deep_research"], _research, Report),
         Offer(TOOLS["search_academic"], _papers, Papers),
         Offer(TOOLS["search_pubmed"], _papers, Papers),
+        Offer(TOOLS["make_table"], _research, Report),
         Offer(_CHECK_DRAFT, _check, Verdicts),
     )
 }

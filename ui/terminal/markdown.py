@@ -61,8 +61,10 @@ class _Table(base.TableElement):
             for number, row in enumerate(rows):
                 if number:
                     yield Text()
-                for name, cell in zip(names, row, strict=False):
-                    yield Text.assemble((f"{name.plain}: " if name else "", "bold"), cell)
+                for place, (name, cell) in enumerate(zip(names, row, strict=False)):
+                    line = Text.assemble((f"{name.plain}: " if name else "", "bold"), cell)
+                    for n, part in enumerate(line.wrap(console, max(options.max_width - 4, 10))):
+                        yield Text(" " * (4 if n else 2 * bool(place))) + part
             return
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
         for name in names:

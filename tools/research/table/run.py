@@ -78,7 +78,7 @@ def _cell(desk: Desk, grid: Grid, row: Row, column: str) -> Cell:
     passages = passages_for(desk, grid, row, column)
     cell = answered(desk, grid, row, column, passages) if passages and model else None
     is_settled = cell is not None
-    cell = cell or quoted(desk, row, column, passages)
+    cell = cell or quoted(desk, grid, row, column, passages)
     if not cell.claims:
         cell = replace(cell, why=_why_empty(desk, grid, row, column, bool(passages)))
     if is_settled and cell.why not in layout.OPEN:

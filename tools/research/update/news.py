@@ -42,7 +42,9 @@ class Past:
     def is_older(self, info: SourceInfo) -> bool | None:
         """Whether a source was there before the report. None if its date does not tell."""
         if info.origin == "local":  # A file that is copied in keeps the time of its last change.
-            status = path_of(info.url).stat()
+            if not (path := path_of(info.url)).exists():  # An entry of a bibliography.
+                return None
+            status = path.stat()
             return max(status.st_mtime, status.st_ctime) < self.began.timestamp()
         if info.date:
             return info.date < self.began.date().isoformat()
