@@ -207,7 +207,7 @@ class ReviseArgs(Following):
 class ExportArgs(Arguments):
     """Arguments of export_report."""
 
-    format: Subject = Field(description="md html pdf docx pptx xlsx bib ris json png svg")
+    format: Subject = Field(description="md html pdf docx pptx xlsx csv bib ris json png svg")
     file: str | None = Field(None, description="Only a path that the user typed")
     what: Literal["report", "answer"] | None = Field(None, description="answer: your last reply")
     style: str | None = Field(None, description="Only a citation style that the user named")
