@@ -35,7 +35,9 @@ def test_a_small_models_value_must_answer_the_very_question(models, column, valu
 
 
 def test_a_count_without_a_rival_is_confirmed(models):
-    assert verdict(models, "sample size", "85", ENROLLED, False, {"Methods": ENROLLED}) == "supported"
+    assert (
+        verdict(models, "sample size", "85", ENROLLED, False, {"Methods": ENROLLED}) == "supported"
+    )
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 import json
 import os
 import signal
+import time
 
 import pytest
 
@@ -107,7 +108,8 @@ def test_a_stopped_table_is_resumed_without_asking_again(table, answers, papers)
 
     def interrupt(body):
         os.kill(os.getpid(), signal.SIGINT)
-        return Reply("", delay=2)
+        time.sleep(1)
+        return "Too late."
 
     ollama.script = [respond, respond, interrupt]
     stopped = table("--docs", papers, "--column", *STUDIES, code=130)
@@ -166,7 +168,10 @@ def test_in_chat_a_table_is_made_added_to_and_saved(run, answers, tmp_path, monk
     ]
     ollama.respond = lambda body: cells(body) if body.get("format") else Says(calls=[calls.pop(0)])
     run(stdin=b"Make a table of the Orrin lift's height\nAdd the Torr lift\nSave it as csv")
-    assert [row[1] for row in grid(LogStore(home).find("last"))] == ["42 metres [1]", "15 metres [1]"]
+    assert [row[1] for row in grid(LogStore(home).find("last"))] == [
+        "42 metres [1]",
+        "15 metres [1]",
+    ]
     assert "15 metres" in next(tmp_path.glob("*.csv")).read_text()
 
 
@@ -201,4 +206,6 @@ def test_the_slash_command_needs_no_model_and_forget_takes_a_row(run, papers, ho
     assert grid(LogStore(home).find("last")) == [
         ["Naps on night shifts [1]", quote, "Not found", quote]
     ], done.err
-    assert not [f for f in LogStore(home).folder.glob("*.*") if f.is_file() and "elatonin" in f.read_text()]
+    assert not [
+        f for f in LogStore(home).folder.glob("*.*") if f.is_file() and "elatonin" in f.read_text()
+    ]

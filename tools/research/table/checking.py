@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
-from tools.evidence.checker.anchors import anchors, has, lacking_digits
+from tools.evidence.checker.anchors import anchors, lacking, lacking_digits
 from tools.evidence.checker.arithmetic import is_computed
 from tools.evidence.checker.check import Checker, Support
 from tools.evidence.checker.tokens import Token, keys, tokens
@@ -46,8 +46,7 @@ class CellCheck:
         supports = list(dict.fromkeys(filter(None, map(self._found, quotes))))
         quoted = anchors(tokens(" ".join(support.quote for support in supports)))
         seen = "\n".join(self.bank.with_record(p).with_context for p in self.passages)
-        own = (t for t in anchors(tokens(value)) if t.kind == "number")
-        new = [t for t in own if not has([tokens(seen)], t, tokens(value))]
+        new = _figures_beyond(value, seen)
         if lacking_digits(value, seen) and not all(is_computed(t, quoted) for t in new):
             return Removal(text=value, reason=f"no source mentions {new[0].text}")
         holds = bool(supports) and self._holds(value, supports, seen)
@@ -77,6 +76,8 @@ class CellCheck:
         # A page names its subject once, further back than the checker sees.
         given = [replace(p, lead=f"{option}\n{p.lead}".strip()) for p in given]
         # A name may stand anywhere in what was seen. A figure has to stand in the quotes.
+        if _figures_beyond(value, "\n".join([frame, *(p.with_context for p in given)])):
+            return False
         known = f"{frame}\n{seen}"
         check = checker.check(f"{frame}: {value}", given, topic=known)
         if check.is_final and any(token.kind == "number" for token in tokens(frame)):
@@ -158,6 +159,10 @@ def names(text: str, row: Row, grid: Grid) -> bool:
     others = keys(" ".join(other.name for other in grid.rows if other is not row and not other.url))
     own = (keys(row.name) - others) or keys(row.name)
     return 2 * len(own & keys(text)) > len(own) - (len(own) > 2)
+
+
+def _figures_beyond(value: str, text: str) -> list[Token]:
+    return [t for t in lacking(tokens(value), [tokens(text)]) if t.kind == "number"]
 
 
 def _is_count(token: Token) -> bool:
