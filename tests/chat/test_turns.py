@@ -30,6 +30,7 @@ def test_a_reply_is_streamed_and_remembered_without_its_thinking(talk, ollama):
         "deep_research",
         "search_academic",
         "search_pubmed",
+        "make_table",
     }
     assert said(second) == ["Write a poem", "Roses are red.", "Another"]
     assert "A poem." not in json.dumps(second)
