@@ -10,10 +10,11 @@ from openpyxl import load_workbook
 from pptx import Presentation
 
 from tests.export.grids import MISSING, grid_log, lamps, trials
-from tests.export.reports import manual, one_fact
+from tests.export.reports import Writer, manual, on, one_fact, table
 from tests.export.test_private_paths import all_in
 from tools.export.formats import FORMATS, render
 from tools.export.styles import Copy
+from tools.records.report import Section, Text
 
 RISKY = ["1-2", "007", "=1+1", "@SUM(A1)", "-5 kg", "3.10", "1e5", "March 3", "None", "TRUE", "1/2"]
 PLAIN = ["450", "-3.5", "12%", "1,204", "12 months", 'Größe, "灯"', "Marked in 2020"]
@@ -87,6 +88,16 @@ def test_a_clean_copy_says_that_a_cell_was_doubted(role, kept):
     text = made(log, "md", clean=True).read().decode()
     assert "| *Not confirmed* |" in text
     assert "Wrong" not in text
+
+
+def test_a_clean_cell_keeps_those_of_its_values_that_hold():
+    w = Writer()
+    red = w.say("Red", on(w.source("https://lamps.example/", "Lamps"), "It is red."))
+    cell = (w.say("Blue", verdict="unconfirmed"), Text(text="; "), red)
+    section = Section(role="evidence", heading="", blocks=[table(["Lamp", "X"], ["A", cell])])
+    log = w.log("Lamps", [section])
+    assert records(log)[0]["X"] == "Blue (not confirmed); Red"
+    assert records(log, clean=True)[0]["X"] == "Red"
 
 
 @pytest.mark.parametrize("name", ["csv", "xlsx"])

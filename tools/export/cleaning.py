@@ -109,9 +109,14 @@ def _with_doubts_named(block: tree.Block, log: ResearchLog, keeps_rows: bool) ->
         said = [log.claims[span.claim] for span in spans if isinstance(span, tree.Sentence)]
         return bool(said) and not any(map(_holds, said))
 
+    def shown(cell: tree.Line) -> tree.Line:
+        if set(cell[1::2]) == {tree.Text(text="; ")}:  # Each value goes with its semicolon.
+            kept = (value for value in cell[::2] if not is_doubted([value]))
+            return tuple(span for value in kept for span in (cell[1], value))[1:] or words
+        return words if is_doubted(cell) else cell
+
     rows = (row for row in block.rows if keeps_rows or not is_doubted(chain(*row)))
-    named = tuple(tuple(words if is_doubted(cell) else cell for cell in row) for row in rows)
-    return tree.Table(header=block.header, rows=named)
+    return tree.Table(header=block.header, rows=tuple(tuple(map(shown, row)) for row in rows))
 
 
 def _before_remark(line: tree.Line) -> tree.Line:
