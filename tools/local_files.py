@@ -98,8 +98,8 @@ class LocalFiles:
     def use_library(self, name: str, control: Control) -> Added:
         """Make a library searchable. Raises UsageError if it is unknown or all of it is away."""
         name = self.libraries.catalog.named(name)
-        shelves = self.libraries.shelves(name, control)
         with self._lock:
+            shelves = self.libraries.shelves(name, self._index.store, control)
             if not (stock := self._take(shelves, control)).sources:
                 away = [shelf for shelf in shelves if shelf.root in shelf.problems]
                 if not away:
@@ -229,9 +229,8 @@ class LocalFiles:
         for name in [name for name in self._libraries if not self.libraries.catalog.find(name)]:
             self._libraries.remove(name)
             self._tell(f"The library “{name}” was removed, and is no longer searched.")
-        shelves += [
-            shelf for name in self._libraries for shelf in self.libraries.shelves(name, control)
-        ]
+        for name in self._libraries:
+            shelves += self.libraries.shelves(name, self._index.store, control)
         new = self._stock = Stock(shelves, self._index.update(shelves, control))
         self._loose, self._looked = loose & new.sources.keys(), time.monotonic()
         self._lacks_vectors |= new.shown_as.keys() != old.shown_as.keys()

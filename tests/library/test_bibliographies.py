@@ -58,6 +58,14 @@ def test_each_format_gives_the_same_sources(files, write, export, pdf):
     assert first.document("file:///a").text == ABSTRACT
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("tag", ["  - ", " - ", "\xa0\xa0– "])
+def test_ris_is_read_however_it_was_saved(write, encoding, tag):
+    text = (EXPORTS / "endnote.ris").read_text().replace("  - ", tag).replace("\n", "\r\n")
+    found, broken = read_bibliography(write("saved.txt", text.encode(encoding)))
+    assert (found, broken) == read_bibliography(EXPORTS / "endnote.ris")
+
+
 @pytest.mark.parametrize(
     "field",
     [
@@ -107,7 +115,10 @@ def test_strings_crossrefs_and_loose_signs(write):
     @String{jw = "Journal of " # {Wetlands}}
     @InProceedings(a, Title = "Costs of $5 \& 10% at ~3 " # jw, CROSSREF = {b},
       author = "Garc\'{\i}a M{\'a}rquez, Jos{\'e} and King, Jr., M.~L. and others")
-    @proceedings{b, title = {Birds 2020}, date = {2020-05-17},
+    % @book{old, title = {Left out}}
+    @proceedings{b, title = {Birds 2020}, % as printed
+      % date = {1999},
+      date = {2020-05-17},
       editor = {family=Berg, given=Anna, prefix=van}}
     @misc{a, title = {$\beta$-blockers}, title = {$\beta$-blockers}, journal = jw}
     """

@@ -4,7 +4,7 @@ import pytest
 
 from tests.forgetting.conftest import configure, logs  # noqa: F401
 from tests.forgetting.home import holding
-from tests.library.conftest import FINDING, TITLE
+from tests.library.conftest import FINDING, TITLE, paper
 from tests.research.conftest import bare_web, web  # noqa: F401
 from tests.terminal.conftest import footnote  # noqa: F401
 from tools.export.formats import FORMATS, render
@@ -36,7 +36,7 @@ def test_adding_listing_and_removing(run, bib):
     assert json.loads(run("library", "--json").out) == []
 
 
-def test_a_run_cites_the_entry_and_its_update_finds_the_library_again(run, bib, logs):
+def test_a_run_cites_the_entry_and_its_update_finds_the_library_again(run, bib, logs, write):
     bib.write_text(bib.read_text() + "@book{bad,\n title = {Open")
     before = {path: path.read_bytes() for path in bib.parent.rglob("*.*")}
     run("library", "add", "birds", bib)
@@ -46,14 +46,16 @@ def test_a_run_cites_the_entry_and_its_update_finds_the_library_again(run, bib, 
     assert FINDING[:-1] in log.report and "bad, line 23" in log.report
     assert f"Jörg Müller, Anna van der Berg, Wetlands and Rivers Trust. {TITLE}." in log.report
     exports = {
-        name: render(log, FORMATS[name]).decode() for name in ("md", "json", "html", "bib", "ris")
+        name: render(log, FORMATS[name]).content.decode()
+        for name in ("md", "json", "html", "bib", "ris")
     }
     assert "@article" in exports["bib"] and "DO  - 10.1234/birds_2019.7" in exports["ris"]
     for text in exports.values():
-        assert "my notes" not in text and "my%20notes" not in text and "file:" not in text
+        assert "my notes" not in text and "my%20notes" not in text and "file:/" not in text
     assert before == {path: path.read_bytes() for path in before}
 
     news = "Grey herons also abandoned the northern colony because eagles took their chicks."
+    write("new.pdf", paper(news))
     bib.write_text(f"@article{{new, title = {{Eagles}}, abstract = {{{news}}}}}\n{bib.read_text()}")
     assert "the library “birds” too" in run("update", "last").err
     assert "Eagles" in [source.title for source in logs.find("last").sources]

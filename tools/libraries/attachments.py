@@ -89,7 +89,7 @@ def _by_name(entries: Mapping[str, Entry], pdfs: list[Path]) -> dict[str, list[P
     fits: dict[str, list[Path]] = {}
     for key, entry in entries.items():
         title, surname = _letters(entry.details.get("title", "")), _letters("".join(entry.surname))
-        names = {_letters(entry.key), _letters(entry.details.get("doi", "")), title} - {""}
+        names = {_letters(key), _letters(entry.details.get("doi", "")), title} - {""}
         start = title[:_SHORTEST_TITLE]
         for path, stem in stems.items():
             is_named = stem in names

@@ -5,19 +5,21 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 import rispy
 
 from tools.libraries.bibtex import read_bibtex
-from tools.libraries.entry import Entry, people
+from tools.libraries.entry import Entry, people, tidied
 from tools.reading.folders import shown
 from tools.reading.limits import Limits
 from tools.search.papers.markup import plain
 from utils.encoding import as_text
 from utils.errors import UsageError
+from utils.text import printable
 
-_RIS_START = re.compile(r"^[ \t\ufeff]*TY +- ", re.MULTILINE)
-_RIS_TAG = re.compile(r"^[ \t\ufeff]*([A-Z][A-Z\d]) {1,2}-(?: |$)", re.MULTILINE)
+_RIS_START = re.compile(r"^[ \t\ufeff]*TY[ \xa0]{1,2}[-–]", re.MULTILINE)
+_RIS_TAG = re.compile(r"^[ \t\ufeff]*([A-Z][A-Z\d])[ \xa0]{1,2}[-–](?:[ \xa0]|$)", re.MULTILINE)
 _RIS = {
     "title": "TI T1 CT BT",
     "venue": "JF T2 JO JA J2",
@@ -47,7 +49,7 @@ def read_bibliography(path: Path) -> tuple[dict[str, Entry], dict[str, str]]:
     try:
         if not path.is_file() or path.stat().st_size > Limits().local_document_bytes:
             raise ValueError("it is too large, or no ordinary file")
-        text = as_text(path.read_bytes())
+        text = normalize("NFC", printable(as_text(path.read_bytes())))
         if _RIS_START.search(text):
             found = list(_read_ris(text))
         elif path.suffix.lower() == ".json" or text.lstrip()[:1] in ("[", "{"):
@@ -63,7 +65,7 @@ def read_bibliography(path: Path) -> tuple[dict[str, Entry], dict[str, str]]:
         ) from error
     entries: dict[str, Entry] = {}
     for entry in (each for each in found if isinstance(each, Entry)):
-        keys = (f"{entry.key}-{n}" if n > 1 else entry.key for n in range(1, len(found) + 1))
+        keys = (f"{entry.name}-{n}" if n > 1 else entry.name for n in range(1, len(found) + 1))
         entries[next(key for key in keys if key not in entries)] = entry
     return entries, dict(each for each in found if isinstance(each, tuple))
 
@@ -83,13 +85,13 @@ def _read_ris(text: str) -> Iterator[Entry | tuple[str, str]]:
         except (ValueError, KeyError):
             yield f"line {line}", "It does not open with a TY line and end with an ER line."
         else:
-            yield _ris_entry(f"line {line}", fields)
+            yield _ris_entry(fields)
             if _RIS_TAG.search(rest := record.partition("\nER  - ")[2]):
                 later = line + record.count("\n") - rest.lstrip().count("\n")
                 yield f"line {later}", "It does not open with a TY line and end with an ER line."
 
 
-def _ris_entry(place: str, fields: dict[str, Any]) -> Entry:
+def _ris_entry(fields: dict[str, Any]) -> Entry:
     def lines(tags: str) -> list[str]:
         return [line for tag in tags.split() for line in fields.get(tag, ()) if line]
 
@@ -104,7 +106,7 @@ def _ris_entry(place: str, fields: dict[str, Any]) -> Entry:
     dates = [date for date in lines("DA PY Y1") if re.search(r"\d{4}", date)]
     date = next((each for each in dates if first("PY")[:4] in each), "")
     files = lines("L1 L2 L4 UR")
-    return Entry(place, first("ID"), fields["TY"], date, details, first("AB N2"), files)
+    return tidied(Entry(first("ID"), details, first("AB N2"), files), fields["TY"], date)
 
 
 def _read_csl(items: Any) -> Iterator[Entry | tuple[str, str]]:
@@ -112,12 +114,12 @@ def _read_csl(items: Any) -> Iterator[Entry | tuple[str, str]]:
         items = items.get("items") or items.get("references") or [items]
     for number, item in enumerate(items if isinstance(items, list) else (), 1):
         try:
-            yield _csl_entry(f"item {number}", item)
+            yield _csl_entry(item)
         except (AttributeError, LookupError, TypeError, ValueError):
             yield f"item {number}", "It lacks a title, or its authors or date are not as in CSL."
 
 
-def _csl_entry(place: str, item: dict[str, Any]) -> Entry:
+def _csl_entry(item: dict[str, Any]) -> Entry:
     def text(record: dict[str, Any], *names: str) -> str:
         values = (record.get(name) or "" for name in names)
         return plain(" ".join(str(v[0] if isinstance(v, list) else v) for v in values))
@@ -133,4 +135,4 @@ def _csl_entry(place: str, item: dict[str, Any]) -> Entry:
     parts = (issued.get("date-parts") or [()])[0]
     date = "-".join(str(part).zfill(2) for part in parts) or text(issued, "raw", "literal")
     key = text(item, "citation-key") or text(item, "id")
-    return Entry(place, key, text(item, "type"), date, details, str(item.get("abstract") or ""))
+    return tidied(Entry(key, details, str(item.get("abstract") or "")), text(item, "type"), date)

@@ -3,20 +3,16 @@
 import logging
 import re
 from collections.abc import Iterator
-from contextlib import suppress
-from unicodedata import normalize
 
 from bibtexparser import model
 from bibtexparser.entrypoint import parse_string
 from bibtexparser.middlewares import names
-from pylatexenc.latex2text import LatexNodes2Text, MacroTextSpec, get_default_latex_context_db
 
-from tools.libraries.entry import Entry, people
-from tools.search.papers.markup import plain
+from tools.libraries.entry import Entry, people, tidied
+from tools.libraries.latex import decoded
+from utils.urls import is_web_url
 
-# Their complaints are told with the entry instead.
-for _name in ("bibtexparser", "pylatexenc"):
-    logging.getLogger(_name).setLevel(logging.CRITICAL)
+logging.getLogger("bibtexparser").setLevel(logging.CRITICAL)  # Its complaints are told by entry.
 
 _FIELDS = {
     "title": "title",
@@ -26,19 +22,14 @@ _FIELDS = {
     "issue": "number issue",
     "pages": "pages",
 }
-_SIGNS = {"textless": "<", "textgreater": ">", "textbar": "|", "textsuperscript": "^%s"}
-_MACROS = get_default_latex_context_db()
-_MACROS.add_context_category(
-    "bibliography", [MacroTextSpec(*each) for each in _SIGNS.items()], prepend=True
-)
-_LATEX = LatexNodes2Text(_MACROS)
 _PIECE = re.compile(r'\\.|[{}"#]|[^\\{}"#]+', re.DOTALL)
 
 
 def read_bibtex(text: str) -> Iterator[Entry | tuple[str, str]]:
     """Each entry, or the place of a broken one with its fault."""
     strings: dict[str, str] = {}
-    found: list[tuple[str, model.Entry, dict[str, str]]] = []
+    found: list[tuple[model.Entry, dict[str, str]]] = []
+    text = re.sub(r"(?m)^[ \t]*%.*", "", text)  # Fields and whole entries are commented out so.
     for block in parse_string(text, parse_stack=[]).blocks:
         place = f"line {(block.start_line or 0) + 1}"
         if isinstance(block, model.ParsingFailedBlock):
@@ -51,32 +42,35 @@ def read_bibtex(text: str) -> Iterator[Entry | tuple[str, str]]:
         if isinstance(block, model.String):
             strings[block.key.lower()] = _value(block.value, strings)
         elif isinstance(block, model.Entry):
-            found.append((place, block, {f.key.lower(): f.value for f in block.fields}))
-    by_key = {block.key: written for _, block, written in found}
-    for place, block, written in found:
+            # A remark at the end of a line stands before the name of the next field.
+            named = (("".join(f.key.lower().split()[-1:]), f.value) for f in block.fields)
+            found.append((block, dict(named)))
+    by_key = {block.key: written for block, written in found}
+    for block, written in found:
         parent = by_key.get(_value(written.get("crossref", ""), {}), {})
         inherited = {k: v for k, v in parent.items() if k in ("year", "date", "publisher")}
         inherited["booktitle"] = parent.get("booktitle") or parent.get("title", "")
         fields = {name: _value(value, strings) for name, value in (inherited | written).items()}
-        yield _entry(place, block, fields)
+        yield _entry(block, fields)
 
 
-def _entry(place: str, block: model.Entry, fields: dict[str, str]) -> Entry:
+def _entry(block: model.Entry, fields: dict[str, str]) -> Entry:
     def first(choices: str) -> str:
         return next(filter(None, map(fields.get, choices.split())), "")
 
-    details: dict[str, object] = {name: _decoded(first(own)) for name, own in _FIELDS.items()}
-    if subtitle := _decoded(first("subtitle")):
+    details: dict[str, object] = {name: decoded(first(own)) for name, own in _FIELDS.items()}
+    if subtitle := decoded(first("subtitle")):
         details["title"] = f"{details['title']}: {subtitle}"
     written = names.split_multiple_persons_names(first("author editor"))
     details |= people([_person(name) for name in written if name != "others"])
     details |= {name: re.sub(r"[\\{}]", "", first(name)) for name in ("doi", "pmid", "pmcid")}
     if first("eprinttype archiveprefix").lower() == "arxiv":
         details["arxiv_id"] = first("eprint")
-    date, files = first("date year"), list(_attachments(first("file pdf local-url url")))
-    return Entry(
-        place, block.key, block.entry_type, date, details, first("abstract"), files, _decoded
-    )
+    url = re.sub(r"\\url|[\\{}]", "", first("url howpublished"))
+    url = url if is_web_url(url) else ""
+    files = list(_attachments(first("file pdf local-url url")))
+    about = (block.entry_type, first("date year"))
+    return tidied(Entry(block.key, details, first("abstract"), files, url, True), *about)
 
 
 def _value(written: str, strings: dict[str, str]) -> str:
@@ -93,28 +87,12 @@ def _value(written: str, strings: dict[str, str]) -> str:
     return value
 
 
-def _decoded(latex: str) -> str:
-    """Some programs leave %, & and a lone $ as they are, and those are then meant as text."""
-    if re.search(r"[\\$~]|--|``", latex):  # Decoding is slow, and most values need none.
-        has_math = re.search(r"[\\^_]", latex) and latex.count("$") % 2 == 0
-        signs = "[%&#]" if has_math else r"[%&#]|\$(?=\d)"
-        escaped = re.sub(rf"(?<!\\)({signs}|~(?=\d))", _literal, latex.replace("$_", "$"))
-        with suppress(Exception):  # It raises all kinds on macros that lack their arguments.
-            return plain(normalize("NFC", _LATEX.latex_to_text(escaped)))
-    return plain(re.sub("[{}]", "", latex))
-
-
-def _literal(sign: re.Match[str]) -> str:
-    is_tie = sign[0] == "~" and sign.string[: sign.start()][-1:] not in ("", " ", "(")
-    return " " if is_tie else r"{\textasciitilde}" if sign[0] == "~" else f"\\{sign[0]}"
-
-
 def _person(name: str) -> tuple[str, str]:
     if parts := dict(re.findall(r"(\w+)=([^,]*)", name)):  # BibLaTeX's "family=Berg, given=A".
         given, family = parts.get("given", ""), f"{parts.get('prefix', '')} {parts.get('family')}"
-        return _decoded(given), _decoded(family)
+        return decoded(given), decoded(family)
     split = names.parse_single_name_into_parts(name, strict=False)
-    return _decoded(" ".join(split.first)), _decoded(" ".join(split.von + split.last + split.jr))
+    return decoded(" ".join(split.first)), decoded(" ".join(split.von + split.last + split.jr))
 
 
 def _attachments(field: str) -> Iterator[str]:
@@ -128,6 +106,6 @@ def _attachments(field: str) -> Iterator[str]:
             pieces = pieces[1 : 2 + has_drive]
         path = ":".join(pieces)
         # Mendeley writes accents and underscores in LaTeX, even here.
-        path = re.sub(r"\{\\(?:[^{}]|\{[^{}]*\})*\}", lambda macro: _decoded(macro[0]), path)
+        path = re.sub(r"\{\\(?:[^{}]|\{[^{}]*\})*\}", lambda macro: decoded(macro[0]), path)
         # With a bare drive, a backslash parts folders. Otherwise it escapes.
         yield path if re.match(r"\w:\\(?!\\)", path) else re.sub(r"\\([\\:;_&%#${}])", r"\1", path)

@@ -76,9 +76,9 @@ class Libraries:
 
         The library is there from the start, so after an interruption the work goes on from there.
         """
-        shelf = of_library(path, self._own, (), control)
-        root, catalog = shelf.root.as_uri(), self.catalog
         with at_work(self._config.home, control), closing(self._store()) as store:
+            shelf = of_library(path, self._own, (), store, control)
+            root, catalog = shelf.root.as_uri(), self.catalog
             before = catalog.roots().get(catalog.find(name) or "", [])
             name = catalog.add(name, root)
             self._note(name, shelf)
@@ -95,6 +95,7 @@ class Libraries:
             left = {m.root for m in catalog.members() if m.name == name and m.url not in stored}
             moved = [r for r in before if r in left and not os.path.lexists(path_of(r))]
             catalog.remove(name, moved)
+            store.drop(moved)
             self._meaning.index(store, stock.shown_as, control, math.inf)
         others = [shown(path_of(each)) for each in before if each not in (root, *moved)]
         replaced = [shown(path_of(each)) for each in moved]
@@ -115,12 +116,12 @@ class Libraries:
         self.catalog.remove(name, roots)
         return name
 
-    def shelves(self, name: str, control: Control) -> list[Shelf]:
+    def shelves(self, name: str, store: FileStore, control: Control) -> list[Shelf]:
         """What lies at each of a library's paths now, or else why nothing does."""
         shelves, forgotten = [], self.catalog.forgotten(name)
         for root in map(path_of, self.catalog.roots().get(name, ())):
             try:
-                shelf = of_library(root, self._own, forgotten, control)
+                shelf = of_library(root, self._own, forgotten, store, control)
             except UsageError as error:
                 why = str(error).replace(shown(root), "it")  # A report gives it, so it has no path.
                 shelf = Shelf(

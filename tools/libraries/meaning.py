@@ -15,7 +15,10 @@ from utils.control import Control
 
 _OPENING, _LATER = 3, 5  # Stretches: those with the title and abstract, and others spread evenly.
 _LEAST_COSINE = 0.3  # Below it, a stretch is on another subject.
-_WORDS_WEIGHT = 0.3  # Of the best match by words, beside a cosine.
+_WORDS_WEIGHT = 0.15  # Of the best match by words, beside a cosine.
+_EVERY = (
+    3  # One place in so many is kept for words, which also cover the stretches without a vector.
+)
 _CANDIDATES = 100
 
 
@@ -68,8 +71,13 @@ class Meaning:
             is_by_words = stretch and (2 * score >= best or cosine < _LEAST_COSINE)
             total = cosine + _WORDS_WEIGHT * score / best
             ranked.append((-total, url, stretch if is_by_words else nearest or stretch))
+        places = {url: _EVERY * n + 0.5 for n, url in enumerate(by_words)}
+        order = [
+            (min(n, places.get(url, n)), url, stretch)
+            for n, (_, url, stretch) in enumerate(sorted(ranked))
+        ]
         found: dict[str, int] = {}
-        for _, url, stretch in sorted(ranked):
+        for _, url, stretch in sorted(order):
             found.setdefault(shown_as[url], stretch)
         return list(found.items())[: max(limit, 0)]
 

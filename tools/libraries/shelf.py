@@ -1,18 +1,23 @@
 """What lies at one of the user's paths: files, and a bibliography's entries."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from pydantic import TypeAdapter
+
 from tools.libraries.catalog import hash_of
+from tools.memory.files import FileStore
 from tools.reading.folders import Found, find_files
 from utils.control import Control
+from utils.errors import StoreError
 
 if TYPE_CHECKING:
     from tools.libraries.entry import Entry
 
+_PARSER = 1  # Raise it when a bibliography is read differently.
 _OTHER_KIND = (
     "Its name shows no format that Footnote reads. Unpack it or save it as PDF or text, or if it "
     "is text, add it by its own name."
@@ -54,7 +59,11 @@ def of_files(found: Found) -> Shelf:
 
 
 def of_library(
-    path: Path, own: Collection[Path], forgotten: Collection[str], control: Control
+    path: Path,
+    own: Collection[Path],
+    forgotten: Collection[str],
+    store: FileStore,
+    control: Control,
 ) -> Shelf:
     """A folder or a bibliography, without what was forgotten of it. Raises UsageError."""
 
@@ -67,21 +76,33 @@ def of_library(
         return shelf
     from tools.libraries.attachments import attachments
 
-    status = shelf.root.stat()
-    entries, broken = _read(shelf.root, (status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+    entries, broken = _read(shelf.root, forgotten, store)
     files, problems = attachments(shelf.root, entries, own)
     for key, entry in entries.items():
-        if is_kept(place := shelf.root / key):
-            shelf.entries[place], shelf.attached[place] = entry, list(filter(is_kept, files[key]))
-            shelf.problems |= {place: problems[key]} if key in problems else {}
+        place = shelf.root / key
+        shelf.entries[place], shelf.attached[place] = entry, list(filter(is_kept, files[key]))
+        shelf.problems |= {place: problems[key]} if key in problems else {}
     shelf.files = list(dict.fromkeys(path for each in shelf.attached.values() for path in each))
     for where, fault in broken.items():
         shelf.problems[shelf.root / where.replace("/", "-")] = f"The entry is broken. {fault}"
     return shelf
 
 
-@lru_cache(maxsize=16)
-def _read(path: Path, _state: tuple[int, ...]) -> tuple[dict[str, "Entry"], dict[str, str]]:
+def _read(
+    path: Path, forgotten: Collection[str], store: FileStore
+) -> tuple[dict[str, "Entry"], dict[str, str]]:
+    """A thousand entries take a second to parse, so the store keeps them."""
+    from tools.libraries.entry import Entry
+
+    form, status = TypeAdapter(tuple[dict[str, Entry], dict[str, str]]), path.stat()
+    state = (_PARSER, status.st_size, status.st_mtime_ns, status.st_ctime_ns, sorted(forgotten))
+    url, stamp = path.as_uri(), hash_of(str(state))
+    with suppress(StoreError, ValueError):  # The work that follows tells of a store that fails.
+        return form.validate_json(store.parsed(url, stamp))
     from tools.libraries.bibliography import read_bibliography
 
-    return read_bibliography(path)
+    entries, broken = read_bibliography(path)
+    entries = {k: e for k, e in entries.items() if hash_of((path / k).as_uri()) not in forgotten}
+    with suppress(StoreError, ValueError):
+        store.put_parsed(url, stamp, form.dump_json((entries, broken)))
+    return entries, broken

@@ -17,7 +17,7 @@ from utils.database import Database
 from utils.words import CJK, terms
 
 FILES_FILE = "files.sqlite3"
-FILES_FORMAT = 2
+FILES_FORMAT = 3
 # The index is given finished terms, so its own tokenizer only has to fold accents.
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS files (
@@ -41,8 +41,9 @@ CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (
 CREATE TABLE IF NOT EXISTS digests (url TEXT PRIMARY KEY, digest TEXT NOT NULL);
 CREATE INDEX IF NOT EXISTS by_digest ON digests (digest);
 CREATE TABLE IF NOT EXISTS vectors (url TEXT PRIMARY KEY, model TEXT, stretches TEXT, vectors BLOB);
+CREATE TABLE IF NOT EXISTS parsed (url TEXT PRIMARY KEY, stamp TEXT, entries BLOB);
 """
-_TABLES = ("stretches", "files", "digests", "vectors")
+_TABLES = ("stretches", "files", "digests", "vectors", "parsed")
 _AMONG = "url IN (SELECT value FROM json_each(?))"
 # FTS5 sorts by rank itself, so only the stretches that are fetched are looked up.
 _SEARCH = """
@@ -152,6 +153,7 @@ class FileStore:
         """Forget files, and leave no trace of them in the store's file."""
         if local := [url for url in urls if url.startswith("file:")]:
             deletions = [(statement, [json.dumps(local)]) for statement in _ERASE]
+            deletions.append(("DELETE FROM parsed", []))  # Any of them may tell of these files.
             self._database.erase(*deletions, (_DROP_DELETED_WORDS, ()))
 
     def erase_all(self) -> None:
@@ -227,6 +229,16 @@ class FileStore:
         select = f"SELECT url, stretches, vectors FROM vectors WHERE {_AMONG} AND model = ?"
         rows = self._database.rows(select, json.dumps(list(urls)), model)
         return [(url, json.loads(ids), vectors) for url, ids, vectors in rows]
+
+    def parsed(self, url: str, stamp: str) -> bytes:
+        """What `put_parsed` was given for a bibliography in this state, or nothing."""
+        select = "SELECT entries FROM parsed WHERE url = ? AND stamp = ?"
+        return b"".join(entries for (entries,) in self._database.rows(select, url, stamp))
+
+    def put_parsed(self, url: str, stamp: str, entries: bytes) -> None:
+        """Keep a bibliography's entries."""
+        with self._database.transaction() as database:
+            database.execute("REPLACE INTO parsed VALUES (?, ?, ?)", (url, stamp, entries))
 
     def close(self) -> None:
         """Close the file."""
