@@ -7,9 +7,11 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
 from tools.evidence.checker.anchors import anchors, has, lacking, same_name, same_number
-from tools.evidence.checker.tokens import Row, Token, meaning
+from tools.evidence.checker.tokens import FRACTION, Row, Token, meaning
 
 _REACH = 4
+_ROUGHLY = 5  # percentage points
+_AMONG = ("of", "among", "in", "across")
 _ARTICLES = frozenset({"a", "an", "the", "s", "do", "does", "did"})
 
 
@@ -30,12 +32,23 @@ def replaced(claim: Row, source: Sequence[Row]) -> Iterator[str]:
 
 def borrowed(claim: Row, nearest: Row, frame: Sequence[Row]) -> Iterator[str]:
     """Where the sentence that a clause retells has its own figure, and the clause another's."""
-    lacked = [t for t in lacking(claim, [nearest, *frame]) if _shape(t)]
+    lacked = [t for t in lacking(claim, [nearest, *frame]) if _shape(t) and not _is_size(t, claim)]
     rest = meaning(claim) - {token.key for token in lacked}
     for token in lacked if len(rest & meaning(nearest)) >= 0.6 * len(rest) else ():
         for rival in anchors(nearest):
             if _shape(rival) == _shape(token) and not has([claim], rival):
                 yield f"the source says this of {rival.text}, not of {token.text}"
+
+
+def misrounded(claim: Row, nearest: Row, source: Sequence[Row]) -> Iterator[str]:
+    """Where a clause has "a third", and its source only shares that are far from that."""
+    for token in (token for token in claim if token.unit == FRACTION):
+        least = len(meaning(claim) & meaning(nearest))
+        rows = (row for row in source if len(meaning(claim) & meaning(row)) >= least)
+        shares = [t for row in rows for t in row if t.unit in ("percent", FRACTION)]
+        values = [float(each.key) for each in shares if each.key.count(".") < 2]
+        if values and all(abs(value - int(token.key)) > _ROUGHLY for value in values):
+            yield f"the source has no share near {token.text}"
 
 
 def unconditioned(claim: Row, nearest: Row) -> Iterator[str]:
@@ -50,6 +63,15 @@ def unconditioned(claim: Row, nearest: Row) -> Iterator[str]:
 def differ_in_negation(claim: Row, nearest: Row) -> bool:
     """Whether just one of two sentences has a negation."""
     return len({any(token.kind == "negation" for token in row) for row in (claim, nearest)}) > 1
+
+
+def _is_size(token: Token, claim: Row) -> bool:
+    """Whether a figure is that of "among 700 soldiers", which a paper gives apart from results."""
+    bare = _bare(claim)
+    place = bare.index(token)
+    is_counted = place and bare[place - 1].key in _AMONG and bare[place + 1 :]
+    is_setting = bare[0].key in _AMONG and not any(t.after_comma for t in bare[: place + 1])
+    return token.key.isdecimal() and _shape(token) == "number " and bool(is_counted or is_setting)
 
 
 def _goes_on(token: Token) -> bool:

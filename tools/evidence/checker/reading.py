@@ -4,7 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 
-from tools.evidence.checker.agreement import borrowed, differ_in_negation, replaced, unconditioned
+from tools.evidence.checker.agreement import (
+    borrowed,
+    differ_in_negation,
+    misrounded,
+    replaced,
+    unconditioned,
+)
 from tools.evidence.checker.anchors import anchors, has, lacking, lacking_digits
 from tools.evidence.checker.clauses import Clause
 from tools.evidence.checker.places import Evidence, Place, as_prose, held_by, share
@@ -96,6 +102,7 @@ class Reader:
         if reading.is_english:
             unsourced = [token.text for token in self._unsourced(clause, evidence.rows(urls))]
             faults = [*borrowed(claim, nearest, frame), *unconditioned(claim, nearest)]
+            faults += misrounded(claim, nearest, evidence.rows(urls))
             reading = replace(reading, swap=next(replaced(claim, said + frame), ""))
         else:
             sources = _text_of([passage for passage in evidence.passages if passage.url in urls])

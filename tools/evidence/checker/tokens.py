@@ -16,7 +16,9 @@ _PART = rf"[^\W{CJK}]"
 _SPELLED = "|".join(sorted(lexicon.NUMBER_WORDS, key=len, reverse=True))
 _SCALE = "|".join(lexicon.SCALES)
 _TOKEN = re.compile(
-    rf"""(?P<digits>(?:(?<![^\s(=])-)?(?:\d{{1,3}}(?:,\d{{3}})+(?!\d)|\d+|(?<![\w.])(?=\.\d))
+    rf"""(?P<fraction>(?i:(?P<top>a|{_SPELLED})(?:[- ](?P<part>third|quarter|fifth|tenth)s?\b
+            (?=\ of\b|[,.;]|$)|\ in\ (?P<whole>three|four|five|six|ten|twenty)\b)))
+      | (?P<digits>(?:(?<![^\s(=])-)?(?:\d{{1,3}}(?:,\d{{3}})+(?!\d)|\d+|(?<![\w.])(?=\.\d))
             (?:\.\d+)*(?:(?:st|nd|rd|th)\b)?)(?:\s?(?P<scale>(?:{_SCALE})\b|[万亿]))?
       | (?P<spelled>(?i:(?:{_SPELLED})(?:[- ](?:{_SPELLED}|{_SCALE}))*)(?!{_PART}))
       | (?P<han>[一二两三四五六七八九十][一二两三四五六七八九十百千万亿零]*)
@@ -45,6 +47,7 @@ _CONTRACTIONS = (
     (re.compile(r"\bper cent\b"), "percent"),
     (re.compile(r"\b(?:[A-Z]\.){2,}"), lambda m: m[0].replace(".", "")),
 )
+FRACTION = "fraction"  # The unit of "a third", whose key is 33. A source may give it as counts.
 _MARKS = str.maketrans("’‘−–‐‑", "''----")
 
 
@@ -98,7 +101,9 @@ def tokens(sentence: str) -> tuple[Token, ...]:
     for i, match in enumerate(matches):
         gap = text[matches[i - 1].end() : match.start()] if i else ""
         comma = bool(re.search(r"[,;:()—。]", gap))
-        if match["word"] or match["sign"]:
+        if match["fraction"]:
+            found.append(Token(match[0], _percent(match), "word", FRACTION, comma))
+        elif match["word"] or match["sign"]:
             opens = not i or bool(re.search(r"[.:!?\t\"“]", gap))
             key, kind = _word(match[0], opens)
             called = text.startswith("()", match.end())
@@ -162,6 +167,12 @@ def _without_joint(match: re.Match[str]) -> str:
     else:
         is_one = following < scale
     return f"{'one ' * bool(match['article'])}{match['scale']}" if is_one else match[0]
+
+
+def _percent(match: re.Match[str]) -> str:
+    numbers = lexicon.NUMBER_WORDS | {"a": 1, "quarter": 4}
+    top, bottom = match["top"].casefold(), (match["part"] or match["whole"]).casefold()
+    return str(round(100 * numbers.get(top, 1) / numbers.get(bottom, 1)))
 
 
 def _value(match: re.Match[str]) -> str:
