@@ -4,7 +4,8 @@ from contextlib import closing
 import pytest
 
 from tests.fakes.server import Reply
-from tools.drafts.check import MOST_BYTES, check_draft
+from tools.drafts.check import check_draft
+from tools.drafts.manuscript import MOST_BYTES
 from tools.parts import Parts
 from tools.records.events import EventStream, Notice, SourceRead, StepFailed
 from utils.config import Config
@@ -49,7 +50,7 @@ def test_every_verdict_from_one_reading_of_each_source(check, serve):
         *("contradicted", "unconfirmed", "unreachable", "unreachable"),
     ]
     assert claims[2].model_dump()["citations"] == [
-        {"url": f"{site.url}/old#top", "quote": TALL, "place": ""}
+        {"url": f"{site.url}/old#top", "quote": TALL, "place": "", "title": "Skerry lighthouse"}
     ]
     assert "no citation of its own" in claims[0].reason
     assert "404" in claims[3].reason and "other sources" in claims[3].reason

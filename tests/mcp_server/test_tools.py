@@ -73,7 +73,8 @@ def test_a_draft_gets_its_verdicts(session, overview):
     draft = f"{HEIGHT} [1]\r\n\r\n{HEIGHT.replace('42', '24')} [1]\r\n\r\n[1] {overview}"
     text, checked = session.call("check_draft", text=draft)
     assert [claim["verdict"] for claim in checked["claims"]] == ["supported", "contradicted"]
-    assert checked["claims"][1]["citations"] == [{"url": overview, "quote": HEIGHT, "place": ""}]
+    (citation,) = checked["claims"][1]["citations"]
+    assert (citation["url"], citation["quote"], citation["place"]) == (overview, HEIGHT, "")
     assert f"supported: {HEIGHT}" in text and overview in text
 
 

@@ -212,7 +212,8 @@ def test_check(process, serve, tmp_path):
     )
     ran = process("check", str(draft))
     assert ran.returncode == 0
-    assert re.search(f'Supported: .*"{FACT}.*{site}/page.*Unreachable: ', ran.stdout.decode(), re.S)
+    shown = f'Unreachable: .*line 3.*Supported: .*"{FACT}.*{site}/page'
+    assert re.search(shown, ran.stdout.decode(), re.S)
     assert ran.stdout.endswith(b"2 sentences: 1 supported, 1 unreachable.\n")
 
     ran = process("check", str(draft), "--json", "--strict")

@@ -4,12 +4,14 @@ Each link, mark and piece of code is replaced by one private-use character that 
 Patterns can then treat it as a unit, and never match inside it.
 """
 
+import calendar
 import re
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
 
 from markdown_it.token import Token
 
+from tools.drafts.works import AUTHORS, OTHERS, YEAR
 from utils.urls import is_web_url, site_of
 from utils.words import STOP_WORDS
 
@@ -31,11 +33,23 @@ _BRACKETED = re.compile(rf"[(\[（] ?(?:{_LEAD_IN}:? ?)?({_RUN})[ .]*[)\]）]")
 _NAMED_SOURCE = re.compile(r"[(\[](?i:sources?): ?([^()\[\]]{1,300})[)\]]")
 _SOURCE_LINE = re.compile(rf"(?:^|(?<=[.!?”\"]) )[—–-]? ?{_LEAD_IN}:? ({_RUN})\.?(?= |$)(?! [a-z])")
 _AFTER_STOP = re.compile(rf"(?<=[.!?。”\"]) ?({_RUN})(?:\.?$|\.?(?= [A-Z“]))")
-SURNAME = r"(?:(?:van|von|de[rnl]?|d[aiu]|l[ae]) )*[^\W\d_a-z][\w'’-]+"
-YEAR = r"(?:1[5-9]|20)\d\d[a-z]?\b"
-_AUTHORS = rf"\b({SURNAME}(?: et al\.?|(?:, {SURNAME}){{0,5}},? (?:and|&) {SURNAME})?)"
-_AUTHOR_YEAR = re.compile(rf"(?:{_LEAD_IN},? )?{_AUTHORS},? ({YEAR})(?:[,:] ?(?:pp?\. ?)?[\d–-]+)?")
-_AUTHOR_THEN_YEAR = re.compile(rf"{_AUTHORS} \(({YEAR})\)")
+_RAISED = re.compile(  # Not the 2 of m² or 10², nor ¹³C. A note in a PDF opens with one.
+    r"(?:(?<=[.,;:”)%])|(?<=[^\W\d]{3})|(?<=\b(?:19|20)\d\d)|^(?=[⁰¹²³⁴-⁹]+(?: |[A-Z][a-z.]|“)))"
+    rf"(?:<sup>({_NUMBERS})</sup>|([⁰¹²³⁴-⁹]+(?:[,–⁻˒] ?[⁰¹²³⁴-⁹]+)*))"
+)
+_DIGITS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻˒", "0123456789-,")
+_YEARS = rf"{YEAR}(?:, ?(?:{YEAR}|[a-z]\b(?!\.)))*"
+_PAGES = r"(?:[,:] ?(?:[a-zA-Z]{1,7}\.? ?)?\d{1,4}(?:(?:[–-]|, )\d{1,4})*)?"
+_AUTHOR_YEAR = re.compile(
+    rf"(?:(?:{_LEAD_IN}|e\.g\.|i\.e\.|for (?:example|instance)|(?:reviewed|as cited) in|and),? )*"
+    rf"(?:[A-Z]\. ?)*({AUTHORS})(?: \[[A-Z]+\])?,? ({_YEARS}){_PAGES}(?:, |$)"
+)
+_AUTHOR_THEN_YEAR = re.compile(rf"({AUTHORS})(?:['’]s?)? \((?:[A-Z]+[,;] )?({_YEARS}){_PAGES}\)")
+_SEVERAL = re.compile(rf"{OTHERS}| & ")
+_NO_AUTHOR = re.compile(
+    rf"(?:{'|'.join(calendar.month_name[1:])}|Spring|Summer|Autumn|Winter|FY|Q\d)$"
+)
+BY_AUTHOR = ""  # A draft knows this label if it may be citing by author and year.
 _BARE_LABEL = re.compile(r"(?i)\W*(?:(?:source|link|ref|citation)? ?\d{0,3})\W*|https?://\S+")
 
 
@@ -80,7 +94,7 @@ class Marks:
                 parts.append("\n")
             elif tag in ("<sup>", "</sup>"):
                 parts.append(tag)
-        text = re.sub(rf"(?<=[.,;”])<sup>({_NUMBERS})</sup>", r"[\1]", "".join(parts))
+        text = _RAISED.sub(lambda m: f"[{m[1] or m[2].translate(_DIGITS)}]", "".join(parts))
         text = re.sub(r"</?sup>", "", re.sub(r"<sup>(?=-?\d)", "^", text))
         return _URL.sub(lambda match: self._link("", match[0]), text)
 
@@ -89,8 +103,8 @@ class Marks:
         text = " ".join(text.split())
         text = _NUMBERED.sub(lambda match: self._numbered(match, known), text)
         text = re.sub(rf"\[([^\W\d][^\[\]]*)\](?={MARK})", r"\1", text)  # [words][1]
-        text = re.sub(r"\(([^()]{6,400})\)", lambda match: self._authors(match, known), text)
-        text = _AUTHOR_THEN_YEAR.sub(lambda match: match[0] + self._work(match, known), text)
+        text = re.sub(r"[(\[]([^()]{6,600})[)\]]", lambda match: self._authors(match, known), text)
+        text = _AUTHOR_THEN_YEAR.sub(lambda match: match[0] + self._told(match, known), text)
         text = _BRACKETED.sub(lambda match: self.as_marks(match[1]), text)
         text = _NAMED_SOURCE.sub(self._named, text)
         text = _SOURCE_LINE.sub(lambda match: self.as_marks(match[1]), text)
@@ -128,15 +142,39 @@ class Marks:
         return match[0] if is_index else "".join(self._stand_in(Piece(label=n)) for n in labels)
 
     def _authors(self, match: re.Match[str], known: Container[str]) -> str:
-        """Marks for "(Smith, 2020; Lee et al., 2019)", if the bibliography has any of them."""
-        works = [_AUTHOR_YEAR.fullmatch(each.strip()) for each in match[1].split(";")]
-        marks = "".join(self._work(work, known) for work in works if work)
-        return marks if marks and all(works) else match[0]
+        """Marks for "(Smith, 2020; Lee et al., 2019)". What else the brackets hold stays."""
+        marks, rest = "", []
+        for part in map(str.strip, match[1].split(";")):
+            works = list(_AUTHOR_YEAR.finditer(part))
+            is_whole = works and "".join(work[0] for work in works) == part
+            own = [self._works(w[1], w[2], known, BY_AUTHOR in known) for w in works if is_whole]
+            marks += "".join(own)
+            rest += [part] * (not any(own))
+        return (f"({'; '.join(rest)})" * bool(rest) + marks) if marks else match[0]
 
-    def _work(self, match: re.Match[str], known: Container[str]) -> str:
-        # The first name may be none, as in "In Paris, Wu and Li (2021)".
-        labels = (work_label(name, match[2]) for name in re.findall(SURNAME, match[1]))
-        return next((self._stand_in(Piece(label=each)) for each in labels if each in known), "")
+    def _told(self, match: re.Match[str], known: Container[str]) -> str:
+        """The mark for "Smith (2020)". The first words may be no names: "In Paris, Wu (2021)"."""
+        starts = re.finditer(r"(?<!and )(?<!& )(?<![\w'’-])\w", match[1])
+        tails = [re.sub("['’]s?$", "", match[1][start.start() :]) for start in starts]
+        if names := next((t for t in tails if f"{t} ({match[2].split(',')[0]})" in known), ""):
+            return self._works(names, match[2], known, True)
+        # Without an entry, only a verb tells an author from "the Paris Agreement (2015)".
+        acts = re.match(r" (?:also )?(?:\w+ed|found|[a-z]+s that)\b", match.string[match.end() :])
+        is_named = acts and not re.match(
+            r"(?i).*\bthe ", match.string[max(match.start() - 4, 0) : match.end()]
+        )
+        names = re.sub(r"^.*, (?=\S+(?: et| and|$))", "", tails[0])
+        return self._works(names, match[2], known, bool(is_named) and BY_AUTHOR in known)
+
+    def _works(self, names: str, years: str, known: Container[str], is_likely: bool) -> str:
+        """A mark for each year. Without an entry, a place or a month with its year gets none."""
+        is_likely = bool(_SEVERAL.search(names)) or (is_likely and not _NO_AUTHOR.search(names))
+        marks, year = "", ""
+        for each in re.split(", ?", years):
+            year = year[:4] + each if len(each) == 1 else each
+            if (label := f"{names} ({year})") in known or (is_likely and year >= "1900"):
+                marks += self._stand_in(Piece(label=label))
+        return marks
 
     def _named(self, match: re.Match[str]) -> str:
         if marks := self.as_marks(match[1]):
@@ -166,11 +204,6 @@ class Marks:
             self._stand_ins[piece] = chr(first + len(self._pieces))
             self._pieces[self._stand_ins[piece]] = piece
         return self._stand_ins[piece]
-
-
-def work_label(surname: str, year: str) -> str:
-    """What an entry goes by in an author-year citation."""
-    return f"{surname.split()[-1]} {year}".casefold()
 
 
 def _expanded(numbers: str) -> list[str]:

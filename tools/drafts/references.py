@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from tools.drafts.blocks import DraftBlock
-from tools.drafts.marks import CITE, SURNAME, YEAR, Marks, Piece, work_label
+from tools.drafts.marks import BY_AUTHOR, CITE, Marks, Piece
+from tools.drafts.works import AUTHORS, SURNAME, YEAR, Work, folded, work_in
 from tools.search.papers.identifiers import paper_id, paper_ids_in
 from utils.text import shorten
 from utils.urls import is_web_url
@@ -14,21 +15,28 @@ from utils.urls import is_web_url
 _TITLE = re.compile(
     r"(?i)[\W\d]*(?:(?:key |cited )?(?:references?|sources?)(?: list| cited| used| consulted)?"
     r"(?: (?:and|&) [\w ]+)?|bibliography|works cited|citations|footnotes|endnotes|further reading"
+    r"|literature cited"
     r"|quellen|literatur|références|referencias|referências|fuentes|fonti|источники|参考文献)"
     r"[ :：.]*"
 )
 _LABELLED = re.compile(r"\s*[\[【](\d+|\^[^\s\]]+)[\]】](:|\s*(?![a-z]+ [a-z])(?=[^\s.,;\[]))")
-_COUNTED = re.compile(r"\s*\(?(\d{1,3})[.):]?\s")
-_WORK = re.compile(rf"\s*({SURNAME})(?:,| [A-Z]| \(| et al|\. ).{{0,400}}?\b({YEAR})")
+_COUNTED = re.compile(r"\s*[(\[]?(\d{1,3})[.):\]]?\s")
+_WORK = re.compile(
+    rf"\s*(?:{SURNAME}(?:,| [A-Z&(\d]| et al| and| of| for|\. )|[—_–-]{{3}}).*?\b{YEAR}"
+    rf"|.{{2,200}}?\. \({YEAR}"
+)
+_IN_NOTE = re.compile(rf"({AUTHORS}),? \(?({YEAR})\)?[\d\W]*(?:pp?\.[\d\W]*)?")
+_NEXT_IN_NOTE = rf"(?:(?<=[\d”)])|(?<={CITE})); (?=[^\d]+[,(])"
 _MARKED = re.compile(r"\[(\d{1,3})[\],;–-]")
 
 
 @dataclass(frozen=True)
 class Cited:
-    """An address to read, or the `problem` that leaves nothing to read."""
+    """An address to read, or the `problem` that leaves nothing to read unless `work` is found."""
 
     url: str
     problem: str = ""
+    work: Work | None = None
 
 
 @dataclass
@@ -45,25 +53,82 @@ class References:
         self._marks = marks
         self._entries: dict[str, list[_Entry]] = defaultdict(list)
         self._last: _Entry | None = None
+        self._works: dict[Work, str] = {}
         self._separate(blocks)
         self._take_untitled_list()
-        self._label_works()
+        self._works = self._list_works()
 
     def __contains__(self, label: object) -> bool:
-        return label in self._entries
+        if label == BY_AUTHOR:
+            return bool(self._entries.get("")) or not any(self._entries.values())
+        return label in self._entries or bool(self._by_author(str(label)))
 
     def resolve(self, piece: Piece, place: int) -> list[Cited]:
         """What a citation points at. Where each chapter has a list, the next one counts."""
         if not piece.label:
             return [_cited(piece.url)]
+        if piece.label.endswith(")"):
+            return self._resolve_work(piece.label)
         labels = (piece.label, piece.label.removeprefix("^"), f"^{piece.label}")
         entries = next((self._entries[label] for label in labels if label in self), None)
         if not entries:
             return [Cited("", f"[{piece.label}] has no entry in the reference list.")]
         text = next((entry for entry in entries if entry.place >= place), entries[-1]).text
+        words, number = self._words(text), piece.label.lstrip("^")
+        if words.startswith("\\"):  # A LaTeX key.
+            return [Cited("", f"The key “{words[1:]}” has no entry in the bibliography.")]
+        if re.match(r"(?i)ibid\b", words) and number.isdecimal() and int(number) > 1:
+            return self.resolve(Piece(label=f"^{int(number) - 1}"), place)
+        if not piece.label.startswith("^"):
+            return self._entry(self._in_full(text), f"[{piece.label}]")
+        found = []
+        for part in re.split(_NEXT_IN_NOTE, text):
+            part = re.sub(r"(?i)^\s*(?:see(?: also)?|cf\.),? ", "", part)
+            if not re.search(CITE, part) and (short := _IN_NOTE.fullmatch(self._words(part))):
+                found += self._resolve_work(f"{short[1]} ({short[2]})")
+            else:
+                found += self._entry(self._in_full(part), f"[{piece.label}]")
+        return found
+
+    def _resolve_work(self, label: str) -> list[Cited]:
+        names, year = label[:-1].rsplit(" (", 1)
+        found = self._by_author(label)
+        if len(found) == 1:
+            return self._entry(self._works[found[0]], label)
+        if found:
+            titles = " or ".join(f"“{shorten(work.title, 50)}”" for work in found)
+            return [Cited("", f"{label} is ambiguous: it could be {titles}.")]
+        years = ", ".join(work.year for work in self._works if work.is_by(names))
+        problem = f"{label} has no entry in the reference list."
+        problem += f" That has this author for {years}." * bool(years)
+        return [Cited("", problem, Work("", names, year))]
+
+    def _by_author(self, label: str) -> list[Work]:
+        """The works that "Smith et al. (2020)" may mean. A year's letter may have been left out."""
+        names, _, year = label[:-1].rpartition(" (")
+        found = [w for w in self._works if names and w.year.startswith(year) and w.is_by(names)]
+        return [work for work in found if work.fits(names)] or found
+
+    def _in_full(self, text: str) -> str:
+        """The entry that a later note cuts short to "Smith, “Towers,” 45."."""
+        names, _, rest = self._words(text).partition(",")
+        title = {word for word in folded(rest) if not word.isdecimal()}
+        is_short = title and not re.search(f"{CITE}|{YEAR}", text)
+        whole = (
+            w for w in self._works if is_short and w.is_by(names) and title <= {*folded(w.text)}
+        )
+        return next(map(self._works.__getitem__, whole), text)
+
+    def _entry(self, text: str, name: str) -> list[Cited]:
         urls = [self._marks[link].url for link in re.findall(CITE, text)]
-        urls = urls or paper_ids_in(text)[:1]
-        return [*map(_cited, urls)] or [Cited("", f"The entry for [{piece.label}] has no address.")]
+        work = work_in(self._words(text))
+        found = [_cited(url) for url in urls or paper_ids_in(text)[:1]]
+        name = f"“{shorten(work.text, 60)}”" if name.startswith("[^") else name
+        found = found or [Cited("", f"The entry for {name} has no address.")]
+        return [replace(cited, work=work) for cited in found]
+
+    def _words(self, text: str) -> str:
+        return " ".join(self._marks.words(text).split())
 
     def _separate(self, blocks: Sequence[DraftBlock]) -> None:
         level = 0  # Of the title above the references that we are in. 7 is a mere label.
@@ -76,14 +141,23 @@ class References:
                 self.prose.append((place, block))
                 continue
             if block.kind == "paragraph" and len(first) < 60 and _TITLE.fullmatch(first):
-                level, block = level or 7, replace(block, text=rest, number=None)
+                is_label = rest or first.endswith(
+                    (":", "：")
+                )  # Or it is a heading without a style.
+                level, block = (
+                    level or (7 if is_label else 6),
+                    replace(block, text=rest, number=None),
+                )
             elif level == 7 and not (block.in_list or block.cells or self._is_entry(first)):
                 level = 0
             if text := self._take_entries(block, place, bool(level)):
                 self.prose.append((place, replace(block, text=text)))
 
     def _is_entry(self, line: str) -> bool:
-        return bool(_LABELLED.match(line) or re.fullmatch(CITE, line))
+        is_work = (
+            _WORK.match(line) and re.match(rf"{SURNAME},? [A-Z]", line) and work_in(line).authors
+        )
+        return bool(is_work or _LABELLED.match(line) or re.fullmatch(CITE, line))
 
     def _take_entries(self, block: DraftBlock, place: int, titled: bool) -> str:
         """Record the entries of a block, and return the text that stands before them."""
@@ -111,16 +185,21 @@ class References:
 
     def _lists_works_by_line(self, line: str) -> bool:
         """Whether a line within a paragraph opens an entry, and is no wrapped one's rest."""
-        return self._last in self._entries[""][-1:] and bool(re.match(rf"{SURNAME}, [A-Z]", line))
+        return self._last in self._entries[""][-1:] and bool(
+            re.match(rf"{SURNAME}, [A-Z]|{AUTHORS}\.? \(?{YEAR}|[—_]{{3}}", line)
+        )
 
-    def _label_works(self) -> None:
-        """Let each entry go by its first author and year too. Two that share those both count."""
-        texts: dict[str, str] = defaultdict(str)
+    def _list_works(self) -> dict[Work, str]:
+        """Each entry that has a year, with its text. A rule stands for the authors above it."""
+        works: dict[Work, str] = {}
+        work = Work("")
         for entry in (entry for entries in self._entries.values() for entry in entries):
-            if work := _WORK.match(entry.text):
-                texts[work_label(work[1], work[2])] += f" {entry.text}"
-        self._entries.pop("", None)
-        self._entries.update((label, [_Entry(0, text)]) for label, text in texts.items())
+            entry.text = re.sub(r"^\s*[—_–-]{3,}\.?", lambda _: work.authors, entry.text)  # noqa: B023
+            work = work_in(self._words(entry.text))
+            same = (work.year, folded(work.title))  # A field may repeat an entry of the list.
+            if work.year and not any((w.year, folded(w.title)) == same for w in works):
+                works[work] = entry.text
+        return works
 
     def _continues(self, line: str) -> bool:
         """Whether a line is the address that the last entry still lacks."""

@@ -7,6 +7,7 @@ from io import BytesIO
 from zipfile import ZipFile
 
 SNIFFED_BYTES = 2048
+WHOLE_PDF = "application/pdf; bibliography=kept"  # The type of a draft.
 ZIP = b"PK\x03\x04"
 # The container of .doc files, and of any Office file that has a password.
 OLD_OFFICE = b"\xd0\xcf\x11\xe0"

@@ -35,17 +35,31 @@ def edited(parts: dict[str, bytes]) -> dict[str, bytes]:
     return parts
 
 
+def word_looks(styles: Element) -> Callable[[Element], Look]:
+    """Gives the settings that hold for a run or a paragraph. "name" is the paragraph's style."""
+    style = _styles(styles)
+
+    def look(part: Element) -> Look:
+        paragraph = next(part.iterancestors("{*}p"), part)
+        layout, own = _settings(paragraph, "{*}pPr/*"), _settings(part)
+        outer = style(layout.get("pStyle"))
+        if part is paragraph:
+            return outer | layout | _settings(part, "{*}pPr/{*}numPr/*")
+        return outer | style(own.get("rStyle")) | own | {"name": outer.get("name", "")}
+
+    return look
+
+
 def _word(root: Element, styles: Element) -> None:
-    style, word = _styles(styles), etree.QName(root).namespace
+    look_of, word = word_looks(styles), etree.QName(root).namespace
     for run in root.findall(".//{*}r[{*}ruby]"):  # anydoc would drop a word with its reading aid.
         run.tag = "ins"
     etree.strip_elements(root, "{*}del", "{*}moveFrom", "{*}rt")
     etree.strip_tags(root, "{*}ins", "{*}ruby", "{*}rubyBase")
     for run in list(root.iter("{*}r")):
-        outer = style(_settings(next(run.iterancestors("{*}p"), run), "{*}pPr/*").get("pStyle"))
-        own, name = _settings(run), outer.get("name", "").lower()
-        look = outer | style(own.get("rStyle")) | own
-        if _is_out(look) or re.match("toc |table of figures", name):
+        look = look_of(run)
+        name = look.get("name", "").lower()
+        if is_out(look) or re.match("toc |table of figures", name):
             run.getparent().remove(run)
         moved = int(float(look.get("position", "0").rstrip("ptcmin")) / 5)  # Less is a nudge.
         height = {"superscript": 1, "subscript": -1}.get(look.get("vertAlign", ""), moved)
@@ -61,7 +75,7 @@ def _slide(root: Element, _: Element) -> None:
         look = _settings(text.getparent(), "{*}rPr") | _settings(text.getparent())
         # The font for symbols holds only for the characters that are set aside for them.
         fonts = ((c, look.get("sym" if c >= "\uf000" else "latin", "")) for c in text.text or "")
-        shown = "" if _is_out(look) else "".join(as_shown(*pair) for pair in fonts)
+        shown = "" if is_out(look) else "".join(as_shown(*pair) for pair in fonts)
         text.text = as_shown(shown, "", float(look.get("baseline", "0").rstrip("%")))
     for shape in root.xpath("//*[*/*[@hidden='1' or @hidden='true']]"):
         shape.clear()
@@ -78,11 +92,11 @@ def _open_document(root: Element, styles: Element) -> None:
         own, tag = _own(element), etree.QName(element)
         look = ({} if tag.localname in ("note", "frame") else outer) | style(own.get("style-name"))
         hidden = any("true" in e.values() for e in element.iterchildren("{*}hidden-paragraph"))
-        if hidden or own.get("display") == "none" or (tag.localname == "note" and _is_out(outer)):
+        if hidden or own.get("display") == "none" or (tag.localname == "note" and is_out(outer)):
             element.tag = "unseen"
         font = look.get("font-name") or look.get("font-family", "")
         position = look.get("text-position", "0").replace("super", "1").replace("sub", "-1")
-        height, seen = float(position.split()[0].rstrip("%")), not _is_out(look)
+        height, seen = float(position.split()[0].rstrip("%")), not is_out(look)
         title = tag.localname == "p" and "Title" in map(look.get, ("name", "parent-style-name"))
         element.text = TITLE * title + as_shown((element.text or "") * seen, font, height)
         for child in element:
@@ -108,7 +122,7 @@ def _styles(*parts: Element) -> Callable[[str | None], Look]:
     def style(name: str | None) -> Look:
         if not name or (each := styles.pop(name, None)) is None:
             return {}
-        look = _own(each) | _settings(each, "*") | _settings(each)
+        look = _own(each) | _settings(each, "*") | _settings(each, "{*}pPr/*") | _settings(each)
         return style(look.get("basedOn") or look.get("parent-style-name")) | look
 
     return style
@@ -127,6 +141,7 @@ def _settings(element: Element, path: str = "{*}rPr/*") -> Look:
     return look
 
 
-def _is_out(look: Look) -> bool:
+def is_out(look: Look) -> bool:
+    """Whether text with these settings is hidden or struck out."""
     marks = ("vanish", "strike", "dstrike", "text-line-through-style", "text-line-through-type")
     return look.get("display") == "none" or any(look.get(name, "0") not in _OFF for name in marks)

@@ -13,6 +13,7 @@ from tools.reading.formats import (
     MARKDOWN,
     OLD_OFFICE,
     TEXT,
+    WHOLE_PDF,
     ZIP,
     Format,
     by_content,
@@ -65,6 +66,10 @@ def _parse(body: bytes, content_type: str, info: SourceInfo) -> Document:
     local = info.origin == "local"
     if not body.strip():
         raise ReadError(f"The {'file' if local else 'page'} is empty.")
+    if local and content_type == WHOLE_PDF:
+        from tools.reading.pdf import parse_pdf
+
+        return parse_pdf(body, info, whole=True)
     if found := by_content(body):
         return _parser(found)(body, info)
     named = by_name(urlsplit(info.url).path)

@@ -37,8 +37,11 @@ _DOUBTFUL = (
 )
 
 
-def parse_pdf(body: bytes, info: SourceInfo) -> Document:
-    """The text of a PDF. `info` holds what is known without it. Raises ReadError."""
+def parse_pdf(body: bytes, info: SourceInfo, whole: bool = False) -> Document:
+    """The text of a PDF. `info` holds what is known without it. Raises ReadError.
+
+    The bibliography is left out, unless it is read `whole`.
+    """
 
     def picture(number: int) -> Any:
         with closing(pdf[number - 1]) as page:
@@ -49,7 +52,7 @@ def parse_pdf(body: bytes, info: SourceInfo) -> Document:
             read = [_read(pdf[index], index + 1) for index in range(min(len(pdf), MOST_PAGES))]
             pages = [page for page, _ in read]
             unread = _recognise([(page, why) for page, why in read if why], picture, info)
-            document = _document(pages, unread, info, *_fields_and_outline(pdf))
+            document = _document(pages, unread, info, *_fields_and_outline(pdf), whole)
             return replace(document, truncated=len(pdf) > MOST_PAGES)
     except pypdfium2.PdfiumError as error:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
@@ -138,6 +141,7 @@ def _document(
     info: SourceInfo,
     fields: dict[str, str],
     outline: Outline,
+    whole: bool = False,
 ) -> Document:
     sizes: Counter[float] = Counter()
     for page in pages:
@@ -160,7 +164,7 @@ def _document(
     info = describe(info, fields, paragraphs, body_size)
     title = squash(info.title)
     rest = [p for p in paragraphs if p.page > paragraphs[0].page or squash(p.text) != title]
-    document = Document(info, blocks_of(rest or paragraphs, outline, body_size, joiner))
+    document = Document(info, blocks_of(rest or paragraphs, outline, body_size, joiner, whole))
     if not document.blocks:
         raise LastingReadError("It has no text apart from a bibliography.")
     for why, numbers in unread.items():

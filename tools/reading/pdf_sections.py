@@ -51,11 +51,12 @@ class _Section:
 
 
 def blocks_of(
-    paragraphs: list[Paragraph], outline: Outline, body_size: float, joiner: Joiner
+    paragraphs: list[Paragraph], outline: Outline, body_size: float, joiner: Joiner, whole: bool
 ) -> tuple[Block, ...]:
-    """The text under its headings, without the bibliography."""
+    """The text under its headings, without the bibliography unless it is to be `whole`."""
+    kept = (lambda content: content) if whole else _without_entries
     front, *sections = _sections(paragraphs, outline, body_size)
-    blocks = _joined(_without_entries(front.content), [], joiner)
+    blocks = _joined(kept(front.content), [], joiner)
     looks = Counter(section.look for section in sections)
     for section in sections if max(looks.values(), default=0) > 3 else ():
         # Or one large label in a figure would head all the sections after it.
@@ -66,11 +67,14 @@ def blocks_of(
     for section, after in zip_longest(sections, sections[1:]):
         while path and not path[-1].outranks(section):
             path.pop()
-        if BIBLIOGRAPHY.fullmatch(unnumbered(section.text)) and _cite(section.content[1:]):
+        is_list = BIBLIOGRAPHY.fullmatch(unnumbered(section.text)) and _cite(section.content[1:])
+        if is_list and whole:
+            blocks += _entries(section, joiner)
+        elif is_list:
             blocks += _joined(list(filter(_is_no_entry, section.content[1:])), path, joiner)
         elif len(section.content) > 1 or (after and section.outranks(after)):
             path.append(section)
-            blocks += _joined(_without_entries(section.content[1:]), path, joiner)
+            blocks += _joined(kept(section.content[1:]), path, joiner)
         else:  # It heads nothing, so it is text.
             blocks += _joined([replace(section.content[0], kind="paragraph")], path, joiner)
     return tuple(blocks)
@@ -176,6 +180,27 @@ def _start_of(paragraph: Paragraph, before: list[Paragraph]) -> Paragraph | None
                 return found
         crossed = crossed or earlier.opens_column
     return found
+
+
+def _entries(section: _Section, joiner: Joiner) -> list[Block]:
+    """A block for each entry of a bibliography. A hanging indent shows best where one begins."""
+    lines = [(p, line) for p in section.content[1:] for line in p.lines]
+    lefts = {round(line.left) for _, line in lines}
+    hang = [any(0.8 < (x.left - left) / x.size < 5 for left in lefts) for _, x in lines]
+    blocks: list[Block] = []
+    for (p, line), is_indented in zip(lines, hang, strict=True):
+        text = line.text.replace("\t", " ")
+        if blocks and not _ENTRY.match(text) and (is_indented if any(hang) else line != p.lines[0]):
+            # An address is broken anywhere, and holds no space.
+            last = blocks[-1].text
+            is_address = re.search(r"(?:://|\b10\.\d{4})\S*$", last) and re.match(
+                r"\S+(?: \(|$)", text
+            )
+            glued = is_address and text[0] != "(" and not text[0].isupper()
+            blocks[-1] = replace(blocks[-1], text=last + text if glued else joiner.join(last, text))
+        else:
+            blocks.append(Block(text, headings=(section.text,), page=p.page))
+    return blocks
 
 
 def _cite(content: list[Paragraph]) -> bool:

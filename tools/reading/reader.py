@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tools.reading.addresses import is_public
-from tools.reading.formats import SNIFFED_BYTES, is_document, is_pdf
+from tools.reading.formats import SNIFFED_BYTES, WHOLE_PDF, is_document, is_pdf
 from tools.reading.limits import Limits
 from tools.reading.omissions import omissions, partly_read
 from tools.reading.page_cache import PageCache
@@ -61,25 +61,31 @@ class Reader:
         return document
 
     def read_file(
-        self, path: Path, control: Control, on_page: Callable[[int, int], None] | None = None
+        self,
+        path: Path,
+        control: Control,
+        on_page: Callable[[int, int], None] | None = None,
+        *,
+        whole: bool = False,
     ) -> Document:
         """Read one of the user's files. Raises ReadError, OSError or Cancelled.
 
         `path` is absolute, and must come from the user: never from a page or the model.
-        `on_page` hears of each page that OCR begins, and of their number.
+        `on_page` hears of each page that OCR begins, and of their number. A PDF that is read
+        `whole` keeps its bibliography.
         """
         limits, status = self._limits, path.stat()
         if not stat.S_ISREG(status.st_mode):
             raise ReadError("It is not an ordinary file.")
         with path.open("rb") as file:
-            whole = is_document(file.read(SNIFFED_BYTES))
-            limit = limits.local_document_bytes if whole else limits.local_text_bytes
+            is_binary = is_document(file.read(SNIFFED_BYTES))
+            limit = limits.local_document_bytes if is_binary else limits.local_text_bytes
             if status.st_size > limit:
                 raise ReadError(f"The file is too large: more than {_megabytes(limit)}.")
             file.seek(0)
             body = file.read(status.st_size)
         return self._pool.parse(
-            body, "", path.as_uri(), control, limits.document_parse_seconds, on_page
+            body, WHOLE_PDF * whole, path.as_uri(), control, limits.document_parse_seconds, on_page
         )
 
     def close(self) -> None:

@@ -11,13 +11,14 @@ from tools.records.source import Source
 from tools.records.wording import imprint_of, labels_of, where_in_source
 from ui.spans import supporting_spans
 from ui.terminal.screen import Channel, labelled
-from utils.text import counted, one_line
+from utils.text import counted, one_line, shorten
 
 if TYPE_CHECKING:
-    from tools.drafts.check import DraftCheck
+    from tools.drafts.check import DraftCheck, DraftClaim
 
 _DROPPED = ", dropped from the report"
-BACKED = ("supported", "inference")
+_WORST_FIRST = ("contradicted", "unconfirmed", "unreachable", "uncited", "inference", "supported")
+_ALL_QUOTED = 20  # In a draft of more sentences, those that hold get one line each.
 VERDICT_STYLES = {
     "supported": "green",
     "inference": "cyan",
@@ -56,20 +57,49 @@ def show_why(out: Channel, source: Source, claims: Sequence[Claim], dropped: boo
 
 
 def show_check(out: Channel, checked: "DraftCheck") -> None:
-    """A verdict and a quote for each sentence of a draft, then the counts."""
-    for claim in checked.claims:
-        _show_claim(out, claim.verdict, claim.text)
-        if claim.reason:
-            out.say(one_line(claim.reason), indent=2)
-        for citation in claim.citations:
-            _show_quote(out, citation.quote, claim.text)
-            where = f" ({citation.place})" if citation.place else ""
-            out.say_whole(one_line(f"{citation.url}{where}"), "dim", indent=2)
+    """The sentences that need attention, the worst first. Then the others, and the counts."""
+    claims = checked.claims
+    flagged = [claim for claim in claims if claim.needs_attention]
+    if flagged:
+        out.say(f"To look at: {len(flagged)} of {counted(len(claims), 'sentence')}", "bold")
         out.say()
+    for claim in sorted(flagged, key=lambda claim: _WORST_FIRST.index(claim.verdict)):
+        _show_finding(out, claim)
+    if backed := [c for c in claims if not c.needs_attention and c.verdict != "uncited"]:
+        out.say("Backed by their sources", "bold")
+        out.say()
+        for claim in backed:
+            if len(claims) <= _ALL_QUOTED:
+                _show_finding(out, claim)
+            else:
+                out.say(labelled(f"{claim.at}:", "dim", shorten(one_line(claim.text), 50)), hang=2)
+    if backed and len(claims) > _ALL_QUOTED:
+        out.say("--json has their quotes.", "dim")
+        out.say()
+    if queries := [claim.query for claim in claims if claim.query]:
+        out.say(f"Sent to search services: {'; '.join(f'“{query}”' for query in queries)}", hang=2)
+    if spared := len(claims) - len(flagged) - len(backed):
+        out.say(f"Uncited, but taken for the authors' own work or linking words: {spared}.")
     verdicts: Counter[str] = Counter(claim.verdict for claim in checked.claims)
     counts = ", ".join(f"{verdicts[name]} {name}" for name in VERDICT_STYLES if verdicts[name])
     total = counted(len(checked.claims), "sentence")
     out.say(f"{total}: {counts}." if counts else "The draft has no sentence to check.", "bold")
+    if flagged and len(claims) > _ALL_QUOTED:
+        out.say(f"The {len(flagged)} to look at are at the top.")
+    if checked.commented_copy:
+        out.say_whole(f"A copy with comments: {checked.commented_copy}")
+
+
+def _show_finding(out: Channel, claim: "DraftClaim") -> None:
+    _show_claim(out, claim.verdict, claim.text)
+    out.say(
+        labelled(f"At {str(claim.at) or 'an unknown place'}.", "cyan", one_line(claim.reason)),
+        indent=2,
+    )
+    for citation in (*claim.citations, *claim.found):
+        _show_quote(out, citation.quote, claim.text)
+        out.say_whole(one_line(str(citation)), "dim", indent=2)
+    out.say()
 
 
 def _show_source(out: Channel, source: Source, remark: str = "") -> None:

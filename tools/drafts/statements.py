@@ -1,0 +1,103 @@
+"""What a sentence of a draft states, apart from who said so, and whose statement it is.
+
+These are patterns, since a draft is checked without a chat model. They know only English.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from tools.drafts.works import AUTHORS, OTHERS, SURNAME, YEAR
+from tools.evidence.checker.clauses import split_clauses
+from utils.words import terms
+
+_STUDY = (
+    r"(?:authors|researchers|investigators|team|study|trial|survey|paper|analysis|cohort|series)"
+)
+_SAME = rf"(?:[Tt]hey|(?:[Tt]he(?: same)?|[Tt]hat|[Tt]h[eo]se|[Tt]heir)(?: \w+)? {_STUDY})"
+_WHO = rf"(?:(?:[Tt]he )?{AUTHORS}(?:['’]s?)? \({YEAR}[^()]{{0,24}}\)|{SURNAME}{OTHERS}|{_SAME})"
+_SAY = (
+    r"(?:(?:also|further|later|have|has|had|\w+ly) ){0,2}(?:found|finds?|show(?:ed|n|s)?|saw"
+    r"|report(?:ed|s)?|(?:observ|not|conclud|demonstrat|argu|estimat|stat|indicat)e[ds]?|wrote"
+    r"|(?:suggest|reveal|confirm|explain|add|warn|caution)(?:ed|s)?|point(?:ed|s)? out)"
+)
+_REPORTED = re.compile(rf"(?:^|(?<=, )|(?<=\band )){_WHO}(?:, [^,]{{3,30}},)? {_SAY} that,? ")
+_ACCORDING = re.compile(rf"(?:^|, )(?:[Aa]ccording to|[Aa]s \w+ by) {_WHO}(?:,|(?=\.$))")
+_NAMED = re.compile(rf"{_WHO}(?<!hey)(?<![a-z])")
+_GOES_ON = re.compile(
+    rf"(?:[^,]{{0,60}}, )?(?:{_SAME} {_SAY}|(?![Tt]hey){_SAME})\b|In (?:the same|that"
+    rf"|their) {_STUDY}"
+)
+_JOINT = re.compile(r"[,;]? (?:and|but|whereas|while|although|yet) |[,;] ")
+_OWN = re.compile(
+    r"\b(?:[Ww]e|[Oo]urs?|[Mm]y)\b|(?:^|, |that )I [a-z]|\b(?:Table|Fig(?:ure|\.)|Section"
+    r"|Appendix)\b"
+    r"|\b(?:[Tt]his|[Tt]he (?:present|current)) (?:\w+ )?(?:study|paper|article|review"
+    r"|report|thesis"
+    r"|chapter|section|essay|work|memo|note|proposal|project|draft)\b"
+)
+_OWN_WORK = re.compile(r"(?i)\b(?:we|I) (?:\w+ )?(?:\w+ed|found|ran|saw|took|gave|had)\b|\bour\b")
+OWN_SECTION = re.compile(
+    r"(?i)\W*[\d. ]*(?:.*\bmethod(?:s|ology)?\b|results\b|experiments?\b|participants$|procedure$"
+    r"|limitations$|acknowledg|funding$|.*\binterests?$|author contrib|data availab"
+    r"|ethic\w* (?:app|st))"
+)
+_LINKING = re.compile(
+    r"(?i)(?:[^,]{0,30}, )?(?:this|these|that|those|such)\b|.*\?$|.*[^.!。”\")]$"
+    r"|\D*\b(?:studies|evidence|literature|research|findings|questions?|lessons?|work)\b\D*$"
+    r"|\D*\b(?:should|ought|below|above|following|as follows)\b\D*$"
+)
+_STRONG = re.compile(
+    r"(?i)\b(?:(strong)ly|(always|invariabl|definitiv|conclusiv|guarante|dramatic|universal)\w*"
+    r"|(prov)(?:e[sd]? that|en)|(cur)e[sd]|(caus)e[sd](?! of))\b"
+)
+_SAYS_WHAT = re.compile(rf"(?i).*\b{_SAY} that ")
+
+
+def stated(sentence: str) -> str:
+    """A sentence without "Smith (2019) found that", which its source cannot say of itself."""
+    text = _ACCORDING.sub("", _REPORTED.sub("", sentence)).strip()
+    text = _NAMED.sub("the authors", text)
+    return text[:1].upper() + text[1:] if text != sentence else sentence
+
+
+def overstatement(sentence: str, quote: str, passage: str) -> str:
+    """A strong word that the source does without. The entailment models read past such a word."""
+    for found in _STRONG.finditer(sentence):
+        root = found[found.lastindex or 0].lower()
+        is_strong = root != "caus" or re.search("associat|correlat|linked", quote)
+        if is_strong and not re.search(rf"(?i)\b{root}(?!id|ren)", passage):
+            return found[0]
+    return ""
+
+
+def goes_on(sentence: str) -> bool:
+    """Whether a sentence tells more of the work that was cited before it, as "They also found"."""
+    return bool(_GOES_ON.match(sentence))
+
+
+def clause_ends(sentence: str, marks: Sequence[int]) -> Iterator[tuple[int, int]]:
+    """The joints that part the citations at these offsets, each with its start and end."""
+    for mark, following in pairwise(sorted(set(marks))):
+        joints = [j.span() for j in _JOINT.finditer(sentence, mark, following)]
+        worded = [(start, end) for start, end in joints if sentence[start:end] != ", "]
+        # After "Smith (2019)", its clause is still to come.
+        is_told = re.search(rf"(?:{YEAR}\)|{OTHERS})$", sentence[:mark])
+        yield from worded[-1:] if is_told else [j for j in joints if j[0] == mark] or worded[:1]
+
+
+def is_own(sentence: str) -> bool:
+    """Whether the authors speak of themselves or their text."""
+    return bool(_OWN.search(sentence))
+
+
+def is_own_work(sentence: str) -> bool:
+    """Whether the authors tell what they did, as the rest of the paragraph will too."""
+    return bool(_OWN_WORK.search(sentence))
+
+
+def is_claim(sentence: str) -> bool:
+    """Whether a sentence states a fact, and does not just lead on, ask, advise or conclude."""
+    is_linking = _LINKING.match(sentence) and not _SAYS_WHAT.match(sentence)
+    concludes = split_clauses(sentence)[0].concludes or re.match(r"(?i)th(?:is|ese)\b", sentence)
+    return len(terms(sentence)) >= 3 and not is_linking and not concludes
