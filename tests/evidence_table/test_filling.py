@@ -60,7 +60,7 @@ def test_a_rivals_figure_is_marked(table, answers):
 
 
 def test_an_address_or_a_title_is_its_rows_only_source(table, answers, bare_web):
-    title = "A long study of naps in nurses"
+    title = "A long study of naps in night nurses"
     bare_web.add("/naps", {title: [ENROLLED]})
     url = bare_web.add("/melatonin", {"Melatonin": [SCREENED]})
     gone = bare_web.add("/gone", {"Gone": []}, Reply("", status=404))

@@ -51,7 +51,8 @@ def add_to_table(
             cure = f" Finish it with `resume {earlier.id}`." if earlier.is_unfinished else ""
             raise UsageError(f"{earlier.id} has no table to add to.{cure}")
         grid, old = _grown(earlier.table, parts, args), earlier.table
-        if len(cells_of(earlier)) >= len(grid.rows) * len(grid.columns):
+        filled = len(cells_of(earlier))
+        if filled >= len(grid.rows) * len(grid.columns):
             raise UsageError(f"{earlier.id} lacks no cell. Add to it with --row or --column.")
         new = {"row": len(grid.rows) - len(old.rows), "column": len(args.columns)}
         added = " and ".join(counted(count, noun) for noun, count in new.items() if count)
@@ -60,6 +61,8 @@ def add_to_table(
         request = f"Add {added}" if added else "Fill the open cells"
         log.revision = Revision(of=earlier.id, request=request, kind="add")
         log.sources += [source for source in args.read if source.n > len(earlier.sources)]
+        if filled < len(old.rows) * len(old.columns):  # What failed then is tried again.
+            log.failures = [f for f in log.failures if f.stage not in ("search", "read")]
         log.settings["send_private"] = args.send_private  # Leave to send is given for one request.
         _enter(log, grid, parts, args)
         with as_before(parts, log, control) as own:

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from pydantic import Field
+
 from tools.evidence.checker.check import Support
 from tools.evidence.library import Library
 from tools.evidence.notes import Note, excerpts_in, notes_in, sentences_in
@@ -29,8 +31,8 @@ guess. Reply in JSON with:
 "stated": whether the passages state the answer.
 "answers": one, or [] if not stated. Add another only where a source disagrees. Each has:
  "quotes": the exact words of the sentence that states it, and of a second if it takes two
- "value": the answer in at most 25 words, in the source's own words and figures, with its unit and \
-any limit on what it applies to\
+ "value": the answer in at most 25 words, in the source's own words, with figures in digits, their \
+unit, and any limit on what it applies to\
 """
 
 _WHOLE = 1500  # The tokens of a document that is shown whole, at the full pace.
@@ -42,7 +44,7 @@ _REPLY_TOKENS = 450
 class Answer(Shape):
     """The quotes come first, so that a small model finds its evidence before it answers."""
 
-    quotes: list[str]
+    quotes: list[str] = Field(json_schema_extra={"maxItems": 2})
     value: Words
 
 
@@ -50,7 +52,7 @@ class CellReply(Shape):
     """The answers to a column's question. Several are from sources that disagree."""
 
     stated: bool = True  # A small model hardly ever leaves a list empty.
-    answers: list[Answer]
+    answers: list[Answer] = Field(json_schema_extra={"maxItems": _MOST_ANSWERS})
 
 
 @dataclass(frozen=True)
@@ -67,10 +69,18 @@ def passages_for(desk: Desk, grid: Grid, row: Row, column: str) -> list[Passage]
     bank, pace = desk.bank, desk.models.pace("write")
     most = round(_RANKED * pace)
     if not row.url:
-        ranked = (each.passage for each in bank.ranked(question_of(grid, row, column)))
-        is_named = {passage: names(passage.with_context, row, grid) for passage in ranked}
-        likely = (p for p in is_named if is_named[p] or bank.library.is_about(p.url, row.name))
-        return sorted(likely, key=lambda passage: not is_named[passage])[:most]
+        # The subject settles what a name means, and would also draw in all that is said about it.
+        asked, library = f"{row.name}: {column}", bank.library
+        pool = [each.passage for each in bank.ranked(question_of(grid, row, column))]
+        pool += library.search(asked, 2 * _RANKED, _RANKED // 2)
+        ranked = bank.ranker.rank(asked, list(dict.fromkeys(pool)), library)
+        ranked.sort(key=lambda each: not names(each.passage.with_context, row, grid))
+        likely = (
+            r
+            for r in ranked
+            if r.score >= RELEVANT / 2 or library.is_about(r.passage.url, row.name)
+        )
+        return [each.passage for each in likely][:most]
     entry = bank.library.entries[row.url]
     if sum(estimate_tokens(passage.text) for passage in entry.passages) <= _WHOLE * (0.5 + pace):
         return entry.passages

@@ -49,7 +49,7 @@ class CellCheck:
         new = _figures_beyond(value, seen)
         if lacking_digits(value, seen) and not all(is_computed(t, quoted) for t in new):
             return Removal(text=value, reason=f"no source mentions {new[0].text}")
-        holds = bool(supports) and self._holds(value, supports, seen)
+        holds = bool(supports) and self._holds(value, supports)
         if not (holds or coverage(value, seen)) and words(value)[1:] and not new:
             return Removal(text=value, reason="nothing in the sources is about this")
         citations = list(map(self.bank.citation, supports))
@@ -67,7 +67,7 @@ class CellCheck:
         )
         return quote_in(longest, own) or next(whole, None)
 
-    def _holds(self, value: str, supports: Sequence[Support], seen: str) -> bool:
+    def _holds(self, value: str, supports: Sequence[Support]) -> bool:
         option = "" if self.row.url else self.row.name
         if option and not all(map(self.is_on_the_row, supports)):
             return False
@@ -75,7 +75,8 @@ class CellCheck:
         given = [replace(self.bank.with_record(s.passage), text=s.quote) for s in supports]
         # A page names its subject once, further back than the checker sees.
         given = [replace(p, lead=f"{option}\n{p.lead}".strip()) for p in given]
-        # A name may stand anywhere in what was seen. A figure has to stand in the quotes.
+        # A name may stand anywhere in the source. A figure has to stand in the quotes.
+        seen = "\n".join(p.with_context for p in self.passages if p.url in {g.url for g in given})
         if _figures_beyond(value, "\n".join([frame, *(p.with_context for p in given)])):
             return False
         known = f"{frame}\n{seen}"
@@ -158,7 +159,9 @@ def names(text: str, row: Row, grid: Grid) -> bool:
     """Whether a text has most of the words that tell a row from the others."""
     others = keys(" ".join(other.name for other in grid.rows if other is not row and not other.url))
     own = (keys(row.name) - others) or keys(row.name)
-    return 2 * len(own & keys(text)) > len(own) - (len(own) > 2)
+    # "Hydro" is short for "hydropower".
+    found = [key for key in own if key in keys(text) or key[:5] in keys(text)]
+    return 2 * len(found) > len(own) - (len(own) > 2)
 
 
 def _figures_beyond(value: str, text: str) -> list[Token]:

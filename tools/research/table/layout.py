@@ -33,13 +33,14 @@ Cells = Mapping[tuple[str, str], Cell]
 def title_of(grid: Grid) -> str:
     """What a table is called. It has no name from a file, since it is also searched with."""
     typed = [row.name for row in grid.rows if not row.url]
-    rows = ", ".join(typed) if len(typed) == len(grid.rows) else counted(len(grid.rows), "row")
+    read = len(grid.rows) - len(typed)
+    rows = ", ".join([*typed, *[counted(read, "document")] * bool(read)])
     return f"Evidence table: {shorten(grid.about or rows, 120)}"
 
 
 def name_of(info: SourceInfo) -> str:
     """A document's row goes by author and year, or else by title."""
-    if not (info.authors and info.year):
+    if not (info.authors and info.year and info.kind in ("paper", "file")):
         return shorten(info.title, 100)
     return f"{info.authors[0]}{' et al.' * (len(info.authors) > 1)} {info.year}"
 
@@ -123,7 +124,7 @@ def _state(cell: Cell) -> str:
 
 def _limitations(desk: Desk, grid: Grid, cells: Cells, cited: list[Source]) -> Iterator[str]:
     log, states = desk.journal.log, Counter(map(_state, cells.values()))
-    if warning := notice(list(web_states(desk).values()), cited):
+    if warning := notice(list(web_states(log.rounds).values()), cited):
         yield warning
     if count := states["quoted"]:
         yield (

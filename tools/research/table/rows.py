@@ -5,14 +5,13 @@ from dataclasses import replace
 
 from tools.evidence.names import subject_of
 from tools.records.brief import Brief, SubQuestion
-from tools.records.log import Asked, Grid, Row, Search, WebState
+from tools.records.log import Grid, Round, Row, Search, WebState
 from tools.records.source import Hit, SourceInfo
 from tools.research.gather.collect import Collector
 from tools.research.gather.fetch import fetch_address
 from tools.research.gather.supply import Supply
 from tools.research.settings import RunSettings
 from tools.research.steps.desk import Desk
-from tools.research.steps.gathering import Gathering
 from tools.search.papers.identifiers import is_address
 from tools.search.private.details import details_of
 from tools.search.query import Query
@@ -21,6 +20,7 @@ from utils.text import shorten
 from utils.words import keywords, words
 
 _SHORTEST_TITLE = 5  # words. Some paper is called "Heat pumps", and the user does not mean it.
+_NO_PRODUCT = 8  # words. A web page with a shorter title is named for its subject.
 
 
 def is_option(row: Row) -> bool:
@@ -35,9 +35,9 @@ def question_of(grid: Grid, row: Row, column: str) -> SubQuestion:
     return SubQuestion(text=text, queries=(query,), kind="part")
 
 
-def web_states(desk: Desk) -> dict[str, WebState]:
+def web_states(rounds: Sequence[Round]) -> dict[str, WebState]:
     """How the web served each query when it was last asked."""
-    return dict(zip(desk.journal.log.queries, desk.journal.log.web, strict=False))
+    return {q: state for r in rounds for q, state in zip(r.queries, r.web, strict=False)}
 
 
 def read_document(desk: Desk, settings: RunSettings, brief: Brief, row: Row) -> None:
@@ -86,23 +86,9 @@ def _with_title(
     desk.journal.log.searches += [
         Search(query=title, service=name, hits=n, sent=found.sent) for name, n in found.searched
     ]
-    titled = (h for h in found.hits for text in (h.info.title, subject_of(h.info.title))
-              if words(text) == words(title))  # fmt: skip
-    return next(titled, None)
-
-
-def search_for(
-    desk: Desk, gathering: Gathering, brief: Brief, questions: Sequence[SubQuestion]
-) -> None:
-    """One round for the cells of an option that have not been searched for yet."""
-    done = web_states(desk)
-    queries = [
-        Asked(text=query, kind="part", serves=sub.text)
-        for sub in questions
-        for query in sub.queries
-        if done.get(query, "lost") == "lost"
-    ]
-    if queries and not desk.control.writing_now:
-        gathering.gather(brief, queries)
-        desk.journal.log.rounds[-1].reasoning = "For a row of the table, and not scored."
-        desk.journal.save()
+    for hit in found.hits:
+        info = hit.info
+        is_titled = words(title) in (words(info.title), words(subject_of(info.title)))
+        if is_titled and (info.kind in ("paper", "file") or len(words(title)) >= _NO_PRODUCT):
+            return hit
+    return None

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from tools.records.events import CellFilled
-from tools.records.log import Grid, Recall, Row
+from tools.records.log import Asked, Grid, Recall, Row
 from tools.records.log_store import read_log
 from tools.research.settings import RunSettings
 from tools.research.steps.desk import Desk
@@ -11,17 +11,18 @@ from tools.research.steps.gathering import Gathering
 from tools.research.steps.planning import Planning
 from tools.research.table import layout
 from tools.research.table.cell import Cell, answered, passages_for, quoted
-from tools.research.table.rows import is_option, question_of, read_document, search_for, web_states
+from tools.research.table.rows import is_option, question_of, read_document, web_states
 from utils.text import shorten
 
 
 def fill_table(desk: Desk, settings: RunSettings) -> None:
     """Bring a table's run to its end, and set its log's status."""
     log = desk.journal.log
-    grid, cells = log.table or Grid(), {}
+    grid, cells, earlier_rounds = log.table or Grid(), {}, 0
     if log.revision:
         earlier = read_log(desk.parts.logs.path(log.revision.of))
         cells, log.removed = layout.cells_of(earlier), earlier.removed
+        earlier_rounds = len(earlier.rounds)
     if not (brief := Planning(desk, settings).brief()):
         return
     gathering = Gathering(desk, settings)
@@ -45,14 +46,22 @@ def fill_table(desk: Desk, settings: RunSettings) -> None:
     for row in filter(is_option, grid.rows):
         questions = [question_of(grid, row, column) for column in wanted(row)]
         log.brief = brief = brief.adding(*questions)
-        search_for(desk, gathering, brief, questions)
+        done = web_states(log.rounds[earlier_rounds:])
+        queries = [
+            Asked(text=sub.queries[0], kind="part", serves=sub.text)
+            for sub in questions
+            if done.get(sub.queries[0], "lost") == "lost"
+        ]
+        if queries and not desk.control.writing_now:
+            gathering.gather(brief, queries)
+            log.rounds[-1].reasoning = "For a row of the table, and not scored."
     causes = dict.fromkeys(f.reason for f in log.failures if f.stage in ("search", "read"))
     if causes and not log.sources:
         log.status, log.stop_reason = "failed", " ".join(["Nothing could be read.", *causes][:4])
         return
 
     todo = [(row, column) for row in grid.rows for column in wanted(row)]
-    for done, (row, column) in enumerate(todo, 1):
+    for number, (row, column) in enumerate(todo, 1):
         desk.control.check()
         source = desk.bank.library.entries.get(row.url)
         name = layout.name_of(source.source) if source else row.name
@@ -60,7 +69,7 @@ def fill_table(desk: Desk, settings: RunSettings) -> None:
             cells[row.url or row.name, column] = cell = _cell(desk, grid, row, column)
         log.removed += cell.removed
         said = (c.text + " (not confirmed)" * (c.verdict == "unconfirmed") for c in cell.claims)
-        desk.journal.emit(CellFilled(name, column, "; ".join(said) or cell.why, done, len(todo)))
+        desk.journal.emit(CellFilled(name, column, "; ".join(said) or cell.why, number, len(todo)))
     layout.enter_table(desk, grid, cells)
 
 
@@ -91,7 +100,7 @@ def _why_empty(desk: Desk, grid: Grid, row: Row, column: str, has_passages: bool
     if row.url:
         return layout.NOT_FOUND
     log, (query,) = desk.journal.log, question_of(grid, row, column).queries
-    if web_states(desk).get(query) == "lost":
+    if web_states(log.rounds).get(query) == "lost":
         return layout.UNSEARCHED
     had_hits = any(search.hits for search in log.searches if search.query == query)
     is_unread = had_hits and not has_passages and any(f.stage == "read" for f in log.failures)
