@@ -5,7 +5,7 @@ import pytest
 
 from tests.fakes.researcher import task_of
 from tests.forgetting.conftest import configure  # noqa: F401
-from tests.research.conftest import bare_web, model  # noqa: F401
+from tests.research.conftest import bare_web, build, model, services  # noqa: F401
 from tests.terminal.conftest import footnote  # noqa: F401
 from tools.records.log import ResearchLog
 from tools.records.markdown import Markdown

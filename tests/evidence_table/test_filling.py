@@ -9,7 +9,11 @@ from tests.evidence_table.conftest import ENROLLED, ITS, ORRIN, SCREENED, SLEEP,
 from tests.fakes.ollama import Says
 from tests.fakes.researcher import task_of
 from tests.fakes.server import Reply
+from tests.research.papers import COHORT
+from tools.definitions import TableArgs, parse_arguments
 from tools.records.log_store import LogStore
+from tools.runs.tables import make_table
+from utils.control import Control
 
 A, B = "Melatonin for shift workers [1]", "Naps on night shifts [2]"
 STUDIES = {
@@ -72,6 +76,15 @@ def test_an_address_or_a_title_is_its_rows_only_source(table, answers, bare_web)
         [gone, "Could not be read"],
     ]
     assert bare_web.queries == [title]
+
+
+def test_papers_go_by_their_ids_or_titles(build, services):
+    rows = ["PMID:101", COHORT.title, "10.5555/fraud", "doi:10.5555/trial"]
+    args = parse_arguments(TableArgs, {"rows": rows, "columns": ["sample size"]})
+    trial, cohort, fraud = grid(make_table(build(services=services), args, Control()))
+    assert trial[0].endswith("et al. 2021 [1]") and "312 adults" in trial[1]
+    assert cohort[0].endswith("2012 [2]") and "eighty-two children" in cohort[1]
+    assert fraud[1] == "Retracted"
 
 
 def test_a_failed_search_is_told_and_tried_again(table, answers, papers, web):
@@ -197,7 +210,7 @@ def test_the_slash_command_needs_no_model_and_forget_takes_a_row(run, papers, ho
     lines = [
         f"/add {papers}",
         '/table --column "sample size"',
-        "/table --column funding",
+        "Add a column for funding",
         f"/forget {papers}/a.md --yes",
         "/table --column design",
     ]

@@ -69,6 +69,11 @@ def test_research_gives_the_saved_report_and_tells_its_progress(session):
     assert str(session.home) not in f"{told} {text}"
 
 
+def test_a_table_is_filled(session):
+    _, run = session.call("make_table", rows=[TOPIC], columns=["cycle"])
+    assert f"| {TOPIC} | “One cycle of the Orrin fish lift takes four hours" in run["report"]
+
+
 def test_a_draft_gets_its_verdicts(session, overview):
     draft = f"{HEIGHT} [1]\r\n\r\n{HEIGHT.replace('42', '24')} [1]\r\n\r\n[1] {overview}"
     text, checked = session.call("check_draft", text=draft)

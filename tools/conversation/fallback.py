@@ -8,6 +8,7 @@ from tools.conversation.exporting import Export, chosen, export_request
 from tools.conversation.state import ChatState
 from tools.conversation.typed import research_args, typed_options
 from tools.definitions import (
+    ExtendArgs,
     ResearchArgs,
     ReviseArgs,
     TableArgs,
@@ -29,7 +30,9 @@ _PLAINLY = re.compile(
     r")(?:,? please)?[.!?]*",
     re.IGNORECASE,
 )
-
+_MORE_CELLS = re.compile(
+    r"(?i)(?:please |now )*add (?:an? |another |the )?(row|column)s?(?: for| on| about|:)? (.+?)\.?"
+)
 
 _CLEAN = re.compile(r"(?i),? (?:and )?(?:--clean|clean|send-ready|ready to send)(?=[ ,]|$)")
 _STYLE = re.compile(
@@ -54,6 +57,8 @@ def plain_request(text: str, state: ChatState) -> Request | None:
         return wanted
     if state.report and asked:
         return UndoArgs() if asked == "undo" else parse_arguments(UpdateArgs, typed.options)
+    if state.report and state.report.table and (more := _MORE_CELLS.fullmatch(typed.text)):
+        return parse_arguments(ExtendArgs, {**typed.options, f"{more[1].lower()}s": more[2]})
     # A bare address is read for an answer, as it is without a report.
     is_of_a_source = drops_a_source(typed.text) or (" " in typed.text and adds_a_source(typed.text))
     if (state.report and is_of_a_source) or (state.is_about_report and is_follow_up(typed.text)):

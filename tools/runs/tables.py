@@ -96,7 +96,7 @@ def _new_rows(old: Grid, parts: Parts, args: TableArgs) -> Iterator[Row]:
     known = {row.url for row in old.rows}
     if not args.rows and (not known or any(url and not is_address(url) for url in known)):
         new = (file for file in files if file.url not in known)
-        yield from (Row(name=name_of(f) or file_name(f.url), url=f.url) for f in new)
+        yield from (Row(name=name_of(f), url=f.url) for f in new)
 
 
 def _enter(log: ResearchLog, grid: Grid, parts: Parts, args: TableArgs) -> None:

@@ -67,6 +67,8 @@ class _Table(base.TableElement):
                         yield Text(" " * (4 if n else 2 * bool(place))) + part
             return
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+        if sum(width + 2 for width in widest) > options.max_width:
+            table.leading = 1  # Rows of several lines would run into each other.
         for name in names:
             table.add_column(name, overflow="fold")
         for row in rows:

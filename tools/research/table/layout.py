@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from tools.evidence.checker.check import Checker
 from tools.records import report as tree
 from tools.records.claim import Claim
-from tools.records.file_names import by_name
+from tools.records.file_names import file_name
 from tools.records.frame import frame_for
 from tools.records.log import Counts, Grid, ResearchLog, Row
 from tools.records.markdown import Markdown
@@ -41,7 +41,7 @@ def title_of(grid: Grid) -> str:
 def name_of(info: SourceInfo) -> str:
     """A document's row goes by author and year, or else by title."""
     if not (info.authors and info.year and info.kind in ("paper", "file")):
-        return shorten(info.title, 100)
+        return shorten(info.title or file_name(info.url), 100)
     return f"{info.authors[0]}{' et al.' * (len(info.authors) > 1)} {info.year}"
 
 
@@ -64,7 +64,7 @@ def enter_table(desk: Desk, grid: Grid, cells: Cells) -> None:
     log, read = desk.journal.log, desk.bank.library.sources
     desk.journal.note_missing_models()
     claims: list[Claim] = []
-    shown = {source.url: named for source, named in zip(read, by_name(read), strict=True)}
+    numbers = {source.url: source.n for source in read}
 
     def line(cell: Cell) -> tree.Line:
         places = range(len(claims), len(claims) + len(cell.claims))
@@ -73,7 +73,10 @@ def enter_table(desk: Desk, grid: Grid, cells: Cells) -> None:
         return tuple(spans[1:]) or _line(cell.why)
 
     rows = (
-        (_name(row, shown), *(line(cells[row.url or row.name, name]) for name in grid.columns))
+        (
+            _name(row, numbers.get(row.url)),
+            *(line(cells[row.url or row.name, name]) for name in grid.columns),
+        )
         for row in grid.rows
     )
     heading = "Source" if all(row.url for row in grid.rows) else "Name"
@@ -110,10 +113,8 @@ def enter_table(desk: Desk, grid: Grid, cells: Cells) -> None:
     log.lost_model = desk.models.lost_writer
 
 
-def _name(row: Row, sources: Mapping[str, Source]) -> tree.Line:
-    if not (source := sources.get(row.url)):
-        return _line(row.name)
-    return tree.Text(text=f"{name_of(source)} "), tree.Cite(source=source.n)
+def _name(row: Row, source: int | None) -> tree.Line:
+    return (*_line(f"{row.name} "), tree.Cite(source=source)) if source else _line(row.name)
 
 
 def _state(cell: Cell) -> str:

@@ -12,7 +12,6 @@ from tools.research.steps.planning import Planning
 from tools.research.table import layout
 from tools.research.table.cell import Cell, answered, passages_for, quoted
 from tools.research.table.rows import is_option, question_of, read_document, web_states
-from utils.text import shorten
 
 
 def fill_table(desk: Desk, settings: RunSettings) -> None:
@@ -41,6 +40,8 @@ def fill_table(desk: Desk, settings: RunSettings) -> None:
             desk.parts.warn(
                 f"“{row.name}” is the same document as “{first.name}”: one row has both."
             )
+        elif entry := desk.bank.library.entries.get(row.url):
+            row.name = layout.name_of(entry.source)
     grid.rows = list(rows.values())
     # All is read before any cell is filled, since a page on one option often covers its rivals.
     for row in filter(is_option, grid.rows):
@@ -63,13 +64,13 @@ def fill_table(desk: Desk, settings: RunSettings) -> None:
     todo = [(row, column) for row in grid.rows for column in wanted(row)]
     for number, (row, column) in enumerate(todo, 1):
         desk.control.check()
-        source = desk.bank.library.entries.get(row.url)
-        name = layout.name_of(source.source) if source else row.name
-        with desk.journal.stage("write", f"Filling {shorten(name, 40)} · {shorten(column, 40)}"):
+        with desk.journal.stage("write", f"Filling cell {number} of {len(todo)}"):
             cells[row.url or row.name, column] = cell = _cell(desk, grid, row, column)
         log.removed += cell.removed
         said = (c.text + " (not confirmed)" * (c.verdict == "unconfirmed") for c in cell.claims)
-        desk.journal.emit(CellFilled(name, column, "; ".join(said) or cell.why, number, len(todo)))
+        desk.journal.emit(
+            CellFilled(row.name, column, "; ".join(said) or cell.why, number, len(todo))
+        )
     layout.enter_table(desk, grid, cells)
 
 
