@@ -109,6 +109,7 @@ class LocalFiles:
                     f"{away[0].problems[away[0].root]} Its index is kept. If it has moved, "
                     f"`library add {name} NEW-PATH` finds it again."
                 )
+            self.libraries.catalog.has_changed()  # Up to here, it is taken into account.
             self._libraries = list(dict.fromkeys([*self._libraries, name]))
             return self._join(stock)
 
@@ -161,8 +162,9 @@ class LocalFiles:
 
         def read() -> Document:
             store = self._index.store
-            if url in self._stock.abstracts or not store.known([url]):  # Forgotten, perhaps.
-                self._look(control, always=not store.known([url]))
+            is_lost = url in self._stock.sources and not store.known([url])  # Forgotten, perhaps.
+            if is_lost or url in self._stock.abstracts:
+                self._look(control, always=is_lost)
             if (path := self._stock.sources.get(url)) is None:
                 raise ReadError(f'"{shorten(url, 120)}" is not among the files that were added.')
             is_file = url not in self._stock.abstracts

@@ -16,7 +16,7 @@ def entry(key="a", **fields):
 
 
 def problems(done):
-    return {each.target.rpartition("/")[2]: each.reason for each in done.added.skipped}
+    return {each.target.partition(": ")[2]: each.reason for each in done.added.skipped}
 
 
 @pytest.mark.parametrize(
@@ -107,7 +107,7 @@ def test_only_documents_are_read_as_attachments(files, folder, write, home):
     found = problems(shelve(files, write("refs.bib", text)))
     assert titles(files, "passphrase") == []
     assert {info.read_as for info in files.listed()} == {"abstract"}
-    assert all("no document" in found[key] for key in ("e1", "e2", "e3"))
+    assert all("no document" in found[key] for key in ("e1 (link.pdf)", "e2 (keys.json)"))
 
 
 def test_strings_crossrefs_and_loose_signs(write):
@@ -153,9 +153,9 @@ def test_a_broken_entry_is_named_and_the_rest_is_kept(files, write, name, text, 
 
 
 def test_what_an_entry_lacks_is_named(files, write):
-    text = entry("lost", abstract="Herons.", file="gone.pdf") + entry("bare", title="Only this")
+    text = entry("lost", abstract="Herons.", file="gone.pdf") + entry("bare", url="www.a.org")
     assert problems(shelve(files, write("refs.bib", text))) == {
-        "lost": "Its attachment was not found. Only its abstract is searched.",
+        "lost (gone.pdf)": "Its attachment was not found. Only its abstract is searched.",
         "bare": "The entry has neither a file that can be read nor an abstract.",
     }
 

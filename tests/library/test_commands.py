@@ -32,7 +32,10 @@ def test_adding_listing_and_removing(run, bib):
     assert json.loads(run("library", "list", "--json").out)[0]["path"] == str(bib)
     assert "Give a name and" in run("library", "add", "birds", code=2).err
     assert "“fish”" in run("research", "Eels", "--library", "fish", "--no-model", code=2).err
+    assert f"add {bib} to the library too" in run("library", "add", "pdfs", bib.parent).err
+    assert "to the library too" not in run("library", "add", "birds", bib.parent).err
     run("library", "remove", "birds")
+    run("library", "remove", "pdfs")
     assert json.loads(run("library", "--json").out) == []
 
 
@@ -59,6 +62,9 @@ def test_a_run_cites_the_entry_and_its_update_finds_the_library_again(run, bib, 
     bib.write_text(f"@article{{new, title = {{Eagles}}, abstract = {{{news}}}}}\n{bib.read_text()}")
     assert "the library “birds” too" in run("update", "last").err
     assert "Eagles" in [source.title for source in logs.find("last").sources]
+
+    run("--no-model", stdin="/forget last --yes")
+    assert "has 3 sources" in run("--no-model", "--library", "birds").err
 
 
 def test_in_chat(run, bib):

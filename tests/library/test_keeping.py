@@ -54,7 +54,9 @@ def test_it_is_kept_in_step_with_its_bibliography_and_files(files, bib, write, e
     (bib.parent / "files/5/herons.pdf").unlink()
     assert titles(files, "dyke") == []
     assert [hit.info.read_as for hit in files.search("Camargue", 5)] == ["abstract"]
-    assert "muller_herons_2019: Its attachment was not found" in notices(events)
+    assert "muller_herons_2019 (files/5/herons.pdf): Its attachment was not found" in notices(
+        events
+    )
 
 
 @pytest.mark.parametrize("inside", ["", "refs.bib"])
@@ -84,6 +86,14 @@ def test_a_path_that_is_away_is_named_and_kept_beside_the_others(start, folder, 
     assert shelve(files, folder / "home").replaced == []
     assert [f.target for f in files.failures] == [(folder / "disk").as_uri()]
     (folder / "unmounted").replace(folder / "disk")
+    assert start(reader=None).use_library("birds", Control()).unchanged == 2
+
+
+def test_the_index_of_attachments_waits_for_their_disk(start, bib, folder):
+    shelve(start(), bib)
+    (folder / "files").rename(folder / ".away")
+    assert start().use_library("birds", Control()).abstracts == 2
+    (folder / ".away").rename(folder / "files")
     assert start(reader=None).use_library("birds", Control()).unchanged == 2
 
 
@@ -136,6 +146,16 @@ def test_files_are_found_by_meaning(by_meaning, folder, models, write):
         assert titles(files, "the orbit of Neptune") == []
         write("a.txt", "The loaf needs an hour in the oven.")
         assert titles(files, PARAPHRASE) == []
+
+
+def test_a_rare_word_deep_in_a_file_is_still_found(by_meaning, folder, models, write):
+    for n in range(8):
+        write(f"trial {n}.txt", f"{NOTES['heart.txt']} It had {n} arms.")
+    filler = [f"{NOTES['bread.txt']} " * 10] * 40
+    write("long.txt", "\n\n".join([*filler, "The tin is of type XJ42."]))
+    with by_meaning(models) as files:
+        files.add([folder], Control())
+        assert "long.txt" in titles(files, "XJ42 cardiac medication")[:2]
 
 
 def test_another_embedder_does_not_use_the_old_vectors(by_meaning, folder, models, home):

@@ -27,13 +27,13 @@ _SHORTEST_TITLE = 8  # Letters. A file's name may have only the start of a title
 
 def attachments(
     bibliography: Path, entries: Mapping[str, Entry], own: Collection[Path]
-) -> tuple[dict[str, list[Path]], dict[str, str]]:
-    """The files of each entry, the main one first, and why some entry lacks one."""
+) -> tuple[dict[str, list[Path]], dict[str, tuple[str, str]]]:
+    """The files of each entry, the main one first, and which one an entry lacks and why."""
     folder = bibliography.parent
     bases = [folder, *folder.glob("*.Data/PDF")]  # The latter is EndNote's.
     ours = tuple(os.path.realpath(path) + os.sep for path in own)
     files: dict[str, list[Path]] = {}
-    problems: dict[str, str] = {}
+    problems: dict[str, tuple[str, str]] = {}
     for key, entry in entries.items():
         written = [text for text in entry.attachments if not is_web_url(text) and "." in text]
         # A saved web page beside the paper only says the same again.
@@ -43,9 +43,9 @@ def attachments(
             path = _located(text, bases) if text.lower().endswith(_DOCUMENTS) else None
             real = os.path.realpath(path) if path else text
             if not real.lower().endswith(_DOCUMENTS) or (real + os.sep).startswith(ours):
-                problems[key] = _REFUSED
+                problems[key] = text, _REFUSED
             elif path is None:
-                problems[key] = _MISSING
+                problems[key] = text, _MISSING
             else:  # As in a folder, a link to a file keeps its own name.
                 found.append(Path(real if not path.is_symlink() else path))
         files[key] = list(dict.fromkeys(found))
@@ -61,7 +61,7 @@ def attachments(
                 files[key] = paths
                 problems.pop(key, None)
             else:
-                problems[key] = _UNSURE
+                problems[key] = " or ".join(path.name for path in paths), _UNSURE
     return files, problems
 
 

@@ -105,7 +105,7 @@ def _ris_entry(fields: dict[str, Any]) -> Entry:
     details |= people([(name[1].strip(), " ".join([name[0], *name[2:]]).strip()) for name in names])
     dates = [date for date in lines("DA PY Y1") if re.search(r"\d{4}", date)]
     date = next((each for each in dates if first("PY")[:4] in each), "")
-    files = lines("L1 L2 L4 UR")
+    files = [*lines("L1 L2 L4"), *(url for url in lines("UR") if url.startswith("file:"))]
     return tidied(Entry(first("ID"), details, first("AB N2"), files), fields["TY"], date)
 
 

@@ -67,8 +67,8 @@ def _entry(block: model.Entry, fields: dict[str, str]) -> Entry:
     if first("eprinttype archiveprefix").lower() == "arxiv":
         details["arxiv_id"] = first("eprint")
     url = re.sub(r"\\url|[\\{}]", "", first("url howpublished"))
-    url = url if is_web_url(url) else ""
-    files = list(_attachments(first("file pdf local-url url")))
+    url, local = url if is_web_url(url) else "", url if url.startswith("file:") else ""
+    files = list(_attachments(first("file pdf local-url") or local))
     about = (block.entry_type, first("date year"))
     return tidied(Entry(block.key, details, first("abstract"), files, url, True), *about)
 

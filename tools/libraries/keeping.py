@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from tools.libraries.catalog import LIBRARIES_FILE, Catalog
 from tools.libraries.indexing import Indexer
 from tools.libraries.meaning import Meaning
-from tools.libraries.shelf import Shelf, of_library
+from tools.libraries.shelf import BIBLIOGRAPHY, Shelf, of_library
 from tools.libraries.stock import Added, Stock
 from tools.memory.files import FILES_FILE, FileStore
 from tools.reading.folders import path_of, shown
@@ -36,13 +36,17 @@ class Place(BaseModel):
 
 @dataclass(frozen=True)
 class Shelved:
-    """What adding a path did. It `replaced` those that it was moved from."""
+    """What adding a path did. It `replaced` those that it was moved from.
+
+    `bibliographies` lie in its folder, and are not used.
+    """
 
     name: str
     others: list[str]
     was_there: bool
     replaced: list[str]
     added: Added
+    bibliographies: list[str]
 
 
 class Libraries:
@@ -99,7 +103,9 @@ class Libraries:
             self._meaning.index(store, stock.shown_as, control, math.inf)
         others = [shown(path_of(each)) for each in before if each not in (root, *moved)]
         replaced = [shown(path_of(each)) for each in moved]
-        return Shelved(name, others, root in before, replaced, stock.added())
+        inside = [shown(path) for path, why in shelf.other_kinds.items() if why == BIBLIOGRAPHY]
+        unused = [path for path in inside if path not in others]
+        return Shelved(name, others, root in before, replaced, stock.added(), unused)
 
     def remove(self, name: str, path: Path | None = None) -> str:
         """Take out a library, or one path of it, with the index that no other library needs."""
@@ -136,7 +142,11 @@ class Libraries:
         return shelves
 
     def _note(self, name: str, shelf: Shelf) -> None:
+        """An attachment that is away stays a member, so that its index waits for its disk."""
         if members := shelf.members():
+            waiting = {path.as_uri() for path in shelf.lacking}
+            for old in self.catalog.members() if waiting else ():
+                members |= {old.url: old.entry} if old.name == name and old.entry in waiting else {}
             self.catalog.note_members(name, shelf.root.as_uri(), members)
 
     def _store(self) -> FileStore:

@@ -17,19 +17,20 @@ from utils.errors import StoreError
 if TYPE_CHECKING:
     from tools.libraries.entry import Entry
 
-_PARSER = 1  # Raise it when a bibliography is read differently.
+_PARSER = 2  # Raise it when a bibliography is read differently.
 _OTHER_KIND = (
     "Its name shows no format that Footnote reads. Unpack it or save it as PDF or text, or if it "
     "is text, add it by its own name."
 )
-_BIBLIOGRAPHY = "It is a bibliography. Add it to a library by its own name, to use its details."
+BIBLIOGRAPHY = "It is a bibliography. Add it to a library by its own name, to use its details."
 
 
 @dataclass
 class Shelf:
     """An entry has a path too, as if its bibliography were a folder: refs.bib/lee2020.
 
-    `problems` are what lies there and cannot be used. `other_kinds` have another format.
+    `problems` are what lies there and cannot be used. `lacking` is the attachment that an entry's
+    problem is about, as it is written. `other_kinds` have another format.
     """
 
     root: Path
@@ -38,6 +39,7 @@ class Shelf:
     entries: dict[Path, "Entry"] = field(default_factory=dict)
     attached: dict[Path, list[Path]] = field(default_factory=dict)
     problems: dict[Path, str] = field(default_factory=dict)
+    lacking: dict[Path, str] = field(default_factory=dict)
     other_kinds: dict[Path, str] = field(default_factory=dict)
 
     def members(self) -> dict[str, str | None]:
@@ -52,7 +54,7 @@ def of_files(found: Found) -> Shelf:
     """A file, or a folder's files."""
     problems = {path: f"It cannot be opened: {error.strerror}." for path, error in found.unreadable}
     others = {
-        path: _BIBLIOGRAPHY if path.suffix.lower() in (".bib", ".ris") else _OTHER_KIND
+        path: BIBLIOGRAPHY if path.suffix.lower() in (".bib", ".ris") else _OTHER_KIND
         for path in found.other_kinds
     }
     return Shelf(found.root, found.is_folder, found.files, problems=problems, other_kinds=others)
@@ -81,7 +83,8 @@ def of_library(
     for key, entry in entries.items():
         place = shelf.root / key
         shelf.entries[place], shelf.attached[place] = entry, list(filter(is_kept, files[key]))
-        shelf.problems |= {place: problems[key]} if key in problems else {}
+        if key in problems:
+            shelf.lacking[place], shelf.problems[place] = problems[key]
     shelf.files = list(dict.fromkeys(path for each in shelf.attached.values() for path in each))
     for where, fault in broken.items():
         shelf.problems[shelf.root / where.replace("/", "-")] = f"The entry is broken. {fault}"

@@ -14,7 +14,7 @@ from tools.reading.ocr import NO_TEXT
 from tools.records.log import Failure
 from tools.records.source import Document, SourceInfo
 from utils.errors import UsageError
-from utils.text import counted
+from utils.text import counted, shorten
 
 if TYPE_CHECKING:
     from tools.libraries.entry import Entry
@@ -83,8 +83,9 @@ class Stock:
     def failures(self) -> Iterator[Failure]:
         """Each file or entry that is not searched, or only in part, with the cause."""
         others = {path: why for shelf in self.shelves for path, why in shelf.other_kinds.items()}
+        used = {*self.states, *(shelf.root for shelf in self.shelves)}
         causes = [
-            *((path, why) for path, why in others.items() if path not in self.states),
+            *((path, why) for path, why in others.items() if path not in used),
             *self.problems.items(),
             *((path, why) for path, known in self.states.items() for why in known.omissions),
         ]
@@ -101,9 +102,10 @@ class Stock:
         """A sentence for each new problem, and one for all that is gone."""
         for path, why in self.problems.items():
             if path.as_uri() in old.sources and path.as_uri() not in self.sources:
-                yield f"{shown(path)} is no longer searched. {why}"
+                yield f"{self._name(path)} is no longer searched. {why}"
             elif path not in old.problems:
-                yield f"Skipped {shown(path)}: {why}"
+                is_used = path.as_uri() in self.shown_as
+                yield f"{'' if is_used else 'Skipped '}{self._name(path)}: {why}"
         lost = (path for url, path in old.sources.items() if url not in self.shown_as)
         if gone := [p for p in lost if p not in self.problems and not os.path.lexists(p)]:
             more = f", nor are {len(gone) - 1:,} more" if gone[1:] else ""
@@ -118,7 +120,15 @@ class Stock:
                     f"{len(photos):,} pictures seem to be photographs or icons, and were not read. "
                     "Save any that holds text as a PDF."
                 )
-        return [Failure(stage="read", target=shown(p), reason=why) for p, why in problems.items()]
+        return [Failure(stage="read", target=self._name(p), reason=r) for p, r in problems.items()]
+
+    def _name(self, path: Path) -> str:
+        """A file's path, or an entry's key with its bibliography and the file that it lacks."""
+        for shelf in self.shelves:
+            if path.parent == shelf.root and not shelf.is_folder:
+                lacking = f" ({shorten(shelf.lacking[path], 200)})" if path in shelf.lacking else ""
+                return f"{shown(shelf.root.name)}: {shown(path.name)}{lacking}"
+        return shown(path)
 
     def refuse_empty(self) -> None:
         """Raise UsageError for a folder or a bibliography with nothing to search."""
@@ -126,7 +136,8 @@ class Stock:
             alone = Stock([shelf], self.states)
             if alone.sources or shelf.files == [shelf.root]:
                 continue
-            causes = [f"{Path(each.target).name}: {each.reason}" for each in alone._skipped()]
+            inside = shown(shelf.root) + os.sep
+            causes = [f"{f.target.removeprefix(inside)}: {f.reason}" for f in alone._skipped()]
             if len(causes) > 5:
                 causes[5:] = [f"And {counted(len(causes) - 5, 'more file')}."]
             why = " ".join(causes) or f"Footnote reads {', '.join(f.name for f in FORMATS)}."

@@ -34,7 +34,7 @@ def tell_added(screen: Screen, added: Added, title: str, most: int | None = None
     for reason in dict.fromkeys(failure.reason for failure in added.skipped):
         paths = [failure.target for failure in added.skipped if failure.reason == reason]
         more = f" and {len(paths) - most:,} more" if most and paths[most:] else ""
-        screen.warn(f"{', '.join(paths[:most])}{more}: {reason}")
+        screen.warn(f"{'; '.join(paths[:most])}{more}: {reason}")
     sources = counted(added.read + added.unchanged, "source")
     abstracts = f", {added.abstracts:,} by the abstract alone" if added.abstracts else ""
     screen.note(f"{title} has {sources}{abstracts}: {_counts(added, 'with a problem')}")

@@ -54,6 +54,8 @@ def _add(parts: Parts, screen: Screen, worker: Worker, name: str | None, path: P
         screen.note("It had that path already, and is now up to date.")
     for old in done.replaced:
         screen.note(f"That takes the place of {old}, which has moved there.")
+    for each in done.bibliographies:
+        screen.note(f"For its titles, authors and abstracts, add {each} to the library too.")
     if done.others:
         screen.note(f"It also holds {', '.join(done.others)}.")
 
