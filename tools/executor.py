@@ -232,6 +232,7 @@ class ToolExecutor:
             frozenset(source.url for source in state.dropped),
             state.library if recalls else Library(),
             subject="" if needs_a_search(guard.message.text) else state.subject,
+            typed=own_words(self._said),
             joins_a_search=bool(is_able and state.claims and not guard.message.options),
         )
         return QuickSearch(parts, guard.message.text, guard.scope, self._control, at_hand)

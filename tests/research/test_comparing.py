@@ -1,5 +1,6 @@
 """The user's own work against the published evidence, while no word of their files leaves."""
 
+import json
 import re
 
 import pytest
@@ -172,12 +173,47 @@ def test_in_chat_the_model_is_given_both_sides(build, web, docs, ollama, tool):
 
 
 def test_in_chat_without_a_model_both_sides_are_quoted(build, web, docs):
+    for n in range(4):
+        (docs[0] / f"keys {n}.md").write_text(f"The {TOPIC} has {n} spare keys.")
     answer = reply(build(docs=docs), NAMED, Control())
     assert web.queries == [TOPIC]
     assert re.match(rf"(?s)\*\*From your files:\*\* “{RESULT}.*\*\*Published evidence:\*\*", answer)
+
+
+def test_in_chat_an_earlier_message_may_give_the_subject(build, web, docs, ollama):
+    ollama.script = ["Noted.", Says(calls=[("search_and_fetch", {"query": TOPIC})]), RESULT]
+    chat = Chat(build(ollama, docs=docs))
+    for message in (f"Thanks! We copied the {TOPIC}.", BARE):
+        chat.reply(message, Control())
+    assert web.queries == [TOPIC]
 
 
 def test_in_chat_without_a_subject_nothing_is_sent(build, web, docs):
     answer = reply(build(docs=docs), BARE, Control())
     assert web.search.requests == []
     assert RESULT in answer and "on SUBJECT?" in answer
+
+
+def test_a_librarys_papers_are_published_evidence_and_no_query_is_needed(
+    build, web, docs, model, tmp_path
+):
+    entry = {
+        "id": "okafor",
+        "type": "article-journal",
+        "title": "Salmon at a new fish lift",
+        "author": [{"family": "Okafor", "given": "Ann"}],
+        "issued": {"date-parts": [[2019]]},
+        "container-title": "Fisheries",
+        "abstract": f"{COUNT} The new fish lift increased the run of salmon in the upper river.",
+    }
+    (tmp_path / "papers.json").write_text(json.dumps([entry]))
+    ollama = model(Brief=plan)
+    parts = build(ollama, docs=docs)
+    parts.files.libraries.add("fish", tmp_path / "papers.json", Control())
+    parts.files.use_library("fish", Control())
+    log = research(parts, ResearchArgs(topic=BARE), Control())
+    assert web.search.requests == []
+    sections = str([task_of(body) for body in ollama.chats if job_of(body) == "Section"])
+    assert "(Ann Okafor, Fisheries, 2019, study)" in sections and RESULT in sections
+    assert [row.result for row in log.papers] == [entry["abstract"].removeprefix(f"{COUNT} ")]
+    assert "Only one side" not in log.report

@@ -270,9 +270,8 @@ class QuickSearch:
         is_typed = coverage(subject_in(query), " ".join([asked, *self._at_hand.typed])) >= 0.5
         subject = subject_in(query if is_typed else asked) or self._subject
         if subject is None and parts.use_web:
-            subject = ask_subject(
-                own, own_subject(parts, self._asked.but(own=own), control), control
-            ).answer
+            offer = own_subject(parts, self._asked.but(own=own), control)
+            subject = ask_subject(own, offer, control).answer
         self._subject = subject or ""
         self._brief = comparing(self._look_for(subject or asked), own, bool(subject))
         return self._brief

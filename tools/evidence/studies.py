@@ -126,12 +126,15 @@ def sample_of(passages: Sequence[Passage]) -> str | None:
 
 def results_of(passages: Sequence[Passage]) -> list[Note]:
     """The short notes that report what a paper found."""
-    notes = (n for p in passages for n in notes_in(p) if len(n.text.split()) <= _LONGEST_RESULT)
+    notes = [n for p in passages for n in notes_in(p) if len(n.text.split()) <= _LONGEST_RESULT]
+    # An abstract without labels, as a bibliography has it, gives them in its second half.
+    is_plain = len(passages) <= _OPENING and not any(map(part_of, passages))
+    late = notes[len(notes) // 2 :] if is_plain else []
     return [
         note
         for note in notes
         if role_of(note) == "conclusion"
-        or (role_of(note) == "result" and _A_FINDING.search(note.text))
+        or ((role_of(note) == "result" or note in late) and _A_FINDING.search(note.text))
         if not re.search(r"\b(?:mean|median|average) age\b", note.text)
     ]
 

@@ -49,22 +49,27 @@ class Bank:
     def ranked(self, sub: SubQuestion) -> list[Ranked]:
         """The best passages for a sub-question. For the whole question, some of every source."""
         # The ranking models cannot match across languages.
-        texts = [*{detect_language(text): text for text in (*sub.queries, sub.text)}.values()]
+        texts = {detect_language(text): text for text in (*sub.queries, self.text_of(sub))}.values()
         key = (*texts, sub.kind, sub.side, *(s.retracted for s in self.library.sources))
-        entries = (e for e in self.library.entries.values() if is_own(e.source))
-        own = [passage for entry in entries for passage in entry.passages if sub.side != "any"]
+        own = self._own_passages() if sub.side != "any" else []
         if key not in self._rankings and sub.side == "own":
             self._rankings[key] = self._of_own_work(sub.text, own)
-        if key not in self._rankings:
-            if sub.side == "related":
-                texts = [subject_of_files(passage.text for passage in own)]
+        elif key not in self._rankings:
             limit, each = (_RANKED_FOR_THE_WHOLE, 2) if sub.kind == "topic" else (_RANKED, 0)
             found = (r for t in texts for r in self.ranker.search(t, self.library, limit, each))
-            best = {
-                r.passage: r for r in sorted(found, key=lambda r: r.score) if r.passage not in own
-            }
-            self._rankings[key] = sorted(best.values(), key=lambda ranked: -ranked.score)
+            best = {r.passage: r for r in sorted(found, key=lambda ranked: ranked.score)}
+            kept = (ranked for ranked in best.values() if ranked.passage not in own)
+            self._rankings[key] = sorted(kept, key=lambda ranked: -ranked.score)
         return self._rankings[key]
+
+    def text_of(self, sub: SubQuestion) -> str:
+        """What to rank by. If the user named no subject, it is local text, so never send it."""
+        if sub.side != "related":
+            return sub.text
+        return subject_of_files(passage.text for passage in self._own_passages()) or sub.text
+
+    def _own_passages(self) -> list[Passage]:
+        return [p for e in self.library.entries.values() if is_own(e.source) for p in e.passages]
 
     def _of_own_work(self, question: str, own: Sequence[Passage]) -> list[Ranked]:
         """It counts whatever words it uses. A file that is unlike the best passage is not of it."""

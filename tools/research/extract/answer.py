@@ -27,7 +27,7 @@ _STEEPNESS = 4  # One direct answer outvotes several sentences that are only on 
 
 def answers(brief: Brief, passages: Sequence[Ranked], bank: Bank) -> list[Pick]:
     """Of each page, the sentence that answers best. The best of all comes first."""
-    question, library = brief.main.text, bank.library
+    question, library = bank.text_of(brief.main), bank.library
     picks = candidates(question, passages, bank, notes_in)
     if brief.kind != "fact":  # A table's row can hold a fact, but it explains nothing.
         picks = [pick for pick in picks if not pick.note.is_row] or picks

@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from statistics import fmean
 
+from tools.evidence.checker.anchors import figures_in
 from tools.evidence.headings import entry_of, introduces_page
 from tools.evidence.names import mentions, subject_of
 from tools.evidence.notes import Note, excerpts_in, notes_in
 from tools.evidence.rank import Ranked
 from tools.evidence.studies import role_of
-from tools.records.brief import Brief, SubQuestion
+from tools.evidence.time_words import years_in
+from tools.records.brief import Brief
 from tools.records.source import Passage
 from tools.research.bank import Bank, is_about
 from tools.research.extract.dating import without_old_versions
@@ -53,7 +55,8 @@ def on_topic(brief: Brief, bank: Bank) -> list[Ranked]:
         best[ranked.passage] = max(ranked.score, best.get(ranked.passage, 0))
     if brief.kind == "fact":
         return without_old_versions(_chain(brief.main.text, bank, list(best)), brief.question)
-    pages = _page_scores(brief.main, bank, best)
+    question = bank.text_of(brief.main)
+    pages = _page_scores(question, bank, best)
     # What matters most often opens a good page or its sections, in words that no query had.
     more: list[Passage] = []
     for place, url in enumerate(sorted(pages, key=lambda url: -pages[url])):
@@ -61,7 +64,7 @@ def on_topic(brief: Brief, bank: Bank) -> list[Ranked]:
         sections = reversed({p.headings: p for p in reversed(passages)}.values())
         more += [*passages[:4], *list(sections)[: _SECTIONS * (place < _ANCHORS)]]
     more = [passage for passage in dict.fromkeys(more) if passage not in best]
-    best |= {r.passage: r.score for r in bank.ranker.rank(brief.main.text, more, bank.library)}
+    best |= {r.passage: r.score for r in bank.ranker.rank(question, more, bank.library)}
     # A digest reads better from pages that are about the topic than from those that touch on it.
     scored = (
         Ranked(passage, 0.35 * score + 0.65 * (pages[passage.url] / max(pages.values())) ** 2)
@@ -75,7 +78,10 @@ def own_findings(brief: Brief, bank: Bank) -> list[Pick]:
     """The sentences of the user's own work, best first. Its sub-questions take turns."""
     subs = (sub for sub in brief.sub_questions if sub.side == "own")
     first, *rest = [candidates(s.text, bank.ranked(s)[:6], bank, notes_in) for s in subs] or [[]]
-    # The first asks for its results, and so has two turns.
+    # The first asks for its results, and so has two turns. Those with figures say most.
+    first.sort(
+        key=lambda pick: figures_in(pick.note.text) <= set(map(str, years_in(pick.note.text)))
+    )
     rows = zip_longest(first[::2], first[1::2], *rest)
     notes = dict.fromkeys(pick.note for row in rows for pick in row if pick)
     return [Pick(note, 1 - 0.02 * place, 0) for place, note in enumerate(notes)]
@@ -131,13 +137,13 @@ def choose(
     return chosen
 
 
-def _page_scores(main: SubQuestion, bank: Bank, scores: dict[Passage, float]) -> dict[str, float]:
+def _page_scores(question: str, bank: Bank, scores: dict[Passage, float]) -> dict[str, float]:
     """The pages on the topic. Those answer the question, or say what the pages that do say."""
     best: dict[str, Passage] = {}
     for passage in sorted(scores, key=lambda passage: -scores[passage]):
         best.setdefault(passage.url, passage)
     # A study of another drug or operation can have every word of a question but its name.
-    name, entries = max(terms(main.text), key=len, default=""), bank.library.entries
+    name, entries = max(terms(question), key=len, default=""), bank.library.entries
     if len(name) >= _LONG_TERM and any(name in entries[url].terms for url in best):
         best = {
             u: p for u, p in best.items() if name in entries[u].terms or not entries[u].is_study
@@ -145,7 +151,7 @@ def _page_scores(main: SubQuestion, bank: Bank, scores: dict[Passage, float]) ->
     if not best:
         return {}
     texts = [passage.with_context for passage in best.values()]
-    near = bank.ranker.similarity(main.text, texts)
+    near = bank.ranker.similarity(question, texts)
     direct = [(scores[p] + fit) / 2 for p, fit in zip(best.values(), near, strict=True)]
     anchors = sorted(range(len(texts)), key=lambda i: -direct[i])[:5]
     likeness = bank.ranker.likeness(texts)
@@ -154,7 +160,7 @@ def _page_scores(main: SubQuestion, bank: Bank, scores: dict[Passage, float]) ->
         for i in range(len(texts))
     ]
     # A page on another product can match every word of the question but its name.
-    names = bank.library.names_among(main.text)
+    names = bank.library.names_among(question)
     for i, url in enumerate(best):
         fits[i] *= 1 if not names or any(bank.library.is_about(url, n) for n in names) else 0.6
     return {url: fit for url, fit in zip(best, fits, strict=True) if fit >= _ON_TOPIC * max(fits)}

@@ -147,7 +147,7 @@ class Digest:
 
     @cached_property
     def _chosen(self) -> list[Pick]:
-        picks = candidates(self._brief.main.text, self._passages, self._bank)
+        picks = candidates(self._bank.text_of(self._brief.main), self._passages, self._bank)
         picks = [pick for pick in picks if pick.score >= 0.45 * picks[0].score]
         return choose(picks, self._words, self._bank, [pick.note for pick in self._summary])
 

@@ -136,9 +136,10 @@ class Collector:
 
             for question, search in zip(questions, searches, strict=True):
                 hits = self._hits(question, search, haul)
-                is_whole = reach.deep and question.kind == "topic"
+                is_ours = brief.side_of(question.text) == "own"
+                is_whole = is_ours or (reach.deep and question.kind == "topic")
                 wanted = _PAGES_FOR_THE_WHOLE if is_whole else reach.pages
-                always = wanted if reach.deep else _ALWAYS_READ
+                always = wanted if reach.deep or is_ours else _ALWAYS_READ
                 listed = ReadingList(
                     intake, self._bank.ranker, question, hits, always, reach.threshold, self._tried
                 )

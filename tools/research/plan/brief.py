@@ -27,8 +27,12 @@ def write_brief(
     models: Models,
     send_private: bool = False,
     has_files: bool = False,
+    own: str = "",
 ) -> Brief | None:
-    """The model's Brief. It sees nothing but what the user typed, since its queries go out."""
+    """The model's Brief. It sees nothing but what the user typed, since its queries go out.
+
+    `own` is the user's work, if they have just been asked what it is about.
+    """
     fields = (f"{p.name}: {p.about}{_usual(p)}" for p in profiles.values())
     system = "\n".join([prompts.BRIEF, "Fields:", *fields, *[prompts.WITH_FILES] * has_files])
     typed = [message for message in conversation if message != question]
@@ -78,11 +82,13 @@ def write_brief(
     said = " ".join([question, *typed])
     is_wished = coverage(reply.wishes, said) >= 0.8
     if isinstance(reply, FilesBriefReply):
-        is_theirs = mentions(said, reply.own_work) and reply.own_work != reply.subject
-        if own := reply.own_work if is_theirs else own_work_in(question):
-            subject = subject_in(reply.subject if is_theirs else question)
-            asks = list(filter(terms, reply.own_questions[:4]))
-            brief = comparing(brief, own, coverage(subject, said) >= 0.5, asks)
+        asks, subject = list(filter(terms, reply.own_questions[:4])), subject_in(reply.subject)
+        if own:
+            brief = comparing(brief, own, True, asks)
+        elif mentions(said, reply.own_work):
+            brief = comparing(brief, reply.own_work, coverage(subject, said) >= 0.5, asks)
+        elif own := own_work_in(question):
+            brief = comparing(brief, own, bool(subject_in(question)), asks)
     return _as_wished(brief, reply) if is_wished else brief
 
 

@@ -144,7 +144,7 @@ def _on_the_evidence(
     if brief.own and len({is_own(source) for source in cited}) < 2:
         yield f"Only one side was found, so “{brief.own}” is not compared with anything."
     elif brief.own and all(c.quoted for part in parts if part.origin == "local" for c in part.said):
-        yield "No model could read your files, so the two sides are given, but not compared."
+        yield "Your files are only quoted, so the two sides are given, but not compared."
     elif brief.sides[1:] and not any(isinstance(b, tree.Table) for s in themes for b in s.blocks):
         yield _remark("No table that compares the sides could be backed by the sources.")
     unmet = [m for m in how.covers if not any(coverage(m, text) >= 0.5 for text in said)]

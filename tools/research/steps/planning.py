@@ -104,13 +104,8 @@ class Planning:
                 else:
                     desk.parts.warn(UNNAMED.format(brief.own))
                 log.clarifications.append(asked)
-            by = (
-                "the request"
-                if settings.profile
-                else "the model"
-                if brief.by_model
-                else "its words"
-            )
+            by = "the model" if brief.by_model else "its words"
+            by = "the request" if settings.profile else by
             known = brief.private + details_in(*self._conversation)
             brief = brief.but(
                 profile=named or brief.profile,
@@ -131,9 +126,9 @@ class Planning:
         """The model's Brief, or the plain one. `subject` is what the user said `own` is about."""
         parts, send = self._desk.parts, self._settings.send_private
         question += f" (Subject: {subject})" * bool(subject)
-        has_files, models = parts.files.in_use, self._desk.models
-        brief = write_brief(question, self._conversation, parts.profiles, models, send, has_files)
-        if brief and (not subject or brief.main.side == "published"):
+        has_files, said = parts.files.in_use, self._conversation
+        models = self._desk.models
+        if brief := write_brief(question, said, parts.profiles, models, send, has_files, own):
             return brief
         if own := own or own_work_in(question) * has_files:
             subject = subject or subject_in(question)

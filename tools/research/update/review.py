@@ -51,7 +51,8 @@ class Review:
         self._earlier = earlier.model_copy(update={"tree": self._report})
         self._settings = settings
         self.read, self.searched = Rereading(), Searched()
-        self.queries = [q for q in dict.fromkeys(desk.journal.log.queries) if q != FORGOTTEN]
+        asked = dict.fromkeys(desk.journal.log.queries)
+        self.queries = [query for query in asked if query != FORGOTTEN and brief.is_sent(query)]
         self.kept: list[tuple[Document, list[Passage]]] = []  # For memory, if a version is saved.
         self._desk, self._log, self._brief = desk, desk.journal.log, brief
         self._old: dict[int, Document] = {}

@@ -1,4 +1,4 @@
-"""Tell which passages speak of a table cell's row.
+"""Tell which passages speak of a table cell's row, or of the user's own work.
 
 A source names its subject once and then goes on without it. An entailment model cannot see that
 far back, and reads past a name in the wrong place, so code decides whose a passage is.
@@ -18,19 +18,20 @@ from utils.words import coverage, overlap, words
 _SAME_TITLE = 0.7
 
 
-def in_its_row(
+def on_its_subject(
     cell: Written, given: Sequence[Passage], bank: Bank, checker: Checker
 ) -> tuple[Written, list[Passage]]:
     """A cell and its passages as they are checked, in the same order.
 
     Those on its row get the row's name as a heading, and those on another row lose their text.
+    What any sentence says of the user's own work, only their files can back.
     """
+    is_ours = mentions(cell.row or cell.text, bank.own)
+    if (is_ours and not cell.own) or any(mentions(row, bank.own) for row in cell.rows):
+        given = [p if bank.is_own(p.url) == is_ours else replace(p, text="") for p in given]
     if not cell.row:
         return cell, list(given)
     library = bank.library
-    if any(mentions(row, bank.own) for row in cell.rows):
-        is_ours = mentions(cell.row, bank.own)
-        given = [p if bank.is_own(p.url) == is_ours else replace(p, text="") for p in given]
     cited = [p for n, p in enumerate(given, 1) if n in cell.cited] or given
     if own := {p.url for p in cited if _is_called(library.source(p.url), cell.row)}:
         # Whatever a paper says is of its row, and a long title would drown the cell.

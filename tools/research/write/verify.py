@@ -8,7 +8,6 @@ from tools.evidence.checker.anchors import anchors
 from tools.evidence.checker.check import Check, Checker, Support
 from tools.evidence.checker.tokens import tokens
 from tools.evidence.checker.weights import FIRM
-from tools.evidence.names import mentions
 from tools.models.small_runtime import side_by_side
 from tools.records.claim import Claim
 from tools.records.log import Removal
@@ -19,7 +18,7 @@ from tools.research.draft import Part, origin_among
 from tools.research.journal import Recorder
 from tools.research.models import Models
 from tools.research.replies import Judged, Mended
-from tools.research.write.cells import in_its_row
+from tools.research.write.cells import on_its_subject
 from tools.research.write.premises import naming, premises_of, records_of
 from tools.research.write.prose import Prose, Written
 from tools.research.write.quoting import quote_in, with_quotation_marks
@@ -158,11 +157,7 @@ class Verifier:
     def _check(self, sentence: Written, given: Sequence[Passage]) -> Check:
         """A cited number is where the check starts: then come the other passages, and the bank."""
         self.control.check()
-        sentence, given = in_its_row(sentence, given, self.bank, self.checker)
-        # What is said of the user's work alone, only their files can back.
-        is_ours = not sentence.own and mentions(sentence.frame + sentence.text, self.bank.own)
-        if is_ours:
-            given = [p if self.bank.is_own(p.url) else replace(p, text="") for p in given]
+        sentence, given = on_its_subject(sentence, given, self.bank, self.checker)
         text, cited = sentence.frame + sentence.text, _cited(sentence, given)
         check = self.checker.check(
             text, given, sentence.before, self.question, cited=cited, quickly=sentence.own
@@ -175,16 +170,16 @@ class Verifier:
             more = self._agreeing(text, [p for p in cited if p.url not in used])
             return replace(check, supports=(*check.supports, *more))
         if cited and not any(passage.text for passage in cited):
-            other = "other work than the user's" if is_ours else "another row"
-            return Check("unconfirmed", (), f"its passage is about {other}", 0.0, True)
+            reason = f"its passage is about {'another row' if sentence.row else 'other work'}"
+            return Check("unconfirmed", (), reason, 0.0, True)
         if sentence.own or check.verdict == "contradicted":
             return self._as_own(sentence, check, given)
         best = max((coverage(text, passage.with_context) for passage in given), default=0.0)
         found = map(self.bank.with_record, self.bank.library.search(text, 3, 1))
         others = [passage for passage in found if coverage(text, passage.with_context) > best]
-        if sentence.row or is_ours:  # A value of a word or two is found in many a source by chance.
+        if sentence.row or not all(p.text for p in given):  # Any source may have a word or two.
             others = [p for p in others if p.url in {q.url for q in given if q.text}]
-            _, others = in_its_row(replace(sentence, cited=()), others, self.bank, self.checker)
+            _, others = on_its_subject(replace(sentence, cited=()), others, self.bank, self.checker)
         # The bank may back a sentence, but its doubts would show the writer what it may not see.
         wider = self.checker.check(text, others, sentence.before, self.question)
         return wider if wider.verdict == "supported" else check
@@ -246,7 +241,7 @@ class Verifier:
         self, sentence: Written, doubt: Check, quotes: Sequence[str], given: Sequence[Passage]
     ) -> Check:
         """A quote that code finds clears a doubt, but none on a number, name or negation."""
-        sentence, given = in_its_row(sentence, given, self.bank, self.checker)
+        sentence, given = on_its_subject(sentence, given, self.bank, self.checker)
         order = list(dict.fromkeys([*_cited(sentence, given), *given]))
         found = [quote_in(quote, order) for quote in quotes if re.search(r"\w", quote)]
         supports = tuple(dict.fromkeys(support for support in found if support))
