@@ -318,3 +318,21 @@ def test_a_source_that_only_lends_a_word_is_not_cited(checker):
         "supported",
         [cited],
     )
+
+
+@pytest.mark.parametrize(
+    ("sentence", "holds"),
+    [
+        ("The scan had a sensitivity of 100% for liver tumours and 94% for nodal tumours.", True),
+        ("The scan had a sensitivity of 94% for liver tumours and 100% for nodal tumours.", False),
+        ("The scan found liver tumours with a sensitivity of 94%.", False),
+    ],
+    ids=["joined", "swapped", "borrowed"],
+)
+def test_a_figure_may_come_from_the_next_sentence_with_its_own_words(models, sentence, holds):
+    text = (
+        "The scan found liver tumours with a sensitivity of 100%, against 75% for surgery. "
+        "Nodal tumours were found with a sensitivity of 94%, against 6% for surgery."
+    )
+    check = Checker(models).check(sentence, [Passage("https://a.test/", "A study", text)])
+    assert (check.verdict == "supported") == holds

@@ -13,6 +13,7 @@ from tools.evidence.checker.agreement import (
 )
 from tools.evidence.checker.anchors import anchors, has, lacking, lacking_digits
 from tools.evidence.checker.clauses import Clause
+from tools.evidence.checker.joins import brought_along
 from tools.evidence.checker.places import Evidence, Place, as_prose, held_by, share
 from tools.evidence.checker.tokens import Token, keys, meaning, tokens
 from tools.models.small import SmallModels
@@ -101,7 +102,8 @@ class Reader:
         frame = [tokens(part) for place in places for part in place.frame]
         if reading.is_english:
             unsourced = [token.text for token in self._unsourced(clause, evidence.rows(urls))]
-            faults = [*borrowed(claim, nearest, frame), *unconditioned(claim, nearest)]
+            joined = brought_along(claim, nearest, places, said)
+            faults = [*borrowed(claim, nearest, [*frame, joined]), *unconditioned(claim, nearest)]
             faults += misrounded(claim, nearest, evidence.rows(urls))
             reading = replace(reading, swap=next(replaced(claim, said + frame), ""))
         else:
