@@ -47,6 +47,7 @@ def test_a_count_without_a_rival_is_confirmed(models):
         ("120 adults", ARMS, "unconfirmed"),
         ("120 adults", "In all, 120 adults took part.", "unconfirmed"),
         ("120 adults in Paris", SCREENED, "unconfirmed"),
+        ("5 mg per week", ARMS, "unconfirmed"),
         ("137 adults", SCREENED, "removed"),
     ],
 )

@@ -8,9 +8,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
-from tools.evidence.checker.anchors import anchors, lacking, lacking_digits
+from tools.evidence.checker.anchors import anchors, figures_in, lacking, lacking_digits
 from tools.evidence.checker.arithmetic import is_computed
 from tools.evidence.checker.check import Checker, Support
+from tools.evidence.checker.lexicon import UNITS
 from tools.evidence.checker.tokens import Token, keys, tokens
 from tools.evidence.notes import Note, as_prose
 from tools.evidence.studies import design_of, role_of
@@ -77,7 +78,8 @@ class CellCheck:
         given = [replace(p, lead=f"{option}\n{p.lead}".strip()) for p in given]
         # A name may stand anywhere in the source. A figure has to stand in the quotes.
         seen = "\n".join(p.with_context for p in self.passages if p.url in {g.url for g in given})
-        if _figures_beyond(value, "\n".join([frame, *(p.with_context for p in given)])):
+        quoted = "\n".join([frame, *(p.with_context for p in given)])
+        if _figures_beyond(value, quoted) or (figures_in(value) and _units(value) - _units(quoted)):
             return False
         known = f"{frame}\n{seen}"
         check = checker.check(f"{frame}: {value}", given, topic=known)
@@ -89,6 +91,7 @@ class CellCheck:
         if self.is_judge:
             return coverage(value, seen) >= 0.5 or not terms(value)[1:]
         said = " ".join(f"{' '.join(p.headings[-1:])}: {as_prose(p.text)}" for p in given)
+        # The checker doubts a value of a word or two for being so short.
         is_said = check.verdict == "supported" or (
             coverage(value, said) == 1 and self._entails(said, value) >= _SURE
         )
@@ -106,8 +109,8 @@ class CellCheck:
         before = split_sentences(passage.text.partition(support.quote)[0])[::-1]
         around = [*before, passage.lead, *reversed(passage.headings), passage.title]
         scopes = [support.quote, *around]
-        if self.is_judge:  # It can follow "Unlike the other, it ...".
-            scopes[0] = " ".join([support.quote, *before[:1], *passage.headings[-1:]])
+        if self.is_judge:  # Under a heading, it can follow "Unlike the other, it ...".
+            scopes[0] = " ".join([support.quote, *passage.headings[-1:]])
         for scope in scopes:
             if named := [row for row in options if names(scope, row, self.grid)]:
                 return self.row in named
@@ -166,6 +169,11 @@ def names(text: str, row: Row, grid: Grid) -> bool:
 
 def _figures_beyond(value: str, text: str) -> list[Token]:
     return [t for t in lacking(tokens(value), [tokens(text)]) if t.kind == "number"]
+
+
+def _units(text: str) -> set[str]:
+    named = {UNITS.get(word, "") for word in words(text) if len(word) > 1}
+    return {*named, *(token.unit for token in tokens(text))} - {""}
 
 
 def _is_count(token: Token) -> bool:
