@@ -132,6 +132,7 @@ def quoted(desk: Desk, grid: Grid, row: Row, column: str, passages: Sequence[Pas
     notes = [n for p in passages for n in (sentences_in(p) or notes_in(p) or excerpts_in(p))]
     if not row.url:
         check = CellCheck(bank, desk.parts.small, grid, row, column, passages, is_judge=False)
+        notes = [n for n in notes if coverage(row.name, n.passage.with_context) == 1]
         notes = [n for n in notes if check.is_on_the_row(Support(n.passage, n.text, 1.0))]
     elif usual := _of_a_study(desk, row, column, notes):
         return Cell((bank.quoted(usual),))
