@@ -42,9 +42,8 @@ class Past:
     def is_older(self, info: SourceInfo) -> bool | None:
         """Whether a source was there before the report. None if its date does not tell."""
         if info.origin == "local":  # A file that is copied in keeps the time of its last change.
-            if not (path := path_of(info.url)).exists():  # An entry of a bibliography.
-                return None
-            status = path.stat()
+            path = path_of(info.url)  # An entry without a file is as new as its bibliography.
+            status = next(each for each in (path, *path.parents) if each.exists()).stat()
             return max(status.st_mtime, status.st_ctime) < self.began.timestamp()
         if info.date:
             return info.date < self.began.date().isoformat()
