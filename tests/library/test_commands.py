@@ -4,7 +4,7 @@ import pytest
 
 from tests.forgetting.conftest import configure, logs  # noqa: F401
 from tests.forgetting.home import holding
-from tests.library.conftest import FINDING, TITLE, paper
+from tests.library.conftest import FINDING, TITLE
 from tests.research.conftest import bare_web, web  # noqa: F401
 from tests.terminal.conftest import footnote  # noqa: F401
 from tools.export.formats import FORMATS, render
@@ -39,7 +39,7 @@ def test_adding_listing_and_removing(run, bib):
     assert json.loads(run("library", "--json").out) == []
 
 
-def test_a_run_cites_the_entry_and_its_update_finds_the_library_again(run, bib, logs, write):
+def test_a_run_cites_the_entry_and_its_update_finds_the_library_again(run, bib, logs):
     bib.write_text(bib.read_text() + "@book{bad,\n title = {Open")
     before = {path: path.read_bytes() for path in bib.parent.rglob("*.*")}
     run("library", "add", "birds", bib)
@@ -58,7 +58,6 @@ def test_a_run_cites_the_entry_and_its_update_finds_the_library_again(run, bib, 
     assert before == {path: path.read_bytes() for path in before}
 
     news = "Grey herons also abandoned the northern colony because eagles took their chicks."
-    write("new.pdf", paper(news))
     bib.write_text(f"@article{{new, title = {{Eagles}}, abstract = {{{news}}}}}\n{bib.read_text()}")
     assert "the library “birds” too" in run("update", "last").err
     assert "Eagles" in [source.title for source in logs.find("last").sources]
