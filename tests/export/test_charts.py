@@ -76,6 +76,8 @@ def test_what_could_be_read_in_two_ways_is_not():
         ("Population", "68 million (2021)|84 million (2023)|59 million (2019)"),
         ("Speed", "10 MB/s|20 Mb/s|30 MB/s"),
         ("Weight", "1 kg|2 kg|3 kg?"),
+        ("Weight in kg or lb", "1 kg|2 lb|3"),
+        ("Visits", "1 visit per day|2 visits per week|3 visits"),
         ("Weight", "2 kg|2 kg|2 kg"),
         ("Weight", "1 kg|2 kg|3 kg|4 lb|5 lb"),
     ],
@@ -100,6 +102,11 @@ def test_bars_start_at_zero_and_the_note_names_what_is_left_out():
 @pytest.mark.parametrize("cells", ["1 million|2 million|4 million", "500|1,000|2,000"])
 def test_an_amount_needs_no_heading_to_name_it(cells):
     assert [bar.end for bar in charts_in(column("Users", cells))[0].bars] == [0.25, 0.5, 1]
+
+
+def test_a_count_may_repeat_its_heading_or_not():
+    (chart,) = charts_in(column("League titles", "40 league titles|20|10 league wins"))
+    assert [bar.end for bar in chart.bars] == [1, 0.5, 0.25]
 
 
 def test_a_range_and_a_figure_below_zero():

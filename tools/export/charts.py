@@ -8,6 +8,7 @@ from tools.export.grid import Cell, Grid
 from tools.export.tree import Bar, Chart
 from tools.records.log import ResearchLog
 from utils.text import shorten
+from utils.words import terms
 
 _FEWEST_BARS, _MOST_CHARTS, _MOST_NAMED = 3, 2, 8
 # A bare number or a percentage does not say what it measures, so its heading has to.
@@ -50,6 +51,11 @@ def _comparable(heading: str, cells: Sequence[Cell], log: ResearchLog) -> dict[i
     found = {n: f for n, f in enumerate(read) if f and cells[n].verdict == "supported"}
     if any(figure.unit == PEOPLE for figure in found.values()):
         found = {n: f._replace(unit=f.unit or PEOPLE) for n, f in found.items()}
+    # "35 league titles", "27" and "11 league wins" all count what "League titles" asks for.
+    worded = [figure.unit for figure in found.values() if figure.unit]
+    is_counted = all(re.fullmatch(r"[^\W\d]+(?: (?!per )[^\W\d]+)*", unit) for unit in worded)
+    if worded and is_counted and set(terms(heading)).intersection(*map(terms, worded)):
+        found = {n: figure._replace(unit=worded[0]) for n, figure in found.items()}
     units = [figure.unit for figure in found.values()]
     unit = max(units, key=units.count, default="")
     found = {n: figure for n, figure in found.items() if figure.unit == unit}
