@@ -4,7 +4,7 @@ from tests.evidence_table.conftest import ARMS, DESIGN, EARLIER, ENROLLED, SCREE
 from tools.records.log import Grid, Row
 from tools.records.source import Document, Passage, SourceInfo
 from tools.research.bank import Bank
-from tools.research.table.checking import CellCheck
+from tools.research.table.checking import CellCheck, names
 
 TRIAL = {"Background": EARLIER, "Methods": f"{DESIGN} {SCREENED} {ARMS}", "Results": SLEEP}
 
@@ -53,3 +53,17 @@ def test_a_count_without_a_rival_is_confirmed(models):
 )
 def test_a_large_models_figures_and_names_must_be_the_sources(models, value, quote, expected):
     assert verdict(models, "sample size", value, quote, is_judge=True) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Only Nicklaus has won it six times.", True),
+        ("It was won by Jack Nicklaus.", True),
+        ("It was won by Jack Fleck.", False),
+        ("The car needs a jack.", False),
+    ],
+)
+def test_a_row_is_known_by_a_part_of_its_name(text, expected):
+    rows = [Row(name="Jack Nicklaus"), Row(name="Tiger Woods")]
+    assert names(text, rows[0], Grid(rows=rows)) is expected

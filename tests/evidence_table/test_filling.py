@@ -222,3 +222,14 @@ def test_the_slash_command_needs_no_model_and_forget_takes_a_row(run, papers, ho
     assert not [
         f for f in LogStore(home).folder.glob("*.*") if f.is_file() and "elatonin" in f.read_text()
     ]
+
+
+def test_a_fact_told_in_passing_reaches_the_model(table, answers, bare_web):
+    aside = "The Garve lift has a height of 37 metres."
+    walks = " ".join(f"Walk {n} leads through birch woods to a quiet loch." for n in range(8))
+    talk = "Meeting {} was on the Garve lift. Its members worried about the height of the fees."
+    parts = {f"Garve lift height, part {n}": [talk.format(n)] for n in range(12)}
+    bare_web.add("/garve", parts | {"Walks": [f"{walks} {aside} {walks}"]})
+    answers({"height": [(aside, "37 metres")]})
+    log = table("--row", "Garve lift", "--column", "height")
+    assert grid(log) == [["Garve lift", "37 metres [1]"]]

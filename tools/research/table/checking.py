@@ -13,6 +13,7 @@ from tools.evidence.checker.arithmetic import is_computed
 from tools.evidence.checker.check import Checker, Support
 from tools.evidence.checker.lexicon import UNITS
 from tools.evidence.checker.tokens import Token, keys, tokens
+from tools.evidence.names import names_in
 from tools.evidence.notes import Note, as_prose
 from tools.evidence.studies import design_of, role_of
 from tools.models.small import SmallModels
@@ -159,12 +160,15 @@ class CellCheck:
 
 
 def names(text: str, row: Row, grid: Grid) -> bool:
-    """Whether a text has most of the words that tell a row from the others."""
+    """Whether a text has most of the words that tell a row from the others, or its short name."""
     others = keys(" ".join(other.name for other in grid.rows if other is not row and not other.url))
     own = (keys(row.name) - others) or keys(row.name)
     # "Hydro" is short for "hydropower".
     found = [key for key in own if key in keys(text) or key[:5] in keys(text)]
-    return 2 * len(found) > len(own) - (len(own) > 2)
+    short = (keys(name) for name in names_in(text))  # "Nicklaus", and not "Jack Smith".
+    return 2 * len(found) > len(own) - (len(own) > 2) or any(
+        name & own and name <= keys(row.name) for name in short
+    )
 
 
 def _figures_beyond(value: str, text: str) -> list[Token]:
