@@ -37,6 +37,7 @@ def cited(text):
         ("(Smith 2020: 45)", ["smith"]),
         ("(Smith et al 2020, pp. 3–4)", ["team"]),
         ("(Smith, Lee, & Roy, 2020)", ["team"]),
+        ("(Mu\u0308ller & O\u0308st, 2019a)", ["iron"]),
         ("[Smith, 2020]", ["smith"]),
         (
             "(e.g., Muller & Ost, 2019a, b; see also O’Neil 2018, 2021)",

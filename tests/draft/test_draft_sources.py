@@ -87,6 +87,24 @@ def test_our_own_report_cites_a_file_by_its_name(check, tmp_path):
     assert [claim.verdict for claim in claims[-2:]] == ["supported"] * 2
 
 
+@pytest.mark.parametrize(
+    ("sentence", "holds"),
+    [
+        ("Among 700 soldiers, the mean difference was 2 points.", True),
+        ("About one-third of the soldiers returned for their results.", True),
+        ("Two thirds of the soldiers returned for their results.", False),
+        ("Age was strongly correlated with the difference.", False),
+    ],
+)
+def test_sizes_fractions_and_strong_words(check, bare_web, models, sentence, holds):
+    text = (
+        "We examined 700 soldiers. The mean difference was 2 points (range 1 to 5). "
+        "Of the soldiers, 33.7% returned for their results. Age correlated with the difference."
+    )
+    (claim,) = check(f"{sentence} <{bare_web.add('/a', {'Study': [text]})}>", small=models)
+    assert claim.needs_attention != holds
+
+
 def test_swapped_citations_are_caught(check, bare_web):
     first, second = "The tower is 48 metres tall", "the ferry crosses the bay twice a day"
     a, b = bare_web.add("/a", {"A": [f"{first}."]}), bare_web.add("/b", {"B": [f"T{second[1:]}."]})

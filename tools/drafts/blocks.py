@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
+from unicodedata import normalize
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
@@ -15,7 +16,7 @@ _FRONT_MATTER = re.compile(r"\A\s*---\n\w[\w -]*:.*?\n(?:---|\.\.\.)[ \t]*\n", r
 _COMMENT = re.compile(r"^<!--.*?-->", re.DOTALL | re.MULTILINE)
 _DEFINITION = re.compile(r"^( {0,3}\[(?:\d+|\^[^\s\]]+)\]):", re.MULTILINE)
 _FOOTNOTE_MORE = re.compile(r"^(\[\^[^\s\]]+\]:.*)\n\n(?: {4}|\t)", re.MULTILINE)
-_UNESCAPED_MARK = re.compile(r"(?<!\\)\[\d+\]")
+_UNESCAPED_MARK = re.compile(r"(?<!\\)\[\d+\](?!\(<)")
 _LABEL = re.compile(r"(\*\*|__)[^*_\n]{1,120}(?::\1|\1:) ")
 
 
@@ -47,7 +48,7 @@ class _Parser(MarkdownIt):
 def draft_blocks(markdown: str) -> tuple[list[DraftBlock], Marks]:
     """The blocks of a draft, code left out, and what their stand-ins mean."""
     # Text pasted from a page has no-break spaces, which Markdown does not take for spaces.
-    text = printable(markdown).replace("\xa0", " ")
+    text = normalize("NFC", printable(markdown)).replace("\xa0", " ")
     text = _COMMENT.sub("", _FRONT_MATTER.sub("", text))
     # As link definitions, these would turn [1][2] into one link and drop an entry's title.
     text = _DEFINITION.sub(r"\1\\:", _FOOTNOTE_MORE.sub(r"\1 ", text))

@@ -31,7 +31,7 @@ class Finder:
     def query(self, claim: str) -> str:
         """A claim's keywords. Its figures stay here: they may be the user's own, or wrong."""
         words = keywords(without(claim, self._private)[0], 60).split()
-        plain = [word for word in words if not word[0].isdigit()]
+        plain = list({word.lower(): word for word in words if not word[0].isdigit()}.values())
         kept = sorted(plain, key=lambda w: (w[1:].islower(), -len(w)))[:_QUERY_WORDS]
         return " ".join(word for word in plain if word in kept)
 

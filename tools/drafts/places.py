@@ -13,6 +13,7 @@ from pydantic import BaseModel
 COPY = "-checked"  # After the draft's name, in that of its copy with comments.
 FIRST_NOTE = 1000  # The labels of a file's notes must not be those of its numbered entries.
 _WORD = re.compile(r"[^\W\d_⁰¹²³⁴-⁹]+|\d+")
+_LONGEST = 200  # words. Aligning more takes too long.
 _TRIES = 4  # The occurrences of a rare word that are looked at.
 
 
@@ -42,7 +43,8 @@ class Manuscript:
     def locate(self, sentences: Sequence[str]) -> list[tuple[Place, int, int]]:
         """Each sentence's place, with its start and end in the joined stretches.
 
-        Markup and citations lie between its words there, so it is sought by the rarest of them.
+        Markup and citations lie between its words there, so it is sought by the rarest word of
+        each third.
         """
         found = list(_WORD.finditer("".join(text for text, _ in self.stretches)))
         ends = list(accumulate(len(text) for text, _ in self.stretches))
@@ -51,11 +53,11 @@ class Manuscript:
             index[word].append(position)
         cursor, result = 0, []
         for sentence in sentences:
-            own = [word.casefold() for word in _WORD.findall(sentence)]
+            own = [word.casefold() for word in _WORD.findall(sentence)[:_LONGEST]]
             runs = []
-            for word in sorted(filter(index.get, dict.fromkeys(own)), key=lambda w: len(index[w]))[
-                :2
-            ]:
+            known = [word for word in own if word in index]
+            thirds = (known[len(known) * n // 3 : len(known) * (n + 1) // 3] for n in range(3))
+            for word in (min(third, key=lambda w: len(index[w])) for third in thirds if third):
                 after = bisect_left(index[word], cursor)
                 for at in index[word][after : after + _TRIES] or index[word][-1:]:
                     low = max(at - own.index(word) - 30, cursor if at >= cursor else 0)

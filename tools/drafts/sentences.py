@@ -20,13 +20,16 @@ _MARK_ENDS_SENTENCE = re.compile(
     rf"(?<!\bal)(?<!\be\.g)([.!?][”\"]?{MARK}+) ?(?=[A-Z“])|(”{MARK}+) (?=“)"
 )
 # What Footnote's own reports say about themselves, which no source could back.
-_OWN_FOOTER = re.compile(r"(?m)^\W*Sentences: \d+ supported[,.]")
+_OWN_FOOTER = re.compile(
+    r"(?m)^\W*(?:Sentences: \d+ supported[,.]|(?:Model|No-model mode): .*research\\?_\d{8})"
+)
 _FRAMES = [frame_for(language) for language in ("en", "de", "es", "fr", "pt", "ja", "zh")]
 _ABOUT_ITSELF = {
     heading
     for f in _FRAMES
     for heading in (f.limitations, f.methods, f.notice, f.changes, f.related, f.papers)
 }
+_WEIGHING = {frame.disagreements for frame in _FRAMES}
 _OWN_PLACE = re.compile(
     rf"(?<={MARK}) \((?:\d{{4}}|undated|(?:pp?\.|slide|according to) [^()]*"
     r"|[^()]*(?:\brows? \d+|search snippet|recognised text))\)"
@@ -36,7 +39,7 @@ _OWN_REMARK = re.compile(
     rf"|(?:{'|'.join(f.inference for f in _FRAMES)}) ?({MARK}*))\)"
     r"| Confidence: (?:high|medium|low) \(.*\)\.$"
 )
-_NO_STATEMENT = re.compile(r"(?i)not found|.*\(not in the sources\)|.* cited of [\d,]+ read\b.*")
+_NO_STATEMENT = re.compile(r"(?i).*\(not in the sources\)|.* cited of [\d,]+ read\b.*")
 _INFERRED = "\u2063"  # Stands where a report has called a sentence an inference.
 
 
@@ -75,13 +78,15 @@ class _Draft:
 
     def sentences(self) -> list[Sentence]:
         paragraphs: list[list[Sentence]] = [[]]
-        about_itself, own_level, results = False, 0, ""
+        about_itself, own_level = False, 0
+        results: list[set[str]] = []
         for place, block in self._references.prose:
             count = len(paragraphs)
             if block.kind in ("heading", "rule"):
                 about_itself = self._is_own and block.text in _ABOUT_ITSELF
                 own_level = own_level if own_level < block.level else 0
-                own_level = own_level or block.level * bool(OWN_SECTION.match(block.text))
+                is_theirs = OWN_SECTION.match(block.text) or block.text in _WEIGHING
+                own_level = own_level or block.level * bool(is_theirs)
                 paragraphs.append([])
             elif about_itself:
                 continue
@@ -94,19 +99,18 @@ class _Draft:
                 cited = last[-1].cited + (() if is_link_list else self._cited(text, place))
                 last[-1] = replace(last[-1], cited=tuple(dict.fromkeys(cited)))
             if own_level:
-                results += f" {block.text}"
+                results += (set(terms(s.text)) for each in paragraphs[count:] for s in each)
                 paragraphs[count:] = ([_as_own(s) for s in each] for each in paragraphs[count:])
         found = [sentence for paragraph in paragraphs for sentence in _in_context(paragraph)]
         # An abstract or a discussion repeats the authors' results, often without a "we".
-        own = set(terms(results))
-        return [_as_own(s) if own and _repeats(s.text, own) else s for s in found]
+        return [_as_own(s) if _repeats(s.text, results) else s for s in found]
 
     def _marked(self, text: str) -> str:
         text = self._marks.find(text, self._references)
         text = _OWN_PLACE.sub("", _OWN_PLACE.sub("", text))
         text = _OWN_REMARK.sub(lambda m: f" {_INFERRED}{m[1]}\n" if m[1] else "\n", text)
         if self._is_own:
-            return re.sub(rf"({MARK}) (?![a-z])", "\\1\n", text).strip()
+            return re.sub(rf"({MARK}) (?:[^.:“]{{1,60}}: (?=“)|(?![a-z]))", "\\1\n", text).strip()
         return _MARK_ENDS_SENTENCE.sub(lambda match: f"{match[1] or match[2]}\n", text).strip()
 
     def _paragraph(self, text: str, place: int, labelled: bool) -> list[Sentence]:
@@ -133,6 +137,8 @@ class _Draft:
         for i in values:
             text = cells[i] if re.search(CITE, cells[i]) else cells[i] + shared
             column = marks.words(self._marked(row.header[i]))
+            if self._is_own and not re.search(CITE, cells[i]):
+                continue  # Such as "Not found".
             whole = self._is_sentence(text) or (self._is_own and text.startswith("“"))
             frame = "" if whole else f"{name}, {column}: ".lstrip(", :")
             found = self._split(text, place)
@@ -209,10 +215,12 @@ def _as_own(sentence: Sentence) -> Sentence:
     return sentence if sentence.cited else replace(sentence, kind="own")
 
 
-def _repeats(text: str, results: set[str]) -> bool:
+def _repeats(text: str, results: list[set[str]]) -> bool:
     said = set(terms(text))
-    has_figure = any(term[0].isdigit() for term in said & results)
-    return len(said & results) >= (0.4 if has_figure else 0.75) * len(said)
+    return any(
+        len(shared) >= (0.3 if any(term[0].isdigit() for term in shared) else 0.6) * len(said)
+        for shared in map(said.intersection, results)
+    )
 
 
 def _states(text: str) -> bool:

@@ -32,20 +32,23 @@ _JOINT = re.compile(r"[,;]? (?:and|but|whereas|while|although|yet) |[,;] ")
 _OWN = re.compile(
     r"\b(?:[Ww]e|[Oo]urs?|[Mm]y)\b|(?:^|, |that )I [a-z]|\b(?:Table|Fig(?:ure|\.)|Section"
     r"|Appendix)\b"
-    r"|\b(?:[Tt]his|[Tt]he (?:present|current)) (?:\w+ )?(?:study|paper|article|review"
+    r"|\b(?:[Tt]his|[Tt]he (?:present|current|next|following)) (?:\w+ )?(?:study|paper|article|review"
     r"|report|thesis"
-    r"|chapter|section|essay|work|memo|note|proposal|project|draft)\b"
+    r"|chapter|section|essay|work|memo|note|proposal|project|draft)s?\b"
 )
-_OWN_WORK = re.compile(r"(?i)\b(?:we|I) (?:\w+ )?(?:\w+ed|found|ran|saw|took|gave|had)\b|\bour\b")
+_OWN_WORK = re.compile(
+    rf"(?i)\b(?:we|I) (?:\w+ )?(?:\w+ed|found|ran|saw|took|gave|had)\b"
+    rf"|\bour (?:\w+ )?(?:{_STUDY}|data|results|findings|sample|pilot|experiments?|patients)\b"
+)
 OWN_SECTION = re.compile(
     r"(?i)\W*[\d. ]*(?:.*\bmethod(?:s|ology)?\b|results\b|experiments?\b|participants$|procedure$"
     r"|limitations$|acknowledg|funding$|.*\binterests?$|author contrib|data availab"
     r"|ethic\w* (?:app|st))"
 )
+_RESEARCH = r"(?:stud(?:y|ies)|evidence|literature|research|findings?|results?|questions?|lessons?)"
 _LINKING = re.compile(
-    r"(?i)(?:[^,]{0,30}, )?(?:this|these|that|those|such)\b|.*\?$|.*[^.!。”\")]$"
-    r"|\D*\b(?:studies|evidence|literature|research|findings|questions?|lessons?|work)\b\D*$"
-    r"|\D*\b(?:should|ought|below|above|following|as follows)\b\D*$"
+    r"(?i)(?:[^,]{0,30}, )?(?:this|that) (?:\w+s|may|could|has|would)\b|.*\?$|.*[^.!。”\")]$"
+    rf"|(?:[^\s\d]+ ){{0,4}}{_RESEARCH}\b\D*$|\D*\b(?:ought|needed|below|above|follows)[.:]$"
 )
 _STRONG = re.compile(
     r"(?i)\b(?:(strong)ly|(always|invariabl|definitiv|conclusiv|guarante|dramatic|universal)\w*"
@@ -97,7 +100,7 @@ def is_own_work(sentence: str) -> bool:
 
 
 def is_claim(sentence: str) -> bool:
-    """Whether a sentence states a fact, and does not just lead on, ask, advise or conclude."""
+    """Whether a sentence states a fact, and does not just lead on, ask or conclude."""
     is_linking = _LINKING.match(sentence) and not _SAYS_WHAT.match(sentence)
-    concludes = split_clauses(sentence)[0].concludes or re.match(r"(?i)th(?:is|ese)\b", sentence)
+    concludes = split_clauses(sentence)[0].concludes
     return len(terms(sentence)) >= 3 and not is_linking and not concludes

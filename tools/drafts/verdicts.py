@@ -69,7 +69,7 @@ class Verdicts:
         check = self.checker.check(stated(text), passages, stated(before))
         quote = " ".join(support.quote for support in check.supports)
         around = " ".join(support.passage.with_context for support in check.supports)
-        if check.verdict == "supported" and (word := overstatement(text, quote, around)):
+        if check.verdict in ("supported", "inference") and (word := overstatement(text, quote, around)):
             reason = f"it may overstate its source, which does not say “{word}”"
             return replace(check, verdict="unconfirmed", reason=reason)
         return check

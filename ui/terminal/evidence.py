@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 from rich.text import Text
@@ -65,27 +66,28 @@ def show_check(out: Channel, checked: "DraftCheck") -> None:
         out.say()
     for claim in sorted(flagged, key=lambda claim: _WORST_FIRST.index(claim.verdict)):
         _show_finding(out, claim)
-    if backed := [c for c in claims if not c.needs_attention and c.verdict != "uncited"]:
-        out.say("Backed by their sources", "bold")
-        out.say()
-        for claim in backed:
-            if len(claims) <= _ALL_QUOTED:
+    rest = [claim for claim in claims if not claim.needs_attention]
+    for heading, group in (
+        ("Backed by their sources", [c for c in rest if c.verdict != "uncited"]),
+        ("Uncited, but taken for the authors' own", [c for c in rest if c.verdict == "uncited"]),
+    ):
+        if group:
+            out.say(heading, "bold")
+        for claim in group:
+            if len(claims) <= _ALL_QUOTED and claim.citations:
                 _show_finding(out, claim)
             else:
                 out.say(labelled(f"{claim.at}:", "dim", shorten(one_line(claim.text), 50)), hang=2)
-    if backed and len(claims) > _ALL_QUOTED:
-        out.say("--json has their quotes.", "dim")
-        out.say()
+        if group:
+            out.say()
     if queries := [claim.query for claim in claims if claim.query]:
         out.say(f"Sent to search services: {'; '.join(f'“{query}”' for query in queries)}", hang=2)
-    if spared := len(claims) - len(flagged) - len(backed):
-        out.say(f"Uncited, but taken for the authors' own work or linking words: {spared}.")
     verdicts: Counter[str] = Counter(claim.verdict for claim in checked.claims)
     counts = ", ".join(f"{verdicts[name]} {name}" for name in VERDICT_STYLES if verdicts[name])
     total = counted(len(checked.claims), "sentence")
     out.say(f"{total}: {counts}." if counts else "The draft has no sentence to check.", "bold")
     if flagged and len(claims) > _ALL_QUOTED:
-        out.say(f"The {len(flagged)} to look at are at the top.")
+        out.say(f"The {len(flagged)} to look at are at the top. --json has every quote.")
     if checked.commented_copy:
         out.say_whole(f"A copy with comments: {checked.commented_copy}")
 
@@ -96,9 +98,10 @@ def _show_finding(out: Channel, claim: "DraftClaim") -> None:
         labelled(f"At {str(claim.at) or 'an unknown place'}.", "cyan", one_line(claim.reason)),
         indent=2,
     )
-    for citation in (*claim.citations, *claim.found):
-        _show_quote(out, citation.quote, claim.text)
-        out.say_whole(one_line(str(citation)), "dim", indent=2)
+    for source, quotes in groupby((*claim.citations, *claim.found), str):
+        for citation in quotes:
+            _show_quote(out, citation.quote, claim.text)
+        out.say_whole(one_line(source), "dim", indent=2)
     out.say()
 
 

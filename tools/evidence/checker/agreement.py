@@ -40,11 +40,10 @@ def borrowed(claim: Row, nearest: Row, frame: Sequence[Row]) -> Iterator[str]:
                 yield f"the source says this of {rival.text}, not of {token.text}"
 
 
-def misrounded(claim: Row, nearest: Row, source: Sequence[Row]) -> Iterator[str]:
+def misrounded(claim: Row, source: Sequence[Row]) -> Iterator[str]:
     """Where a clause has "a third", and its source only shares that are far from that."""
     for token in (token for token in claim if token.unit == FRACTION):
-        least = len(meaning(claim) & meaning(nearest))
-        rows = (row for row in source if len(meaning(claim) & meaning(row)) >= least)
+        rows = (row for row in source if meaning(claim) & meaning(row))
         shares = [t for row in rows for t in row if t.unit in ("percent", FRACTION)]
         values = [float(each.key) for each in shares if each.key.count(".") < 2]
         if values and all(abs(value - int(token.key)) > _ROUGHLY for value in values):

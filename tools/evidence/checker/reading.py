@@ -104,7 +104,7 @@ class Reader:
             unsourced = [token.text for token in self._unsourced(clause, evidence.rows(urls))]
             joined = brought_along(claim, nearest, places, said)
             faults = [*borrowed(claim, nearest, [*frame, joined]), *unconditioned(claim, nearest)]
-            faults += misrounded(claim, nearest, evidence.rows(urls))
+            faults += misrounded(claim, evidence.rows(urls))
             reading = replace(reading, swap=next(replaced(claim, said + frame), ""))
         else:
             sources = _text_of([passage for passage in evidence.passages if passage.url in urls])

@@ -44,6 +44,7 @@ _CONTRACTIONS = (
         lambda m: f"{m[3]} {lexicon.MONTH_NAMES[int(m[2]) - 1].title()} {m[1]}",
     ),
     (re.compile(r"(?<![^\W\d])mW\b"), "milliwatts"),  # In lower case it would be megawatts.
+    (re.compile(r"(?<=[A-Z])\((\d)\)"), r"\1"),  # PubMed's way to write CO₂.
     (re.compile(r"\bper cent\b"), "percent"),
     (re.compile(r"\b(?:[A-Z]\.){2,}"), lambda m: m[0].replace(".", "")),
 )
