@@ -90,15 +90,19 @@ def test_our_own_report_cites_a_file_by_its_name(check, tmp_path):
 @pytest.mark.parametrize(
     ("sentence", "holds"),
     [
-        ("Among 700 soldiers, the mean difference was 2 points.", True),
+        ("Among 698 soldiers, the mean difference was 2 points.", True),
         ("About one-third of the soldiers returned for their results.", True),
         ("Two thirds of the soldiers returned for their results.", False),
+        ("More than 690 soldiers were examined.", True),
+        ("More than 800 soldiers were examined.", False),
+        ("The heart rate rose after the march.", True),
         ("Age was strongly correlated with the difference.", False),
     ],
 )
 def test_sizes_fractions_and_strong_words(check, bare_web, models, sentence, holds):
     text = (
-        "We examined 700 soldiers. The mean difference was 2 points (range 1 to 5). "
+        "We examined 698 soldiers and their heart rate (HR). HR rose after the march. "
+        "The mean difference was 2 points (range 1 to 5). "
         "Of the soldiers, 33.7% returned for their results. Age correlated with the difference."
     )
     (claim,) = check(f"{sentence} <{bare_web.add('/a', {'Study': [text]})}>", small=models)

@@ -1,15 +1,14 @@
 """Check a draft from anywhere against the sources it cites. No chat model is needed."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pydantic import BaseModel, Field
-
-from tools.drafts.finding import Finder
+from tools.drafts.findings import DraftCheck, DraftCitation, DraftClaim, FoundSource
 from tools.drafts.manuscript import load, text_of
-from tools.drafts.places import COPY, Manuscript, Place, by_line
+from tools.drafts.places import COPY, Manuscript, by_line
 from tools.drafts.references import Cited
+from tools.drafts.searching import Finder
 from tools.drafts.sentences import Sentence, draft_sentences
 from tools.drafts.sources import Page, Sources
 from tools.drafts.statements import stated
@@ -27,56 +26,15 @@ from tools.research.steps.desk import Desk
 from tools.research.write.repair import may_judge
 from utils.control import Control
 from utils.errors import StoreError, UsageError
-from utils.text import counted, shorten
+from utils.text import counted
+from utils.words import coverage
 
+_FOUND = {
+    "supported": "backs it",
+    "contradicted": "says otherwise",
+    "unconfirmed": "may bear on it, but that could not be confirmed",
+}
 BACKED = ("supported", "inference")
-
-
-class DraftCitation(BaseModel):
-    """An address as the draft gives it, or a file's name. `quote` may be empty."""
-
-    url: str
-    quote: str = ""
-    place: str = ""  # Such as "p. 7" or "Counts, row 4", and whether it is recognised text.
-    title: str = ""
-
-    def __str__(self) -> str:
-        title = f"{shorten(self.title, 100)}, " * (self.title not in self.url)
-        return f"{title}{self.url}" + f" ({self.place})" * bool(self.place)
-
-
-class FoundSource(DraftCitation):
-    """A source that the draft does not cite for a sentence."""
-
-    verdict: Verdict
-
-
-class DraftClaim(BaseModel):
-    """One sentence, without citation marks or Markdown, and its verdict."""
-
-    text: str
-    verdict: Verdict
-    reason: str
-    citations: list[DraftCitation] = []
-    at: Place = Place()
-    needs_attention: bool = True
-    found: list[FoundSource] = []
-    query: str = ""  # What was sent to search for a source.
-    span: tuple[int, int] = Field(default=(0, 0), exclude=True)  # In the manuscript's stretches.
-
-    def as_comment(self) -> list[str]:
-        """The verdict with its reason, then each quote and its source."""
-        lines = [f"{self.verdict.capitalize()}. {self.reason}"]
-        for each in (*self.citations, *self.found):
-            lines += [f"“{each.quote}”"] * bool(each.quote) + [f"Source: {each}"]
-        return lines
-
-
-class DraftCheck(BaseModel):
-    """The document that `check --json` prints."""
-
-    claims: list[DraftClaim]
-    commented_copy: str | None = None
 
 
 def check_draft(
@@ -130,7 +88,7 @@ def _check(
     pages = sources.read_all(cited for sentence in sentences for cited in sentence.cited)
     journal = Journal(parts, ResearchLog(id="", topic="", timestamp=""), None)
     desk = Desk.of(parts, journal, control, parts.model)
-    judge = _Judge(Verdicts(checker, desk.models, pages), sources, desk)
+    judge = _Judge(Verdicts(checker, parts.small, desk.models, pages), sources, desk)
     parts.events.emit(StageStarted("check", f"Checking {counted(len(sentences), 'sentence')}"))
     is_judged = may_judge(desk.models, "local")  # A model takes one job at a time.
     claims = (
@@ -143,9 +101,12 @@ def _check(
         cites_papers = any(cited.work and cited.work.authors for cited in pages)
         finder = Finder(desk, [sentence.text for sentence in sentences], cites_papers)
         for sentence, claim in zip(sentences, claims, strict=True):
-            if claim.verdict == "uncited" and sentence.kind == "claim" and not claim.found:
+            if claim.verdict == "uncited" and sentence.kind == "claim" and not claim.is_settled:
                 parts.events.emit(StageStarted("search", f"Looking for a source: {claim.at}"))
                 judge.search(sentence, claim, finder)
+    for claim in claims:
+        told = (f" {each.url} {_FOUND[each.verdict]}." for each in claim.found)
+        claim.reason += "".join(dict.fromkeys(told))
     checked = [c.text for c in claims if c.verdict not in ("uncited", "unreachable")]
     if checked and (limits := checker.limits(" ".join(checked))):
         parts.warn(limits)
@@ -173,25 +134,16 @@ class _Judge:
             claim.reason += " It seems to need none, as the authors' own work or words."
             claim.needs_attention = False
         pages = self.verdicts.pages
+        around = [pages[cited] for cited in sentence.nearby if sentence.kind != "own"]
         files = self.sources.nearest_files(stated(sentence.text), self.desk.control)
-        self._offer(
-            sentence,
-            claim,
-            [
-                *(pages[c] for c in sentence.nearby if sentence.kind != "own"),
-                *map(self.sources.page, files),
-            ],
-        )
-        if claim.found and not pages:  # A draft that cites nothing has the files for its sources.
-            claim.verdict, claim.citations, claim.found = (
-                claim.found[0].verdict,
-                [*claim.found[:1]],
-                [],
-            )
-        claim.needs_attention = claim.verdict not in BACKED and (
-            claim.needs_attention
-            or "contradicted" in (claim.verdict, *(f.verdict for f in claim.found))
-        )
+        if self._offer(sentence, claim, [*around, *map(self.sources.page, files)]):
+            found = claim.found[-1]
+            claim.needs_attention |= found.verdict == "contradicted"
+            if not pages:  # A draft that cites nothing has the files for its sources.
+                claim.reason += f" {found.url} {_FOUND[found.verdict]}."
+                claim.citations = [each for each in claim.found if each.verdict == found.verdict]
+                claim.verdict, claim.found = found.verdict, []
+                claim.needs_attention = found.verdict == "contradicted"
         return claim
 
     def search(self, sentence: Sentence, claim: DraftClaim, finder: Finder) -> None:
@@ -204,27 +156,26 @@ class _Judge:
             )
             if self._offer(sentence, claim, pages):
                 return
-        claim.reason += f" {failed or 'The search found none that backs it.'}"
+        claim.reason += f" {failed or 'The search confirmed none.'}"
 
     def _offer(self, sentence: Sentence, claim: DraftClaim, pages: Iterable[Page]) -> bool:
-        """Add the first of these sources that backs a claim, and one before it that denies it."""
+        """Add the first source that backs a claim and one that denies it, or else a near one."""
+        best: dict[Verdict, tuple[Check, Page]] = {}
         for page in pages:
             self.desk.control.check()
             check = self.verdicts.check(sentence.text, page.passages, sentence.before)
-            is_new = all(check.verdict != each.verdict for each in claim.found)
-            if is_new and check.verdict in ("supported", "contradicted"):
-                claim.found += [
-                    FoundSource(**dict(c), verdict=check.verdict) for c in _quotes(check, [page])
-                ]
-                says = (
-                    "backs it"
-                    if check.verdict == "supported"
-                    else f"contradicts it: {check.reason}"
-                )
-                claim.reason += f" {page.url} {says}."
-                if check.verdict == "supported":
-                    break
-        return bool(claim.found)
+            if check.verdict == "supported" or check.verdict == "contradicted":
+                best.setdefault(check.verdict, (check, page))
+            elif _bears_on(sentence, check, page):
+                best.setdefault("unconfirmed", (replace(check, supports=check.supports[:1]), page))
+            if "supported" in best:
+                break
+        if best.keys() - {"unconfirmed"}:
+            best.pop("unconfirmed", None)
+            claim.found = []
+        for verdict, (check, page) in () if claim.found else best.items():
+            claim.found += (FoundSource(**dict(c), verdict=verdict) for c in _quotes(check, [page]))
+        return claim.is_settled
 
     def _cited(self, sentence: Sentence, cited: Sequence[Cited]) -> DraftClaim:
         pages = [self.verdicts.pages[each] for each in cited]
@@ -237,15 +188,23 @@ class _Judge:
             reasons.insert(0, f"{check.reason[:1].upper()}{check.reason[1:]}.")
             reasons += ["It was checked against its other sources."] * (not is_whole)
             citations = _quotes(check, pages)
+        # One citation says that its source states it. Several may be the grounds of a conclusion.
+        is_drawn = verdict == "inference" and bool(pages[1:] or sentence.kind == "inference")
         return DraftClaim(
             text=sentence.text,
             verdict=verdict,
             reason=" ".join(reasons) or "Its source has no text.",
             citations=citations
             or [DraftCitation(url=p.url, title=p.title) for p in pages if p.url],
-            # A citation says that the source states it, unless a report marks it as an inference.
-            needs_attention=verdict not in ("supported", sentence.kind) or not is_whole,
+            needs_attention=not (is_whole and (verdict == "supported" or is_drawn)),
         )
+
+
+def _bears_on(sentence: Sentence, doubt: Check, page: Page) -> bool:
+    """Whether a source has most of a claim's words, and a sentence that is close in meaning."""
+    shared = coverage(stated(sentence.text), " ".join(p.with_context for p in page.passages))
+    is_close = any(each.score >= 0.55 for each in doubt.supports[:1])
+    return is_close and shared >= 0.6 and not doubt.is_final
 
 
 def _quotes(check: Check, pages: Sequence[Page]) -> list[DraftCitation]:

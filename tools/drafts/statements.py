@@ -30,11 +30,10 @@ _GOES_ON = re.compile(
 )
 _JOINT = re.compile(r"[,;]? (?:and|but|whereas|while|although|yet) |[,;] ")
 _OWN = re.compile(
-    r"\b(?:[Ww]e|[Oo]urs?|[Mm]y)\b|(?:^|, |that )I [a-z]|\b(?:Table|Fig(?:ure|\.)|Section"
-    r"|Appendix)\b"
-    r"|\b(?:[Tt]his|[Tt]he (?:present|current|next|following)) (?:\w+ )?(?:study|paper|article|review"
-    r"|report|thesis"
-    r"|chapter|section|essay|work|memo|note|proposal|project|draft)s?\b"
+    r"\b(?:[Ww]e|[Oo]urs?|[Mm]y|Table|Fig|Figure|Section|Appendix)\b|(?:^|, |[a-z] )(?<!type )"
+    r"(?<!stage )(?<!phase )(?<!grade )(?<!group )(?<!War )I [a-z]"
+    r"|\b(?:[Tt]his|[Tt]he (?:present|current|next|following)) (?:\w+ )?(?:study|paper|article"
+    r"|review|report|thesis|chapter|section|essay|work|memo|note|proposal|project|draft)s?\b"
 )
 _OWN_WORK = re.compile(
     rf"(?i)\b(?:we|I) (?:\w+ )?(?:\w+ed|found|ran|saw|took|gave|had)\b"

@@ -10,7 +10,8 @@ from utils.words import STOP_WORDS, overlap
 
 # A site may stand in the place of an author.
 SURNAME = (
-    r"(?:(?:van|von|de[rnl]?|d[aiu]|l[ae]) )*(?:[^\W\d_a-z][\w'’-]+|[a-z][\w-]{1,40}(?:\.[a-z]{2,20}){1,3})"
+    r"(?:(?:van|von|de[rnl]?|d[aiu]|l[ae]) )*"
+    r"(?:[^\W\d_a-z][\w'’-]+|[a-z][\w-]{1,40}(?:\.[a-z]{2,20}){1,3})"
 )
 YEAR = r"(?:(?:1[5-9]|20)\d\d[a-z]?\b|n\. ?d\.|no date|in press|forthcoming)"
 OTHERS = r",? (?:et\.? al\.?|and (?:colleagues|co-?workers|others))"

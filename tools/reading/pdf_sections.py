@@ -196,7 +196,9 @@ def _entries(section: _Section, joiner: Joiner) -> list[Block]:
             is_address = re.search(r"(?:://|\b10\.\d{4})\S*$", last) and re.match(
                 r"\S+(?: \(|$)", text
             )
-            glued = is_address and text[0] != "(" and not text[0].isupper()
+            glued = is_address and re.match(
+                r"\d|[a-z]\S*[./]\w" if last[-1] == "." else "[^(]", text
+            )
             blocks[-1] = replace(blocks[-1], text=last + text if glued else joiner.join(last, text))
         else:
             blocks.append(Block(text, headings=(section.text,), page=p.page))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from pydantic import BaseModel, Field
 
-from tools.drafts.check import DraftClaim
+from tools.drafts.findings import DraftClaim
 from tools.records.claim import Claim
 from tools.records.source import Source, SourceInfo
 from utils.text import one_line

@@ -15,7 +15,7 @@ from ui.terminal.screen import Channel, labelled
 from utils.text import counted, one_line, shorten
 
 if TYPE_CHECKING:
-    from tools.drafts.check import DraftCheck, DraftClaim
+    from tools.drafts.findings import DraftCheck, DraftClaim
 
 _DROPPED = ", dropped from the report"
 _WORST_FIRST = ("contradicted", "unconfirmed", "unreachable", "uncited", "inference", "supported")

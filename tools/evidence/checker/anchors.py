@@ -102,12 +102,15 @@ def same_number(claimed: Token, given: Token, qualifier: str = "") -> bool:
     if qualifier in lexicon.APPROXIMATELY and not claimed.is_year:
         step = 10 ** (len(claimed.key) - len(claimed.key.rstrip("0")))
         return abs(value - exact) <= min(step / 2, abs(exact) * 0.06)
-    return (
-        qualifier == "over"
-        and not claimed.is_year
-        and value % 10 == 0
-        and value < exact < value * 1.1
-    )
+    if claimed.is_year:
+        return False
+    if claimed.unit == given.unit == "percent" and value >= 10 and value == round(exact):
+        return True
+    # A bound is rounder than the figure that it stands for, and near it.
+    is_rounder = len(_significant(claimed.key)) < len(_significant(given.key))
+    if qualifier in ("under", "within"):
+        return is_rounder and value * 0.9 < exact < value
+    return qualifier == "over" and is_rounder and value < exact < value * 1.1
 
 
 def _is_large(figure: str) -> bool:

@@ -45,6 +45,9 @@ _CONTRACTIONS = (
     ),
     (re.compile(r"(?<![^\W\d])mW\b"), "milliwatts"),  # In lower case it would be megawatts.
     (re.compile(r"(?<=[A-Z])\((\d)\)"), r"\1"),  # PubMed's way to write CO₂.
+    (re.compile(r"(?i)\bmore than(?= \W?\d)"), "over"),
+    (re.compile(r"(?i)\b(?:less|fewer) than(?= \W?\d)"), "under"),
+    (re.compile(r"(?<=\d)·(?=\d)"), "."),
     (re.compile(r"\bper cent\b"), "percent"),
     (re.compile(r"\b(?:[A-Z]\.){2,}"), lambda m: m[0].replace(".", "")),
 )
