@@ -129,9 +129,11 @@ def test_an_entry_in_any_style(entry):
     [
         ("Smith et al. (2019) also found that it leans.", "It leans."),
         ("In a trial, Wu and Li (2021) reported that it leans.", "In a trial, it leans."),
+        ("According to a Forbes piece, it leans.", "It leans."),
+        ("According to a Reuters piece, it leans.", "According to a Reuters piece, it leans."),
         ("According to Smith (2019), it leans.", "It leans."),
         ("Smith (2019) proved that it leans.", "The authors proved that it leans."),
     ],
 )
 def test_who_said_it_is_not_part_of_the_statement(sentence, statement):
-    assert stated(sentence) == statement
+    assert stated(sentence, "Towers (forbes com, 2020)") == statement

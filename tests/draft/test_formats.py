@@ -168,6 +168,18 @@ def test_the_copy_has_a_comment_on_each_sentence_and_loses_nothing(
     assert word.read_bytes() == before
 
 
+def test_the_copy_has_no_text_of_a_file_that_the_draft_does_not_cite(build, tmp_path):
+    (notes := tmp_path / "notes.md").write_text("# Kestrel\n\nThe tower is 48 metres tall.")
+    file = docx.Document()
+    file.add_paragraph("The tower is 84 metres tall.")
+    file.save(path := tmp_path / "memo.docx")
+    checked = check_draft(build(docs=[notes]), path, Control(), output=tmp_path)
+    assert checked.claims[0].citations[0].quote == "The tower is 48 metres tall."
+    assert [comment.text for comment in docx.Document(checked.commented_copy).comments] == [
+        "Contradicted. It cites no source. notes.md says otherwise.\nSource: notes.md"
+    ]
+
+
 def test_latex_with_its_files(read, tmp_path):
     (tmp_path / "refs.bib").write_text(
         '@article{lee_20, author={L{\\"e}e, Kim and Roy, P.}, title={Iron}, year=2020,'

@@ -160,6 +160,7 @@ class _Judge:
 
     def _offer(self, sentence: Sentence, claim: DraftClaim, pages: Iterable[Page]) -> bool:
         """Add the first source that backs a claim and one that denies it, or else a near one."""
+        cited = self.verdicts.pages.values()
         best: dict[Verdict, tuple[Check, Page]] = {}
         for page in pages:
             self.desk.control.check()
@@ -174,7 +175,10 @@ class _Judge:
             best.pop("unconfirmed", None)
             claim.found = []
         for verdict, (check, page) in () if claim.found else best.items():
-            claim.found += (FoundSource(**dict(c), verdict=verdict) for c in _quotes(check, [page]))
+            is_private = page.passages[0].origin == "local" and page not in cited
+            for each in _quotes(check, [page]):
+                each.is_private = is_private
+                claim.found.append(FoundSource(**dict(each), verdict=verdict))
         return claim.is_settled
 
     def _cited(self, sentence: Sentence, cited: Sequence[Cited]) -> DraftClaim:

@@ -6,6 +6,8 @@ from tools.drafts.places import Place
 from tools.records.claim import Verdict
 from utils.text import shorten
 
+_QUOTES, _LONGEST_QUOTE = 3, 400  # In a comment; characters.
+
 
 class DraftCitation(BaseModel):
     """An address as the draft gives it, or a file's name. `quote` may be empty."""
@@ -14,6 +16,7 @@ class DraftCitation(BaseModel):
     quote: str = ""
     place: str = ""  # Such as "p. 7" or "Counts, row 4", and whether it is recognised text.
     title: str = ""
+    is_private: bool = Field(default=False, exclude=True)  # A file that the draft does not cite.
 
     def __str__(self) -> str:
         title = f"{shorten(self.title, 100)}, " * (self.title not in self.url)
@@ -45,10 +48,15 @@ class DraftClaim(BaseModel):
         return any(each.verdict != "unconfirmed" for each in self.found)
 
     def as_comment(self) -> list[str]:
-        """The verdict with its reason, then each quote and its source."""
+        """The verdict with its reason, then each quote and its source.
+
+        The copy is passed on, so of a file that the draft does not cite it has only the name.
+        """
         lines = [f"{self.verdict.capitalize()}. {self.reason}"]
-        for each in (*self.citations, *self.found):
-            lines += [f"“{each.quote}”"] * bool(each.quote) + [f"Source: {each}"]
+        for each in (*self.citations, *self.found)[:_QUOTES]:
+            each = each.model_copy(update={"quote": "", "title": ""} if each.is_private else {})
+            lines += [f"“{shorten(each.quote, _LONGEST_QUOTE)}”"] * bool(each.quote)
+            lines += [f"Source: {each}"]
         return lines
 
 

@@ -14,7 +14,7 @@ from tools.records.events import SourceRead, StageStarted, StepFailed
 from tools.records.file_names import file_name, names_of
 from tools.records.log import Failure
 from tools.records.source import Document, Passage, SourceInfo
-from tools.records.wording import authors_of
+from tools.records.wording import authors_of, imprint_of
 from tools.research.gather.fetch import fetch_address, fetch_hit
 from tools.research.gather.sites import Sites
 from tools.search.papers.identifiers import ids_of, paper_id
@@ -80,13 +80,14 @@ class Sources:
         if info.retracted:
             problem = f"{url} has been retracted, so it backs nothing."
             return Page(url, info.title, (), problem, retracted=True)
-        record = ", ".join(map(str, filter(None, (*info.authors[:3], info.venue, info.year))))
+        # A site is also named without its ending: "Forbes" for forbes.com.
+        record = ", ".join([*info.authors[:3], imprint_of(info).replace(".", " ")])
         if info.read_as == "abstract":  # A paraphrase joins its methods to its results.
             document = replace(
                 document, blocks=tuple(replace(b, headings=()) for b in document.blocks)
             )
         passages = cut(document, _word_count, _PASSAGE_WORDS, _OVERLAP_WORDS)
-        title = f"{info.title} ({record})" if record else info.title
+        title = f"{info.title} ({record})"
         part = "start" if document.truncated else info.read_as
         problems = [] if part == "full" else [f"Only the {part} of {url} was read."]
         problems += (f"{url}: {each}" for each in omissions(replace(document, truncated=False)))

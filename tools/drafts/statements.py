@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from tools.drafts.works import AUTHORS, OTHERS, SURNAME, YEAR
 from tools.evidence.checker.clauses import split_clauses
-from utils.words import terms
+from utils.words import coverage, terms
 
 _STUDY = (
     r"(?:authors|researchers|investigators|team|study|trial|survey|paper|analysis|cohort|series)"
@@ -23,6 +23,10 @@ _SAY = (
 )
 _REPORTED = re.compile(rf"(?:^|(?<=, )|(?<=\band )){_WHO}(?:, [^,]{{3,30}},)? {_SAY} that,? ")
 _ACCORDING = re.compile(rf"(?:^|, )(?:[Aa]ccording to|[Aa]s \w+ by) {_WHO}(?:,|(?=\.$))")
+_TOLD = re.compile(
+    rf"(?:\w+ \w+, |\w+, )?(?:[Aa]ccording to ([^,\d]{{3,60}}),"
+    rf"|([^,\d]{{3,40}}) (?:{_SAY}|says|claims) that) (?=\S)"
+)
 _NAMED = re.compile(rf"{_WHO}(?<!hey)(?<![a-z])")
 _GOES_ON = re.compile(
     rf"(?:[^,]{{0,60}}, )?(?:{_SAME} {_SAY}|(?![Tt]hey){_SAME})\b|In (?:the same|that"
@@ -56,8 +60,15 @@ _STRONG = re.compile(
 _SAYS_WHAT = re.compile(rf"(?i).*\b{_SAY} that ")
 
 
-def stated(sentence: str) -> str:
-    """A sentence without "Smith (2019) found that", which its source cannot say of itself."""
+def stated(sentence: str, record: str = "") -> str:
+    """A sentence without "Smith (2019) found that", which its source cannot say of itself.
+
+    "According to a Forbes piece" goes too, if the source's `record` has those names.
+    """
+    told = _TOLD.match(sentence)
+    names = re.findall(r"\b[A-Z]\w+", told[1] or told[2]) if told else []
+    if told and coverage(" ".join(names), record) == 1:
+        return sentence[told.end()].upper() + sentence[told.end() + 1 :]
     text = _ACCORDING.sub("", _REPORTED.sub("", sentence)).strip()
     text = _NAMED.sub("the authors", text)
     return text[:1].upper() + text[1:] if text != sentence else sentence

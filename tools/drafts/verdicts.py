@@ -1,5 +1,6 @@
 """Hold one sentence of a draft against some sources."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -18,8 +19,9 @@ from tools.research.replies import Shape
 from tools.research.write.quoting import quote_in
 from tools.research.write.repair import may_judge
 from utils.language import detect_language
+from utils.sentences import split_sentences
 from utils.text import shorten
-from utils.words import coverage
+from utils.words import coverage, terms
 
 _CANDIDATES = 40  # sentences
 _NEAR, _SURE = 0.4, 0.95  # A likeness in meaning, and a model's probability.
@@ -66,17 +68,22 @@ class Verdicts:
                 supports=tuple(s for c in checks for s in c.supports),
             )
         else:  # A part may be no statement by itself.
-            check = self.check(sentence.text, passages, sentence.before)
+            # A column's heading has a capital, though it is no name.
+            frame = re.sub(r", [A-Z][a-z][^,]*$", lambda found: found[0].lower(), sentence.frame)
+            text = frame + sentence.text.removeprefix(sentence.frame)
+            check = self.check(text, passages, sentence.before)
         if sentence.kind == "inference":
             return self.checker.as_reasoning(sentence.text, check, passages, sentence.before, "")
         return self._judged(sentence, check, passages)
 
     def check(self, text: str, passages: Sequence[Passage], before: str) -> Check:
         """The entailment models' verdict on what a text states."""
-        said = stated(text)
+        said = stated(text, " ".join({p.title for p in passages}))
         check = self.checker.check(said, passages, stated(before))
         if check.verdict in ("unconfirmed", "baseless") and passages:
             check = self._read_again(said, check, spelled_out(passages, text), stated(before))
+        supports = (each for support in check.supports for each in _narrowed(support, said))
+        check = replace(check, supports=tuple({s.quote: s for s in supports}.values()))
         quote = " ".join(support.quote for support in check.supports)
         around = " ".join(support.passage.with_context for support in check.supports)
         if check.verdict in ("supported", "inference") and (
@@ -151,3 +158,15 @@ class Verdicts:
             return Check("supported", supports, "the model showed where the source says so", 0.5)
         why = shorten(reply.why, 200).rstrip(".")
         return Check("unconfirmed", supports, f"the model doubts it: {why}", 0.0)
+
+
+def _narrowed(support: Support, said: str) -> list[Support]:
+    """The checker may have read a whole passage. Only its sentences on the matter are shown."""
+    sentences, wanted = split_sentences(support.quote), set(terms(said))
+    if len(sentences) <= 2:
+        return [support]
+    first = max(sentences, key=lambda each: len(wanted.intersection(terms(each))))
+    wanted -= set(terms(first))
+    second = max(sentences, key=lambda each: len(wanted.intersection(terms(each))))
+    adds = len(wanted.intersection(terms(second))) > 1
+    return [replace(support, quote=each) for each in (first, second)[: 1 + adds]]

@@ -129,7 +129,8 @@ def keys(text: str) -> frozenset[str]:
         if token.kind == "number":
             found.add(token.key)
         elif token.carries_meaning and not re.match(f"[{CJK}]", token.text):
-            found.update(stem(part)[:6] for part in words(token.text) if part not in STOP_WORDS)
+            parts = words(_unaccented(token.text))
+            found.update(stem(part)[:6] for part in parts if part not in STOP_WORDS)
     return frozenset(found)
 
 
@@ -153,12 +154,16 @@ def _word(
         return lexicon.UNITS[lower], "word"
     if _CODE.search(text):
         return lower.lstrip("-"), "name"
-    plain = "".join(c for c in unicodedata.normalize("NFD", lower) if not unicodedata.combining(c))
+    plain = _unaccented(lower)
     if text[1:] != text[1:].lower():
         return (plain[:-1] if re.fullmatch("[A-Z]+s", text) else stem(plain)), "name"
     if text[0].isupper():
         return stem(plain), "opener" if opens else "name"
     return stem(plain), "word"
+
+
+def _unaccented(text: str) -> str:
+    return "".join(c for c in unicodedata.normalize("NFD", text) if not unicodedata.combining(c))
 
 
 def _without_joint(match: re.Match[str]) -> str:
