@@ -11,9 +11,11 @@ from tests.continuity.test_editing import (  # noqa: F401
     ICE,
     citing,
     first,
+    source_of,
+    told,
 )
 from tests.continuity.test_follow_ups import FUNDING
-from tests.fakes.researcher import excerpts_in, job_of, task_of
+from tests.fakes.researcher import excerpts_in, job_of, passages_in, task_of
 from tests.forgetting.test_reports import without
 from tests.research.web import COUNT, CYCLE, HEIGHT
 from tools.records import report as tree
@@ -160,3 +162,37 @@ def test_the_length_of_a_rewrite_counts_its_headings_and_labels():
     old = version("", said="Lifts rise slowly.")
     new = version("Does it work?", tree.Text(text="In short: "), said="It does.")
     assert "7 words in place of 3." in between(old, new)
+
+
+@pytest.mark.parametrize("grows", [True, False])
+def test_a_full_report_that_comes_out_shorter_is_asked_for_again(desk, model, first, grows):
+    short = f"{HEIGHT} [?]"
+    texts = iter([short, f"{short} {ICE} [?] {EELS} [?]" if grows else short])
+    ollama = rewriting(model, lambda body: citing(next(texts))(body), 900)
+    log = desk.revise("Give me a full report", ollama=ollama)
+    one, two = (task_of(chat) for chat in ollama.chats if job_of(chat) == "Rewrite")
+    assert "keep all that it says" in one and "and so was no longer" in two
+    assert len(log.claims) == (3 if grows else 1)
+    assert "A rewrite does not search" in told(desk)
+
+
+def test_a_rewrite_is_shown_what_the_report_cites_before_anything_new(desk, model):
+    for word in ("tank", "gate", "winch", "pump"):
+        lines = [f"The Orrin fish lift has a {word} that holds {k} salmon." for k in range(99)]
+        desk.web.add(f"/{word}", {f"{word} {n}": [" ".join(lines[n::9])] for n in range(9)})
+    desk.research(depth=1, ollama=model(Section=citing(f"{HEIGHT} [?] {COUNT} [?] {ICE} [?]")))
+    ollama = rewriting(model, citing(f"{HEIGHT} [?]"), 2000)
+    ollama.context_length = 4096
+    desk.revise("Give me a full report", ollama=ollama)
+    body = next(chat for chat in ollama.chats if job_of(chat) == "Rewrite")
+    cited = re.findall(r"\[(\d+)\]", task_of(body).partition("\nSources: ")[0])
+    assert cited and set(map(int, cited)) <= set(passages_in(body))
+
+
+def test_a_rewritten_report_takes_a_new_caveat(desk, model, first):
+    text = citing(f"{HEIGHT} [?] {COUNT} [?]\n\n## Doubts [caveats]\n\n- {CAVEAT}")
+    desk.revise("As a brief", ollama=rewriting(model, text))
+    ollama = model(Align={"new_caveats": [CAVEAT, THRESHOLD]})
+    log = desk.revise(f"drop [{source_of(first, COUNT)}]", ollama=ollama)
+    assert f"## Doubts\n\n- {CAVEAT}\n- {THRESHOLD}\n" in log.report
+    assert "The body:" not in next(task_of(c) for c in ollama.chats if job_of(c) == "Align")

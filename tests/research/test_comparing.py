@@ -217,3 +217,112 @@ def test_a_librarys_papers_are_published_evidence_and_no_query_is_needed(
     assert "(Ann Okafor, Fisheries, 2019, study)" in sections and RESULT in sections
     assert [row.result for row in log.papers] == [entry["abstract"].removeprefix(f"{COUNT} ")]
     assert "Only one side" not in log.report
+
+
+def tasks(ollama, job):
+    return [task_of(body) for body in ollama.chats if job_of(body) == job]
+
+
+def test_outline_and_every_section_see_all_of_short_files_and_are_to_be_discreet(run, docs, model):
+    last = "Smolt injuries fell from 6.4 to 2.3 in a hundred."
+    filler = "The hopper was raised by a winch, which the wardens greased every week. " * 6
+    parts = (f"## Note {n}\n\nThe fish lift had {n + 20} visitors that day." for n in range(16))
+    text = f"# Results\n\n{RESULT} {filler}{last}\n\n" + "\n\n".join(parts)
+    (docs[0] / "evaluation.md").write_text(text)
+    ollama = model(Brief=plan)
+    run(NAMED, docs=docs, ollama=ollama, depth=1)
+    (outline,), sections = tasks(ollama, "Outline"), tasks(ollama, "Section")
+    assert "follow the outcomes that our pilot measured" in outline and len(sections) > 1
+    for task in (outline, *sections):
+        assert last in task and all(f"had {n + 20} visitors" in task for n in range(16))
+        assert "leave out private persons' names" in task
+
+
+def claims_of(run, docs, model, section, billions=8, **replies):
+    def outline(body):
+        chosen = [n for n, text in excerpts_in(body).items() if "1,200" in text or "8,317" in text]
+        return {"sections": [{"heading": "Counts", "form": "table", "excerpts": chosen}]}
+
+    def write(body):
+        marks = {"ours": number_of(body, RESULT), "theirs": number_of(body, COUNT)}
+        return f"{RESULT} [{{ours}}] {COUNT} [{{theirs}}] {section(body)}".format(**marks)
+
+    ollama = model(Brief=plan, Outline=outline, Section=write, **replies)
+    ollama.parameters = billions * 10**9
+    log = run(NAMED, docs=docs, ollama=ollama, depth=1)
+    return {claim.text: claim for claim in log.claims}, ollama
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict"),
+    [
+        ("Our pilot's 1,200 salmon are fewer than the 8,317 at the Orrin lift.", "unconfirmed"),
+        ("The Orrin lift had 8,317 salmon, far above the 1,200 of our pilot.", "unconfirmed"),
+        ("The Orrin lift had 1,200 salmon, far below the 8,317 of our pilot.", "inference"),
+        ("The 8,317 salmon in our pilot are more than the 1,200 at Orrin.", "inference"),
+        ("The 1,200 salmon in our pilot are fewer than the 8,317 at Orrin.", "unconfirmed"),
+        ("Against Orrin's 1,200, our pilot had a count of salmon of 8,317.", "inference"),
+        ("Our pilot did far better than the 1,200 salmon at the Orrin lift.", "inference"),
+    ],
+)
+def test_figures_that_are_swapped_between_the_sides_are_not_confirmed(
+    run, docs, model, text, verdict
+):
+    own = {"sentences": [{"n": 3, "verdict": "own"}]}
+    claims, _ = claims_of(run, docs, model, lambda _: f"{text} [{{ours}}][{{theirs}}]", Repair=own)
+    assert claims[text].verdict == verdict
+
+
+def test_a_swap_that_the_writer_mends_is_an_inference(run, docs, model):
+    text = "Our pilot's {} salmon differ from the {} at the Orrin lift."
+    wrong, right = text.format("1,200", "8,317"), text.format("8,317", "1,200")
+    mend = {"sentences": [{"n": 3, "verdict": "reworded", "text": right}]}
+    claims, ollama = claims_of(
+        run, docs, model, lambda _: f"{wrong} [{{ours}}][{{theirs}}]", Repair=mend
+    )
+    assert "8,317 is from our pilot, and 1,200 is not" in tasks(ollama, "Repair")[0]
+    assert claims[right].verdict == "inference" and wrong not in claims
+
+
+def test_judgements_that_a_judge_calls_the_writers_own_all_stand(run, docs, model):
+    texts = [
+        "Our pilot looks more favourable.",
+        "The two counts cannot be compared.",
+        "A longer trial would settle the matter.",
+        "Neither result deserves much trust.",
+        "The difference may be down to the season.",
+        "Caution is in order before any extension.",
+    ]
+
+    def judge(body):
+        doubted = re.findall(r"(?m)^Sentence (\d+)", task_of(body))
+        return {"sentences": [{"n": int(n), "verdict": "own"} for n in doubted]}
+
+    written = " ".join(f"{text} [own][{{ours}}][{{theirs}}]" for text in texts)
+    claims, ollama = claims_of(run, docs, model, lambda _: written, 32, Judge=judge)
+    assert [claims[text].verdict for text in texts] == ["inference"] * 6
+    assert "cannot clear" not in tasks(ollama, "Judge")[0]
+
+
+@pytest.mark.parametrize("teams", [("South",), ("North", "South")])
+def test_an_inference_cites_the_rows_that_it_draws_on(run, docs, model, teams):
+    rows = "pilot fish lift,salmon counted\nNorth lift,410\nSouth lift,95\n"
+    (docs[0] / "results.csv").write_text(rows)
+    text = "That gap in our pilot deserves a closer look."
+
+    def section(body):
+        marks = "".join(f"[{number_of(body, team)}]" for team in teams)
+        north = number_of(body, "North")
+        return f"{passages_in(body)[north]}. [{north}] {text} [own]{marks}"
+
+    claims, _ = claims_of(run, docs, model, section)
+    places = {"North": "row 2", "South": "row 3"}
+    assert [c.place for c in claims[text].citations] == [places[team] for team in teams]
+
+
+def test_a_passage_is_reviewed_under_each_sub_question_that_it_answers(run, model):
+    asks = ("How many salmon did wardens count at the Orrin fish lift?", "Wardens counted salmon?")
+    ollama = model(Brief=brief(TOPIC, *asks))
+    run(ollama=ollama, depth=1)
+    under = re.split(r"(?m)^\d\. ", tasks(ollama, "Review")[0])[2:]
+    assert [COUNT in text for text in under] == [True, True]

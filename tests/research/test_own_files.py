@@ -82,3 +82,11 @@ def test_a_model_that_has_read_a_file_cannot_search_for_its_words(build, web, no
     assert web.queries == ["Orrin fish lift", "Who will rebuild the Orrin fish lift?"]
     assert "kingfisher" not in str([request.query for request in web.search.requests])
     assert ollama.chats[3]["messages"][-1]["content"].startswith("Not read")
+
+
+def test_the_only_page_of_a_pdf_is_not_named(run, tmp_path):
+    canvas = Canvas(str(tmp_path / "plan.pdf"))
+    canvas.drawString(40, 500, SECRET)
+    canvas.save()
+    log = run(docs=[tmp_path / "plan.pdf"], use_web=False)
+    assert f"“{SECRET}” [1]" in log.report and "(p. " not in log.report

@@ -20,6 +20,7 @@ from tools.records.claim import Citation, Claim
 from tools.records.source import SNIPPET, Genre, Passage
 from tools.records.weighing import Dispute, Side, Weighing
 from tools.records.wording import citation_of, imprint_of
+from utils.context import fitting
 from utils.language import detect_language, language_name
 from utils.sentences import split_sentences
 from utils.text import shorten
@@ -31,6 +32,7 @@ _RANKED, _RANKED_FOR_THE_WHOLE, _RANKED_OF_OWN = 14, 24, 40
 _ALIKE, _AKIN = 0.55, 0.3
 _SAME_POINT = 0.5  # The share of a side's words that a sentence on that side has.
 _OPENING = 6  # passages
+_OWN_TOKENS = 2000  # Of the user's own work, so much is shown whole.
 
 
 class Bank:
@@ -80,6 +82,16 @@ class Bank:
         urls = {r.passage.url for r, fit in zip(ranked, alike, strict=True) if fit >= _AKIN}
         kept = enumerate(each for each in ranked if each.passage.url in urls)
         return [Ranked(r.passage, max(r.score, STRONG + 0.1 - 0.05 * n)) for n, r in kept]
+
+    def own_work(self, brief: Brief, window: int) -> list[Passage]:
+        """All of the user's work in its order, or the best that a quarter of a `window` holds."""
+        rankings = (self.ranked(sub) for sub in brief.sub_questions if sub.side == "own")
+        best = [ranked.passage for turn in zip_longest(*rankings) for ranked in turn if ranked]
+        urls = {passage.url for passage in best}
+        whole = [p for p in self._own_passages() if p.url in urls]
+        wanted = (p for p in dict.fromkeys([*best, *whole]) if not is_about(brief.avoid, p))
+        kept = fitting(wanted, min(_OWN_TOKENS, window // 4), lambda p: self.shown(0, p))
+        return [passage for passage in whole if passage in kept]
 
     def evidence(self, sub: SubQuestion, level: float = RELEVANT) -> list[Passage]:
         """The passages that are relevant enough to count, best first."""
@@ -200,6 +212,8 @@ class Bank:
         """A quote, under the number that its source was read as."""
         entry = self.library.entries[support.passage.url]
         passage = replace(support.passage, title=entry.source.title)
+        if all(other.page == 1 for other in entry.passages):  # Its only page needs no number.
+            passage = replace(passage, page=None)
         return citation_of(entry.source.n, passage, support.quote)
 
     def quoted(self, note: Note) -> Claim:

@@ -7,6 +7,7 @@ from pydantic import Field
 from tools.evidence.checker.clauses import points_back
 from tools.models.messages import Message
 from tools.records import report as tree
+from tools.records.log import Removal
 from tools.records.pruning import pruned
 from tools.records.source import Origin, origin_of
 from tools.records.weighing import Dispute, Weighing
@@ -22,6 +23,7 @@ from tools.research.write.rechecking import CAVEATS, Before
 from tools.research.write.weigh import dispute_of
 from tools.research.write.writer import key_to
 from utils.context import clip, estimate_tokens
+from utils.words import words
 
 UNALIGNED = "No model has brought the conclusions and caveats in line with this."
 _CONCLUSIONS: tuple[tree.Role, ...] = ("summary", "findings", "verdict", "caveats")
@@ -104,7 +106,8 @@ def _by_model(version: Version, old: Mapping[int, Part]) -> bool:
 
     def prompt(room: int) -> list[Message]:
         key, news = clip(key_to(before.passages, desk.bank), room // 8), _news(old, parts, before)
-        entries = [clip(news, room // 4), *texts, *filter(None, [doubts]), key, "The body:"]
+        entries = [clip(news, room // 4), *texts, *filter(None, [doubts]), key]
+        entries.append("The body:" if body else "The parts above are themselves the body.")
         spare = room - sum(map(estimate_tokens, (_ALIGN, *entries))) - 300
         is_tight = sum(map(estimate_tokens, body)) > spare  # Every section gets its say.
         entries += (clip(text, max(spare // len(body), 40)) if is_tight else text for text in body)
@@ -127,12 +130,31 @@ def _by_model(version: Version, old: Mapping[int, Part]) -> bool:
     for n, place in enumerate(places, 1):
         if n in written and seen[n - 1]:
             is_done &= _take(version, place, written[n], list(parts.values()))
+    new = list(filter(None, map(before.label, reply.new_caveats)))
+    reason = "it has a figure or a name that no source has"
+    log.removed += (
+        Removal(text=t, reason=reason) for t in reply.new_caveats if not before.label(t)
+    )
     if log.outline and is_drawn:
         kept = (text for n, text in enumerate(caveats, 1) if n not in reply.stale_caveats)
-        caveats = tuple(dict.fromkeys([*kept, *filter(None, map(before.label, reply.new_caveats))]))
+        caveats = tuple(dict.fromkeys([*kept, *new]))
         log.outline = log.outline.model_copy(update={"caveats": caveats})
+    for place in [n for n in places if parts[n].section.role == "caveats"][-1:]:
+        _add_caveats(version, place, new)
     _set_against(version, reply.conflicts, before, origin)
     return is_done and all(p.said for p in version.parts.values() if p.section.role == "summary")
+
+
+def _add_caveats(version: Version, place: int, texts: Sequence[str]) -> None:
+    """Caveats that a rewrite or an edit has worded are a section, and no longer drawn by code."""
+    part = version.parts[place]
+    blocks, has = list(part.section.blocks), words(part.markdown)
+    if items := [(tree.Text(text=t),) for t in texts if " ".join(words(t)) not in " ".join(has)]:
+        if blocks and isinstance(last := blocks[-1], tree.Items):
+            blocks[-1] = last.model_copy(update={"items": (*last.items, *items)})
+        else:
+            blocks.append(tree.Items(items=tuple(items)))
+        version.put(place, with_fields(part, blocks=tuple(blocks)))
 
 
 def _news(old: Mapping[int, Part], parts: Mapping[int, Part], before: Before) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import chain, zip_longest
 from statistics import fmean
 
 from tools.evidence.rank import RELEVANT, STRONG
@@ -108,14 +108,15 @@ def _ask(
     subs = brief.sub_questions
     best = [_one_a_source(bank, sub, with_files) for sub in subs]
     # In turns, so that a small budget still shows something for each sub-question.
-    excerpts: dict[Passage, tuple[int, str]] = {}
-    for turn in zip_longest(*best):
-        for place, passage in enumerate(turn):
-            if passage and passage not in excerpts:
-                text = gist(subs[place].text, passage, _EXCERPT)
-                excerpts[passage] = place, f"- ({bank.imprint(passage)}) {text}"
+    # A passage stands under each that it answers, or the others would look thin.
+    excerpts = [
+        (place, f"- ({bank.imprint(passage)}) {gist(subs[place].text, passage, _EXCERPT)}")
+        for turn in zip_longest(*best)
+        for place, passage in enumerate(turn)
+        if passage
+    ]
     # Sub-questions may have taken words from files that no excerpt is from.
-    origin = origin_of([*excerpts, *(bank.library.openings(1) if with_files else ())])
+    origin = origin_of([*chain(*best), *(bank.library.openings(1) if with_files else ())])
     heads = {
         n: f"{n + 1}. {sub.text}\nSearched: "
         + ("; ".join(query for query in sub.queries if query in asked) or "not yet")
@@ -128,7 +129,7 @@ def _ask(
         opening = prompts.about(brief)
         spare = room - prompt_size(prompts.fitted(room, prompts.REVIEW, opening, [*heads.values()]))
         spare = int(spare * models.pace("evaluate")) - 4 * len(heads) - 8
-        shown = fitting(excerpts.values(), spare, lambda each: each[1])
+        shown = fitting(excerpts, spare, lambda each: each[1])
         digests = [
             "\n".join([head, *(line for at, line in shown if at == place)])
             for place, head in heads.items()

@@ -38,6 +38,7 @@ class Circumstances:
     caveats: Sequence[str] = ()
     remarks: Sequence[str] = ()
     unsearched: str = ""  # Why the web was not asked, although it was allowed.
+    use_web: bool = True
 
 
 def limitations(
@@ -95,8 +96,9 @@ def methods(
         f"only {', '.join(scope.sites)}" if scope.sites else "",
         f"without {', '.join(scope.excluded_sites)}" if scope.excluded_sites else "",
     ]
+    where = f"with the {brief.profile} profile" if how.use_web else "in your files alone"
     return (
-        f"Searched on {how.date} with the {brief.profile} profile. "
+        f"Searched on {how.date} {where}. "
         f"Limits: {'; '.join(filter(None, limits)) or 'none'}. "
         f"Papers read: {len(papers)} ({sum(p.read_as == 'full' for p in papers)} in full). "
         f"Excluded as retracted: {sum(paper.retracted for paper in papers)}. "

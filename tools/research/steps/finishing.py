@@ -129,6 +129,7 @@ def _circumstances(
     return Circumstances(
         unsearched=UNNAMED.format(brief.own) if is_unnamed else "",
         date=(is_edit and log.settings.get("searched_on")) or log.timestamp[:10],
+        use_web=desk.parts.use_web and not is_unnamed,
         scope=settings.scope,
         searches=log.searches,
         web=log.web,

@@ -4,10 +4,13 @@ A source names its subject once and then goes on without it. An entailment model
 far back, and reads past a name in the wrong place, so code decides whose a passage is.
 """
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from tools.evidence.checker.anchors import has
 from tools.evidence.checker.check import Checker
+from tools.evidence.checker.tokens import tokens
 from tools.evidence.library import Entry
 from tools.evidence.names import mentions
 from tools.records.source import Passage, Source
@@ -15,6 +18,7 @@ from tools.research.bank import Bank
 from tools.research.write.prose import Written
 from utils.words import coverage, overlap, words
 
+SWAPPED = "figures may be swapped"
 _SAME_TITLE = 0.7
 
 
@@ -60,6 +64,31 @@ def on_its_subject(
     # A row such as "Cost" is a criterion, which a passage can speak of in any words.
     is_known = cell.is_subject or telling[cell.row]
     return cell, list(map(seen, given) if is_known else given)
+
+
+def swapped(sentence: str, cited: Sequence[Passage], bank: Bank) -> str:
+    """The doubt about a sentence with figures of both sides, if it gives the user's work theirs.
+
+    That is the figure nearest to the work's name, in the same part of the sentence if it has one.
+    """
+    if not mentions(sentence, bank.own):
+        return ""
+    ours, theirs = (
+        [tokens(p.with_context) for p in cited if bank.is_own(p.url) is side]
+        for side in (True, False)
+    )
+    before, _, after = sentence.lower().partition(bank.own.lower())
+    left, right = re.split("[,;:] ", before)[-1], re.split("[,;:] ", after)[0]
+    figures = sorted(
+        (far >= len(tokens(near)), far, token.text, has(ours, token))
+        for row, near in ((tokens(before)[::-1], left), (tokens(after), right))
+        for far, token in enumerate(row)
+        if token.kind == "number" and not token.is_year and has(ours, token) != has(theirs, token)
+    )
+    own = [text for *_, text, is_ours in figures if is_ours]
+    if not own or figures[0][3]:
+        return ""
+    return f"{SWAPPED}: {own[0]} is from {bank.own}, and {figures[0][2]} is not"
 
 
 def _rows_of(

@@ -25,6 +25,7 @@ from utils.text import counted, printable
 _TOO_LONG = 1.25  # times the length asked for
 _WORDS_A_HEADING, _WORDS_A_PARAGRAPH = 90, 30  # More of either fills a page before its words do.
 _TAG = "[caveats]"
+_FOR_MORE = " A rewrite does not search. For more, ask “what about X?”, or to expand a section."
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,8 @@ class Editor:
         if words:
             lines = max(words // _WORDS_A_PARAGRAPH, 2)
             closing += f" There is room for {counted(headings, 'heading')} and {lines} paragraphs."
+        if is_longer := words > _TOO_LONG * size:
+            closing += f" The report has {size}, so keep all that it says and add what it left out."
         room = int(1.5 * (words or size))
         text = self._reply("the report", prompts.REWRITE, before, texts, closing, room)
 
@@ -82,8 +85,14 @@ class Editor:
             closing += " Your last try took too much room, so leave out more, and exceed nothing."
             again = self._reply("the report", prompts.REWRITE, before, texts, closing, room)
             text = min(text, again, key=space)
-        if words and not 0.5 * words <= (count := space(text)) <= _TOO_LONG * words:
-            self._tell(f"The text takes the room of {count:,} words, where {words:,} were wanted.")
+        elif is_longer and space(text) <= size:
+            closing += f" Your last try had only {space(text)} words, and so was no longer."
+            again = self._reply("the report", prompts.REWRITE, before, texts, closing, room)
+            text = max(text, again, key=space)
+        least = max(0.5 * words, (size + 1) * is_longer)
+        if words and not least <= (count := space(text)) <= _TOO_LONG * words:
+            told = f"The text takes the room of {count:,} words, where {words:,} were wanted."
+            self._tell(told + _FOR_MORE * (is_longer and count < words))
 
         named, *sections = _split(text)
         roles = {part.section.heading: part.section.role for part in report}
@@ -122,20 +131,22 @@ class Editor:
         self, name: str, system: str, before: Before, texts: Sequence[str], closing: str, words: int
     ) -> str:
         bank, origin = self.writer.bank, before.origin
+        about = prompts.about(self.brief, self.writer.today)
+        closing += f"\n{prompts.DISCREET}" * (origin == "local")
         if before.passages:
             closing += f"\nWrite in {language_of(before.passages)}: any translation is made later."
 
         def prompt(room: int) -> list[Message]:
             key = clip(key_to(before.passages, bank), room // 8)
-            spare = room - sum(map(estimate_tokens, (system, closing, key))) - 400
+            spare = room - sum(map(estimate_tokens, (system, about, closing, key))) - 100
             shown = list(texts)
             if sum(map(estimate_tokens, texts)) > spare:  # Every section gets its say.
                 shown = [clip(text, max(spare // len(texts), 40)) for text in texts]
                 if system == prompts.REWRITE:
                     reason = "Only the start of each section fitted the model's window."
                     self.writer.recorder.fail("write", name, reason)
-            entries = [*shown, key, *before.evidence(spare - sum(map(estimate_tokens, shown)))]
-            about = prompts.about(self.brief, self.writer.today)
+            spare -= sum(estimate_tokens(text) + 4 for text in shown)
+            entries = [*shown, key, *before.evidence(spare, system == prompts.REWRITE)]
             messages = prompts.fitted(room, system, about, entries, closing, origin)
             if closing not in messages[-1].content:  # What it did not see would be lost.
                 raise NotEdited(f"“{name}” is too long to edit in the model's window.")

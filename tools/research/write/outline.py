@@ -12,7 +12,7 @@ from tools.records.brief import Brief, Form, Outline, Theme
 from tools.records.frame import frame_for
 from tools.records.source import Passage, origin_of
 from tools.research import prompts
-from tools.research.bank import Bank, gist
+from tools.research.bank import Bank, gist, without_marks
 from tools.research.journal import Recorder
 from tools.research.length import SHORT, sections_for
 from tools.research.models import Job, Models
@@ -33,7 +33,7 @@ def outline(
     """Themes for a report of so many words. None if the fallback has to find them."""
     offered = bank.spread(brief.sub_questions, brief.avoid)
     title = shorten(brief.main.text if brief.language == "en" else brief.question, 200)
-    if models.for_job("write") is None or not offered:
+    if (model := models.for_job("write")) is None or not offered:
         return None
     sides = (side for each in bank.weighing.disputes for side in (each.first, each.second))
     # A place for each side, however it ranks.
@@ -45,12 +45,14 @@ def outline(
         return Outline(title=title, themes=(answer,))
     may_see = models.may_see_files("write")
     withheld = [p for p in offered if p.origin == "local" and not may_see]
-    passages = [p for p in offered if p not in withheld][: words // _WORDS_A_PASSAGE]
-    passages += (p for p in dict.fromkeys(disputed) if p not in passages)
+    # The user's findings are the point of a comparison, and a gist would lose some.
+    own = bank.own_work(brief, model.window) if may_see else []
+    best = [p for p in offered if p not in withheld][: words // _WORDS_A_PASSAGE]
+    passages = list(dict.fromkeys([*own, *best, *disputed]))
     asked = {p: offered.get(p, brief.main).text for p in passages}
-    lines = [
-        f"{n}. ({_label(p, bank)}) {gist(asked[p], p, _EXCERPT)}" for n, p in enumerate(passages, 1)
-    ]
+    texts = {p: gist(asked[p], p, _EXCERPT) for p in passages}
+    texts |= {p: " / ".join(without_marks(f"{p.lead}\n{p.text}").strip().splitlines()) for p in own}
+    lines = [f"{n}. ({_label(p, bank)}) {texts[p]}" for n, p in enumerate(passages, 1)]
     told = notes(passages, bank, origin_of(passages))
     opening = "\n".join([prompts.about(brief, today), *told])
     reply = _ask(brief, opening, lines, words, models, passages) if passages else None
@@ -85,7 +87,7 @@ def outline(
     has_both = not (withheld and brief.own)
     if has_both and _form_of(brief) == "table" and all(theme.form != "table" for theme in themes):
         heading = frame_for(brief.language).comparison
-        ids = tuple(map(bank.id_of, passages[:_MOST_A_SECTION]))
+        ids = tuple(map(bank.id_of, (best or passages)[:_MOST_A_SECTION]))
         themes.insert(0, Theme(heading=heading, passages=ids, words=200, form="table"))
     if withheld:  # No model may see them, so they will be quoted.
         ids = tuple(map(bank.id_of, withheld[:_MOST_A_SECTION]))
@@ -133,6 +135,8 @@ def _ask(
         f"Plan {min(most, 3)} to {most} sections, each from 3 to 14 excerpts, or "
         "fewer sections if the excerpts are few.",
         {"table": "One is the table.", "steps": "One has the steps."}.get(_form_of(brief), ""),
+        prompts.BY_OUTCOME.format(brief.own) * bool(brief.own and origin == "local"),
+        prompts.DISCREET * (origin == "local"),
         f"Write the title and the headings in {language_name(brief.language)}.",
     ]
     own = [sub.text for sub in brief.sub_questions if sub.kind == "user"]

@@ -38,6 +38,14 @@ def premises_of(
     for citation in [c for c in citations if c.source in drawn_on] or citations[:_MOST_PREMISES]:
         firsts.setdefault(citation.source, citation)
     found = list(firsts.values())[: max(_MOST_PREMISES, len(drawn_on))]
+    # A mark shows the row or page, so it has to be each of those that the writer named.
+    placed = [passage for passage in cited if found and (passage.place or passage.page)]
+    exact = [
+        next((c for c in citations if c.source == own.source and c.quote in passage.text), own)
+        for passage in placed
+        for own in _quotes(conclusion, [passage], bank)[:1]
+    ]
+    found = [*exact, *(c for c in found if all(c.source != other.source for other in exact))]
     for quote in _quotes(conclusion, cited, bank)[:_MOST_PREMISES] if found else ():
         shown = set(terms(" ".join(citation.quote for citation in found)))
         if len(set(terms(conclusion)) & set(terms(quote.quote)) - shown) > 1:

@@ -19,7 +19,7 @@ from tools.research.write.prose import Prose, Written, is_lead_in
 from tools.research.write.qualify import is_note, qualified
 from tools.research.write.verify import Verdicts
 from tools.research.write.writer import Writer, key_to
-from utils.context import estimate_tokens
+from utils.context import estimate_tokens, fitting
 
 CAVEATS: tuple[tree.Role, ...] = ("limitations", "caveats")
 _LONGEST_GREETING = 12  # words
@@ -69,14 +69,18 @@ class Before:
         text = re.sub(r"\*\(inference from ((?:\[\d+\])*)\)\*", r"[own]\1", text)
         return f"## {part.section.heading}{tag}\n\n" * bool(part.section.heading or tag) + text
 
-    def evidence(self, room: int) -> list[str]:
-        """The passages or, if they would not fit into so many tokens, the words that are cited."""
+    def evidence(self, room: int, cited_first: bool) -> list[str]:
+        """The passages that fit into so many tokens. If need be, only the words that are cited."""
         passages, bank = self.passages, self._writer.bank
         if sum(estimate_tokens(bank.shown(0, passage)) for passage in passages) > room:
-            old = [(quote, p) for (_, quote), p in self._behind.items() if p not in self._more]
+            whole = [p for p in passages if p in self._more or bank.is_own(p.url)]
+            old = [(quote, p) for (_, quote), p in self._behind.items() if p not in whole]
             cited = (" ".join(quote for quote, p in old if p == each) for each in passages)
             passages = [replace(p, text=t or p.text) for p, t in zip(passages, cited, strict=True)]
-        return [bank.shown(n, passage) for n, passage in enumerate(passages, 1)]
+        shown = [bank.shown(n, passage) for n, passage in enumerate(passages, 1)]
+        new = len(self._more) * cited_first  # What comes last is the first to go.
+        kept = fitting([*shown[new:], *shown[:new]], room)
+        return [text for text in shown if text in kept]
 
     def label(self, text: str) -> str:
         """A title or a heading, unless it brings in a figure or a name."""

@@ -51,9 +51,11 @@ def repairs(
         wanted.update(cited or filter(None, near))
         marks = "".join(f"[{number}]" for number in cited)
         cell = f" (a table cell, on {sentence.frame.rstrip(': ')})" if sentence.frame else ""
-        reason = doubt_about(check) + ". Only rewording can mend that" * (
-            is_judge and check.is_final
-        )
+        reason = doubt_about(check)
+        if is_judge and check.is_final and check.verdict != "inference":
+            reason += '. "backed" cannot clear that'
+            if check.verdict == "baseless" or not sentence.own:
+                reason += ', and "own" only if the sentence has the figures that it computes from'
         lines.append(f"Sentence {n}{cell}: {sentence.text} {marks}\nDoubt: {reason}")
     shown = [bank.shown(n, passages[n - 1]) for n in sorted(wanted or places.values())]
 

@@ -18,7 +18,7 @@ from tools.research.draft import Part, origin_among
 from tools.research.journal import Recorder
 from tools.research.models import Models
 from tools.research.replies import Judged, Mended
-from tools.research.write.cells import on_its_subject
+from tools.research.write.cells import SWAPPED, on_its_subject, swapped
 from tools.research.write.premises import naming, premises_of, records_of
 from tools.research.write.prose import Prose, Written
 from tools.research.write.quoting import quote_in, with_quotation_marks
@@ -68,13 +68,7 @@ class Verifier:
         statement about the sources is held against their records and the report's `limitations`.
         """
         given = [self.bank.with_record(passage) for passage in passages]
-        # No one source says how the two sides compare, so such a sentence is the writer's.
-        sentences = [
-            replace(s, own=True)
-            if len({self.bank.is_own(p.url) for p in _cited(s, given)}) > 1
-            else s
-            for s in sentences
-        ]
+        sentences = [self._if_comparing(sentence, given) for sentence in sentences]
         if wrong := {n for s in sentences for n in s.cited if not 1 <= n <= len(given)}:
             reason = f"The model cited {counted(len(wrong), 'passage')} that it had not been given."
             self.recorder.fail(
@@ -95,7 +89,7 @@ class Verifier:
             and (is_strict or check.verdict != "supported")
         }
         removed: list[Removal] = []
-        of_sources: set[int] = set()
+        cleared: set[int] = set()  # These do not count among the writer's own.
         for mended in repairs(target, doubted, passages, origin, self.bank, self.models):
             n = mended.n - 1
             if not (old := doubted.pop(mended.n, None)):
@@ -111,9 +105,11 @@ class Verifier:
                 if not (coverage(old[0].text, records.text) or (is_strict and old[0].own)):
                     continue  # It has no word for a source, so the doubt stands.
                 checked[n] = old[0], self._of_sources(*old, given, records)
-                of_sources.add(n)
+                cleared.add(n)
             else:
                 checked[n] = new = self._mended(*old, mended, given)
+                if is_strict and mended.verdict == "own" and old[0].own:
+                    cleared.add(n)
                 if new[0].text != old[0].text:
                     reason = f"{doubt_about(old[1])}, so the writer reworded it"
                     removed.append(Removal(text=old[0].text, reason=reason))
@@ -125,11 +121,11 @@ class Verifier:
             if kept[n] is None:
                 removed.append(Removal(text=sentence.text, reason=check.reason))
             elif kept[n] is claims[n] and check.verdict == "inference":
-                spare -= n not in of_sources
+                spare -= n not in cleared
                 # The sentences nearest before it come first, as its likeliest premises.
                 near = list(filter(None, [*reversed(claims[:n]), *claims[n + 1 :], *premises]))
                 citations = premises_of(sentence.text, _cited(sentence, given), near, self.bank)
-                if citations and (spare >= 0 or n in of_sources):
+                if citations and (spare >= 0 or n in cleared):
                     kept[n] = Claim(text=sentence.text, verdict="inference", citations=citations)
         return Verdicts(kept, removed)
 
@@ -153,6 +149,11 @@ class Verifier:
         firm = (each for each in self._agreeing(claim.text, others[:4]) if each.score >= FIRM)
         more = map(self.bank.citation, firm)
         return claim.model_copy(update={"citations": [*claim.citations, *more]})
+
+    def _if_comparing(self, sentence: Written, given: Sequence[Passage]) -> Written:
+        """No one source says how the two sides compare, so such a sentence is the writer's."""
+        sides = {self.bank.is_own(passage.url) for passage in _cited(sentence, given)}
+        return replace(sentence, own=sentence.own or len(sides) > 1)
 
     def _check(self, sentence: Written, given: Sequence[Passage]) -> Check:
         """A cited number is where the check starts: then come the other passages, and the bank."""
@@ -190,11 +191,17 @@ class Verifier:
         checks = (self.checker.check(text, [p], topic=self.question, quickly=True) for p in likely)
         return [s for check in checks if check.verdict == "supported" for s in check.supports]
 
-    def _as_own(self, sentence: Written, check: Check, given: Sequence[Passage]) -> Check:
+    def _as_own(
+        self, sentence: Written, check: Check, given: Sequence[Passage], is_judged: bool = False
+    ) -> Check:
         text, before = sentence.frame + sentence.text, sentence.before
-        return self.checker.as_reasoning(
+        check = self.checker.as_reasoning(
             text, check, given, before, self.question, was_a_fact=not sentence.own
         )
+        may_be = check.verdict == "inference" and not is_judged
+        if may_be and (reason := swapped(text, _cited(sentence, given) or given, self.bank)):
+            return replace(check, verdict="unconfirmed", reason=reason, is_final=True)
+        return check
 
     def _of_sources(
         self, sentence: Written, doubt: Check, given: Sequence[Passage], records: Passage
@@ -216,7 +223,7 @@ class Verifier:
         if mended.verdict == "withdrawn":
             return old, replace(doubt, verdict="baseless", reason="the writer withdrew it")
         if mended.verdict == "own":
-            return old, self._as_own(old, doubt, given)
+            return old, self._as_own(old, doubt, given, isinstance(mended, Judged))
         if mended.verdict == "link":
             return old, doubt
         new, check = old, doubt
@@ -230,7 +237,10 @@ class Verifier:
                 return old, doubt  # Another statement never takes a sentence's place.
             cited = tuple(n for sentence in prose.sentences for n in sentence.cited)
             new = replace(old, text=text, cited=cited or old.cited, own=False)
+            new = self._if_comparing(new, given)
             check = self._check(new, given)
+            if isinstance(mended, Judged) and check.reason.startswith(SWAPPED):
+                check = self._as_own(new, check, given, doubt.reason.startswith(SWAPPED))
             # The writer has disowned its first wording, so that no longer counts as confirmed.
             doubt = replace(doubt, verdict="unconfirmed") if doubt.verdict in _STANDING else doubt
         if not check.is_firm and isinstance(mended, Judged):

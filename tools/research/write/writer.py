@@ -61,8 +61,11 @@ class Writer:
         """A theme's section, after those that are `done`. None without a usable reply."""
         passages, name = self.bank.passages(theme.passages), theme.heading or "the answer"
         origin = origin_among(theme.origin, origin_of(passages))
-        if not passages or self.models.for_job("write", origin) is None:
+        if not passages or (model := self.models.for_job("write", origin)) is None:
             return None
+        if any(self.bank.is_own(passage.url) for passage in passages):
+            # One passage may hold the results for several sections.
+            passages += (p for p in self.bank.own_work(brief, model.window) if p not in passages)
         entries = [self.bank.shown(n, passage) for n, passage in enumerate(passages, 1)]
         task = _task(theme, passages)
         context = [*_context(theme, others, done, origin), *notes(passages, self.bank, origin)]
@@ -212,6 +215,7 @@ def _task(theme: Theme, passages: Sequence[Passage]) -> str:
         f"Write {what}: about {theme.words} words, in {language_of(passages)}.",
         f"Its point, as far as the passages bear it out: {theme.point}" if theme.point else "",
         prompts.FORMS[theme.form],
+        prompts.DISCREET * (origin_of(passages) == "local"),
     )
     return "\n".join(filter(None, pieces))
 
