@@ -8,7 +8,7 @@ from tools.conversation.fallback import Request, plain_request
 from tools.conversation.speaker import Speaker
 from tools.conversation.state import FAILED, ChatState
 from tools.conversation.typed import RESUME, research_args, typed_options
-from tools.definitions import TableArgs, UndoArgs, UpdateArgs, parse_arguments
+from tools.definitions import SEARCH_WITH_FILES, TableArgs, UndoArgs, UpdateArgs, parse_arguments
 from tools.executor import ToolExecutor
 from tools.models.chat import ChatModel
 from tools.models.messages import Message, Reply, ToolCall
@@ -165,8 +165,11 @@ class Chat:
                 reply = _calling(intent.plain_search(tools.unanswered))
             if not reply.tool_calls:
                 break
+            slip = tools.slip
             _run(reply, turn, tools, speaker.room_for_results)
             if tools.outcome:
+                if tools.slip and not slip:  # Of several exports, one was not made.
+                    raise tools.slip
                 return True
             if tools.has_searched and is_small:
                 if speaker.can_search and tools.unanswered:
@@ -230,7 +233,8 @@ class Chat:
     def _speaker(self, model: ChatModel) -> Speaker:
         state, parts = self.state, self.parts
         settings = (parts.config.temperature, self.thinking, self.tools_enabled)
-        offers = (state.tools, state.claims, parts.use_web or parts.files.in_use)
+        own = {SEARCH_WITH_FILES.name: SEARCH_WITH_FILES} if parts.files.in_use else {}
+        offers = (state.tools | own, state.claims, parts.use_web or parts.files.in_use)
         return Speaker(model, state.history, parts.events, *settings, *offers)
 
 

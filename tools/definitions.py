@@ -207,7 +207,9 @@ class ReviseArgs(Following):
 class ExportArgs(Arguments):
     """Arguments of export_report."""
 
-    format: Subject = Field(description="md html pdf docx pptx xlsx csv bib ris json png svg")
+    format: Subject = Field(
+        description="One or more: md html pdf docx pptx xlsx csv bib ris json png svg"
+    )
     file: str | None = Field(None, description="Only a path that the user typed")
     what: Literal["report", "answer"] | None = Field(None, description="answer: your last reply")
     style: str | None = Field(None, description="Only a citation style that the user named")
@@ -301,6 +303,11 @@ TOOLS = {
         Tool("make_table", "Research a new table, when asked for one. Slow.", TableArgs),
     )
 }
+
+# Takes the first one's place once the user has added files. It must say nothing of what they are.
+SEARCH_WITH_FILES = Tool(
+    "search_and_fetch", "Search the user's own files and the web to answer a question.", SearchArgs
+)
 
 # Offered once the conversation has cited anything.
 ANSWER_TOOLS = {

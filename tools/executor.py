@@ -1,9 +1,12 @@
 """Run the tool calls of one chat turn, and say what the model should read."""
 
-from dataclasses import dataclass, field
+import re
+from contextlib import nullcontext
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
-from tools.conversation.exporting import Export, chosen, export, under_a_free_name
+from tools.answer.own_files import OwnFiles, named
+from tools.conversation.exporting import Export, chosen, export, export_request, under_a_free_name
 from tools.conversation.fallback import Request, named_for_saving
 from tools.conversation.guard import Guard
 from tools.conversation.intent import needs_a_search, speaks_of_research
@@ -85,6 +88,7 @@ class ToolExecutor:
         self._search: QuickSearch | None = None
         self._done: list[Arguments] = []
         self._style: str | None = None
+        self._saved: list[Export] = []
 
     @property
     def has_searched(self) -> bool:
@@ -117,7 +121,7 @@ class ToolExecutor:
         if not (tool := self._state.tools.get(name or "")):
             usable = ", ".join(self._state.tools)
             return f"There is no tool {shorten(call.name, 40)!r}. Use one of: {usable}."
-        if self.outcome:
+        if self.outcome and not (self._saved and tool.arguments is ExportArgs):
             return "Not run: the user already has a report."
         if tool.arguments in (ResearchArgs, ReviseArgs):  # A wrong option is the user's to mend.
             parse_arguments(tool.arguments, {tool.subject: name, **self._guard.message.options})
@@ -143,7 +147,12 @@ class ToolExecutor:
                 raise self.slip
             self._style = args.style
             try:
-                wanted = chosen(args.format, args.file, args.style, args.clean)
+                names = re.findall(r"(?i)\b(?!and\b)\w+", args.format) or [args.format]
+                first, *rest = (chosen(n, args.file, args.style, args.clean) for n in names)
+                wanted = replace(first, also=tuple(rest))
+                # A model may mean to save the others later, but an export ends the turn.
+                if (plain := export_request(self._said[-1].content)) and plain.also:
+                    wanted = replace(plain, copy=wanted.copy)
             except UsageError as error:
                 self.slip = self.slip or error
                 return f"{name} was not run: {error} Call it again if you know what is meant."
@@ -192,7 +201,7 @@ class ToolExecutor:
             ):
                 return "Not read: only an address that the user gave, or a source's, may be opened."
         parts.events.emit(ToolStarted(name, args.model_dump(exclude_defaults=True)))
-        self._search = search = self._search or self._new_search(isinstance(args, AskArgs))
+        self._search = search = self._search or self._new_search(getattr(args, "question", ""))
         self._guard.has_read = True
         if isinstance(args, AskArgs):
             return search.recall(args.question, budget)
@@ -209,13 +218,13 @@ class ToolExecutor:
         is_free = not (self._search or asked.options or is_address(query))
         if not (is_meant and is_free and (model is None or model.is_small)):
             return None
-        search = self._new_search(True)
+        search = self._new_search(query)
         found = search.recall(query, budget)
         self._search = search if search.is_answered else None
         return found if search.is_answered else None
 
-    def _new_search(self, recalls: bool) -> "QuickSearch":
-        """A search reads its pages afresh, and what is at hand joins them afterwards."""
+    def _new_search(self, recalled: str) -> "QuickSearch":
+        """With no `recalled` question, pages are read afresh, and what is at hand joins them."""
         from tools.answer.at_hand import AtHand
         from tools.answer.quick_search import QuickSearch
 
@@ -225,17 +234,41 @@ class ToolExecutor:
         is_able = (
             parts.model and not parts.model.is_small and all(map(parts.model.may_see, origins))
         )
+        joins = bool(is_able and state.claims and not guard.message.options)
+        files = self._own_files(recalled) if recalled or joins else OwnFiles()
         at_hand = AtHand(
             state.sources,
             state.claims,
             state.report,
             frozenset(source.url for source in state.dropped),
-            state.library if recalls else Library(),
+            state.library if recalled else Library(),
             subject="" if needs_a_search(guard.message.text) else state.subject,
             typed=own_words(self._said),
-            joins_a_search=bool(is_able and state.claims and not guard.message.options),
+            joins_a_search=joins,
+            files=files,
         )
         return QuickSearch(parts, guard.message.text, guard.scope, self._control, at_hand)
+
+    def _own_files(self, question: str) -> OwnFiles:
+        """This chat's files and its report's, as they are now."""
+        from tools.runs.carrying import as_before, as_saved
+
+        parts, state, control = self._parts, self._state, self._control
+        texts = filter(None, (state, state.library, state.report, *state.answers))
+        now = {source.url for source in (*state.sources, *state.library.sources)}
+        had = [source for text in texts for source in text.sources if source.url in now]
+        if parts.model and not parts.model.may_see("local"):
+            question = ""  # A new file would shut the model out of a public report.
+        log = state.report if state.report and state.report.origin == "local" else None
+        # A copy, since `as_before` notes the run's settings and opens the model of its edit.
+        log = log and as_saved(parts, log).model_copy(deep=True, update={"revision": None})
+        with as_before(parts, log, control) if log else nullcontext(parts) as own:
+            files = OwnFiles.read(own.files, had, question, control)
+        if files.changed or files.gone:
+            state.library = Library()
+        if gone := files.gone - {source.url for source in state.dropped}:
+            parts.warn(f"Not used, since it is gone, unreadable or no longer added: {named(gone)}.")
+        return files
 
     def _research(self, args: ResearchArgs | ResearchLog) -> ResearchLog:
         """Run deep research. Its report reaches the user as written, not through the model."""
@@ -299,7 +332,17 @@ class ToolExecutor:
                 raise UsageError(NO_REPORT)
             hint = " For the report, say “save the report”." if state.report else ""
             raise UsageError(f"The last reply cites no source, so it cannot be saved.{hint}")
-        wanted = under_a_free_name(log, wanted, parts.export_folder)
-        export(log, wanted, parts.export_folder, parts.events, self._control)
-        self.outcome = Outcome(f"{SAVED}{what} ({log.id}) as {wanted.format.label}.")
+        folder, errors = parts.export_folder, []
+        for each in (each for each in wanted.each if each not in self._saved):
+            try:
+                free = under_a_free_name(log, each, folder)
+                export(log, free, folder, parts.events, self._control)
+            except UsageError as error:  # The other formats are still saved.
+                errors.append(str(error))
+                continue
+            self._saved.append(each)
+            labels = " and ".join(saved.format.label for saved in self._saved)
+            self.outcome = Outcome(f"{SAVED}{what} ({log.id}) as {labels}.")
+        if errors:
+            raise UsageError(" ".join(errors))
         return "The user has the file."

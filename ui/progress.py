@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from tools.records import events
+from tools.records.file_names import file_name, is_file_url
 from utils.text import counted, one_line, shorten
 
 _BAR = 20  # columns
+_FILES_A_LINE = 25  # At least, in a pipe.
 ENDINGS = {
     "complete": ("Done.", "green"),
     "stopped": ("Unfinished.", "yellow"),
@@ -44,9 +46,14 @@ class Progress:
         self._planned: tuple[str, ...] = ()
         self._pages: Counter[str] = Counter()
         self._found: set[str] = set()
+        self._faults: Counter[str] = Counter()  # Of the user's files, in an unbroken row.
 
     def describe(self, event: events.Event) -> Iterator[Line]:
         """The lines for an event. Many have none."""
+        if not isinstance(event, events.StepFailed):
+            faults, self._faults = self._faults, Counter()
+            if more := faults.total() - len(faults):
+                yield _dim(f"The same for {counted(more, 'more file')}. The log names each.")
         match event:
             case events.Notice(text, "warning"):
                 yield Line("Warning:", "yellow", text, 0)
@@ -72,7 +79,8 @@ class Progress:
                 filled = _BAR * done // max(total, 1)
                 bar = f"[{'#' * filled}{'-' * (_BAR - filled)}]"
                 self.stage = f"{bar} {done:,} of {total:,} files: {one_line(name)}"
-                if self._limit is None and filled != _BAR * (done - 1) // max(total, 1):
+                step = max(-(-total // 4), _FILES_A_LINE)
+                if self._limit is None and (done == total or (total > step and not done % step)):
                     yield _dim(self.stage)
             case events.Recognising(name, page, pages):
                 self.stage = f"Recognising text, page {page} of {pages}: {one_line(name)}"
@@ -99,6 +107,11 @@ class Progress:
                 if self._has_room("read"):
                     verb = "From memory" if remembered else "Read"
                     yield _dim(f"{verb}: {shorten(title or url, 80)} ({site(url)})")
+            case events.StepFailed(failure) if is_file_url(failure.target):
+                self._faults[failure.reason] += 1
+                if self._faults[failure.reason] == 1:
+                    what = shorten(f"{file_name(failure.target)}: {failure.reason}", 400)
+                    yield Line(f"Problem ({failure.stage}):", "yellow", what)
             case events.StepFailed(failure):
                 if failure.stage != "read" or self._has_room("unread"):
                     what = shorten(f"{shorten(failure.target, 100)}: {failure.reason}", 400)

@@ -5,7 +5,9 @@ import json
 import pytest
 
 from tests.chat.web import QUESTION, calls, searches
+from tests.fakes.ollama import Says
 from tools.conversation.typed import names_file
+from tools.records.events import Exported
 from utils.errors import UsageError
 
 
@@ -73,3 +75,38 @@ def test_after_a_search_a_page_cannot_have_the_report_changed_or_saved(with_repo
     (log,) = (home / "research_logs").glob("*.json")
     assert not json.loads(log.read_text()).get("revision")
     assert not list(tmp_path.rglob("*.html"))
+
+
+def saves(*formats):
+    return Says(calls=[("export_report", {"format": name}) for name in formats])
+
+
+@pytest.mark.parametrize(
+    ("message", "script", "saved"),
+    [
+        ("Save it as html and as BibTeX", [], "*.html *.bib"),
+        ("please, export it as html, md and ris, please", [], "*.html *.md *.ris"),
+        ("Save the report as both html and md to out/x.md", [], "out/x.html out/x.md"),
+        ("Save it as html and md to ./out", [], "out/*.html out/*.md"),
+        ("Save it to a.html and b.md", [], "a.html b.md"),
+        ("Save it as html and as md", [saves("html")], "*.html *.md"),
+        ("Save it as html and as md", [saves("html", "md")], "*.html *.md"),
+        ("A web page and Markdown, please", [saves("html", "md")], "*.html *.md"),
+        ("A web page and Markdown, please", [saves("html, md and html")], "*.html *.md"),
+        ("Save it as html, not md", [saves("html")], "*.html"),
+    ],
+)
+def test_every_format_that_is_asked_for_is_saved(with_report, tmp_path, message, script, saved):
+    chat = with_report(*script, model=bool(script)).say(message)
+    names = saved.replace("*", chat.chat.state.report.id).split()
+    assert [event.path.resolve() for event in chat.all(Exported)] == [tmp_path / n for n in names]
+
+
+@pytest.mark.parametrize("script", [[], [saves("xyz", "html")], [saves("html", "xyz")]])
+def test_one_export_that_fails_is_told_and_costs_no_other(with_report, tmp_path, script):
+    (tmp_path / "x.md").write_text("Mine")
+    with pytest.raises(UsageError, match="xyz" if script else "x.md"):
+        with_report(*script, model=bool(script)).say(
+            "Both" if script else "Save to x.md and x.html"
+        )
+    assert len(list(tmp_path.glob("*.html"))) == 1

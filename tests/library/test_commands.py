@@ -8,6 +8,7 @@ from tests.library.conftest import FINDING, TITLE
 from tests.research.conftest import bare_web, web  # noqa: F401
 from tests.terminal.conftest import footnote  # noqa: F401
 from tools.export.formats import FORMATS, render
+from tools.records.log import ResearchLog
 
 QUESTION = "Why did grey herons abandon the northern colony?"
 
@@ -90,3 +91,47 @@ def test_a_forgotten_paper_stays_out_until_it_is_added_again(run, bib, home):
     assert "has 1 source" in run("--no-model", "--library", "birds").err
     assert not holding(home, "dyke", "Camargue", "herons")
     assert "has 2 sources" in run("library", "add", "birds", bib).err
+
+
+def test_many_missing_attachments_take_a_few_lines(run, bib, logs):
+    lost = "".join(
+        f"@book{{k{n}, title = {{T{n}}}, file = {{gone/{n}.pdf}}}}\n" for n in range(200)
+    )
+    (alone := bib.with_name("lost.bib")).write_text(lost)
+    refused = run("library", "add", "lost", alone, code=2).err
+    assert "k0 (gone/0.pdf) and 199 more: Its attachment" in refused and len(refused) < 800
+    bib.write_text(bib.read_text() + lost)
+    told = run("library", "add", "birds", bib).err
+    assert "`library list birds` names each" in told and told.count(" files:") < 9
+    assert told.count("attachment") == 1
+    for listed in (run("library", "list", "birds"), run("--no-model", stdin="/library list birds")):
+        assert listed.out.count("Its attachment was not found") == 200
+    told = run("research", QUESTION, "--library", "birds", "--no-web", "--no-model").err
+    assert told.count("Problem (read)") == 1 and "The same for 199 more files" in told
+    assert "file:" not in told
+    assert sum("attachment" in failure.reason for failure in logs.find("last").failures) == 200
+
+
+@pytest.mark.parametrize("command", ["resume", "revise"])
+def test_resuming_and_revising_find_the_library_again(run, bib, logs, command):
+    run("library", "add", "birds", bib)
+    options = ("--library", "birds", "--no-web", "--no-model", "--depth", 1)
+    run("research", QUESTION, *options)
+    log = logs.find("last")
+    if command == "resume":  # As a run leaves it that is killed before its first search.
+        kept = {name: getattr(log, name) for name in ("id", "topic", "timestamp", "settings")}
+        logs.save(ResearchLog(**kept, status="stopped"))
+    news = "Eagles took the chicks of the grey herons that abandoned the northern colony."
+    bib.write_text(f"@article{{new, title = {{Eagles}}, abstract = {{{news}}}}}\n{bib.read_text()}")
+    asked = ["What about eagles?"] * (command == "revise")
+    assert "the library “birds” too" in run(command, log.id, *asked, "--no-model").err
+    log = logs.find("last")
+    assert news[:-1] in log.report and FINDING[:-1] in log.report
+    assert log.settings["libraries"] == ["birds"]
+
+
+def test_export_in_chat_takes_several_formats(run, bib, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    run("library", "add", "birds", bib)
+    run("--no-model", "--no-web", "--library", "birds", stdin=f"{QUESTION}\n/export html md")
+    assert sorted(path.suffix for path in tmp_path.glob("answer_*")) == [".html", ".md"]

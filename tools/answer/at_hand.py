@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from tools.answer.own_files import OwnFiles
 from tools.evidence.library import Library
 from tools.evidence.rank import Ranked
 from tools.records.cited import cited_by, renumbered
@@ -22,6 +23,9 @@ from utils.text import shorten
 from utils.words import coverage
 
 _RANKED = 16
+_CHANGED = "has changed. What the report or this chat says of it is out of date: use its passages."
+_UNCONFIRMED = """The mark “not confirmed” means that a model wrote this, and Footnote's check \
+found no passage that plainly says so. It may be right or wrong."""
 
 
 @dataclass(frozen=True)
@@ -40,12 +44,13 @@ class AtHand:
     subject: str = ""
     joins_a_search: bool = False
     typed: Sequence[str] = ()
+    files: OwnFiles = field(default_factory=OwnFiles)
 
     @property
     def usable(self) -> list[Source]:
         """The sources that may be evidence, the cited ones first."""
-        cited = cited_by(self.claims, self.sources)
-        kept = (source for source in self.sources if source.url not in self.dropped)
+        cited, unfit = cited_by(self.claims, self.sources), self.dropped | self.files.gone
+        kept = (source for source in self.sources if source.url not in unfit)
         return sorted(kept, key=lambda source: source not in cited)
 
     @property
@@ -54,14 +59,24 @@ class AtHand:
         log = self.report
         sections = log.tree.having("limitations", "caveats") if log and log.tree else ()
         spans = spans_in(block for section in sections for block in section.blocks)
-        return "\n".join(span.text for span in spans if isinstance(span, Text))
+        return "\n".join([*(span.text for span in spans if isinstance(span, Text)), *self._legend])
+
+    @property
+    def _legend(self) -> list[str]:
+        claims = self.report.claims if self.report else ()
+        return [_UNCONFIRMED] * any(claim.verdict == "unconfirmed" for claim in claims)
 
     def take_in(self, desk: Desk, may_fetch: bool) -> list[Claim]:
         """Fill the bank, and return the claims under its numbers.
 
-        Where a text is not to be had any more, what was quoted from it stands in.
+        Where a page is not to be had any more, what was quoted from it stands in. A file is taken
+        as it is now, and a claim goes if a file no longer has its quote.
         """
         library, parts = desk.bank.library, desk.parts
+        for source in self.usable:
+            if (text := self.files.texts.get(source.url)) and source.url not in library.entries:
+                document = Document(SourceInfo.model_validate(source.model_dump()), text.blocks)
+                library.add(document, passages_of(parts, document), source.provider)
         missing = [source for source in self.usable if source.url not in library.entries]
         held = [
             s for s in missing if may_fetch or parts.memory.document_with(s.content_hash, s.url)
@@ -76,7 +91,15 @@ class AtHand:
                 library.add(document, passages_of(parts, document), source.provider)
         if self.report and self.report.weighing:
             desk.bank.weighing = self.report.weighing
-        return renumbered(self.claims, self.sources, library.sources)
+        claims = renumbered(self.claims, self.sources, library.sources)
+        changed = {source.n for source in library.sources if source.url in self.files.changed}
+        held_up = desk.bank.behind(c for k in claims for c in k.citations if c.source in changed)
+        return [
+            claim
+            for claim in claims
+            if claim.citations
+            and all((c.source, c.quote) in held_up for c in claim.citations if c.source in changed)
+        ]
 
     def best(self, question: str, asked: str, bank: Bank) -> tuple[list[Ranked], bool]:
         """The passages for a question, and whether they are of sources that the user named."""
@@ -94,10 +117,11 @@ class AtHand:
         lines = (
             f"- [{s.n}] {shorten(s.title, 80)} ({imprint_of(s)}){labels_of(s)}" for s in self.usable
         )
-        gone = (
-            f"- [{s.n}] was dropped by the user." for s in self.sources if s.url in self.dropped
-        )
-        listed = "\n".join(["Sources:", *fitting([*gone, *lines], budget // 4)])
+        news = dict.fromkeys(self.files.changed, _CHANGED)
+        news |= dict.fromkeys(self.files.gone, "cannot be read now, so say nothing from it.")
+        news |= dict.fromkeys(self.dropped, "was dropped by the user.")
+        told = (f"- [{s.n}] {news[s.url]}" for s in self.sources if s.url in news)
+        listed = "\n".join([*self._legend, "Sources:", *fitting([*told, *lines], budget // 4)])
         room = budget - estimate_tokens(listed)
         return f"{_report_within(self.report, room) if self.report else ''}\n\n{listed}".strip()
 

@@ -6,10 +6,12 @@ from itertools import zip_longest
 from tools.answer.answer import Answer, answer_of
 from tools.answer.at_hand import AtHand
 from tools.answer.form import SAY_SO, SEARCH, citing_passages, in_turn, rule, title_and_rest
+from tools.answer.own_files import named
 from tools.answer.paper_list import describe, find_papers, paper_list
 from tools.definitions import AcademicArgs, PubmedArgs, SearchArgs, parse_arguments
 from tools.evidence.checker.check import Checker
 from tools.evidence.rank import RELEVANT, STRONG, Ranked
+from tools.local_files import PROVIDER
 from tools.parts import Parts
 from tools.records import report as tree
 from tools.records.brief import Brief
@@ -48,6 +50,7 @@ from utils.words import coverage, keywords
 _SHOWN, _KEPT = 6, 12  # passages of each search
 _MOST_SOURCES = 100
 _QUOTED = "The model's answer could not be confirmed. These are only the nearest passages."
+_CHANGED = "Changed since it was cited, and read as it is now: {}."
 
 
 class QuickSearch:
@@ -195,8 +198,10 @@ class QuickSearch:
         with self._journal.stage("rank", "Reading this conversation's sources"):
             self._collector.wait_for_embedder()
             self._said, self._is_open = at_hand.take_in(self._desk, may_fetch), True
+            for document in at_hand.files.new:
+                self._collector.intake(self._brief, 1).take(document, PROVIDER)
             best, is_named = at_hand.best(self._brief.main.text, self._asked.question, bank)
-        known = {source.url for source in at_hand.sources} - read
+        known = {source.url for source in at_hand.sources} - read - at_hand.files.changed
         self._recalled = [source for source in self.library.sources if source.url in known]
         behind = bank.behind(c for claim in self._said for c in claim.citations)
         self._given += [*(ranked.passage for ranked in best[:_KEPT]), *behind.values()]
@@ -238,8 +243,11 @@ class QuickSearch:
         own = " ".join(claim.text for claim in part.said if not claim.quoted)
         failures = [failure for failure in self._journal.log.failures if failure.stage == "rank"]
         lines = (span for line in failure_lines(failures) for span in (*line, tree.Text(text=" ")))
+        concerned = cited if self._searches else self.library.sources
+        changed = self._at_hand.files.changed & {source.url for source in concerned}
         remarks = [
             why,
+            _CHANGED.format(named(changed)) if changed else "",
             UNNAMED.format(self._brief.own) * (self._subject == "" and self._desk.parts.use_web),
             "" if (impaired := notice(self._web, ())) in why else impaired,
             "This rests on only one source." if len(cited) == 1 else "",

@@ -19,13 +19,14 @@ from utils.home import find_home, make_folder
 _NAMES = "|".join(name for each in FORMATS.values() for name in (each.name, *each.aliases))
 _ASKS = re.compile(
     r"(?:(?:please|now|can you|could you)[, ]+)*(?:export|save|download|convert|turn)"
-    r"(?: (?:it|this|that|the (?:report|sources|references)))?"
-    rf"(?: (?:(?:as|to|in|into) )?(?:an? |the )?(?P<format>{_NAMES})"
+    r"(?: (?:it|this|that|the (?:report|table|sources|references)))?(?: both)?"
+    rf"(?: (?:(?:as|to|in|into) )?(?:an? |the |both )?(?P<format>{_NAMES})"
     r"(?: (?:file|document|format|deck))?)?"
     r"(?:,? (?:to|as|in|into|at|named|called) (?P<path>\"[^\"]+\"|\S*[./]\S*[\w/]|\S+/|~))?"
-    r"(?:,? please)?[.!?]?",
+    r"(?: too)?(?:,? please)?[.!?]?",
     re.IGNORECASE,
 )
+_AND = re.compile(r"(?i)(?:,? (?:and|&|\+)(?: also)? |, ?)(?:(?:as|to|in|into) )?")
 
 
 @dataclass(frozen=True)
@@ -36,10 +37,30 @@ class Export:
     path: Path | None = None
     is_folder: bool = False  # Whether `path` is meant as one, though it may not exist yet.
     copy: Copy = AS_SAVED
+    also: tuple["Export", ...] = ()  # The further formats that were asked for.
+
+    @property
+    def each(self) -> list["Export"]:
+        """One for each format. A single path names all their files, or else their folder."""
+        every = [replace(one, copy=self.copy, also=()) for one in (self, *self.also)]
+        if not self.also or len(paths := {one.path for one in every if one.path}) != 1:
+            return every
+        path = paths.pop()
+        if re.fullmatch(rf"(?i)\.(?:{_NAMES})", path.suffix):
+            return [replace(one, path=path.with_suffix(one.format.suffix)) for one in every]
+        return [replace(one, path=path, is_folder=True) for one in every]
 
 
 def export_request(message: str) -> Export | None:
-    """The export that a message plainly asks for."""
+    """The export that a message plainly asks for, in one format or several."""
+    for joint in _AND.finditer(message):
+        first = _one_export(message[: joint.start()])
+        if first and (rest := export_request(f"save as {message[joint.end() :]}")):
+            return replace(first, also=(replace(rest, also=()), *rest.also))
+    return _one_export(message)
+
+
+def _one_export(message: str) -> Export | None:
     match = _ASKS.fullmatch(message.strip())
     path = (match["path"] or "").strip('"') if match else ""
     if not match or not (match["format"] or re.search(rf"(?i)\.(?:{_NAMES})$", path)):

@@ -12,12 +12,14 @@ _QUESTION = """Do not answer this message yet:
 </message>
 What does its answer need? Reply in JSON with "needs":
 "current_facts": facts that change with time, such as who holds an office, prices, news or versions.
-"facts": other facts about the world.
+{own}"facts": other facts about the world.
 {cited}"nothing": greetings, small talk, creative writing, arithmetic, work on text that the user \
 gave, or saving or changing a report.
 For "current_facts" only, add "query": search words that make sense without this chat."""
 _CITED = """"our_sources": the report, an answer or a source of this chat, to be explained, \
 judged, shortened or put into another form.
+"""
+_OWN = """Anything on the user's own work is "current_facts" too, since they have added their files.
 """
 _ENDS = 300  # Characters. What is asked about a long text stands before it or after it.
 
@@ -43,11 +45,13 @@ class FirstNeed(Need):
     needs: Literal["current_facts", "facts", "nothing"]
 
 
-def need_question(message: str, has_cited: bool) -> Message:
+def need_question(message: str, has_cited: bool, has_files: bool) -> Message:
     """The question to which a `Need` is the reply."""
     if len(message) > 2 * _ENDS:
         message = f"{message[:_ENDS]} … {message[-_ENDS:]}"
-    return Message("user", _QUESTION.format(message=message, cited=_CITED * has_cited))
+    return Message(
+        "user", _QUESTION.format(message=message, cited=_CITED * has_cited, own=_OWN * has_files)
+    )
 
 
 def without_label(reply: str) -> str:

@@ -65,8 +65,10 @@ def route(
         return None
     named[tool.subject] = named["query"] or asked.content
     if tool.subject == "format":  # A small model gives the whole request, or no format at all.
-        said = words(f"{named['query']} {asked.content}")
-        named["format"] = next((word for word in said if word in FORMAT_NAMES), "md")
+        given, typed = (
+            [w for w in words(t) if w in FORMAT_NAMES] for t in (named["query"], asked.content)
+        )
+        named["format"] = " ".join(given or typed[:1]) or "md"
     arguments = {name: named[name] for name in tool.parameters if named.get(name) is not None}
     return Reply("", tool_calls=(ToolCall(tool.name, arguments),))
 

@@ -11,7 +11,7 @@ from tools.conversation.need import FirstNeed, Need, need_question
 from tools.conversation.repair import calls_in_text, may_be_a_call, without_call_markup
 from tools.conversation.routing import route
 from tools.conversation.system_prompt import routing_prompt, system_prompt
-from tools.definitions import Tool
+from tools.definitions import SEARCH_WITH_FILES, Tool
 from tools.models.chat import ChatModel
 from tools.models.messages import (
     BrokenReply,
@@ -136,7 +136,8 @@ class Speaker:
         if self._routes or not isinstance(self.model.server, Ollama):
             said = [m for m in messages[1:] if m.role != "tool" and not m.tool_calls]
             offered, messages = [], [self._system(()), *said[-2:]]
-        messages.append(need_question(turn[0].content, bool(self.cited)))
+        has_files = SEARCH_WITH_FILES in self.tools.values()
+        messages.append(need_question(turn[0].content, bool(self.cited), has_files))
         shape = Need if self.cited else FirstNeed
         try:
             return self.model.structured(

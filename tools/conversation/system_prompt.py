@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from datetime import date
 
-from tools.definitions import TOOLS, Tool
+from tools.definitions import SEARCH_WITH_FILES, TOOLS, Tool
 
 ASSISTANT = "You are Footnote, a research assistant. Today is {today}."
 
@@ -25,15 +25,19 @@ or a source into it or take one out, call revise_report. A question does not cha
     "add_to_table": "The user has a table. To give it more rows or columns, call add_to_table.",
 }
 
+WITH_FILES = """The user has added their own files, and search_and_fetch and deep_research read \
+them. Asked about the user's own work, call one with their words. Never ask them for the details."""
+
 ROUTING = """Choose the tool for the user's last message.
 {tools}
 none: greetings, thanks, small talk, and tasks that need no facts.
 Reply in JSON with "tool" and "query": the search words, or for deep_research the user's whole \
 question with every wish, word for word."""
 
-ROUTING_AN_EXPORT = """For export_report, "query" is the format, such as md, pdf, docx or pptx. \
-Add "what": "report", or "answer" for the last answer. Add only if the user asks for them: "file" \
-(a path), "style" (of citations, such as APA or Vancouver), "clean": true (ready to send)."""
+ROUTING_AN_EXPORT = """For export_report, "query" is the format or formats, such as md, pdf, \
+docx or pptx. Add "what": "report", or "answer" for the last answer. Add only if the user asks for \
+them: "file" (a path), "style" (of citations, such as APA or Vancouver), \
+"clean": true (ready to send)."""
 
 ROUTING_A_TABLE = """The user wants a table, or wants to add to one. Reply in JSON, in their own \
 words, with "rows": the options or papers that their last message names, or [] if it names none or \
@@ -57,4 +61,5 @@ def routing_prompt(tools: Mapping[str, Tool]) -> str:
 
 
 def _hints(tools: Mapping[str, Tool]) -> list[str]:
-    return [hint for name, hint in WITH_TOOL.items() if name in tools]
+    hints = [hint for name, hint in WITH_TOOL.items() if name in tools]
+    return [WITH_FILES] * (SEARCH_WITH_FILES in tools.values()) + hints

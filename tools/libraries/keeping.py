@@ -18,6 +18,7 @@ from tools.memory.files import FILES_FILE, FileStore
 from tools.reading.folders import path_of, shown
 from tools.reading.reader import Reader
 from tools.records.events import EventStream
+from tools.records.log import Failure
 from utils.at_work import at_work
 from utils.config import Config
 from utils.control import Control
@@ -106,6 +107,13 @@ class Libraries:
         inside = [shown(path) for path, why in shelf.other_kinds.items() if why == BIBLIOGRAPHY]
         unused = [path for path in inside if path not in others]
         return Shelved(name, others, root in before, replaced, stock.added(), unused)
+
+    def problems(self, name: str, control: Control) -> list[Failure]:
+        """Each file or entry of a library that is not searched as it should be, with the cause."""
+        with at_work(self._config.home, control), closing(self._store()) as store:
+            shelves = self.shelves(name, store, control)
+            states = Indexer(store, self._reader, self._events).update(shelves, control)
+        return Stock(shelves, states).added().skipped
 
     def remove(self, name: str, path: Path | None = None) -> str:
         """Take out a library, or one path of it, with the index that no other library needs."""

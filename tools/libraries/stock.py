@@ -1,6 +1,7 @@
 """What can be searched at one time, under which details, and what cannot."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -19,6 +20,7 @@ from utils.text import counted, shorten
 if TYPE_CHECKING:
     from tools.libraries.entry import Entry
 
+MOST_LINES = 5
 _NO_TEXT = "The entry has neither a file that can be read nor an abstract."
 
 
@@ -34,6 +36,18 @@ class Added:
     skipped: list[Failure]
     other_kinds: int = 0
     abstracts: int = 0
+
+
+def in_short(failures: Sequence[Failure], inside: str = "") -> list[str]:
+    """A line for each failure. Of many, one for each cause. Their names lose the start `inside`."""
+    named = [(failure.target.removeprefix(inside), failure.reason) for failure in failures]
+    if len(named) <= MOST_LINES:
+        return [f"{name}: {why}" for name, why in named]
+    causes = Counter(why for _, why in named).most_common()
+    first = {why: name for name, why in reversed(named)}
+    lines = [f"{first[why]}{f' and {n - 1:,} more' * (n > 1)}: {why}" for why, n in causes]
+    rest = sum(n for _, n in causes[MOST_LINES:])
+    return lines[:MOST_LINES] + [f"And {counted(rest, 'more file')}."] * bool(rest)
 
 
 class Stock:
@@ -136,9 +150,6 @@ class Stock:
             alone = Stock([shelf], self.states)
             if alone.sources or shelf.files == [shelf.root]:
                 continue
-            inside = shown(shelf.root) + os.sep
-            causes = [f"{f.target.removeprefix(inside)}: {f.reason}" for f in alone._skipped()]
-            if len(causes) > 5:
-                causes[5:] = [f"And {counted(len(causes) - 5, 'more file')}."]
+            causes = in_short(alone._skipped(), shown(shelf.root) + os.sep)
             why = " ".join(causes) or f"Footnote reads {', '.join(f.name for f in FORMATS)}."
             raise UsageError(f"There is nothing to read in {shown(shelf.root)}. {why}")

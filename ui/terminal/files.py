@@ -6,13 +6,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from tools.libraries.stock import Added
+from tools.libraries.stock import MOST_LINES, Added, in_short
 from tools.parts import Parts
 from ui.terminal.screen import Screen
 from ui.terminal.worker import Worker
 from utils.text import counted
-
-_NAMED = 3  # Adding the library has named them all.
 
 
 def add_files(parts: Parts, screen: Screen, worker: Worker, paths: Sequence[Path]) -> None:
@@ -26,18 +24,18 @@ def add_files(parts: Parts, screen: Screen, worker: Worker, paths: Sequence[Path
 def use_library(parts: Parts, screen: Screen, worker: Worker, name: str) -> None:
     """Bring a library up to date, and search it from now on. Raises UsageError."""
     added = worker.run(lambda control: parts.files.use_library(name, control), "Opening a library")
-    tell_added(screen, added, f"Library “{name}”", _NAMED)
+    tell_added(screen, added, name)
 
 
-def tell_added(screen: Screen, added: Added, title: str, most: int | None = None) -> None:
-    """Say what a library holds, and name at `most` so many of what it lacks for each cause."""
-    for reason in dict.fromkeys(failure.reason for failure in added.skipped):
-        paths = [failure.target for failure in added.skipped if failure.reason == reason]
-        more = f" and {len(paths) - most:,} more" if most and paths[most:] else ""
-        screen.warn(f"{'; '.join(paths[:most])}{more}: {reason}")
+def tell_added(screen: Screen, added: Added, name: str) -> None:
+    """Say what a library holds, and in short what it lacks."""
+    for line in in_short(added.skipped):
+        screen.warn(line)
     sources = counted(added.read + added.unchanged, "source")
     abstracts = f", {added.abstracts:,} by the abstract alone" if added.abstracts else ""
-    screen.note(f"{title} has {sources}{abstracts}: {_counts(added, 'with a problem')}")
+    screen.note(f"Library “{name}” has {sources}{abstracts}: {_counts(added, 'with a problem')}")
+    if len(added.skipped) > MOST_LINES:
+        screen.note(f"`library list {shlex.quote(name)}` names each problem.")
 
 
 def _counts(added: Added, skipped: str = "skipped") -> str:

@@ -22,7 +22,7 @@ def library_command(context: Context) -> int:
     elif given.action == "remove":
         _remove(parts, screen, context.worker, given.name, given.path)
     else:
-        _list(parts, screen, given.name, given.json)
+        _list(parts, screen, context.worker, given.name, given.json)
     return 0
 
 
@@ -30,8 +30,8 @@ def library_in_chat(session: Session, text: str) -> None:
     """/library: as the command, or with a name alone, search that library too."""
     parts, screen, worker = session.parts, session.screen, session.worker
     found = re.fullmatch(r"""(add|remove)(?:\s+(?:(["'])(.+?)\2|(\S+))\s*(.*))?""", text)
-    if text in ("", "list"):
-        _list(parts, screen, None, False)
+    if text.partition(" ")[0] in ("", "list"):
+        _list(parts, screen, worker, text.partition(" ")[2].strip(" \"'") or None, False)
     elif not found:
         use_library(parts, screen, worker, text.strip("\"'"))
     else:
@@ -47,7 +47,7 @@ def _add(parts: Parts, screen: Screen, worker: Worker, name: str | None, path: P
     if not (name and path):
         raise UsageError("Give a name and a folder or bibliography: library add papers ~/refs.bib")
     done = worker.run(lambda c: parts.files.libraries.add(name, path, c), "Looking for files")
-    tell_added(screen, done.added, f"Library “{done.name}”")
+    tell_added(screen, done.added, done.name)
     for problem in parts.small.problems().values():
         screen.warn(f"{problem}.")
     if done.was_there:
@@ -70,7 +70,7 @@ def _remove(
     screen.note(f"Removed {what}the library “{kept}”. Your files are as they were.")
 
 
-def _list(parts: Parts, screen: Screen, name: str | None, as_json: bool) -> None:
+def _list(parts: Parts, screen: Screen, worker: Worker, name: str | None, as_json: bool) -> None:
     libraries, in_use = parts.files.libraries, parts.files.recorded().get("libraries", ())
     only = name and libraries.catalog.named(name)
     places = [place for place in libraries.places() if only in (None, place.library)]
@@ -86,3 +86,6 @@ def _list(parts: Parts, screen: Screen, name: str | None, as_json: bool) -> None
             held = [counted(place.entries, "entry", "entries")] * bool(place.entries)
             held += [counted(place.files, "file"), *["not there now"] * (not place.is_there)]
             screen.out.say_whole(f"{place.path}: {', '.join(held)}", indent=2)
+    if only:
+        for failure in worker.run(lambda c: libraries.problems(only, c), "Looking for files"):
+            screen.out.say_whole(f"{failure.target}: {failure.reason}", indent=4)

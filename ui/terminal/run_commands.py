@@ -5,6 +5,7 @@ from itertools import islice
 from pathlib import Path
 
 from tools.conversation.exporting import chosen, export
+from tools.conversation.fallback import FORMAT_NAMES
 from tools.export.formats import FORMATS
 from tools.records.log import ResearchLog
 from tools.runs.history import history
@@ -65,11 +66,14 @@ def export_command(session: Session, argument: str) -> None:
         (first, file) if re.fullmatch(r"\.?\w+", first) and "." not in first[1:] else (None, rest)
     )
     style = options["style"].strip("\"'") if "style" in options else None
-    wanted = chosen(name, file.strip().strip("\"'"), style, "clean" in options)
+    names = re.split(r"(?:,? and |, ?| +)", rest.lower())
+    named = [(each, "") for each in names] if set(names) <= FORMAT_NAMES else [(name or "", file)]
+    wanted = [chosen(n, f.strip().strip("\"'"), style, "clean" in options) for n, f in named]
     state, events = session.chat.state, session.parts.events
     log = state.answer.log if state.answer and not state.report else _current(session)
     session.worker.run(
-        lambda c: export(log, wanted, Path(), events, c, "force" in options), "Exporting"
+        lambda c: [export(log, w, Path(), events, c, "force" in options) for w in wanted],
+        "Exporting",
     )
 
 
