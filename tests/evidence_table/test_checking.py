@@ -34,6 +34,19 @@ def test_a_small_models_value_must_answer_the_very_question(models, column, valu
     assert verdict(models, column, value, quote) == expected
 
 
+def test_a_count_from_a_papers_aims_is_not_its_sample(models):
+    aim = "We examined the benefit of naps among the first 1000 nurses at our hospital."
+    sections = {"Background": aim, "Methods": ENROLLED}
+    value = "The study examines the benefit in the first 1000 nurses."
+    assert verdict(models, "sample size", value, aim, False, sections) == "unconfirmed"
+
+
+def test_a_copied_statement_holds_though_another_sentence_is_quoted(models):
+    found = "Melatonin taken nightly lengthened daytime sleep in nurses who work rotating shifts."
+    sections = TRIAL | {"Conclusion": found}
+    assert verdict(models, "main result", found, DESIGN, False, sections) == "supported"
+
+
 def test_a_count_without_a_rival_is_confirmed(models):
     assert (
         verdict(models, "sample size", "85", ENROLLED, False, {"Methods": ENROLLED}) == "supported"

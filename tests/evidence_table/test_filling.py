@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from tests.evidence_table.conftest import ENROLLED, ITS, ORRIN, SCREENED, SLEEP, grid
+from tests.evidence_table.conftest import ARMS, ENROLLED, ITS, ORRIN, SCREENED, SLEEP, grid
 from tests.fakes.ollama import Says
 from tests.fakes.researcher import task_of
 from tests.fakes.server import Reply
@@ -233,3 +233,12 @@ def test_a_fact_told_in_passing_reaches_the_model(table, answers, bare_web):
     answers({"height": [(aside, "37 metres")]})
     log = table("--row", "Garve lift", "--column", "height")
     assert grid(log) == [["Garve lift", "37 metres [1]"]]
+
+
+def test_what_a_small_model_overlooks_or_miscounts_is_quoted(table, answers, papers):
+    answers({"patients on placebo": [(ARMS, "75")]}).parameters = 8_000_000_000
+    melatonin, naps = grid(
+        table("--docs", papers, "--column", "sample size", "patients on placebo")
+    )
+    assert melatonin[2] == f"“{ARMS}” [1]"
+    assert naps[1:] == [f"“{ENROLLED}” [2]", "Not found"]

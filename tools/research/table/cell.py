@@ -6,6 +6,7 @@ from itertools import chain, zip_longest
 
 from pydantic import Field
 
+from tools.evidence.checker.anchors import figures_in
 from tools.evidence.checker.check import Support
 from tools.evidence.library import Library
 from tools.evidence.notes import Note, excerpts_in, notes_in, sentences_in
@@ -137,13 +138,22 @@ def answered(
     verdicts = [check.verdict(each.value, each.quotes) for each in answers if words(each.value)]
     claims = {each.text.casefold(): each for each in reversed(verdicts) if isinstance(each, Claim)}
     removed = tuple(each for each in verdicts if isinstance(each, Removal))
-    return Cell(tuple(reversed(claims.values())), removed=removed)
+    if claims or check.is_judge:
+        return Cell(tuple(reversed(claims.values())), removed=removed)
+    # A small model overlooks or miscounts what a paper states, which must not read "Not found".
+    usual = _of_a_study(desk, row, column, _notes_of(passages)) if row.url else None
+    found = check.located([quote for each in answers for quote in each.quotes])
+    # Where its figure was made up, the sentence that it took it from may still have the right one.
+    meant = [Note(s.passage, s.quote, 0) for s in found if figures_in(s.quote)]
+    is_miscounted = row.url and any(figures_in(each.text) for each in removed)
+    notes = [usual] if usual else meant if is_miscounted else []
+    return Cell(tuple(map(bank.quoted, notes[:1])), removed=removed)
 
 
 def quoted(desk: Desk, grid: Grid, row: Row, column: str, passages: Sequence[Passage]) -> Cell:
     """The sentence that best answers the question, word for word, if any does."""
     bank = desk.bank
-    notes = [n for p in passages for n in (sentences_in(p) or notes_in(p) or excerpts_in(p))]
+    notes = _notes_of(passages)
     if not row.url:
         check = CellCheck(bank, desk.parts.small, grid, row, column, passages, is_judge=False)
         notes = [n for n in notes if coverage(row.name, n.passage.with_context) == 1]
@@ -160,6 +170,10 @@ def quoted(desk: Desk, grid: Grid, row: Row, column: str, passages: Sequence[Pas
     )
     best = max(scored, key=lambda pair: pair[0], default=None)
     return Cell((bank.quoted(best[1]),) if best else ())
+
+
+def _notes_of(passages: Sequence[Passage]) -> list[Note]:
+    return [n for p in passages for n in (sentences_in(p) or notes_in(p) or excerpts_in(p))]
 
 
 def _of_a_study(desk: Desk, row: Row, column: str, notes: Sequence[Note]) -> Note | None:

@@ -45,19 +45,29 @@ class CellCheck:
 
     def verdict(self, value: str, quotes: Sequence[str]) -> Claim | Removal:
         """The value as a claim, unless nothing that the model saw has its figures or its words."""
-        supports = list(dict.fromkeys(filter(None, map(self._found, quotes))))
+        supports = self.located(quotes)
         quoted = anchors(tokens(" ".join(support.quote for support in supports)))
         seen = "\n".join(self.bank.with_record(p).with_context for p in self.passages)
         new = _figures_beyond(value, seen)
         if lacking_digits(value, seen) and not all(is_computed(t, quoted) for t in new):
             return Removal(text=value, reason=f"no source mentions {new[0].text}")
         holds = bool(supports) and self._holds(value, supports)
+        if not holds and (copied := self._copied(value)) and self._holds(value, copied):
+            holds, supports = True, copied
         if not (holds or coverage(value, seen)) and words(value)[1:] and not new:
             return Removal(text=value, reason="nothing in the sources is about this")
         citations = list(map(self.bank.citation, supports))
         return Claim(
             text=value, verdict="supported" if holds else "unconfirmed", citations=citations
         )
+
+    def located(self, quotes: Sequence[str]) -> list[Support]:
+        """The model's quotes, as far as they stand in the passages."""
+        return list(dict.fromkeys(filter(None, map(self._found, quotes))))
+
+    def _copied(self, value: str) -> list[Support]:
+        """A model may copy a statement rightly, and quote another. A few words stand anywhere."""
+        return self.located([value.rstrip(".")]) if len(terms(value)) > 2 * _NEAR else []
 
     def _found(self, quote: str) -> Support | None:
         """A model cuts a quote short, and leaves out its footnote marks."""
@@ -118,7 +128,7 @@ class CellCheck:
         return self.is_judge or self.bank.library.is_devoted_to(passage.url, self.row.name)
 
     def _is_the_part(self, value: str, supports: Sequence[Support]) -> bool:
-        """A paper's background tells of others' work, and its methods give no result."""
+        """A paper's background tells of others' work, its aims no count, its methods no result."""
         if not self.row.url:
             return True
         asked, entry = set(terms(self.column)), self.bank.library.entries[self.row.url]
@@ -129,7 +139,8 @@ class CellCheck:
         if asked & DESIGN and entry.is_study and not coverage(self.column, headings):
             named = keys(design_of(entry.source, entry.passages) or "") & keys(value)
             return bool(named or design_of(Source(url="", title=value, n=0), ()))
-        return "background" not in roles or bool(coverage(self.column, supports[0].quote))
+        unfit = {"background", "aim"} if any(_counts_in(value)) else {"background"}
+        return roles.isdisjoint(unfit) or bool(coverage(self.column, supports[0].quote))
 
     def _is_the_count(self, value: str, said: str) -> bool:
         """Whether a count is the one asked for, and not that of one arm or of those screened."""
