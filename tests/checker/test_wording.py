@@ -41,6 +41,8 @@ def test_a_number_has_one_spelling(text, value, unit):
         ("one thousand, two thousand and three million", [1000, 2000, 3_000_000]),
         ("of two hundred, forty died", [200, 40]),
         ("forty and six", [40, 6]),
+        ("the first six weeks", [1, 6]),
+        ("the twenty-first day", [21]),
     ],
 )
 def test_a_number_in_several_words_is_one_and_a_range_is_two(text, values):

@@ -109,6 +109,40 @@ def test_sizes_fractions_and_strong_words(check, bare_web, models, sentence, hol
     assert claim.needs_attention != holds
 
 
+STUDY = {
+    "Background": [
+        "In older adults, velotide has been shown to shorten migraine attacks and reduce nausea. "
+        "The aim of this study was to see whether it also shortens attacks and reduces nausea in "
+        "children."
+    ],
+    "Methods": ["This was a placebo-controlled trial in Poland. It included 134 children."],
+    "Results": [
+        "There was no difference between velotide and placebo in the length of attacks or in "
+        "nausea. Rash was more common with velotide (22% vs 6%; p = 0.005)."
+    ],
+}
+
+
+def test_a_paragraph_about_one_study(check, bare_web, models):
+    joined, null, counted, wrong, other, remark, changed, foreign = check(
+        "In a Polish trial of 134 children, velotide did not shorten migraine attacks [1]. "
+        "Nor did it reduce nausea in the children. "
+        "The trial included 134 children, and rash was more common with velotide (22% vs 6%). "
+        "Rash was less common with velotide. Rent control reduces the supply of housing. "
+        "The sections that follow turn to other questions.\n\n"
+        "In a Danish trial, 32% had a rash with velotide [1]. "
+        "A Portuguese trial included 134 children [1].\n\n"
+        f"[1] {bare_web.add('/a', STUDY)}",
+        small=models,
+    )
+    assert [claim.verdict for claim in (joined, null, counted)] == ["supported"] * 3
+    assert wrong.verdict in ("unconfirmed", "contradicted") and "rest on the last" in wrong.reason
+    assert "Rash was more common" in wrong.citations[0].quote
+    assert (other.verdict, other.needs_attention) == ("uncited", True)
+    assert (remark.verdict, remark.needs_attention) == ("uncited", False)
+    assert "32" in changed.reason and "Portuguese" in foreign.reason
+
+
 def test_swapped_citations_are_caught(check, bare_web):
     first, second = "The tower is 48 metres tall", "the ferry crosses the bay twice a day"
     a, b = bare_web.add("/a", {"A": [f"{first}."]}), bare_web.add("/b", {"B": [f"T{second[1:]}."]})
@@ -123,7 +157,7 @@ def test_only_keywords_of_claims_are_sent_and_only_on_request(check, services, b
     draft = (
         f"{CONCLUSION} Mrs Zelda Quill, born 3 May 1961, had 777 migraine attacks.\n\n"
         "We gave zebrafish a spray. Half of the zebrafish swam faster afterwards.\n\n"
-        "Several studies on zebrafish have appeared. "
+        "What does that do to zebrafish? "
         "Dosing zebrafish cut their fin damage by 41%.\n\n"
         "# Results\n\nFin damage in dosed zebrafish fell by 41%."
     )

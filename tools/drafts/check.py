@@ -1,7 +1,7 @@
 """Check a draft from anywhere against the sources it cites. No chat model is needed."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tools.drafts.findings import DraftCheck, DraftCitation, DraftClaim, FoundSource
@@ -11,7 +11,7 @@ from tools.drafts.references import Cited
 from tools.drafts.searching import Finder
 from tools.drafts.sentences import Sentence, draft_sentences
 from tools.drafts.sources import Page, Sources
-from tools.drafts.statements import stated
+from tools.drafts.statements import leads_on, stated
 from tools.drafts.verdicts import Verdicts
 from tools.evidence.checker.check import Check, Checker
 from tools.models.small_runtime import side_by_side
@@ -27,7 +27,6 @@ from tools.research.write.repair import may_judge
 from utils.control import Control
 from utils.errors import StoreError, UsageError
 from utils.text import counted
-from utils.words import coverage
 
 _FOUND = {
     "supported": "backs it",
@@ -95,16 +94,16 @@ def _check(
         list(map(judge.claim, sentences)) if is_judged else side_by_side(judge.claim, sentences)
     )
     places = draft.locate([each.text.removeprefix(each.frame) for each in sentences])
-    for claim, (place, start, end) in zip(claims, places, strict=True):
-        claim.at, claim.span = place, (start, end)
     if find and parts.use_web:
         cites_papers = any(cited.work and cited.work.authors for cited in pages)
         finder = Finder(desk, [sentence.text for sentence in sentences], cites_papers)
-        for sentence, claim in zip(sentences, claims, strict=True):
-            if claim.verdict == "uncited" and sentence.kind == "claim" and not claim.is_settled:
-                parts.events.emit(StageStarted("search", f"Looking for a source: {claim.at}"))
+        for sentence, claim, (place, *_) in zip(sentences, claims, places, strict=True):
+            if claim.verdict == "uncited" and claim.needs_attention and not claim.is_settled:
+                parts.events.emit(StageStarted("search", f"Looking for a source: {place}"))
                 judge.search(sentence, claim, finder)
-    for claim in claims:
+    claims = list(map(judge.in_context, sentences, claims))
+    for claim, (place, start, end) in zip(claims, places, strict=True):
+        claim.at, claim.span = place, (start, end)
         told = (f" {each.url} {_FOUND[each.verdict]}." for each in claim.found)
         claim.reason += "".join(dict.fromkeys(told))
     checked = [c.text for c in claims if c.verdict not in ("uncited", "unreachable")]
@@ -118,33 +117,46 @@ class _Judge:
     verdicts: Verdicts
     sources: Sources
     desk: Desk
+    follow_ons: dict[Sentence, DraftClaim] = field(default_factory=dict)
 
     def claim(self, sentence: Sentence) -> DraftClaim:
         self.desk.control.check()
         if sentence.cited:
             return self._cited(sentence, sentence.cited)
         claim = DraftClaim(text=sentence.text, verdict="uncited", reason="It cites no source.")
-        if (
-            sentence.nearby
-            and (near := self._cited(sentence, sentence.nearby)).verdict == "supported"
-        ):
-            near.reason = "It has no citation of its own, but one in its paragraph backs it."
-            return near
-        if sentence.kind == "own":
-            claim.reason += " It seems to need none, as the authors' own work or words."
-            claim.needs_attention = False
-        pages = self.verdicts.pages
-        around = [pages[cited] for cited in sentence.nearby if sentence.kind != "own"]
+        around: dict[tuple[Cited, ...], DraftClaim] = {}
+        for cited in dict.fromkeys(filter(None, (sentence.earlier, sentence.later))):
+            around[cited] = near = self._cited(sentence, cited)
+            if near.verdict == "supported":
+                near.reason = "It has no citation of its own, but one in its paragraph backs it."
+                return near
+        is_own, pages = sentence.kind == "own", self.verdicts.pages
+        last = [passage for each in sentence.earlier for passage in pages[each].passages]
+        if not is_own and self.verdicts.is_about(sentence.text, last):
+            self.follow_ons[sentence] = around[sentence.earlier]
+        nearby = [] if is_own else [pages[each] for cited in around for each in cited]
         files = self.sources.nearest_files(stated(sentence.text), self.desk.control)
-        if self._offer(sentence, claim, [*around, *map(self.sources.page, files)]):
+        if self._offer(sentence, claim, [*nearby, *map(self.sources.page, files)]):
             found = claim.found[-1]
-            claim.needs_attention |= found.verdict == "contradicted"
             if not pages:  # A draft that cites nothing has the files for its sources.
                 claim.reason += f" {found.url} {_FOUND[found.verdict]}."
                 claim.citations = [each for each in claim.found if each.verdict == found.verdict]
                 claim.verdict, claim.found = found.verdict, []
                 claim.needs_attention = found.verdict == "contradicted"
+        is_placed = claim.is_settled or claim.citations or sentence in self.follow_ons
+        if is_own or (not is_placed and leads_on(sentence.text, self.verdicts.small)):
+            claim.reason += " It seems to need none, as the authors' own work or words."
+            verdicts = {claim.verdict, *(each.verdict for each in claim.found)}
+            claim.needs_attention = "contradicted" in verdicts
         return claim
+
+    def in_context(self, sentence: Sentence, claim: DraftClaim) -> DraftClaim:
+        """What goes on about the work just cited rests on it, unless another source backs it."""
+        doubt = self.follow_ons.get(sentence)
+        if not doubt or any(each.verdict == "supported" for each in claim.found):
+            return claim
+        reason = f"It has no citation of its own, and seems to rest on the last. {doubt.reason}"
+        return doubt.model_copy(update={"reason": reason, "query": claim.query})
 
     def search(self, sentence: Sentence, claim: DraftClaim, finder: Finder) -> None:
         text = stated(sentence.text)
@@ -167,7 +179,7 @@ class _Judge:
             check = self.verdicts.check(sentence.text, page.passages, sentence.before)
             if check.verdict == "supported" or check.verdict == "contradicted":
                 best.setdefault(check.verdict, (check, page))
-            elif _bears_on(sentence, check, page):
+            elif not check.is_final and self.verdicts.is_about(sentence.text, page.passages):
                 best.setdefault("unconfirmed", (replace(check, supports=check.supports[:1]), page))
             if "supported" in best:
                 break
@@ -202,13 +214,6 @@ class _Judge:
             or [DraftCitation(url=p.url, title=p.title) for p in pages if p.url],
             needs_attention=not (is_whole and (verdict == "supported" or is_drawn)),
         )
-
-
-def _bears_on(sentence: Sentence, doubt: Check, page: Page) -> bool:
-    """Whether a source has most of a claim's words, and a sentence that is close in meaning."""
-    shared = coverage(stated(sentence.text), " ".join(p.with_context for p in page.passages))
-    is_close = any(each.score >= 0.55 for each in doubt.supports[:1])
-    return is_close and shared >= 0.6 and not doubt.is_final
 
 
 def _quotes(check: Check, pages: Sequence[Page]) -> list[DraftCitation]:

@@ -45,8 +45,8 @@ _INFERRED = "\u2063"  # Stands where a report has called a sentence an inference
 
 @dataclass(frozen=True)
 class Sentence:
-    """`before` is what precedes it. `nearby` is what its paragraph cites around it, if it cites
-    nothing itself.
+    """`before` is what precedes it. If it cites nothing, `earlier` and `later` are what its
+    paragraph cites last before it and next after it.
 
     `clauses` has its parts, if each has citations of its own. `frame` opens the text of a table's
     cell. `kind` is "own" for what the authors did, found or conclude, or say of their text.
@@ -55,7 +55,8 @@ class Sentence:
     text: str
     cited: tuple[Cited, ...]
     before: str = ""
-    nearby: tuple[Cited, ...] = ()
+    earlier: tuple[Cited, ...] = ()
+    later: tuple[Cited, ...] = ()
     clauses: tuple[tuple[str, tuple[Cited, ...]], ...] = ()
     frame: str = ""
     kind: Literal["claim", "own", "inference"] = "claim"
@@ -204,7 +205,7 @@ def _in_context(paragraph: list[Sentence]) -> Iterator[Sentence]:
             sentence = replace(sentence, cited=last)
         elif not sentence.cited:
             following = next((each.cited for each in paragraph[n:] if each.cited), ())
-            sentence = replace(sentence, nearby=tuple(dict.fromkeys(following + last)))
+            sentence = replace(sentence, earlier=last, later=following)
             if is_theirs or is_own(text) or not (sentence.frame or is_claim(text)):
                 sentence = _as_own(sentence)
         last = sentence.cited or last

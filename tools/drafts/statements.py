@@ -1,6 +1,6 @@
 """What a sentence of a draft states, apart from who said so, and whose statement it is.
 
-These are patterns, since a draft is checked without a chat model. They know only English.
+Most of this is patterns, since a draft is checked without a chat model. It knows only English.
 """
 
 import re
@@ -8,7 +8,11 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from tools.drafts.works import AUTHORS, OTHERS, SURNAME, YEAR
+from tools.evidence.checker.anchors import anchors
 from tools.evidence.checker.clauses import split_clauses
+from tools.evidence.checker.tokens import tokens
+from tools.models.small import SmallModels
+from utils.language import detect_language
 from utils.words import coverage, terms
 
 _STUDY = (
@@ -48,16 +52,19 @@ OWN_SECTION = re.compile(
     r"|limitations$|acknowledg|funding$|.*\binterests?$|author contrib|data availab"
     r"|ethic\w* (?:app|st))"
 )
-_RESEARCH = r"(?:stud(?:y|ies)|evidence|literature|research|findings?|results?|questions?|lessons?)"
-_LINKING = re.compile(
-    r"(?i)(?:[^,]{0,30}, )?(?:this|that) (?:\w+s|may|could|has|would)\b|.*\?$|.*[^.!。”\")]$"
-    rf"|(?:[^\s\d]+ ){{0,4}}{_RESEARCH}\b\D*$|\D*\b(?:ought|needed|below|above|follows)[.:]$"
+# What prose says between its claims. A sentence is compared with these in meaning, not in words.
+_REMARKS = (
+    "The next part turns to another topic.",
+    "The evidence on this question deserves a closer look.",
+    "Practice in this field is shaped by habit and opinion.",
+    "Many questions remain open, and more research is needed.",
+    "The matter is less simple than it seems.",
 )
+_LIKE_A_REMARK = 0.23
 _STRONG = re.compile(
     r"(?i)\b(?:(strong)ly|(always|invariabl|definitiv|conclusiv|guarante|dramatic|universal)\w*"
     r"|(prov)(?:e[sd]? that|en)|(cur)e[sd]|(caus)e[sd](?! of))\b"
 )
-_SAYS_WHAT = re.compile(rf"(?i).*\b{_SAY} that ")
 
 
 def stated(sentence: str, record: str = "") -> str:
@@ -110,7 +117,13 @@ def is_own_work(sentence: str) -> bool:
 
 
 def is_claim(sentence: str) -> bool:
-    """Whether a sentence states a fact, and does not just lead on, ask or conclude."""
-    is_linking = _LINKING.match(sentence) and not _SAYS_WHAT.match(sentence)
+    """Whether a sentence is a whole statement, and does not just ask or conclude."""
     concludes = split_clauses(sentence)[0].concludes
-    return len(terms(sentence)) >= 3 and not is_linking and not concludes
+    return len(terms(sentence)) >= 3 and sentence[-1] in '.!。”")' and not concludes
+
+
+def leads_on(sentence: str, small: SmallModels) -> bool:
+    """Whether a sentence has no figure or name, and means much the same as a passing remark."""
+    if anchors(tokens(sentence)) or detect_language(sentence) != "en":
+        return False
+    return max(small.similarity(sentence, _REMARKS, True) or [0.0]) >= _LIKE_A_REMARK

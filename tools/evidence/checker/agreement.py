@@ -36,7 +36,9 @@ def borrowed(claim: Row, nearest: Row, frame: Sequence[Row]) -> Iterator[str]:
     rest = meaning(claim) - {token.key for token in lacked}
     for token in lacked if len(rest & meaning(nearest)) >= 0.6 * len(rest) else ():
         for rival in anchors(nearest):
-            if _shape(rival) == _shape(token) and not has([claim], rival):
+            # A count is never mistaken for a p value or a ratio below one.
+            is_apart = token.key.isdecimal() and rival.key.startswith("0.") and not token.unit
+            if _shape(rival) == _shape(token) and not (is_apart or has([claim], rival)):
                 yield f"the source says this of {rival.text}, not of {token.text}"
 
 

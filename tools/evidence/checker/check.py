@@ -46,6 +46,7 @@ class Check:
 
     `supports` back the sentence; if it is not confirmed, they are the places that come near it.
     A doubt that `is_final` is about a number, a name or a negation, and no judge may clear it.
+    It is `by_rule` if code found the fault, and no model's reading of the places is needed for it.
     """
 
     verdict: Outcome
@@ -53,6 +54,7 @@ class Check:
     reason: str
     score: float
     is_final: bool = False
+    by_rule: bool = False
 
     @property
     def is_firm(self) -> bool:
@@ -164,14 +166,15 @@ class Checker:
             return Check("supported", supports, "the source says so", score)
         denied = min((answer.contradicted for answer in answers), default=1.0)
         is_negated = reading.negated and denied >= 0.5
-        is_final = bool(reading.objection) or is_negated or (bool(reading.swap) and denied >= 0.5)
+        by_rule = bool(reading.objection) or (bool(reading.swap) and denied >= 0.5)
+        is_final = by_rule or is_negated
         # Rules and models each see conflicts that are none, so a contradiction takes all of them.
         if denied >= _SURE and reading.focus >= 0.6 and (answers or is_final):
             reason = reading.swap or "the source says the opposite"
-            return Check("contradicted", supports, reason, score, True)
+            return Check("contradicted", supports, reason, score, True, by_rule)
         if new := reader.unheard_of(clause.text):
             near = supports if reading.coverage >= _NEAR else ()
-            return Check("baseless", near, f"no source mentions {new[0]}", score, True)
+            return Check("baseless", near, f"no source mentions {new[0]}", score, True, True)
         if reading.is_far and (answers or reading.is_english):
             return Check("baseless", (), "nothing in the sources is about this", score)
         if clause.concludes and not is_final and not (answers and denied >= 0.5):
@@ -179,7 +182,7 @@ class Checker:
         negation = "the source and the sentence differ in a negation" if is_negated else ""
         reason = reading.objection or negation or (reading.swap if is_final else "")
         reason = reason or "the nearest passage does not say this"
-        return Check("unconfirmed", supports, reason, score, is_final)
+        return Check("unconfirmed", supports, reason, score, is_final, by_rule)
 
     def _scored(
         self, clause: Clause, reading: Reading, quickly: bool
@@ -207,7 +210,8 @@ def _readers(reading: Reading) -> tuple[small.Reader, ...]:
 def _joined(checks: list[Check]) -> Check:
     """A sentence is as good as its weakest clause."""
     worst = max(checks, key=lambda check: (_BEST_FIRST.index(check.verdict), -check.score))
-    worst = replace(worst, is_final=any(check.is_final for check in checks))
+    is_final, by_rule = any(c.is_final for c in checks), any(c.by_rule for c in checks)
+    worst = replace(worst, is_final=is_final, by_rule=by_rule)
     if worst.verdict in ("baseless", "contradicted"):
         return worst
     found = list({(s.passage, s.quote): s for c in checks for s in c.supports}.values())

@@ -69,11 +69,12 @@ class Reader:
         self._is_english, self._is_across = own == "en", own not in theirs
 
     def unheard_of(self, text: str) -> list[str]:
-        """The names and figures of a text that are nowhere in the evidence or the topic."""
+        """A text's figures, and then its names, that are nowhere in the evidence or the topic."""
         if not self._is_english or self._is_across:  # Capitals mark names in English only.
             topic = " ".join(token.text for token in self._topic)
             return lacking_digits(text, f"{_text_of(self.evidence.passages)} {topic}")
-        return [t.text for t in lacking(self._tokens(text), [*self.evidence.rows(), self._topic])]
+        new = lacking(self._tokens(text), [*self.evidence.rows(), self._topic])
+        return [token.text for token in sorted(new, key=lambda token: token.kind != "number")]
 
     def read(self, clause: Clause) -> Reading:
         """The clause beside the sentences that hold most of it."""

@@ -15,12 +15,13 @@ _LETTER = rf"[^\W\d_{CJK}]"
 _PART = rf"[^\W{CJK}]"
 _SPELLED = "|".join(sorted(lexicon.NUMBER_WORDS, key=len, reverse=True))
 _SCALE = "|".join(lexicon.SCALES)
+# An ordinal ends its number: "the first six" are not seven.
 _TOKEN = re.compile(
     rf"""(?P<fraction>(?i:(?P<top>a|{_SPELLED})(?:[- ](?P<part>third|quarter|fifth|tenth)s?\b
             (?=\ of\b|[,.;]|$)|\ in\ (?P<whole>three|four|five|six|ten|twenty)\b)))
       | (?P<digits>(?:(?<![^\s(=])-)?(?:\d{{1,3}}(?:,\d{{3}})+(?!\d)|\d+|(?<![\w.])(?=\.\d))
             (?:\.\d+)*(?:(?:st|nd|rd|th)\b)?)(?:\s?(?P<scale>(?:{_SCALE})\b|[万亿]))?
-      | (?P<spelled>(?i:(?:{_SPELLED})(?:[- ](?:{_SPELLED}|{_SCALE}))*)(?!{_PART}))
+      | (?P<spelled>(?i:(?:{_SPELLED})(?:(?<!st|rd|th)[- ](?:{_SPELLED}|{_SCALE}))*)(?!{_PART}))
       | (?P<han>[一二两三四五六七八九十][一二两三四五六七八九十百千万亿零]*)
       | (?P<word>(?:(?<![\w-])--)?(?:{_LETTER}|_){_PART}*(?:\.(?:{_LETTER}|_){_PART}+)*[+#]*)
       | (?P<sign>[{CJK}%])""",
