@@ -90,9 +90,11 @@ def _check(
     judge = _Judge(Verdicts(checker, parts.small, desk.models, pages), sources, desk)
     parts.events.emit(StageStarted("check", f"Checking {counted(len(sentences), 'sentence')}"))
     is_judged = may_judge(desk.models, "local")  # A model takes one job at a time.
-    claims = (
-        list(map(judge.claim, sentences)) if is_judged else side_by_side(judge.claim, sentences)
-    )
+    claims: list[DraftClaim] = []
+    while batch := sentences[len(claims) : len(claims) + max(10, len(sentences) // 10)]:
+        claims += map(judge.claim, batch) if is_judged else side_by_side(judge.claim, batch)
+        if len(claims) < len(sentences):
+            parts.events.emit(StageStarted("check", f"Checked {len(claims)} of {len(sentences)}"))
     places = draft.locate([each.text.removeprefix(each.frame) for each in sentences])
     if find and parts.use_web:
         cites_papers = any(cited.work and cited.work.authors for cited in pages)
