@@ -32,6 +32,7 @@ def column(heading, cells, **options):
     [
         ("1,204 patients", "en", (1204, 1204, "people")),
         ("n = 96.", "en", (96, 96, "people")),
+        ("83 consecutive elderly patients", "en", (83, 83, "people")),
         ("12 345 km", "en", (12345, 12345, "km")),
         ("1,234,567.5 kg", "en", (1234567.5, 1234567.5, "kg")),
         ("3,5 kg", "en", (3.5, 3.5, "kg")),

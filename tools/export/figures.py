@@ -24,7 +24,7 @@ _NO_UNIT = re.compile(
 )
 # Studies call those whom they count by many names.
 _PEOPLE = re.compile(
-    r"(?:[a-z]+ )?(?:participants|patients|people|persons|subjects|individuals|respondents"
+    r"(?:(?!of |per )[A-Za-z-]+ ){0,3}(?:participants|patients|people|persons|subjects|individuals|respondents"
     r"|volunteers|adults|women|men|children|infants|adolescents|students)"
     r"(?: (?:with|who|\w+ing) \D+)?"
 )

@@ -87,7 +87,7 @@ def column_shares(table: Table) -> list[float]:
         texts = [text_of(cell) for cell in column]
         longest = max((len(word) for text in texts for word in text.split()), default=0)
         least.append(min(longest, 16) + 4)
-        more.append(max(3 * math.sqrt(max(map(len, texts))) - least[-1], 1))
+        more.append(max(4 * math.sqrt(sum(map(len, texts)) / len(texts)) - least[-1], 1))
     spare = max(_LINE - sum(least), 0) / sum(more)
     weights = [own + spare * wish for own, wish in zip(least, more, strict=True)]
     return [weight / sum(weights) for weight in weights]
