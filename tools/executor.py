@@ -1,11 +1,9 @@
 """Run the tool calls of one chat turn, and say what the model should read."""
 
 import re
-from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
-from tools.answer.own_files import OwnFiles, named
 from tools.conversation.exporting import Export, chosen, export, export_request, under_a_free_name
 from tools.conversation.fallback import Request, named_for_saving
 from tools.conversation.guard import Guard
@@ -28,7 +26,6 @@ from tools.definitions import (
     UpdateArgs,
     parse_arguments,
 )
-from tools.evidence.library import Library
 from tools.models.messages import Message, ToolCall
 from tools.parts import NOTHING_TO_SEARCH, Parts
 from tools.records.cited import Cited
@@ -224,51 +221,10 @@ class ToolExecutor:
         return found if search.is_answered else None
 
     def _new_search(self, recalled: str) -> "QuickSearch":
-        """With no `recalled` question, pages are read afresh, and what is at hand joins them."""
-        from tools.answer.at_hand import AtHand
-        from tools.answer.quick_search import QuickSearch
+        from tools.lookup import new_search
 
-        parts, state, guard = self._parts, self._state, self._guard
-        origins = {each.origin for each in (*state.sources, state.report) if each}
-        # Only a capable model can weigh it against what is found. Filters rule it out.
-        is_able = (
-            parts.model and not parts.model.is_small and all(map(parts.model.may_see, origins))
-        )
-        joins = bool(is_able and state.claims and not guard.message.options)
-        files = self._own_files(recalled) if recalled or joins else OwnFiles()
-        at_hand = AtHand(
-            state.sources,
-            state.claims,
-            state.report,
-            frozenset(source.url for source in state.dropped),
-            state.library if recalled else Library(),
-            subject="" if needs_a_search(guard.message.text) else state.subject,
-            typed=own_words(self._said),
-            joins_a_search=joins,
-            files=files,
-        )
-        return QuickSearch(parts, guard.message.text, guard.scope, self._control, at_hand)
-
-    def _own_files(self, question: str) -> OwnFiles:
-        """This chat's files and its report's, as they are now."""
-        from tools.runs.carrying import as_before, as_saved
-
-        parts, state, control = self._parts, self._state, self._control
-        texts = filter(None, (state, state.library, state.report, *state.answers))
-        now = {source.url for source in (*state.sources, *state.library.sources)}
-        had = [source for text in texts for source in text.sources if source.url in now]
-        if parts.model and not parts.model.may_see("local"):
-            question = ""  # A new file would shut the model out of a public report.
-        log = state.report if state.report and state.report.origin == "local" else None
-        # A copy, since `as_before` notes the run's settings and opens the model of its edit.
-        log = log and as_saved(parts, log).model_copy(deep=True, update={"revision": None})
-        with as_before(parts, log, control) if log else nullcontext(parts) as own:
-            files = OwnFiles.read(own.files, had, question, control)
-        if files.changed or files.gone:
-            state.library = Library()
-        if gone := files.gone - {source.url for source in state.dropped}:
-            parts.warn(f"Not used, since it is gone, unreadable or no longer added: {named(gone)}.")
-        return files
+        typed = own_words(self._said)
+        return new_search(self._parts, self._state, self._guard, typed, recalled, self._control)
 
     def _research(self, args: ResearchArgs | ResearchLog) -> ResearchLog:
         """Run deep research. Its report reaches the user as written, not through the model."""

@@ -24,8 +24,8 @@ _NO_UNIT = re.compile(
 )
 # Studies call those whom they count by many names.
 _PEOPLE = re.compile(
-    r"(?:(?!of |per )[A-Za-z-]+ ){0,3}(?:participants|patients|people|persons|subjects|individuals|respondents"
-    r"|volunteers|adults|women|men|children|infants|adolescents|students)"
+    r"(?:(?!of |per )[A-Za-z-]+ ){0,3}(?:participants|patients|people|persons|subjects"
+    r"|individuals|respondents|volunteers|adults|women|men|children|infants|adolescents|students)"
     r"(?: (?:with|who|\w+ing) \D+)?"
 )
 

@@ -1,6 +1,6 @@
 """See a run to its end. Its log is saved however that comes."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 
 from tools.local_files import LocalFiles
@@ -8,8 +8,9 @@ from tools.models.catalog import open_model
 from tools.models.chat import ChatModel
 from tools.parts import Parts
 from tools.records.events import AnswerReady, Notice, RunEnded, RunStarted
-from tools.records.log import ResearchLog
+from tools.records.log import ResearchLog, Usage
 from tools.records.log_store import read_log
+from tools.records.source import Source
 from tools.research.extract.by_words import model_named
 from tools.research.journal import Journal
 from tools.research.settings import RunSettings, recorded
@@ -39,6 +40,18 @@ def as_saved(parts: Parts, log: ResearchLog) -> ResearchLog:
     if (saved.topic, saved.timestamp) != (log.topic, log.timestamp):
         raise UsageError(f"Another run in {parts.logs.folder} has the id {log.id}.")
     return log if saved == log else saved
+
+
+def next_version(earlier: ResearchLog, read: Sequence[Source], to: str) -> ResearchLog:
+    """A copy to work on, with what the chat has `read` since. Raises UsageError."""
+    if not earlier.report:
+        cure = f" Finish it with `resume {earlier.id}`." if earlier.is_unfinished else ""
+        what = "table" if earlier.table else "report"
+        raise UsageError(f"{earlier.id} has no {what} to {to}.{cure}")
+    log = earlier.model_copy(deep=True)
+    log.sources += [source for source in read if source.n > len(earlier.sources)]
+    log.usage, log.changes = Usage(), []
+    return log
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from tools.definitions import ResearchArgs, ReviseArgs
 from tools.parts import NOTHING_TO_SEARCH, Parts
 from tools.records.difference import between
 from tools.records.events import AnswerReady, Notice
-from tools.records.log import ResearchLog, Revision, Usage
+from tools.records.log import ResearchLog, Revision
 from tools.records.log_store import read_log
 from tools.research.draft import NotEdited
 from tools.research.follow_up.edits import make_edits, refuse_quotations
@@ -16,7 +16,7 @@ from tools.research.run import run
 from tools.research.settings import RunSettings, settle
 from tools.research.steps.desk import Desk
 from tools.research.table.run import fill_table
-from tools.runs.carrying import Work, as_before, as_saved, carry_out, workbook_of
+from tools.runs.carrying import Work, as_before, as_saved, carry_out, next_version, workbook_of
 from tools.runs.release_1 import upgrade
 from tools.search.private.details import with_details
 from tools.search.profiles import named_profile
@@ -101,14 +101,11 @@ def _follow_up_log(
             f"{earlier.id} is an evidence table, which is added to and not rewritten: use "
             f"`table {earlier.id} --row NAME --column QUESTION`, or /table in chat."
         )
-    log = earlier.model_copy(deep=True)
+    log = next_version(earlier, args.read, "follow up")
     upgrade(log, parts.profiles)
-    if not (earlier.report and (before := log.brief)):
-        cure = f" Finish it with `resume {earlier.id}`." if earlier.is_unfinished else ""
-        raise UsageError(f"{earlier.id} has no report to follow up.{cure}")
-    log.status, log.report, log.tree, log.usage = "running", "", None, Usage()
-    log.sources += [source for source in args.read if source.n > len(earlier.sources)]
-    log.changes = []
+    if not (before := log.brief):
+        raise UsageError(f"{earlier.id} has no plan to follow up.")
+    log.status, log.report, log.tree = "running", "", None
     if not earlier.revision or earlier.revision.kind == "update":
         log.settings["searched_on"] = earlier.timestamp[:10]
     log.settings["send_private"] = args.send_private  # Leave to send is given for one request.

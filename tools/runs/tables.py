@@ -6,11 +6,11 @@ from tools.definitions import ResearchArgs, TableArgs, parse_arguments
 from tools.parts import Parts
 from tools.records.brief import Brief, SubQuestion
 from tools.records.file_names import file_name
-from tools.records.log import Grid, ResearchLog, Revision, Row, Usage
+from tools.records.log import Grid, ResearchLog, Revision, Row
 from tools.research.settings import PAGES_PER_QUERY
 from tools.research.table.layout import cells_of, name_of, title_of
 from tools.research.table.run import fill_table
-from tools.runs.carrying import as_before, as_saved, carry_out, workbook_of
+from tools.runs.carrying import as_before, as_saved, carry_out, next_version, workbook_of
 from tools.runs.lifecycle import prepare
 from tools.search.papers.identifiers import is_address
 from tools.search.private.details import with_details
@@ -47,20 +47,16 @@ def add_to_table(
         earlier = as_saved(parts, earlier)
         if not earlier.table:
             raise UsageError(f"{earlier.id} is no evidence table. To change a report, use revise.")
-        if not earlier.report:
-            cure = f" Finish it with `resume {earlier.id}`." if earlier.is_unfinished else ""
-            raise UsageError(f"{earlier.id} has no table to add to.{cure}")
+        log = next_version(earlier, args.read, "add to")
         grid, old = _grown(earlier.table, parts, args), earlier.table
         filled = len(cells_of(earlier))
         if filled >= len(grid.rows) * len(grid.columns):
             raise UsageError(f"{earlier.id} lacks no cell. Add to it with --row or --column.")
         new = {"row": len(grid.rows) - len(old.rows), "column": len(args.columns)}
         added = " and ".join(counted(count, noun) for noun, count in new.items() if count)
-        log = earlier.model_copy(deep=True)
-        log.status, log.report, log.tree, log.usage = "running", "", None, Usage()
+        log.status, log.report, log.tree = "running", "", None
         request = f"Add {added}" if added else "Fill the open cells"
         log.revision = Revision(of=earlier.id, request=request, kind="add")
-        log.sources += [source for source in args.read if source.n > len(earlier.sources)]
         if filled < len(old.rows) * len(old.columns):  # What failed then is tried again.
             log.failures = [f for f in log.failures if f.stage not in ("search", "read")]
         log.settings["send_private"] = args.send_private  # Leave to send is given for one request.

@@ -8,7 +8,7 @@ from tools.parts import Parts
 from tools.records import report as tree
 from tools.records.events import AnswerReady, Notice
 from tools.records.file_names import by_name
-from tools.records.log import ResearchLog, Revision, Usage
+from tools.records.log import ResearchLog, Revision
 from tools.records.log_store import LogStore, read_log
 from tools.records.markdown import Markdown
 from tools.research.follow_up.aligning import UNALIGNED, align
@@ -18,7 +18,7 @@ from tools.research.steps.desk import Desk
 from tools.research.update.account import Account
 from tools.research.update.news import Past
 from tools.research.update.review import Review
-from tools.runs.carrying import as_before, as_saved, workbook_of
+from tools.runs.carrying import as_before, as_saved, next_version, workbook_of
 from tools.runs.release_1 import upgrade
 from tools.runs.versions import latest
 from utils.at_work import at_work
@@ -40,16 +40,13 @@ def update(parts: Parts, log: ResearchLog, args: UpdateArgs, control: Control) -
                 f"{current.id} is an evidence table, which is not updated. Make it again with "
                 "`table` for today's answers, or add to it with `table ID --row` or `--column`."
             )
-        log = current.model_copy(deep=True)
+        log = next_version(current, args.read, "update")
         upgrade(log, parts.profiles)
         if not (log.tree and log.brief):
-            cure = f" Finish it with `resume {log.id}`." if log.is_unfinished else ""
-            raise UsageError(f"{log.id} has no report to update.{cure}")
+            raise UsageError(f"{log.id} has no plan to update.")
         log.revision = Revision(of=current.id, request="Update it", kind="update")
-        log.usage, log.changes = Usage(), []
         log.timestamp = datetime.now().astimezone().isoformat(timespec="seconds")
         past = Past(current.sources, current.listed, _began(parts.logs, current))
-        log.sources += [source for source in args.read if source.n > len(current.sources)]
         with as_before(parts, log, control) as own:
             own.reader.warm_up()
             desk = Desk.of(own, Journal(own, log, None), control, own.writer or own.model)

@@ -24,15 +24,19 @@ class Context:
     worker: Worker
 
 
-def open_model(context: Context, earlier: ResearchLog | None = None) -> None:
-    """`--model` takes every job. A run that was made with --no-model goes on without one."""
-    parts, config, screen = context.parts, context.parts.config, context.screen
-    required = context.arguments.model is not None
+def wants_model(arguments: Namespace, earlier: ResearchLog | None) -> bool:
+    """A run that was made with --no-model goes on without one, unless --model names one."""
     had_none = earlier is not None and earlier.settings.get("no_model")
-    parts.wants_model = not context.arguments.no_model and (required or not had_none)
+    return not arguments.no_model and (arguments.model is not None or not had_none)
+
+
+def open_model(context: Context, earlier: ResearchLog | None = None) -> None:
+    """Open the models that are wanted. `--model` takes every job."""
+    parts, config, screen = context.parts, context.parts.config, context.screen
+    parts.wants_model = wants_model(context.arguments, earlier)
     if not parts.wants_model:
         return
-    parts.model = choose_model(config.model, config, screen, required)
+    parts.model = choose_model(config.model, config, screen, context.arguments.model is not None)
     parts.open_specialists()
 
 

@@ -7,7 +7,7 @@ from tools.parts import Parts
 from tools.records.events import EventStream
 from tools.records.log import ResearchLog
 from tools.runs.updating import account_of, update
-from ui.terminal.context import Context, open_model
+from ui.terminal.context import Context, open_model, wants_model
 from utils.control import Control
 
 _ARGS = UpdateArgs(send_private=False, read=())
@@ -31,10 +31,7 @@ def update_command(context: Context) -> int:
 
 def _quietly(context: Context, log: ResearchLog) -> ResearchLog:
     """On parts of its own, which ask nothing, and whose events nobody hears."""
-    given = context.arguments
     with closing(Parts(context.parts.config, EventStream())) as parts, Control().child() as control:
-        parts.wants_model = not given.no_model and bool(
-            given.model or not log.settings.get("no_model")
-        )
+        parts.wants_model = wants_model(context.arguments, log)
         parts.open_missing_models()
         return update(parts, log, _ARGS, control)
