@@ -242,3 +242,16 @@ def test_what_a_small_model_overlooks_or_miscounts_is_quoted(table, answers, pap
     )
     assert melatonin[2] == f"“{ARMS}” [1]"
     assert naps[1:] == [f"“{ENROLLED}” [2]", "Not found"]
+
+
+def test_an_export_names_the_own_files_that_it_quotes_and_those_that_have_changed(
+    table, run, answers, papers, tmp_path
+):
+    answers(STUDIES)
+    table("--docs", papers, "--column", "sample size")
+    told = run("export", "last", "--output", str(tmp_path / "first.csv")).err
+    assert "may quote them: a.md, b.md." in told
+    assert "Changed since" not in told
+    os.utime(f"{papers}/b.md", (time.time() + 60,) * 2)
+    told = run("export", "last", "--output", str(tmp_path / "second.csv")).err
+    assert "may be out of date: b.md." in told
