@@ -125,7 +125,12 @@ def test_a_stopped_table_is_resumed_without_asking_again(table, answers, papers)
         return "Too late."
 
     ollama.script = [respond, respond, interrupt]
-    stopped = table("--docs", papers, "--column", *STUDIES, code=130)
+    # A test run in the background ignores Ctrl-C.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        stopped = table("--docs", papers, "--column", *STUDIES, code=130)
+    finally:
+        signal.signal(signal.SIGINT, before)
     log = table(stopped.id, command="resume")
     assert len(ollama.chats) == 5
     assert [row[1] for row in grid(log)] == ["120 adults [1]", "85 nurses [2]"]
