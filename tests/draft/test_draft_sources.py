@@ -139,6 +139,7 @@ def test_a_paragraph_about_one_study(check, bare_web, models):
     assert wrong.verdict in ("unconfirmed", "contradicted") and "rest on the last" in wrong.reason
     assert "Rash was more common" in wrong.citations[0].quote
     assert (other.verdict, other.needs_attention) == ("uncited", True)
+    assert other.reason == "It cites no source, and those cited beside it do not confirm it."
     assert (remark.verdict, remark.needs_attention) == ("uncited", False)
     assert "32" in changed.reason and "Portuguese" in foreign.reason
 

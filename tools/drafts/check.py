@@ -150,6 +150,8 @@ class _Judge:
             claim.reason += " It seems to need none, as the authors' own work or words."
             verdicts = {claim.verdict, *(each.verdict for each in claim.found)}
             claim.needs_attention = "contradicted" in verdicts
+        elif not claim.found and any(near.verdict != "unreachable" for near in around.values()):
+            claim.reason = "It cites no source, and those cited beside it do not confirm it."
         return claim
 
     def in_context(self, sentence: Sentence, claim: DraftClaim) -> DraftClaim:

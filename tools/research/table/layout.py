@@ -135,7 +135,7 @@ def _limitations(desk: Desk, grid: Grid, cells: Cells, cited: list[Source]) -> I
     if count := states["not confirmed"]:
         yield f"Cells marked as not confirmed ({count}) are the model's reading, and may be wrong."
     if states[NOT_FOUND.lower()]:
-        yield f"{NOT_FOUND} means that the passages closest to the question gave no answer."
+        yield f"{NOT_FOUND} means that no answer was seen in the closest passages."
     if count := sum(cell.why in OPEN for cell in cells.values()):
         yield f"No source was seen for {counted(count, 'cell')}. `table ID` tries those again."
     voices = {
