@@ -12,7 +12,8 @@ from tools.records.source import Document, SourceInfo
 def parse_csv(text: str, info: SourceInfo) -> Document:
     """Rows are numbered as a spreadsheet program would. Raises ReadError."""
     text = re.sub(r"\Asep=.\n", "", text)
-    csv.field_size_limit(len(text) + 1)
+    # The limit is the whole process's, so it is only ever raised.
+    csv.field_size_limit(max(csv.field_size_limit(), len(text) + 1))
 
     def fit(separator: str) -> int:  # csv.Sniffer is misled by a title above the header.
         widths = Counter(map(len, csv.reader(StringIO(text[:20_000]), delimiter=separator)))
