@@ -260,3 +260,10 @@ def test_an_export_names_the_own_files_that_it_quotes_and_those_that_have_change
     os.utime(f"{papers}/b.md", (time.time() + 60,) * 2)
     told = run("export", "last", "--output", str(tmp_path / "second.csv")).err
     assert "may be out of date: b.md." in told
+
+
+def test_an_export_names_a_file_that_is_only_a_row(table, run, answers, papers, tmp_path):
+    answers({})
+    table("--docs", papers, "--column", "funding")
+    told = run("export", "last", "--output", str(tmp_path / "empty.csv")).err
+    assert "may quote them: a.md, b.md." in told

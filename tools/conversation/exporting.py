@@ -15,7 +15,9 @@ from tools.export.styles import AS_SAVED, Copy, style_named
 from tools.memory.exports import Exports
 from tools.reading.folders import path_of, shown
 from tools.records.events import EventStream, Exported, Notice
+from tools.records.file_names import is_file_url
 from tools.records.log import ResearchLog
+from tools.records.report import sources_in, spans_in
 from utils.control import Control
 from utils.errors import StoreError, UsageError
 from utils.home import find_home, make_folder
@@ -136,11 +138,12 @@ def export(
 
 def _on_own_files(log: ResearchLog) -> Iterator[str]:
     """Whoever passes a copy on must know which of their files it shows, and if those are stale."""
-    cited = {citation.source for claim in log.claims for citation in claim.citations}
+    blocks = (
+        block for section in (log.tree.sections if log.tree else ()) for block in section.blocks
+    )
+    cited = set(sources_in(spans_in(blocks), log.claims))
     paths = [
-        path_of(s.url)
-        for s in log.sources
-        if s.n in cited and s.url.startswith("file:") and is_own(s)
+        path_of(s.url) for s in log.sources if s.n in cited and is_file_url(s.url) and is_own(s)
     ]
     changed = []
     for path in paths:
