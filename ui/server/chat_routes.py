@@ -6,9 +6,9 @@ from typing import Annotated
 from fastapi import APIRouter, Query, WebSocket
 from pydantic import ValidationError
 
+from ui.server.chat_shapes import ChatHistory, ChatMessage, ChatRequest
 from ui.server.conversation import Conversation, Turn
 from ui.server.problems import explain_invalid
-from ui.server.shapes import ChatHistory, ChatMessage, ChatRequest
 from ui.server.sockets import next_text, until_one_ends
 from utils.errors import FootnoteError
 

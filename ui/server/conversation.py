@@ -13,13 +13,13 @@ from tools.parts import Parts
 from tools.records import events
 from tools.records.cited import Cited
 from tools.records.log import ResearchLog
+from ui.server.chat_shapes import ChatMessage, ChatRequest, ChatType
 from ui.server.evidence import evidence_of, reply_html
 from ui.server.feed import Feed
 from ui.server.jobs import Jobs
 from ui.server.live_run import LiveRun
 from ui.server.problems import NotNow, explain
 from ui.server.runs import Runs, put_to_client
-from ui.server.shapes import ChatMessage, ChatRequest, ChatType
 from utils.control import Control
 from utils.errors import Cancelled
 from utils.text import escape_markdown, printable, shorten

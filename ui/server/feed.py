@@ -7,7 +7,8 @@ from contextlib import suppress
 from functools import partial
 from typing import Generic, TypeVar
 
-from ui.server.shapes import ChatMessage, Progress
+from ui.server.chat_shapes import ChatMessage
+from ui.server.shapes import Progress
 
 M = TypeVar("M", ChatMessage, Progress)
 

@@ -3,16 +3,13 @@
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
-from pydantic import AliasChoices, BaseModel, ConfigDict, Field, StringConstraints, model_validator
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
 
 from tools.definitions import LONGEST_TOPIC, ResearchArgs
 from tools.records.claim import Verdict
 from tools.records.log import Status
 from tools.research.plan.approval import MOST_QUERIES
 
-LONGEST_MESSAGE = 20_000
-
-ChatType = Literal["user", "assistant", "token", "done", "error"]
 ProgressType = Literal[
     "phase_started",
     "phase_completed",
@@ -38,37 +35,6 @@ class Body(BaseModel):
     """A request. A misspelt field is an error, not a silent default."""
 
     model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
-
-
-class ChatRequest(Body):
-    """A message. `about` is the id of a report to follow up."""
-
-    type: Literal["user"] = "user"
-    content: str = Field(
-        min_length=1,
-        max_length=LONGEST_MESSAGE,
-        validation_alias=AliasChoices("content", "message"),
-    )
-    timestamp: str | float | None = Field(default=None, description="Ignored")
-    about: str | None = None
-    ask_questions: bool = Field(
-        default=False, description="Let a run ask what a topic means, or show its plan"
-    )
-
-
-class ChatMessage(BaseModel):
-    """A message of the conversation."""
-
-    type: ChatType
-    content: str
-    timestamp: str = Field(default_factory=now)
-    details: dict[str, Any] = Field(default={}, exclude=True)
-
-
-class ChatHistory(BaseModel):
-    """The conversation, the oldest message first."""
-
-    messages: list[ChatMessage]
 
 
 class ResumeRequest(Body):

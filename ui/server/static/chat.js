@@ -5,6 +5,7 @@ import { action, button, composer, counted, fill, h, rendered, toast } from "./d
 import { evidenceCard } from "./evidence.js";
 import { download } from "./export.js";
 import { refreshSidebar, runAddress } from "./sidebar.js";
+import { put } from "./typed.js";
 
 let waitingToBeSent;
 
@@ -18,7 +19,7 @@ export async function chatView(page, signal) {
   const turns = new Map();
   const thread = h("div.thread", { role: "log", "aria-label": "Conversation" });
   const stop = button("Stop", () => post("/api/chat/stop"));
-  const input = composer({ rows: 1, maxlength: 20000, "aria-label": "Message", placeholder: "Ask anything", "data-focus": true });
+  const input = composer({ rows: 1, keep: "chat", limit: 20000, "aria-label": "Message", placeholder: "Ask anything", "data-focus": true });
   let lastSent;
 
   const clear = () => {
@@ -49,7 +50,7 @@ export async function chatView(page, signal) {
   const onsubmit = action(async () => {
     const content = input.value;
     await send({ content });
-    input.value = "";
+    put(input, "");
   });
   const anew = button("New conversation", async () => {
     await call("DELETE", "/api/chat/history");

@@ -1,5 +1,7 @@
 // Building blocks. Strings always become text; only `rendered` takes HTML, and only the server's.
 
+import { put, typed } from "./typed.js";
+
 export function h(tag, attributes = {}, ...children) {
   const [name, ...classes] = tag.split(".");
   const element = document.createElement(name);
@@ -59,22 +61,22 @@ export const button = (label, work, kind = "") =>
 export const select = (attributes, options) =>
   h("select", attributes, options.map(([value, label]) => h("option", { value }, label)));
 
-/** A text box in which Enter sends its form, and Shift-Enter adds a line. */
-export function composer(attributes) {
+/** A text box in which Enter sends its form, and Shift-Enter adds a line. For `keep` and `limit`, see `typed`. */
+export function composer({ keep, limit, ...attributes }) {
   const onkeydown = (event) => {
     if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
     event.preventDefault();
     event.target.form.requestSubmit();
   };
-  return h("textarea", { required: true, dir: "auto", onkeydown, ...attributes });
+  return typed(h("textarea", { required: true, dir: "auto", onkeydown, ...attributes }), { keep, limit });
 }
 
 /** A form of one line. It is emptied once `send` has taken its text. */
-export function lineForm(label, placeholder, verb, send) {
-  const input = h("input", { "aria-label": label, placeholder, required: true, maxlength: 2000 });
+export function lineForm(label, placeholder, verb, send, keep) {
+  const input = typed(h("input", { "aria-label": label, placeholder, required: true, dir: "auto" }), { keep, limit: 2000 });
   const onsubmit = action(async () => {
     await send(input.value);
-    input.value = "";
+    put(input, "");
   });
   return h("form.line", { onsubmit }, input, h("button", {}, verb));
 }

@@ -25,7 +25,7 @@ export async function startView(page) {
   const topic = composer({
     name: "topic",
     rows: 3,
-    maxlength: 2000,
+    limit: 2000,
     "aria-label": "Question or topic",
     placeholder: "A question, a comparison or a topic",
     "data-focus": true,
