@@ -12,6 +12,7 @@ from tools.export.html import TABLE_STYLE
 from ui.server.chat_routes import chat_routes
 from ui.server.conversation import Conversation
 from ui.server.export_routes import export_routes
+from ui.server.history_routes import history_routes
 from ui.server.jobs import Jobs
 from ui.server.problems import explain, explain_invalid, status_of
 from ui.server.research_routes import research_routes
@@ -43,6 +44,7 @@ def create_app(workshop: Workshop, jobs: Jobs, carry_on: bool) -> FastAPI:
         conversation.carry_on(workshop.parts)
     app.include_router(chat_routes(conversation))
     app.include_router(research_routes(runs))
+    app.include_router(history_routes(runs))
     app.include_router(export_routes(runs))
     app.include_router(settings_routes(workshop))
     for kind in (FootnoteError, Cancelled, RequestValidationError, Exception):
