@@ -29,11 +29,36 @@ export function rendered(tag, html) {
   return element;
 }
 
+/** Advice as the server words it: `this` is code, and indented lines are commands, which keep their breaks. */
+export function advice(text, tag = "div") {
+  const inline = (words) => words.split(/`([^`]+)`/).map((part, index) => (index % 2 ? h("code", {}, part) : part));
+  const parts = text.split(/((?:^[ \t]{2,}\S.*\n?)+)/m).map((part, index) =>
+    index % 2
+      ? h("pre", {}, h("code", {}, part.replace(new RegExp(`^${part.match(/^\s+/)[0]}`, "gm"), "").trimEnd()))
+      : part.trim() && h("p", {}, inline(part.trim())));
+  return h(`${tag}.advice`, {}, parts);
+}
+
+/** Ask before something that cannot be undone. Gives the verb that was chosen, or "" for Cancel. */
+export function confirmed(title, body, ...verbs) {
+  const choices = verbs.map((verb) => h("button.danger", { value: verb }, verb));
+  const form = h("form.choices", { method: "dialog" }, h("button", { autofocus: true }, "Cancel"), choices);
+  const words = h("div", { id: "dialog-words" }, body);
+  const dialog = h("dialog", { "aria-label": title, "aria-describedby": words.id }, h("h2", { dir: "auto" }, title), words, form);
+  document.body.append(dialog);
+  dialog.showModal();
+  addEventListener("hashchange", () => dialog.close(), { once: true });
+  return new Promise((resolve) => dialog.addEventListener("close", () => {
+    dialog.remove();
+    resolve(dialog.returnValue);
+  }));
+}
+
 let toastTimer;
 
 export function toast(text, isError = false) {
   const place = document.getElementById("toast");
-  fill(place, h(isError ? "p.error" : "p", {}, text));
+  fill(place, advice(text, isError ? "div.error" : "div"));
   clearTimeout(toastTimer);
   toastTimer = setTimeout(() => fill(place), isError ? 12000 : 5000);
 }
@@ -99,4 +124,8 @@ const STATES = {
 };
 
 export const badge = ([label, tone]) => h(`span.badge.${tone}`, {}, label);
-export const stateBadge = (status) => badge(STATES[status]);
+export const isUnderWay = (status) => ["queued", "running", "waiting"].includes(status);
+
+/** While the server is dead nothing is under way, so the style sheet then shows the second badge. */
+export const stateBadge = (status) =>
+  isUnderWay(status) ? h("span.live", {}, badge(STATES[status]), badge(["Interrupted", "caution"])) : badge(STATES[status]);

@@ -1,8 +1,8 @@
 // Shows the view that the address names. A view fills `page`, and cleans up when `signal` aborts.
 
-import { get } from "./api.js";
+import { get, isConnected, onConnection } from "./api.js";
 import { chatView } from "./chat.js";
-import { fill, h } from "./dom.js";
+import { advice, fill, h } from "./dom.js";
 import { historyView } from "./history.js";
 import { runView } from "./run.js";
 import { settingsView } from "./settings.js";
@@ -29,12 +29,16 @@ async function show() {
     link.ariaCurrent = link.hash === `#/${name}` ? "page" : null;
   }
   try {
-    await get("/api/health");
     refreshSidebar();
+    await get("/api/health");
     await VIEWS[name](page, signal, decodeURIComponent(id));
   } catch (error) {
     if (error.status === 401) askForToken(page, show);
-    else fill(page, h("h1", {}, "That did not work"), h("p", { role: "alert" }, error.message));
+    else if (isConnected()) fill(page, h("h1", {}, "That did not work"), h("div", { role: "alert" }, advice(error.message)));
+    else {
+      fill(page, h("h1", {}, "Waiting for the server"), h("p", {}, "This page opens as soon as it is back."));
+      onConnection(show, signal);
+    }
   }
   if (signal.aborted) return;
   document.title = `${page.querySelector("h1").textContent} · Footnote`;

@@ -1,21 +1,25 @@
 // The recent runs and the model in use.
 
-import { get } from "./api.js";
-import { fill, h, stateBadge } from "./dom.js";
+import { get, onConnection } from "./api.js";
+import { advice, fill, h, isUnderWay, stateBadge } from "./dom.js";
 
-const UNDER_WAY = ["queued", "running", "waiting"];
+const DEAD = "Footnote's server does not answer. Start it again with `footnote serve`. This page then goes on by itself, and what you typed is kept.";
 let timer;
 let shown;
 
 export const runAddress = (id) => `#/run/${encodeURIComponent(id)}`;
+
+onConnection((isUp) => {
+  document.body.classList.toggle("offline", !isUp);
+  fill(document.getElementById("standing"), !isUp && advice(DEAD));
+  refreshSidebar();
+});
 
 export async function refreshSidebar() {
   const health = document.getElementById("health");
   try {
     const [{ model }, { runs }] = await Promise.all([get("/api/health"), get("/api/research?limit=8")]);
     health.textContent = model ?? "No model: quotes only";
-    clearTimeout(timer);
-    if (runs.some((run) => UNDER_WAY.includes(run.status))) timer = setTimeout(refreshSidebar, 4000);
     // Drawing it again for nothing would take the keyboard's focus away.
     const state = JSON.stringify([location.hash, runs.map((run) => [run.id, run.status])]);
     if (state !== shown) fill(document.getElementById("recent"), runs.length && h("p", {}, "Recent"), runs.map(link));
@@ -23,6 +27,8 @@ export async function refreshSidebar() {
   } catch {
     health.textContent = "Not connected";
   }
+  clearTimeout(timer);
+  timer = setTimeout(refreshSidebar, 3000);
 }
 
 function link(run) {
@@ -31,6 +37,6 @@ function link(run) {
     "a",
     { href, title: run.topic, "aria-current": href === location.hash && "page" },
     h("span.name", { dir: "auto" }, run.request ? `↳ ${run.request}` : run.topic),
-    UNDER_WAY.includes(run.status) && stateBadge(run.status),
+    isUnderWay(run.status) && stateBadge(run.status),
   );
 }
