@@ -201,6 +201,8 @@ class Exported(Event):
     id: str
     format: str
     path: Path
+    style: str | None = None
+    clean: bool = False
 
 
 class EventStream:

@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import dataclass, field
 
 from tools.records.events import Event, PlanProposed, RunEnded, RunStarted
 from tools.records.log import ResearchLog, Status
@@ -14,7 +15,7 @@ from ui.server.feed import Feed
 from ui.server.jobs import Job, Jobs
 from ui.server.narration import Narrator, ending, step
 from ui.server.problems import NotNow, explain
-from ui.server.shapes import Approval, Progress, Question, RunState
+from ui.server.shapes import Approval, Progress, Question, RunState, now
 from utils.errors import Cancelled, StoreError, UsageError
 from utils.text import one_line
 
@@ -23,11 +24,22 @@ PATIENCE_SECONDS = 120.0
 _UNANSWERED = "Nobody answered while other work was waiting, so the run made way."
 
 
+@dataclass(frozen=True)
+class Ticket:
+    """What is known of a run that has no log yet."""
+
+    id: str
+    topic: str
+    follows: str | None
+    timestamp: str = field(default_factory=now)
+
+
 class LiveRun:
     """`job` is the run itself, or the chat turn that began it."""
 
     def __init__(self, id: str, job: Job, jobs: Jobs, logs: LogStore, feed: Feed[Progress]) -> None:
         self.id = id
+        self.ticket: Ticket | None = None
         self.job = job
         self.feed = feed
         self.state: RunState = "queued"
@@ -53,6 +65,12 @@ class LiveRun:
         """Whether its log has changed since it ended. Its messages may have what was forgotten."""
         return self.has_ended and self._saved_at != self._logs.times().get(self.id)
 
+    def begin(self) -> None:
+        """Tell of work that has its turn, and may take a while to make a log."""
+        with self._changed:
+            self.state, self.message = "running", "Starting"
+            self.feed.add(step("phase_started", "run", self.message))
+
     def hear(self, event: Event) -> None:
         """Pass an event on to whoever follows the run."""
         with self._changed:
@@ -70,7 +88,7 @@ class LiveRun:
                     self._record("stopped", _UNANSWERED)
                 if event.status in ("complete", "no_evidence"):
                     self._send(self._narrator.complete_phase())
-                self._end(event.status, _UNANSWERED if self._made_way else event.reason)
+                self.end(event.status, _UNANSWERED if self._made_way else event.reason)
 
     def finish(self, error: Exception | None) -> None:
         """End a run that the engine has not ended: it never began, or it is stuck."""
@@ -78,13 +96,22 @@ class LiveRun:
             if self.has_ended:
                 return
             if error is None:
-                self._end("complete", "Another Footnote has finished this run.")
+                self.end("complete", "Another Footnote has finished this run.")
                 return
             status: Status = "stopped" if isinstance(error, Cancelled) else "failed"
             began = self.state != "queued"
             reason = explain(error) if began or status == "failed" else "Stopped before its turn."
-            self._record(status, reason)
-            self._end(status, reason)
+            if not self.ticket:
+                self._record(status, reason)
+            self.end(status, reason)
+
+    def end(self, status: Status, reason: str) -> None:
+        """Send the last message."""
+        with self._changed:
+            self._saved_at = self._logs.times().get(self.id)
+            self.state, self.message, self.question = status, reason, None
+            self.feed.add(ending(status, reason))
+            self.feed.close()
 
     def ask(self, text: str) -> str | None:
         """Wait for a client's answer. Without one in time, the run is stopped."""
@@ -113,7 +140,7 @@ class LiveRun:
         """Give the run a direction, which is on disk on return. Raises NotNow and StoreError."""
         with self._changed:
             is_open = not self.has_ended
-            if self.state == "queued":  # No engine has the log yet, to save it.
+            if self.state == "queued" and not self.ticket:  # No engine has the log yet, to save it.
                 log = read_log(self._logs.path(self.id), migrate=False)
                 if self.job is not self._jobs.current and not is_resumable(self._logs, log):
                     raise NotNow(f"Another Footnote has taken {self.id} over.")
@@ -154,12 +181,6 @@ class LiveRun:
     def _send(self, messages: Iterable[Progress]) -> None:
         for message in messages:
             self.feed.add(message)
-
-    def _end(self, status: Status, reason: str) -> None:
-        self._saved_at = self._logs.times().get(self.id)
-        self.state, self.message, self.question = status, reason, None
-        self.feed.add(ending(status, reason))
-        self.feed.close()
 
     def _record(self, status: Status, reason: str) -> None:
         """Put an ending into the log that the engine does not know of."""

@@ -16,8 +16,9 @@ def step(type: ProgressType, kind: str, message: str, **details: Any) -> Progres
 
 
 def ending(status: Status, reason: str) -> Progress:
-    """The last message of a run."""
-    return step("error" if status == "failed" else "phase_completed", "end", reason, status=status)
+    """The last message of a run. Advice on mending keeps its lines."""
+    last = step("error" if status == "failed" else "phase_completed", "end", "", status=status)
+    return last.model_copy(update={"message": reason})
 
 
 class Narrator:
@@ -31,9 +32,9 @@ class Narrator:
     def tell(self, event: events.Event) -> Iterator[Progress]:
         """The messages for an event. Many have none."""
         match event:
-            case events.RunStarted(_, topic, rounds, revision):
+            case events.RunStarted(id, topic, rounds, revision):
                 aim = f"Following up: {revision.request}" if revision else f"Researching: {topic}"
-                yield step("phase_started", "run", shorten(aim, 240), most_rounds=rounds)
+                yield step("phase_started", "run", shorten(aim, 240), most_rounds=rounds, id=id)
             case events.StageStarted(stage, detail):
                 yield from self.complete_phase()
                 self.phase = event

@@ -1,11 +1,12 @@
 """Every run by its id: those of this process as they happen, and the others from their logs."""
 
+import secrets
 import threading
 from collections.abc import Callable, Iterable
 
 from tools.definitions import ResearchArgs
 from tools.parts import Parts
-from tools.records.events import Event, RunEnded
+from tools.records.events import AnswerReady, Event, RunEnded, RunStarted
 from tools.records.log import ResearchLog, Status
 from tools.records.log_store import read_log
 from tools.research.plan.approval import REVIEW
@@ -13,7 +14,7 @@ from tools.runs.history import is_resumable
 from tools.runs.lifecycle import prepare, resume
 from ui.server.feed import Feed
 from ui.server.jobs import Job, Jobs
-from ui.server.live_run import LiveRun
+from ui.server.live_run import LiveRun, Ticket
 from ui.server.narration import ending, retell, step
 from ui.server.problems import NotFound, NotNow
 from ui.server.shapes import Progress, RunState, RunStatus
@@ -24,6 +25,9 @@ from utils.text import shorten
 _ENDED_RUNS_KEPT = 50
 # Kinds of message that no longer hold once a run is resumed.
 _OVERTAKEN = ("queue", "run", "question", "answer", "end")
+
+# Makes a log, or returns the one that it follows if there was nothing to change.
+Work = Callable[[Parts, Control], ResearchLog]
 
 
 class Runs:
@@ -59,6 +63,23 @@ class Runs:
 
         return self._queue(unfinished, may_ask)
 
+    def queue(
+        self, topic: str, work: Work, follows: str | None = None, may_ask: bool = False
+    ) -> str:
+        """Queue work that makes its own log, such as a table or the version after `follows`.
+
+        Returns a ticket that serves as a run's id. Its status has the log's id once there is one.
+        """
+        ticket = Ticket(f"job_{secrets.token_hex(6)}", topic, follows)
+        self._jobs.submit(lambda: _Making(self, ticket, work, may_ask))
+        return ticket.id
+
+    def name(self, run: LiveRun, id: str) -> None:
+        """Know a run that has a ticket by its log's id too."""
+        with self._lock:
+            run.id, run.ticket = id, None
+            self._live[id] = run
+
     def register(self, id: str, job: Job, log: ResearchLog | None = None) -> LiveRun:
         """Follow a run. One that is resumed keeps its messages, or has them retold from `log`."""
         with self._lock:
@@ -89,8 +110,10 @@ class Runs:
 
     def log(self, id: str) -> ResearchLog:
         """A run's log. Raises NotFound or StoreError."""
-        if (run := self._live.get(id)) and run.unsaved:
-            return run.unsaved
+        if run := self._live.get(id):
+            if run.unsaved:
+                return run.unsaved
+            id = run.id
         if id not in self.logs.ids():
             if answer := self.answer_named(id):
                 return answer
@@ -106,8 +129,12 @@ class Runs:
         """Where a run stands. Raises NotFound or StoreError."""
         run, queued = self._live.get(id), self._jobs.queued
         state = self.state(id)  # Before the log, which is saved before a run is told as ended.
-        log = self.log(id)
-        if run and state:
+        ticket = run.ticket if run else None
+        log = self._stand_in(ticket) if ticket else self.log(id)
+        follows = log.revision.of if log.revision else None
+        if run and ticket:
+            state, message, resumable, follows = run.state, run.message, False, ticket.follows
+        elif run and state:
             message, resumable = run.message, False
         else:
             # The engine holds a run's lock for a moment after its end.
@@ -115,7 +142,7 @@ class Runs:
             resumable = log.is_unfinished if is_ours else is_resumable(self.logs, log)
             state, message = outcome(log.status, log.stop_reason, resumable)
         return RunStatus(
-            id=id,
+            id=log.id,
             status=state,
             topic=log.topic,
             timestamp=log.timestamp,
@@ -126,12 +153,15 @@ class Runs:
             sources=len(log.sources),
             has_report=bool(log.report),
             resumable=resumable,
-            follows=log.revision.of if log.revision else None,
+            follows=follows,
         )
 
     def feed(self, id: str, after: int) -> tuple[Feed[Progress], int]:
         """A run's messages, and the number to go on from. Raises NotFound or StoreError."""
         run = self._live.get(id)
+        if run and (ticket := run.ticket):
+            self._stand_in(ticket)
+            return run.feed, after
         if run and not run.has_ended:
             return run.feed, after
         log = self.log(id)
@@ -141,6 +171,12 @@ class Runs:
         feed = _feed_of([*retell(log), ending(status, reason)])
         feed.close()
         return feed, min(after, feed.last - 1)  # The client's numbers may be another process's.
+
+    def _stand_in(self, ticket: Ticket) -> ResearchLog:
+        """What stands for a log that is yet to be made. It is gone with the run that it follows."""
+        if ticket.follows and ticket.follows not in self.logs.ids():
+            raise NotFound(f"The run {ticket.follows} has been deleted.")
+        return ResearchLog(id=ticket.id, topic=ticket.topic, timestamp=ticket.timestamp)
 
     def _queue(self, get_log: Callable[[], ResearchLog], may_ask: bool) -> str:
         return self._jobs.submit(lambda: _Research(self, get_log(), may_ask)).run.id
@@ -188,4 +224,36 @@ class _Research:
 
     def finish(self, error: Exception | None) -> None:
         self._log = None
+        self.run.finish(error)
+
+
+class _Making:
+    def __init__(self, runs: Runs, ticket: Ticket, work: Work, may_ask: bool) -> None:
+        self.control: Control = Control(lambda text: put_to_client(self.run, text, may_ask))
+        self.run: LiveRun = runs.register(ticket.id, self)
+        self.run.ticket = ticket
+        self.run.feed.add(step("phase_started", "queue", self.run.message))
+        self._runs = runs
+        self._work = work
+        self._said = ""
+
+    def work(self, parts: Parts) -> None:
+        self.run.begin()
+        log = self._work(parts, self.control)
+        if not (ticket := self.run.ticket):
+            return
+        if log.id == ticket.follows:
+            self.run.end("complete", self._said)
+        else:  # As an update, it has saved its log only at the end.
+            self._runs.name(self.run, log.id)
+            self.run.end(log.status, log.stop_reason)
+
+    def hear(self, event: Event) -> None:
+        if isinstance(event, RunStarted):
+            self._runs.name(self.run, event.id)
+        elif isinstance(event, AnswerReady) and self.run.ticket:
+            self._said = event.markdown
+        self.run.hear(event)
+
+    def finish(self, error: Exception | None) -> None:
         self.run.finish(error)

@@ -5,10 +5,12 @@ import { action, button, fill, h, lineForm, stateBadge, toast, when } from "./do
 import { ended } from "./ended.js";
 import { questionForm } from "./plan.js";
 import { Progress } from "./progress.js";
-import { refreshSidebar } from "./sidebar.js";
+import { refreshSidebar, runAddress } from "./sidebar.js";
 
 export async function runView(page, signal, id) {
   const status = await get(runPath(id, "status"));
+  // Work that makes its own log is known by a ticket at first, which ends with the server.
+  if (status.id !== id && !signal.aborted) history.replaceState(null, "", runAddress((id = status.id)));
   const progress = new Progress();
   const path = `/ws/research/${encodeURIComponent(id)}`;
   const again = () => runView(page, signal, id);
@@ -21,7 +23,7 @@ export async function runView(page, signal, id) {
     });
     follow(path, signal, underWay(page, status, progress, onEnd));
   } else {
-    await ended(page, status, progress, again);
+    await ended(page, status, progress, again, signal);
     follow(path, signal, { onOpen: () => progress.clear(), onMessage: (message) => progress.take(message) });
   }
 }
