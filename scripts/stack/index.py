@@ -1,4 +1,7 @@
-"""A plain BM25 search engine over the closed web, on SQLite FTS5."""
+"""A plain BM25 search engine over the closed web, on SQLite FTS5.
+
+Unlike a real engine, it has no link analysis, spam filter, paging or query syntax.
+"""
 
 import hashlib
 import os

@@ -76,7 +76,7 @@ def _config(ports: Ports) -> dict[str, Any]:
             "providers": ["searxng"],
             "searxng_url": f"http://{LOOPBACK}:{ports.searx}",
             "searxng_engines": [searx.ENGINE],
-            "allow_private_hosts": True,
+            "allow_private_hosts": True,  # For the closed web only: never copy it to a real config.
             # Pacing protects real search engines from bursts, and there is none behind this searx.
             "pace_seconds": 0,
         },

@@ -40,13 +40,14 @@ def test_the_shipped_file_holds_every_default():
 def test_the_docs_list_every_key_with_its_default():
     page = (ROOT / "docs" / "settings.md").read_text()
     rows = re.findall(r"^\| `([\w.]+)` \| `(.+?)` \|", page, re.MULTILINE)
-    listed = {key: value for key, value in rows if key not in {*ENVIRONMENT, *TOP_LEVEL_ALIASES}}
+    listed = dict(rows)
     assert set(listed) == set(setting_names())
     defaults = Config().model_dump(mode="json")
     for key, value in listed.items():
         section, _, name = key.rpartition(".")
         assert json.loads(value) == (defaults[section] if section else defaults)[name]
-    assert {**ENVIRONMENT, **TOP_LEVEL_ALIASES}.items() <= set(rows)
+    assert all(re.search(rf"`{key}` .*`{name}`", page) for name, key in ENVIRONMENT.items())
+    assert all(f"`{alias}`" in page for alias in TOP_LEVEL_ALIASES)
 
 
 @seed(1)

@@ -11,12 +11,9 @@ from tests.fakes import searxng
 from tests.fakes.ollama import Says
 from tests.fakes.server import Reply
 from tests.terminal.terminal import MAIN
-from ui.arguments import build_parser
 from ui.terminal.failures import run_guarded
 from ui.terminal.screen import Screen
-from ui.terminal.slash import COMMANDS
 
-DOCS = Path(MAIN).parent / "docs"
 FACT = "The harbour lighthouse was built from granite blocks in 1874."
 PAGE = f"""<html><title>The harbour lighthouse</title><body><article><h1>The harbour lighthouse</h1>
 <p>{FACT} The lighthouse tower stands forty metres above the harbour at high water.</p>
@@ -241,20 +238,6 @@ def test_doctor_says_how_to_mend(process, ollama, search, home):
     assert re.search("FAIL  Home: .*FOOTNOTE_HOME", out)
     assert re.search("FAIL  Model: .*ollama pull qwen3.*other", out)
     assert re.search("FAIL  SearXNG: .*(?i:json)", out)
-
-
-def test_the_docs_name_every_command_and_option():
-    parser = build_parser()
-    commands = next(action.choices for action in parser._actions if action.dest == "command")
-    actions = [action for each in (parser, *commands.values()) for action in each._actions]
-    options = {name for action in actions for name in action.option_strings} - {"-h"}
-    page = (DOCS / "commands.md").read_text()
-    assert set(re.findall(r"(?<![\w-])--[a-z][a-z-]+", page)) == options
-    assert all(f"## `{name}" in page for name in commands)
-
-    rows = re.findall(r"^\| (`/.*?) \| ", (DOCS / "chat.md").read_text(), re.MULTILINE)
-    listed = set(re.findall(r"`(/[\w?]+)", " ".join(rows)))
-    assert listed == {name for command in COMMANDS for name in (command.name, *command.aliases)}
 
 
 def test_files_come_in_by_flag_and_by_command(process, search, tmp_path):

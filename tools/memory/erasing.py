@@ -40,7 +40,10 @@ def erase(access: Access, place: Place, unwanted: Unwanted, every_collection: bo
 
 
 def is_shared(access: Access) -> bool:
-    """Whether the folder may hold another program's data, so that its store must stay."""
+    """Whether the folder may hold another program's data, so that its store must stay.
+
+    Only Chroma's default tenant and database can be seen from here.
+    """
     if access.folder.is_absent():
         return False
     with suppress(Damaged), access.client(access.folder) as client:

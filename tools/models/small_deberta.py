@@ -1,7 +1,16 @@
 """Run a DeBERTa-v3 entailment model in 8-bit integers on ONNX Runtime.
 
 The graph is our own. The libraries' quantisers are either much slower, or give all pieces of a
-text one scale, which ruins this model's answers. docs/checking.md has the figures.
+text one scale, which ruins this model's answers. With the quick model, on up to 30 of the
+benchmark's clauses and one core of an AMD EPYC with AVX2:
+
+                                           CPU ms a clause   Peak MB   Mean change in a probability
+    This graph                                   222            552
+    ONNX Runtime's dynamic quantisation          254            579          0.20
+    Its 8-bit blocks (MatMulNBits)               399            587          0.03
+    Those, in each layer's last product only     322            672          0.07
+    transformers, in floating point              645          1,536          0.03
+    torch's dynamic quantisation                 430          1,534          0.29
 """
 
 import json

@@ -63,6 +63,7 @@ class SearXNG:
     """Searches through the JSON API of SearXNG, or of searx before it."""
 
     def __init__(self, settings: SearchSettings, client: ServiceClient) -> None:
+        # Paced even on localhost, since it passes every search on from the user's own address.
         self.service = Service("searxng", "SearXNG", settings.searxng_url.removesuffix("/search"))
         self._default_engines = settings.searxng_engines
         self._client = client

@@ -7,6 +7,11 @@ from importlib import import_module
 from ui.terminal.context import Context, open_files, open_model, run_to_the_end
 from ui.terminal.screen import as_typed
 
+_QUOTED_ONLY = (
+    "There was no model, so this report only quotes its sources. "
+    "The command `doctor` says what is missing, and `revise last` then has the model write it."
+)
+
 
 def prepare_server(context: Context) -> None:
     """Open the model and the files for a server. From then on, notices are shown at once."""
@@ -39,7 +44,11 @@ def _research(context: Context) -> int:
 
     from tools.runs.lifecycle import research
 
-    return run_to_the_end(context, lambda control: research(context.parts, args, control))
+    parts = context.parts
+    code = run_to_the_end(context, lambda control: research(parts, args, control))
+    if code == 0 and parts.wants_model and not (parts.model or parts.config.writing_model):
+        context.screen.note(_QUOTED_ONLY)  # The warning at the start has scrolled away by now.
+    return code
 
 
 def _resume(context: Context) -> int:

@@ -63,7 +63,11 @@ class Check:
 
 
 class Checker:
-    """Checks sentences against passages. docs/checking.md says how, and how well."""
+    """Checks sentences against passages. docs/benchmark.md says how well.
+
+    A sentence is as good as its weakest clause, and a clause must rest on one place in one source.
+    Otherwise a false sentence that is made of the evidence's own words would pass.
+    """
 
     def __init__(
         self, models: small.SmallModels, scales: Mapping[small.Reader, Scale] = SCALES

@@ -36,7 +36,8 @@ class Scale(NamedTuple):
         return _squash(margin / (self.firm - self.threshold))
 
 
-# `python -m bench.checker --fit` finds them.
+# `python -m bench.checker --fit` finds them. The thresholds are stricter than is best on the public
+# sets, since a false sentence with a citation does more harm than a true one with a mark.
 SCALES: dict[Reader, Scale] = {
     "quick": Scale(Measures(0.24, 0.16, 0.38, 5.09, 1.22, 0.93), 1.6, 2.48),
     "careful": Scale(Measures(0.26, 0.18, 0.27, 3.6, 1.33, 0.82), 1.71, 2.7),
