@@ -75,6 +75,19 @@ class LocalFiles:
         with self._lock:
             return list(self._stock.failures())
 
+    def at_a_glance(self) -> tuple[list[Path], list[str], Stock]:
+        """The paths and libraries in use, and what they hold. It does not wait for any reading."""
+        if self._lock.acquire(blocking=False):
+            try:
+                self._drop_forgotten()
+            finally:
+                self._lock.release()
+        return self._roots, list(self._libraries), self._stock
+
+    def is_own(self, path: Path) -> bool:
+        """Whether a real path is, or lies in, one of Footnote's stores."""
+        return any(path.is_relative_to(store.resolve()) for store in self._own)
+
     def recorded(self) -> dict[str, list[str]]:
         """What a log's settings must hold for a later run to find the same files again."""
         libraries = {"libraries": list(self._libraries)} if self._libraries else {}
@@ -126,6 +139,15 @@ class LocalFiles:
                 except (UsageError, StoreError) as error:
                     problems.append(str(error))
         return problems
+
+    def stop_using(self, recorded: dict[str, list[str]]) -> None:
+        """Cease to search paths and libraries, named as `recorded` has them. Their index stays."""
+        docs, names = recorded.get("docs", ()), recorded.get("libraries", ())
+        with self._lock:
+            self._roots = [path for path in self._roots if str(path) not in docs]
+            self._libraries = [name for name in self._libraries if name not in names]
+            self._with_store(lambda: self._look(Control(), always=True))
+            self._in_use = bool(self._roots or self._libraries)
 
     def listed(self, control: Control | None = None) -> list[SourceInfo]:
         """Everything that can be searched and read now, in the order of the addresses."""

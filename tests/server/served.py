@@ -2,6 +2,7 @@
 
 import json
 import threading
+import time
 from contextlib import closing
 
 import httpx
@@ -111,6 +112,24 @@ class Client(httpx.Client):
         id = self.start(**options)
         assert self.follow(id)[-1]["details"]["status"] == "complete"
         return id
+
+    def upload(self, name, content, route="files"):
+        return self.put(f"/api/{route}/upload", params={"name": name}, content=content)
+
+    def settled(self, route="files"):
+        """The state of the files or of the check, once no task is open."""
+        for _ in range(1000):
+            state = self.get(f"/api/{route}").json()
+            tasks = state.get("tasks", [state.get("task")])
+            if not any(task and task["status"] in ("queued", "running") for task in tasks):
+                return state
+            time.sleep(0.03)
+        raise AssertionError(state)
+
+    def add(self, *paths, **more):
+        reply = self.post("/api/files", json={"add": list(map(str, paths)), **more})
+        assert reply.status_code == 202, reply.text
+        return self.settled()
 
     def log(self, id):
         return self.post("/api/export", json={"id": id, "format": "json"}).json()

@@ -16,6 +16,7 @@ from tools.drafts.verdicts import Verdicts
 from tools.evidence.checker.check import Check, Checker
 from tools.models.small_runtime import side_by_side
 from tools.parts import Parts
+from tools.reading.folders import path_of
 from tools.records.claim import Verdict
 from tools.records.events import StageStarted
 from tools.records.file_names import file_name
@@ -28,7 +29,7 @@ from utils.control import Control
 from utils.errors import StoreError, UsageError
 from utils.text import counted
 
-_FOUND = {
+FOUND = {
     "supported": "backs it",
     "contradicted": "says otherwise",
     "unconfirmed": "may bear on it, but that could not be confirmed",
@@ -37,11 +38,17 @@ BACKED = ("supported", "inference")
 
 
 def check_draft(
-    parts: Parts, path: Path, control: Control, find: bool = False, output: Path | None = None
+    parts: Parts,
+    path: Path,
+    control: Control,
+    find: bool = False,
+    output: Path | None = None,
+    folder: Path | None = None,
 ) -> DraftCheck:
     """Give each sentence its verdict, and if asked to, `find` sources for uncited claims.
 
-    A Word draft gets a copy with comments at `output`. Raises UsageError, StoreError or Cancelled.
+    A Word draft gets a copy with comments at `output`, or else in `folder` or the current one.
+    Raises UsageError, StoreError or Cancelled.
     """
     draft = load(path, parts.reader, control)
     # A draft may lie among the user's files, and must not back itself.
@@ -58,7 +65,7 @@ def check_draft(
     checked = _check(parts, draft.manuscript, own, find, control)
     comments = {c.span: c.as_comment() for c in checked.claims if c.needs_attention}
     try:
-        save_with_comments(draft, comments, copy := path_for_copy(path, output))
+        save_with_comments(draft, comments, copy := path_for_copy(path, output or folder))
         checked.commented_copy = str(copy)
     except (StoreError, UsageError) as error:
         parts.warn(f"The copy with comments was not saved. {error}")
@@ -81,7 +88,8 @@ def _check(
         sentences = draft_sentences(draft.markdown)
     except ValueError as error:
         raise UsageError(f"Cannot check the draft: {error}.") from None
-    for warning in draft.warnings:
+    told = {path_of(each.target) for each in parts.files.failures}  # On opening their library.
+    for warning in (*draft.warnings, *(w for at, w in draft.broken.items() if at not in told)):
         parts.warn(warning)
     sources, checker = Sources(parts, own, control), Checker(parts.small)
     pages = sources.read_all(cited for sentence in sentences for cited in sentence.cited)
@@ -104,14 +112,14 @@ def _check(
                 parts.events.emit(StageStarted("search", f"Looking for a source: {place}"))
                 judge.search(sentence, claim, finder)
     claims = list(map(judge.in_context, sentences, claims))
-    for claim, (place, start, end) in zip(claims, places, strict=True):
-        claim.at, claim.span = place, (start, end)
-        told = (f" {each.url} {_FOUND[each.verdict]}." for each in claim.found)
-        claim.reason += "".join(dict.fromkeys(told))
+    for sentence, claim, (place, start, end) in zip(sentences, claims, places, strict=True):
+        claim.at, claim.span, claim.frame = place, (start, end), sentence.frame
+        found = (f" {each.url} {FOUND[each.verdict]}." for each in claim.found)
+        claim.reason += "".join(dict.fromkeys(found))
     checked = [c.text for c in claims if c.verdict not in ("uncited", "unreachable")]
     if checked and (limits := checker.limits(" ".join(checked))):
         parts.warn(limits)
-    return DraftCheck(claims=claims)
+    return DraftCheck(claims=claims, markdown=draft.markdown)
 
 
 @dataclass(frozen=True)
@@ -141,7 +149,7 @@ class _Judge:
         if self._offer(sentence, claim, [*nearby, *map(self.sources.page, files)]):
             found = claim.found[-1]
             if not pages:  # A draft that cites nothing has the files for its sources.
-                claim.reason += f" {found.url} {_FOUND[found.verdict]}."
+                claim.reason += f" {found.url} {FOUND[found.verdict]}."
                 claim.citations = [each for each in claim.found if each.verdict == found.verdict]
                 claim.verdict, claim.found = found.verdict, []
                 claim.needs_attention = found.verdict == "contradicted"

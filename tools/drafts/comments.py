@@ -1,6 +1,5 @@
 """A copy of a Word draft with a comment on each sentence that needs attention."""
 
-import re
 from bisect import bisect_right
 from copy import deepcopy
 from io import BytesIO
@@ -11,14 +10,11 @@ from typing import Any
 from docx.oxml.ns import qn
 from docx.text.run import Run
 
-from tools.drafts.places import COPY
+from tools.drafts.places import AFTER_SENTENCE, COPY
 from tools.drafts.word import WordDraft
 from tools.export.files import save
 from tools.export.plain import clean_line
 from utils.errors import UsageError
-
-# After a sentence's last word: its citations, and its full stop.
-_REST = re.compile(r"(?:[ \xa0]?\([^()\n]*\)|[ \xa0]?\[[^][\n]*\]|[^\w\s(\[“]|\d)*")
 
 
 def path_for_copy(draft: Path, output: Path | None) -> Path:
@@ -41,7 +37,7 @@ def save_with_comments(
     marked = []
     # From the end, since a run that is cut keeps its first part and so its offset.
     for (start, end), lines in sorted(comments.items(), reverse=True):
-        end += len(rest[0]) if (rest := _REST.match(whole, end)) else 0
+        end += len(rest[0]) if (rest := AFTER_SENTENCE.match(whole, end)) else 0
         within = range(bisect_right(starts, start) - 1, bisect_right(starts, end - 1))
         if own := [n for n in within if draft.texts[n] is not None]:
             _cut(draft.texts[own[-1]], end - starts[own[-1]])

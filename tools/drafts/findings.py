@@ -41,6 +41,7 @@ class DraftClaim(BaseModel):
     found: list[FoundSource] = []
     query: str = ""  # What was sent to search for a source.
     span: tuple[int, int] = Field(default=(0, 0), exclude=True)  # In the manuscript's stretches.
+    frame: str = Field(default="", exclude=True)  # The row and column that open a cell's text.
 
     @property
     def is_settled(self) -> bool:
@@ -65,3 +66,4 @@ class DraftCheck(BaseModel):
 
     claims: list[DraftClaim]
     commented_copy: str | None = None
+    markdown: str = Field(default="", exclude=True)  # The whole draft.

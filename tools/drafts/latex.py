@@ -1,5 +1,6 @@
 """A LaTeX draft: its files joined, and its citations turned into footnotes that hold entries."""
 
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 from tools.drafts.places import FIRST_NOTE, Place, by_line
 from tools.drafts.works import entry_of, work_in
 from tools.libraries.bibtex import read_bibtex
+from tools.reading.folders import may_reach
 from tools.reading.markup import parse_latex
 from tools.records.source import Document, SourceInfo
 from tools.search.papers.identifiers import ids_of
@@ -31,8 +33,9 @@ class LatexDraft:
 
     def __init__(self, text: str, path: Path) -> None:
         self.warnings: list[str] = []
+        self.broken: dict[Path, str] = {}
         self.entries: list[str] = []
-        self._folder, self._open = path.parent, {path.resolve()}
+        self._draft, self._folder, self._open = path, path.parent, {path.resolve()}
         self.stretches = list(self._lines(text, None))
         text = "".join(line for line, _ in self.stretches)
 
@@ -60,12 +63,13 @@ class LatexDraft:
     def _read(self, path: Path) -> str:
         """Only ever a .tex, .bib or .bbl file, as the draft may be a stranger's."""
         try:
-            if path.is_file():
+            if may_reach(self._draft, path) and path.is_file():
                 return as_text(path.read_bytes())
             reason = "there is no such file"
         except (OSError, ValueError) as error:
             reason = getattr(error, "strerror", None) or "it is not text"
-        self.warnings.append(f"The draft needs {path}, which was left out: {reason}.")
+        name = str(path).removeprefix(f"{self._folder}{os.sep}")
+        self.warnings.append(f"The draft needs {name}, which was left out: {reason}.")
         return ""
 
     def _bibliography(self, text: str, path: Path) -> dict[str, str]:
@@ -85,7 +89,8 @@ class LatexDraft:
         works = {}
         for entry in read_bibtex(self._read(file)):
             if isinstance(entry, tuple):
-                self.warnings.append(f"{file.name}, {entry[0]}, was left out. {entry[1]}")
+                place = file.parent.resolve() / file.name / entry[0].replace("/", "-")
+                self.broken[place] = f"{file.name}, {entry[0]}, was left out. {entry[1]}"
                 continue
             info, bodies = entry.over(_INFO), entry.details.get("organisations", ())
             names = [name if name in bodies else name.split()[-1] for name in info.authors]

@@ -75,7 +75,7 @@ def _load(path: Path, reader: Reader, control: Control) -> "Manuscript | WordDra
     draft = LatexDraft(text, path)
     notes = (f"[^{n}]: {escape_inline(entry)}" for n, entry in enumerate(draft.entries, FIRST_NOTE))
     markdown = MARK.sub(r"[^\1]", "\n\n".join([*_markdown(draft.document), "---", *notes]))
-    return Manuscript(markdown, draft.stretches, draft.warnings)
+    return Manuscript(markdown, draft.stretches, draft.warnings, draft.broken)
 
 
 def _markdown(document: Document) -> Iterator[str]:

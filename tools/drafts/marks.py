@@ -121,6 +121,10 @@ class Marks:
         """The text as a person would read it out."""
         return re.sub(STAND_IN, lambda match: self[match[0]].text, text)
 
+    def as_written(self, text: str) -> str:
+        """As `words`, but an address that has no words stands there itself."""
+        return re.sub(STAND_IN, lambda match: self[match[0]].text or self[match[0]].url, text)
+
     def is_only_citations(self, text: str) -> bool:
         """Whether a text names sources and states nothing."""
         stated = any(self[link].text.endswith(".") for link in re.findall(LINK, text))

@@ -3,15 +3,18 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from itertools import accumulate
+from pathlib import Path
 
 from pydantic import BaseModel
 
 COPY = "-checked"  # After the draft's name, in that of its copy with comments.
 FIRST_NOTE = 1000  # The labels of a file's notes must not be those of its numbered entries.
+# After a sentence's last word: its citations, and its full stop.
+AFTER_SENTENCE = re.compile(r"(?:[ \xa0]?\([^()\n]*\)|[ \xa0]?\[[^][\n]*\]|[^\w\s(\[“]|\d)*")
 _WORD = re.compile(r"[^\W\d_⁰¹²³⁴-⁹]+|\d+")
 _LONGEST = 200  # words. Aligning more takes too long.
 _TRIES = 4  # The occurrences of a rare word that are looked at.
@@ -39,6 +42,7 @@ class Manuscript:
     markdown: str
     stretches: Sequence[tuple[str, Place]]
     warnings: Sequence[str] = ()
+    broken: Mapping[Path, str] = field(default_factory=dict)  # Entries, as a library names them.
 
     def locate(self, sentences: Sequence[str]) -> list[tuple[Place, int, int]]:
         """Each sentence's place, with its start and end in the joined stretches.

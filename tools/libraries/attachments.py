@@ -15,12 +15,14 @@ from unicodedata import normalize
 from urllib.parse import unquote
 
 from tools.libraries.entry import Entry
+from tools.reading.folders import may_reach
 from utils.urls import is_web_url
 
 _PAGES = (".html", ".htm", ".xhtml")
 _DOCUMENTS = (".pdf", ".docx", ".odt", ".rtf", ".epub", ".pptx", ".txt", ".md", *_PAGES)
 _MISSING = "Its attachment was not found."
 _REFUSED = "Its attachment is no document, and was not opened."
+_OUTSIDE = "Its attachment was not uploaded with it."
 _UNSURE = "It is not clear which of the PDFs beside the bibliography is its own."
 _SHORTEST_TITLE = 8  # Letters. A file's name may have only the start of a title.
 
@@ -29,7 +31,7 @@ def attachments(
     bibliography: Path, entries: Mapping[str, Entry], own: Collection[Path]
 ) -> tuple[dict[str, list[Path]], dict[str, tuple[str, str]]]:
     """The files of each entry, the main one first, and which one an entry lacks and why."""
-    folder = bibliography.parent
+    folder, may_leave = bibliography.parent, may_reach(bibliography, os.sep)
     bases = [folder, *folder.glob("*.Data/PDF")]  # The latter is EndNote's.
     ours = tuple(os.path.realpath(path) + os.sep for path in own)
     files: dict[str, list[Path]] = {}
@@ -40,10 +42,13 @@ def attachments(
         written = [text for text in written if not text.lower().endswith(_PAGES)] or written
         found = []
         for text in sorted(written, key=lambda text: not text.lower().endswith(".pdf")):
-            path = _located(text, bases) if text.lower().endswith(_DOCUMENTS) else None
+            is_document = text.lower().endswith(_DOCUMENTS)
+            path = _located(text, bases, may_leave) if is_document else None
             real = os.path.realpath(path) if path else text
             if not real.lower().endswith(_DOCUMENTS) or (real + os.sep).startswith(ours):
                 problems[key] = text, _REFUSED
+            elif not may_reach(bibliography, path or os.sep):
+                problems[key] = text, _OUTSIDE
             elif path is None:
                 problems[key] = text, _MISSING
             else:  # As in a folder, a link to a file keeps its own name.
@@ -65,7 +70,7 @@ def attachments(
     return files, problems
 
 
-def _located(written: str, bases: list[Path]) -> Path | None:
+def _located(written: str, bases: list[Path], may_leave: bool) -> Path | None:
     """Where it says, or else where the end of its path lies beside the bibliography."""
     if address := re.match(r"(?i)(?:file:(?://localhost|//(?=/))?|internal-pdf://)(.*)", written):
         written = unquote(address[1])
@@ -76,7 +81,7 @@ def _located(written: str, bases: list[Path]) -> Path | None:
     places = [] if path.startswith("//") else [os.path.join(bases[0], path), f"/{path}"]
     if path.startswith("~/"):
         places = [os.path.join(Path.home(), *names[1:])]
-    for place in (*places, *near):
+    for place in (*(places if may_leave else ()), *near):
         for spelt in (place, normalize("NFC", place), normalize("NFD", place)):
             if not spelt.startswith("//") and os.path.isfile(spelt):
                 return Path(os.path.normpath(spelt))

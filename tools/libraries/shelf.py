@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 
 from tools.libraries.catalog import hash_of
 from tools.memory.files import FileStore
-from tools.reading.folders import Found, find_files
+from tools.reading.folders import BIBLIOGRAPHIES, Found, find_files
 from utils.control import Control
 from utils.errors import StoreError
 
@@ -54,7 +54,7 @@ def of_files(found: Found) -> Shelf:
     """A file, or a folder's files."""
     problems = {path: f"It cannot be opened: {error.strerror}." for path, error in found.unreadable}
     others = {
-        path: BIBLIOGRAPHY if path.suffix.lower() in (".bib", ".ris") else _OTHER_KIND
+        path: BIBLIOGRAPHY if path.suffix.lower() in BIBLIOGRAPHIES else _OTHER_KIND
         for path in found.other_kinds
     }
     return Shelf(found.root, found.is_folder, found.files, problems=problems, other_kinds=others)

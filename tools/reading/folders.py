@@ -15,6 +15,8 @@ from utils.control import Control
 from utils.errors import UsageError
 from utils.text import one_line
 
+UPLOADS = ".uploads"  # In the home. Hidden, so it is passed over when the home is added.
+BIBLIOGRAPHIES = (".bib", ".ris")
 _PASSED_OVER = (".", "~$", "node_modules", "__pycache__", "site-packages")  # "~$" marks a lock.
 
 
@@ -69,6 +71,12 @@ def narrowed(roots: Iterable[Path], gone: Collection[Path], left: Collection[Pat
         for file in sorted(file for file in left if file.is_relative_to(real)):
             paths += [path for path in (file, *file.parents) if path not in spoilt][-1:]
     return list(dict.fromkeys(paths))
+
+
+def may_reach(origin: Path, named: Path | str) -> bool:
+    """Whether a file may bring in another that it names. An upload reaches only other uploads."""
+    uploads = next((folder for folder in origin.parents if folder.name == UPLOADS), None)
+    return uploads is None or uploads in Path(os.path.realpath(named)).parents
 
 
 def path_of(url: str) -> Path:

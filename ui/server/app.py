@@ -10,10 +10,13 @@ from fastapi.staticfiles import StaticFiles
 
 from tools.export.html import TABLE_STYLE
 from ui.server.chat_routes import chat_routes
+from ui.server.check_routes import check_routes
 from ui.server.conversation import Conversation
 from ui.server.export_routes import export_routes
+from ui.server.file_routes import file_routes
 from ui.server.history_routes import history_routes
 from ui.server.jobs import Jobs
+from ui.server.own_files import OwnFiles
 from ui.server.problems import explain, explain_invalid, status_of
 from ui.server.research_routes import research_routes
 from ui.server.runs import Runs
@@ -45,6 +48,9 @@ def create_app(workshop: Workshop, jobs: Jobs, carry_on: bool) -> FastAPI:
     app.include_router(chat_routes(conversation))
     app.include_router(research_routes(runs))
     app.include_router(history_routes(runs))
+    own = OwnFiles(workshop, jobs)
+    app.include_router(file_routes(own))
+    app.include_router(check_routes(own.uploads, jobs))
     app.include_router(export_routes(runs))
     app.include_router(settings_routes(workshop))
     for kind in (FootnoteError, Cancelled, RequestValidationError, Exception):

@@ -30,6 +30,9 @@ _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([a-z0-9._-]+))(?::\d{1,5})?")
 # The page's own files hold nothing of the user's, and it needs them to ask for the token.
 _OPEN_PATH = re.compile(r"/|/docs|/static/[\w.-]+")
 
+# These stream a file and set their own limit. No site's form can send a PUT.
+_UPLOADS = {("PUT", "/api/files/upload"), ("PUT", "/api/check/upload")}
+
 
 @dataclass(frozen=True)
 class Access:
@@ -76,7 +79,7 @@ class Guard:
             else:
                 await self._app(scope, receive, send)
             return
-        if not refusal:
+        if not refusal and (scope["method"], scope["path"]) not in _UPLOADS:
             body = await _read(receive)
             refusal = _refusal_of_body(connection, body)
             receive = _replaying(body, receive)

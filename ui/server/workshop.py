@@ -24,9 +24,13 @@ _MODEL_KEYS = (
 
 
 class Workshop:
-    """`parts` are those of the latest settings. The first ones are the caller's to close."""
+    """`parts` are those of the latest settings. The first ones are the caller's to close.
 
-    def __init__(self, parts: Parts, say: Callable[[str], None]) -> None:
+    The server `is_local` if only this machine can reach it.
+    """
+
+    def __init__(self, parts: Parts, say: Callable[[str], None], is_local: bool = True) -> None:
+        self.is_local = is_local
         parts.export_folder = parts.config.home / EXPORTS_FOLDER
         self.parts = self._first = parts
         self._say = say
@@ -43,7 +47,10 @@ class Workshop:
         finally:
             with self._lock:
                 self._in_use = None
-                if parts is not self.parts:
+                if parts is not (new := self.parts):
+                    if parts.files.recorded() != new.files.recorded():  # The job changed them.
+                        new.files.stop_using(new.files.recorded())
+                        new.files.add_again(parts.files.recorded(), Control())
                     self._retire(parts)
 
     def change(self, settings: Mapping[str, Any]) -> Config:

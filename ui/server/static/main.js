@@ -2,7 +2,9 @@
 
 import { get, isConnected, onConnection } from "./api.js";
 import { chatView } from "./chat.js";
+import { checkView } from "./check.js";
 import { advice, fill, h } from "./dom.js";
+import { filesView } from "./files.js";
 import { historyView } from "./history.js";
 import { runView } from "./run.js";
 import { settingsView } from "./settings.js";
@@ -11,7 +13,7 @@ import { startView } from "./start.js";
 import { applyTheme } from "./theme.js";
 import { askForToken, takeTokenFromAddress } from "./token.js";
 
-const VIEWS = { research: startView, chat: chatView, history: historyView, settings: settingsView, run: runView };
+const VIEWS = { research: startView, chat: chatView, files: filesView, check: checkView, history: historyView, settings: settingsView, run: runView };
 const main = document.getElementById("main");
 let leaving;
 

@@ -1,0 +1,149 @@
+"""Files that were handed to the server, and its note of which files are in use."""
+
+import filecmp
+import json
+import re
+import shutil
+import tempfile
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, suppress
+from itertools import count
+from pathlib import Path, PureWindowsPath
+from typing import IO
+from unicodedata import normalize
+
+from pydantic import BaseModel
+
+from tools.reading.folders import BIBLIOGRAPHIES, UPLOADS, narrowed, path_of, shown
+from tools.reading.formats import by_name
+from tools.reading.limits import Limits
+from tools.records.file_names import file_name, is_file_url
+from utils.errors import StoreError, UsageError
+from utils.home import make_folder, write_atomically
+from utils.system import replace
+from utils.text import printable, shorten
+from utils.versioned import parse_versioned
+
+LARGEST_UPLOAD = Limits().local_document_bytes
+_LONGEST_NAME, _LONGEST_PATH = 240, 700  # Bytes. File systems take 255, and a number may be added.
+
+
+class InUse(BaseModel):
+    """What the server searches again after a restart."""
+
+    format_version: int = 1
+    docs: list[str] = []
+    libraries: list[str] = []
+    use_web: bool = True
+
+
+class Uploads:
+    """Its methods raise StoreError. No upload's name begins with a dot, so those are ours."""
+
+    def __init__(self, home: Path) -> None:
+        self.folder = home.resolve() / UPLOADS
+        self.drafts = self.folder / ".draft"
+        self.last_check = self.drafts / ".result.json"
+        self._in_use = self.folder / ".in-use.json"
+
+    def listed(self) -> list[Path]:
+        """The files and folders, without what is inside those."""
+        return sorted(self.folder.glob("[!.]*"))
+
+    @contextmanager
+    def receiving(self) -> Iterator[IO[bytes]]:
+        """A file to write to. Unless `keep` takes it, nothing of it stays."""
+        try:
+            make_folder(self.folder)
+            with (
+                tempfile.TemporaryDirectory(".tmp", ".", self.folder) as scratch,
+                tempfile.NamedTemporaryFile(dir=scratch, delete=False) as file,
+            ):
+                yield file
+        except OSError as error:
+            raise StoreError(f"The file cannot be stored: {error.strerror}.") from error
+
+    def keep(self, file: IO[bytes], name: Path, is_draft: bool) -> str:
+        """Store what was received, and return its name. Only a draft replaces its namesake."""
+        file.close()
+        folder = self.drafts if is_draft else self.folder
+        if any((folder / each).is_file() for each in name.parents):
+            raise UsageError("One of your files has the name of its folder. Rename the folder.")
+        make_folder((path := folder / name).parent)
+        for n in count(2):
+            with suppress(FileExistsError):
+                path.touch(0o600, exist_ok=is_draft)  # Of two uploads, only one gets a name.
+                replace(Path(file.name), path)
+                break
+            if filecmp.cmp(file.name, path, shallow=False):
+                break
+            path = path.with_stem(f"{name.stem} ({n})")
+        return path.relative_to(folder).as_posix()
+
+    def sweep(self) -> None:
+        """Delete what a crash has left of an upload."""
+        for scratch in self.folder.glob(".*.tmp"):
+            shutil.rmtree(scratch, ignore_errors=True)
+
+    def in_use(self) -> InUse:
+        """What was last noted."""
+        try:
+            return parse_versioned(self._in_use.read_bytes(), InUse, 1, self._in_use)
+        except (FileNotFoundError, NotADirectoryError):
+            return InUse()
+        except OSError as error:
+            raise StoreError(f"Cannot read {self._in_use}: {error.strerror}.") from error
+
+    def note(self, in_use: InUse) -> None:
+        """Keep what is in use."""
+        write_atomically(self._in_use, json.dumps(in_use.model_dump()))
+
+    def meant(self, means: Callable[[str], bool], urls: Collection[str]) -> list[Path]:
+        """The uploads that a target `means`, and the last check if it cites any of `urls`."""
+        found = [path for path in self.folder.glob("[!.]*/**/*") if means(path.as_uri())]
+        found += [path for path in self.listed() if means(path.as_uri())]
+        found = sorted({*found} - {path for path in found if path.parent in found})
+        with suppress(OSError):
+            text = self.last_check.read_text("utf-8", "replace")
+            names = (file_name(url) if is_file_url(url) else url for url in urls)
+            found += [self.drafts] * any(name in text for name in names)
+        return found
+
+    def forget(self, paths: Collection[Path], urls: Collection[str], left: Collection[str]) -> None:
+        """Delete `paths`. After a restart, no file among `urls` is read back. Raises OSError."""
+        for path in paths:
+            shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+        with suppress(StoreError):  # A note that is damaged brings nothing back.
+            if (kept := self.in_use()).docs:
+                gone, others = ([*map(path_of, filter(is_file_url, each))] for each in (urls, left))
+                roots = narrowed(map(Path, kept.docs), {*gone, *paths}, others)
+                self.note(kept.model_copy(update={"docs": list(map(str, roots))}))
+
+
+def stored_name(given: str) -> Path:
+    """Where below the uploads a file of this name goes, on any system. Raises UsageError."""
+    name = normalize("NFC", given)
+    parts = [re.sub(r'[<>:"|?*]', "_", part).strip() for part in name.split("/")]
+    sizes = [len(part.encode(errors="replace")) for part in parts]
+    is_device = any(PureWindowsPath(part).is_reserved() for part in parts)
+    faults = {
+        "has control characters": printable(name) != name or re.search("[\t\n]", name),
+        "is a path that leads elsewhere": re.search(r"\\|^/|^\w:/", name) or ".." in parts,
+        "is empty, or has an empty part": not all(parts),
+        "marks a hidden or temporary file": any(part.startswith((".", "~")) for part in parts),
+        "is that of a device": is_device,
+        "is too long": max(sizes) > _LONGEST_NAME or sum(sizes) + len(sizes) > _LONGEST_PATH,
+    }
+    if fault := next((fault for fault, has in faults.items() if has), None):
+        raise UsageError(f"The name “{shorten(name, 60)}” {fault}. Rename the file.")
+    refuse_other_kinds(path := Path(*(part.rstrip(". ") for part in parts)))
+    return path
+
+
+def refuse_other_kinds(path: Path) -> None:
+    """Raise UsageError for a file whose name shows neither a document nor a bibliography."""
+    if not (by_name(path.name) or path.suffix.lower() in (*BIBLIOGRAPHIES, ".bbl")):
+        raise UsageError(
+            f"“{shorten(shown(path.name), 60)}” is of no kind that Footnote reads. "
+            "Unpack it, or save it as PDF, Word (.docx), Excel (.xlsx) or text."
+        )

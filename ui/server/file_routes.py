@@ -1,0 +1,136 @@
+"""Files, folders and libraries: what is searched beside the web."""
+
+import os
+from pathlib import Path
+
+from fastapi import APIRouter, Request
+from pydantic import BaseModel, Field
+
+from tools.libraries.stock import Stock
+from tools.reading.folders import path_of, shown
+from tools.uploads import LARGEST_UPLOAD
+from ui.server.own_files import OwnFiles
+from ui.server.shapes import Body, Words
+from ui.server.tasks import TaskState
+from ui.server.upload import RAW_BODY, Name, Uploaded, receive
+
+
+class Held(BaseModel):
+    """A file, a folder or a library. What was `read` is known only while it is in use."""
+
+    name: str
+    paths: list[str]
+    is_upload: bool = False
+    in_use: bool
+    read: list[str] = []
+    problems: dict[str, str] = Field(default={}, description="Why a file is not read, or in part")
+
+
+class Files(BaseModel):
+    """What can be searched. `tasks` are the latest changes, each of which waits in the queue."""
+
+    files: list[Held]
+    libraries: list[Held]
+    use_web: bool
+    may_name_paths: bool = Field(description="Only if the server listens on loopback")
+    largest_upload: int = LARGEST_UPLOAD
+    tasks: list[TaskState]
+
+
+class FileChange(Body):
+    """What to begin to search, and what to cease to."""
+
+    add: list[Words] = Field(default=[], description="Uploads by their names, or whole paths")
+    drop: list[str] = Field(default=[], description="Paths as they are listed")
+    library: Words | None = Field(default=None, description="Add them to this library, old or new")
+
+
+class LibraryUse(Body):
+    """A library, and whether it is searched."""
+
+    name: Words
+    in_use: bool
+
+
+class WebUse(Body):
+    """False keeps research, chat, tables and checks to your files."""
+
+    use_web: bool
+
+
+def file_routes(own: OwnFiles) -> APIRouter:
+    """The routes under /api/files and /api/libraries."""
+    router = APIRouter(tags=["Files"])
+
+    @router.get("/api/files")
+    def list_files_and_libraries() -> Files:
+        """Answers at once. Ask again until no task is `queued` or `running`."""
+        tasks = [task.state.model_copy() for task in own.tasks]  # First, as they may end meanwhile.
+        parts, uploads = own.workshop.parts, own.uploads.listed()
+        roots, in_use, stock = parts.files.at_a_glance()
+        files, libraries = [], []
+        for path in dict.fromkeys([*uploads, *roots]):
+            held = _held(shown(path.name), [path], path in roots, stock)
+            files.append(held.model_copy(update={"is_upload": path in uploads}))
+        for name, urls in parts.files.libraries.catalog.roots().items():
+            libraries.append(_held(name, list(map(path_of, urls)), name in in_use, stock))
+        return Files(
+            files=files,
+            libraries=libraries,
+            use_web=parts.use_web,
+            may_name_paths=own.workshop.is_local,
+            tasks=tasks,
+        )
+
+    @router.put("/api/files/upload", openapi_extra=RAW_BODY)
+    async def upload_a_file(request: Request, name: Name) -> Uploaded:
+        """The body is the file. Add it to have it read. Another of the same name gets a number."""
+        return await receive(request, name, own.uploads, is_draft=False)
+
+    @router.post("/api/files", status_code=202)
+    def add_or_drop_files(change: FileChange) -> Files:
+        """A bibliography becomes a library. Hidden paths and Footnote's own are refused."""
+        own.change(change.add, change.drop, change.library)
+        return list_files_and_libraries()
+
+    @router.put("/api/files/web", status_code=202)
+    def switch_the_web(wish: WebUse) -> Files:
+        """A server that was started with --no-web stays so."""
+        own.use_web(wish.use_web)
+        return list_files_and_libraries()
+
+    @router.post("/api/files/stop")
+    def stop_reading() -> Files:
+        """What was read so far need not be read again."""
+        own.stop()
+        return list_files_and_libraries()
+
+    @router.put("/api/libraries", status_code=202)
+    def use_a_library(wish: LibraryUse) -> Files:
+        """Using it brings it up to date."""
+        own.use_library(wish.name, wish.in_use)
+        return list_files_and_libraries()
+
+    @router.delete("/api/libraries", status_code=202)
+    def remove_a_library(name: str) -> Files:
+        """Its index is erased. Its files stay, and so do the reports that cite them."""
+        own.use_library(name, is_wanted=False, is_kept=False)
+        return list_files_and_libraries()
+
+    return router
+
+
+def _held(name: str, paths: list[Path], in_use: bool, stock: Stock) -> Held:
+    places = [Path(os.path.realpath(path)) for path in paths] + paths
+    part = Stock([s for s in stock.shelves if in_use and s.root in places], stock.states)
+    roots = (shelf.root if shelf.is_folder else shelf.root.parent for shelf in part.shelves)
+    inside = shown(next(roots, "")) + os.sep
+    shelved = {s.root.as_uri() for s in stock.shelves if s.entries}
+    failures = (each for each in part.failures() if each.target not in shelved)
+    return Held(
+        name=name,
+        paths=[str(path).encode(errors="replace").decode() for path in paths],
+        in_use=in_use,
+        read=[shown(path).removeprefix(inside) for path in part.sources.values()],
+        problems={shown(path_of(f.target)).removeprefix(inside): f.reason for f in failures},
+    )

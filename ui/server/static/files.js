@@ -1,0 +1,74 @@
+// Files, folders and libraries: what was read, what was not, and why.
+
+import { call, get } from "./api.js";
+import { action, badge, button, confirmed, counted, fill, h, toast } from "./dom.js";
+import { fileControls, refill, searched } from "./own-files.js";
+import { put, typed } from "./typed.js";
+
+export async function filesView(page, signal) {
+  const [summary, files, libraries] = [h("p", { role: "status" }), h("ul.held"), h("ul.held")];
+  const { zone, status, web, change, useFile, useLibrary, ready } = fileControls(signal, (state) => {
+    summary.textContent = `${searched(state)}.`;
+    path.placeholder = state.may_name_paths ? "~/Documents/papers" : "The name of an upload";
+    const isShelved = ({ paths }) => state.libraries.some((each) => each.paths.includes(paths[0]));
+    refill(files, state, () => state.files.map((each) =>
+      row(each, useFile(each), each.is_upload ? ["Uploaded", isShelved(each) && "in a library"] : each.paths, each.is_upload ? ["Delete", deleteUpload] : [])));
+    refill(libraries, state, () => state.libraries.map((each) =>
+      row(each, useLibrary(each), each.paths.map((at) => at.replace(/.*[\\/]\.uploads[\\/]/, "Uploaded: ")), ["Remove", removeLibrary])));
+  });
+
+  async function deleteUpload({ name }) {
+    const address = `/api/files/upload?${new URLSearchParams({ name })}`;
+    const list = (lead, items) => items.length && [h("p", {}, lead), h("ul", {}, items.map((each) => h("li", {}, each)))];
+    const { goes, stays } = await get(address);
+    const words = [list("This deletes Footnote’s copy, all that was read from it, and:", goes) || h("p", {}, "This deletes Footnote’s copy, and all that was read from it."),
+      list("These stay, and may hold some of it:", stays), h("p", {}, "Your original stays.")];
+    if (!(await confirmed(`Delete “${name}”?`, words, "Delete"))) return;
+    await change("DELETE", address);
+    toast(`Deleted “${name}”.`);
+  }
+
+  async function removeLibrary({ name }) {
+    const words = "Its index is erased. Its files stay, and so do the reports that cite them.";
+    if (await confirmed(`Remove the library “${name}”?`, words, "Remove")) await change("DELETE", `/api/libraries?${new URLSearchParams({ name })}`);
+  }
+
+  const path = typed(h("input", { required: true, spellcheck: "false", autocapitalize: "off" }), { keep: "path", limit: 2000 });
+  const library = typed(h("input", { placeholder: "Optional" }), { keep: "library", limit: 60 });
+  const onsubmit = action(async () => {
+    const add = [path.value.trim().replace(/^(["'])(.+)\1$/, "$2")]; // "Copy as path" adds the quotes.
+    await change("POST", "/api/files", { add, library: library.value.trim() || null });
+    [path, library].forEach((field) => put(field, ""));
+  });
+  const field = (label, input) => h("label.field", {}, h("span", {}, label), input);
+  await ready;
+  fill(
+    page,
+    h("h1", {}, "Files"),
+    h("p.lead", {}, "What is ticked is searched in research, chat, tables and checks, also after a restart."),
+    zone,
+    h("form.path", { onsubmit }, field("Or read a folder or bibliography where it lies", path), field("Into the library", library), h("button", {}, "Add")),
+    status,
+    h("div.row.scope", {}, summary, web),
+    h("h2", {}, "Files and folders"), files, h("p.soft", {}, "None yet."),
+    h("h2", {}, "Libraries"), libraries,
+    h("p.soft", {}, "None yet. Add a BibTeX or RIS file, or a folder exported from Zotero. Or give a folder a library’s name above."),
+  );
+}
+
+function row(held, tick, places, [verb, remove]) {
+  const { name, in_use, read, paths } = held;
+  const problems = Object.entries(held.problems);
+  const isOne = [...read, ...Object.keys(held.problems)].every((each) => each === name);
+  const fold = (title, items) =>
+    items.length && h("details", {}, h("summary", { "data-key": `${title.replace(/\d+/, "")} ${name} ${paths}` }, title), h("ul", {}, items));
+  const state = !in_use ? ["Not in use", "plain"] : !read.length ? ["Not read", "alert"] : [isOne ? "Read" : `${read.length} read`, "good"];
+  const removal = verb && Object.assign(button(verb, () => remove(held), ".quiet"), { ariaLabel: `${verb} ${name}` });
+  if (removal) removal.dataset.key = removal.ariaLabel;
+  return h("li", {}, h("div.line", {}, tick, badge(state), removal),
+    h("p.soft", {}, places.filter(Boolean).join(", ")),
+    isOne ? problems.map(([, why]) => h("p.notice", {}, why)) : [
+      fold(`${counted(problems.length, "problem")}`, problems.map(([file, why]) => h("li", {}, h("b", {}, h("bdi", {}, file)), `: ${why}`))),
+      fold("What was read", read.map((file) => h("li", { dir: "auto" }, file))),
+    ]);
+}
