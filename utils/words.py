@@ -12,6 +12,12 @@ _WORD = re.compile(rf"[{CJK}]+|\d+(?:[.,]\d+)+|[^\W_{CJK}]+")
 _TOKEN = re.compile(r"\w[\w.+#/'’-]*[\w+#]|\w")
 _CJK_START = re.compile(f"[{CJK}]")
 _JOINS_A_NUMBER = re.compile(r"(?:(?<=\d)|(?<=\d[.,]))(?=[⁰¹²³⁴-⁻₀-₉¼-¾⅐-⅞])")
+# Also Thai, Lao, Tibetan, Burmese and Khmer.
+_UNSPACED = f"{CJK}\u0e00-\u109f\u1780-\u17ff"
+# The vowel signs of Indic scripts are no letters to Python.
+_WHOLE_WORD = re.compile(rf"[{_UNSPACED}]+|(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])+")
+_ACCENT = re.compile("[\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u065f]")
+_STROKED = str.maketrans("øłđħı", "oldhi")  # Unicode does not take these apart.
 
 STOP_WORDS = frozenset(
     """a about above after again against all also am an and any are as at be because been before
@@ -69,6 +75,24 @@ def coverage(text: str, by: str) -> float:
     """The share of the distinct terms of `text` that also stand in `by`."""
     wanted = set(terms(text))
     return len(wanted & set(terms(by))) / len(wanted) if wanted else 0.0
+
+
+def has_words(text: str, wanted: str) -> bool:
+    """Whether a text has all these words, whatever their case, accents and English endings.
+
+    Only in a script without spaces may one stand inside another.
+    """
+    text, wanted = _unaccented(text), _unaccented(wanted)
+    stems = set(map(stem, set(_WHOLE_WORD.findall(text))))
+    return all(
+        word in text if re.match(rf"[{_UNSPACED}]|\W", word) else stem(word) in stems
+        for word in _WHOLE_WORD.findall(wanted) or wanted.split()
+    )
+
+
+def _unaccented(text: str) -> str:
+    apart = unicodedata.normalize("NFD", plain_forms(text).casefold())
+    return unicodedata.normalize("NFC", _ACCENT.sub("", apart)).translate(_STROKED)
 
 
 def overlap(first: str, second: str) -> float:

@@ -23,7 +23,7 @@ def test_a_stopped_run_is_found_in_the_history_and_resumed(site, page):
     site.gate.set()
     page.get_by_role("link", name="History").click()
     page.get_by_role("searchbox").fill("bread")
-    expect(page.get_by_text("No run has those words.")).to_be_visible()
+    expect(page.get_by_text("No report has those words.")).to_be_visible()
     page.get_by_role("searchbox").fill("orrin")
     press(page, f"Resume {TOPIC}")
     expect(page.get_by_role("article")).to_contain_text(HEIGHT)

@@ -71,12 +71,12 @@ def _carry_out(parts: Parts, plan: Plan) -> int:
     if (plan.everything or plan.urls or plan.runs) and parts.memory.shares_its_index():
         index = parts.config.path(parts.config.rag.chroma_db_path)
         plan.left[index] = "another program may use it too. If none does, delete that folder"
-    if plan.sentences:
+    if plan.sentences or plan.relinked:
         parts.memory.mark_behind()  # So the next run indexes what is left of those reports.
     for run_id in plan.workbooks:
         with suppress(FileNotFoundError):
             shutil.rmtree(parts.logs.workbook(run_id))
-    for log in plan.logs.values():
+    for log in (plan.logs | plan.relinked).values():
         if not log.report:
             parts.logs.path(log.id).with_suffix(".md").unlink(missing_ok=True)
         parts.logs.save(log)

@@ -1,7 +1,7 @@
 """A run's log without forgotten sources, and without what derives from them."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Set
+from collections.abc import Callable, Iterator, Mapping, Set
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -54,6 +54,22 @@ def without_sources(
         unnamed.report = markdown.report(unnamed.tree)
         unnamed.report = without_paths(unnamed).report
     return unnamed
+
+
+def relinked(spared: list[ResearchLog], gone: Mapping[str, str | None]) -> dict[str, ResearchLog]:
+    """The versions that must change to stay one line. `gone` has what each was made from.
+
+    They come the oldest first, and that one takes the place of a first version.
+    """
+    parents, changed = dict(gone), {}
+    for log in spared:
+        if (old := log.revision) and gone.keys() & {old.of, old.restores}:
+            of = parents.get(old.of, old.of)
+            restores = None if old.restores in gone else old.restores
+            new = old.model_copy(update={"of": of, "restores": restores}) if of else None
+            changed[log.id] = log.model_copy(update={"revision": new})
+            parents[old.of] = of or log.id
+    return changed
 
 
 def _without_what_they_gave(

@@ -20,6 +20,7 @@ from tools.records.cited import Cited
 from tools.records.log import ResearchLog
 from tools.records.log_store import read_log
 from tools.records.source import Source
+from tools.runs.history import first_version
 from utils.database import Damaged
 from utils.errors import StoreError
 from utils.urls import canonical_url
@@ -39,6 +40,8 @@ class Plan:
     everything: bool = False
     runs: dict[str, ResearchLog | None] = field(default_factory=dict)
     logs: dict[str, ResearchLog] = field(default_factory=dict)
+    spared: set[str] = field(default_factory=set)  # Other versions of the runs that go.
+    relinked: dict[str, ResearchLog] = field(default_factory=dict)  # Made from one that goes.
     sentences: dict[str, int] = field(default_factory=dict)  # That each changed report loses.
     workbooks: set[str] = field(default_factory=set)
     urls: set[str] = field(default_factory=set)
@@ -100,12 +103,17 @@ class Planner:
                 plan.left.setdefault(path, "Footnote did not write it")
         return plan
 
-    def runs(self, ids: Collection[str]) -> Plan:
-        """These runs in all their versions, with the sources that nothing else has read."""
-        firsts = set(map(self._first_version, ids))
-        versions = (run for run in self.logs if self._first_version(run) in firsts)
-        runs = {run: self.logs.get(run) for run in sorted({*ids, *versions})}
+    def runs(self, ids: Collection[str], all_versions: bool = True) -> Plan:
+        """These runs, with the sources that nothing else has read."""
+        parents = {log.id: log.revision.of for log in self.logs.values() if log.revision}
+        firsts = {first_version(run, parents) for run in ids}
+        versions = {run for run in self.logs if first_version(run, parents) in firsts}
+        # An edit without a report is nothing without the version that it was begun from.
+        drafts = {run for run in versions if parents.get(run) in ids and not self.logs[run].report}
+        gone_runs = {*ids, *(versions if all_versions else drafts)}
+        runs = {run: self.logs.get(run) for run in sorted(gone_runs)}
         plan = Plan(partial(conversations.without_runs, runs=runs), runs=runs)
+        plan.spared = versions - gone_runs
         others = [log for log in self.logs.values() if log.id not in runs]
         for log in others:
             if log.recalled and any(run.id in runs for run in log.recalled.runs):
@@ -115,7 +123,9 @@ class Planner:
                 # The first release planned with the queries of the runs that it recalled.
                 if any(q.kind == "memory" for record in log.rounds for q in record.questions):
                     plan.left[self._parts.logs.path(log.id)] = "it took queries over from memory"
-        topics = {log.topic for log in runs.values() if log}
+        spared = [plan.logs.get(run, self.logs[run]) for run in sorted(plan.spared)]
+        plan.relinked = logs.relinked(spared, {run: parents.get(run) for run in runs})
+        topics = {log.topic for log in runs.values() if log} - {log.topic for log in spared}
         asked = {log.revision.request for log in runs.values() if log and log.revision}
 
         def is_meant(typed: str) -> bool:
@@ -254,13 +264,6 @@ class Planner:
     def _citing(self) -> list[ResearchLog | Conversation | Cited]:
         chats = self._chats.values()
         return [*self.logs.values(), *chats, *(answer for c in chats for answer in c.answers)]
-
-    def _first_version(self, run_id: str) -> str:
-        seen = set()
-        while run_id not in seen and (log := self.logs.get(run_id)) and log.revision:
-            seen.add(run_id)
-            run_id = log.revision.of
-        return run_id
 
     def _addresses(self, run_id: str) -> set[str]:
         """A run that was killed has read more than its log says."""

@@ -12,6 +12,7 @@ from tools.export.html import TABLE_STYLE
 from ui.server.chat_routes import chat_routes
 from ui.server.check_routes import check_routes
 from ui.server.conversation import Conversation
+from ui.server.eraser import Eraser
 from ui.server.export_routes import export_routes
 from ui.server.file_routes import file_routes
 from ui.server.history_routes import history_routes
@@ -43,11 +44,12 @@ def create_app(workshop: Workshop, jobs: Jobs, carry_on: bool) -> FastAPI:
     )
     runs = Runs(workshop, jobs)
     conversation = Conversation(jobs, runs)
+    eraser = Eraser(workshop, jobs, conversation.drop_forgotten)
     if carry_on:
         conversation.carry_on(workshop.parts)
     app.include_router(chat_routes(conversation))
     app.include_router(research_routes(runs))
-    app.include_router(history_routes(runs))
+    app.include_router(history_routes(runs, eraser))
     own = OwnFiles(workshop, jobs)
     app.include_router(file_routes(own))
     app.include_router(check_routes(own.uploads, jobs))

@@ -1,14 +1,18 @@
-"""The list of runs."""
+"""List, search and delete runs."""
 
-import itertools
-from typing import Annotated
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from tools.runs.history import Entry, history
+from ui.server.eraser import Choice, Eraser, Losses
+from ui.server.problems import NotFound, NotNow
 from ui.server.runs import Runs, outcome
 from ui.server.shapes import RunState
+from utils.text import shorten
+
+Versions = Annotated[Literal["one", "all"], Query(description="This version alone, or all")]
 
 
 class Listed(BaseModel):
@@ -21,6 +25,9 @@ class Listed(BaseModel):
     resumable: bool
     request: str | None
     sources: int
+    is_table: bool
+    version: int = Field(description="Counts from 1 among the saved versions of a report")
+    earlier: list["Listed"] = Field(default=[], description="With `grouped`, its other versions")
 
 
 class Listing(BaseModel):
@@ -31,9 +38,9 @@ class Listing(BaseModel):
     warnings: list[str]
 
 
-def history_routes(runs: Runs) -> APIRouter:
-    """The route /api/research."""
-    router = APIRouter(tags=["Research"])
+def history_routes(runs: Runs, eraser: Eraser) -> APIRouter:
+    """The list under /api/research, and deleting from it."""
+    router = APIRouter(tags=["History"])
 
     def listed(entry: Entry) -> Listed:
         state = runs.state(entry.id)
@@ -41,14 +48,36 @@ def history_routes(runs: Runs) -> APIRouter:
         now = {"status": status, "resumable": entry.resumable and not state}
         return Listed.model_validate(entry.model_dump() | now)
 
+    def chosen(id: str, versions: Versions) -> Choice:
+        if id not in runs.logs.ids():
+            raise NotFound(f"There is no run {shorten(id, 60)!r}.")
+        if runs.state(id):
+            raise NotNow("This research is under way. Stop it before you delete it.")
+        return lambda planner: planner.runs([id], all_versions=versions == "all")
+
     @router.get("/api/research")
     def list_the_runs(
-        words: Annotated[str, Query(max_length=200)] = "", limit: Annotated[int, Query(ge=1)] = 50
+        words: Annotated[str, Query(max_length=200)] = "",
+        limit: Annotated[int, Query(ge=1)] = 50,
+        grouped: Annotated[bool, Query(description="One entry for each report")] = False,
     ) -> Listing:
-        """With `words`, the runs that have them all in their topic or report."""
+        """With `words`, the runs that have them all as whole words in their topic or report."""
         warnings: list[str] = []
-        entries = history(runs.logs, words, warnings.append)
-        first = [listed(entry) for entry in itertools.islice(entries, min(limit, 10_000))]
-        return Listing(runs=first, has_more=next(entries, None) is not None, warnings=warnings)
+        groups: dict[str, list[Listed]] = {}
+        for entry in history(runs.logs, words, warnings.append):
+            groups.setdefault(entry.first if grouped else entry.path, []).append(listed(entry))
+        found = [last.model_copy(update={"earlier": rest}) for last, *rest in groups.values()]
+        return Listing(runs=found[:limit], has_more=len(found) > limit, warnings=warnings)
+
+    @router.get("/api/research/{id}/deletion")
+    def preview_a_deletion(id: str, versions: Versions = "one") -> Losses:
+        """What deleting the run would take. Nothing is changed."""
+        return eraser.preview(chosen(id, versions))
+
+    @router.delete("/api/research/{id}")
+    def delete_a_run(id: str, versions: Versions = "one") -> Losses:
+        """For good, with its exports, its turns in conversations, and the sources in memory that
+        nothing else has read. Refused with 409 while any job is at work."""
+        return eraser.erase(chosen(id, versions))
 
     return router

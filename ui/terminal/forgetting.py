@@ -1,17 +1,16 @@
 """/forget: say what will go, ask, and say what went."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from tools.forgetting.erasing import forget
+from tools.forgetting.losses import leftovers, losses
 from tools.forgetting.plan import Plan, Planner
-from tools.forgetting.prompts import argument_of
 from tools.forgetting.traces import Target
-from tools.reading.folders import path_of, shown
 from ui.terminal.files import typed_paths
 from ui.terminal.remembering import show_list
 from ui.terminal.session import Session
 from utils.errors import UsageError
-from utils.text import counted, shorten
+from utils.text import shorten
 from utils.urls import is_web_url
 
 
@@ -24,7 +23,7 @@ def forget_command(session: Session, argument: str) -> None:
     choose, is_conversation = _chooser(session, target)
     plan, agreed = session.worker.run(lambda _: choose(Planner(parts)), "Looking for it"), None
     is_unsaved = plan.prune(state.conversation) != state.conversation
-    if not (is_unsaved or plan.urls or plan.workbooks or any(_losses(plan))):
+    if not (is_unsaved or plan.urls or plan.workbooks or any(losses(plan))):
         if Target(target).is_a_place:  # A search result may have been cached and never read.
             session.worker.run(lambda _: forget(parts, choose), "Forgetting")
         raise UsageError(
@@ -33,7 +32,7 @@ def forget_command(session: Session, argument: str) -> None:
         )
     is_grave = plan.everything or plan.runs or plan.logs or plan.conversations or plan.libraries
     if is_grave and not is_conversation and target == argument:
-        if not _agrees(session, list(_losses(plan))):
+        if not _agrees(session, list(losses(plan))):
             screen.note("Nothing was deleted.")
             return
         agreed = plan
@@ -48,10 +47,10 @@ def forget_command(session: Session, argument: str) -> None:
         screen.out.say("Its reports stay, and so do the pages that were read for it.")
 
 
-def _agrees(session: Session, losses: list[str]) -> bool:
+def _agrees(session: Session, lost: list[str]) -> bool:
     if not session.screen.interactive:
-        raise UsageError(f"This would delete {'; '.join(losses)}. Add --yes to do that.")
-    show_list(session, "This deletes", losses, len(losses))
+        raise UsageError(f"This would delete {'; '.join(lost)}. Add --yes to do that.")
+    show_list(session, "This deletes", lost, len(lost))
     answer = session.screen.ask("Delete it for good? [y/N] ") or ""
     return answer.strip().lower() in ("y", "yes")
 
@@ -60,9 +59,9 @@ def _tell(session: Session, plan: Plan, documents: int) -> None:
     if plan.everything and not plan.left:
         session.screen.out.say("Everything is forgotten.")
         return
-    gone = [*_losses(plan), *[f"{counted(documents, 'document')} in memory"] * bool(documents)]
+    gone = list(losses(plan, documents))
     show_list(session, "Forgot", gone or ["what was on record of it"], len(gone) + 1)
-    kept = [f"{path}: {why}" for path, why in plan.left.items()]
+    kept = leftovers(plan)
     show_list(session, "Not deleted, and may still hold some of it", kept, len(kept))
 
 
@@ -88,31 +87,3 @@ def _chooser(session: Session, target: str) -> tuple[Callable[[Planner], Plan], 
         return planner.runs(runs) if runs and not plan.urls else plan
 
     return sources_or_topic, False
-
-
-def _losses(plan: Plan) -> Iterator[str]:
-    if plan.everything:
-        yield counted(len(plan.runs), "run")
-        yield counted(len(plan.conversations), "conversation")
-        yield "the prompt history and all of memory"
-    else:
-        topics = [log.topic if log else run for run, log in plan.runs.items()]
-        for topic in dict.fromkeys(topics):
-            versions = f" in its {n} versions" if (n := topics.count(topic)) > 1 else ""
-            yield f"the research on “{shorten(topic, 80)}”{versions}"
-        for run, log in plan.logs.items():
-            named = f"“{shorten(log.topic, 80)}” ({run})"
-            if run not in plan.sentences:
-                yield f"what the log of {named} has of it"
-            elif log.report:
-                sentences = counted(plan.sentences[run], "sentence")
-                yield f"{sentences} of the report on {named}, and its mention there"
-            else:
-                yield f"the report on {named}, which cites nothing else"
-        for name, conversation in plan.conversations.items():
-            yield f"{'its part of ' if conversation.turns else ''}the conversation {name}"
-        if others := [text for text in plan.typed if not argument_of(text, "/forget")]:
-            yield counted(len(others), "typed message")
-    for root, name in plan.libraries.items():
-        yield f"{shown(path_of(root))} from the library “{name}” (your files stay)"
-    yield from (f"the export {path}" for path in plan.exports)

@@ -54,6 +54,12 @@ export function confirmed(title, body, ...verbs) {
   }));
 }
 
+/** Ask before a deletion, given what the server says that it `goes` and `stays`. */
+export function confirmLosses(title, { goes, stays }) {
+  const list = (lead, items) => items.length && [h("p", {}, lead), h("ul", {}, items.map((text) => h("li", {}, text)))];
+  return confirmed(title, [list("This deletes, for good:", goes), list("Not deleted, and may still hold some of it:", stays)], "Delete");
+}
+
 let toastTimer;
 
 export function toast(text, isError = false) {

@@ -1,51 +1,83 @@
-// The saved runs, to search, open and resume.
+// The saved reports, each with its versions: to search, open, resume and delete.
 
-import { get, post, runPath } from "./api.js";
-import { button, counted, fill, h, stateBadge, toast, when } from "./dom.js";
-import { runAddress } from "./sidebar.js";
+import { call, get, post, runPath } from "./api.js";
+import { action, badge, button, confirmLosses, counted, fill, h, stateBadge, toast, when } from "./dom.js";
+import { refreshSidebar, runAddress } from "./sidebar.js";
+import { typed } from "./typed.js";
 
 const PAGE = 50;
 
-export async function historyView(page) {
+export async function historyView(page, signal) {
   const results = h("div");
-  const summary = h("p.soft", { role: "status" });
-  let timer;
-  let latest;
+  const summary = h("p.soft", { role: "status", tabindex: -1 });
+  let [limit, latest, shown, timer] = [PAGE];
 
-  const load = async (limit = PAGE) => {
+  const load = async () => {
+    if (signal.aborted || !input.validity.valid) return;
     const words = input.value.trim();
-    const asked = (latest = get(`/api/research?${new URLSearchParams({ words, limit })}`));
-    const { runs, has_more: hasMore, warnings } = await asked;
-    if (asked !== latest) return;
-    const none = words ? "No run has those words." : "No run has been saved yet.";
-    summary.textContent = runs.length ? `${hasMore ? "The latest " : ""}${counted(runs.length, "run")}` : none;
+    const asked = (latest = get(`/api/research?${new URLSearchParams({ words, limit, grouped: true })}`));
+    const listing = await asked;
+    const state = JSON.stringify([words, listing]);
+    if (asked !== latest || state === shown) return;
+    shown = state;
+    const { runs, has_more: hasMore, warnings } = listing;
+    const none = words ? "No report has those words." : "No report has been saved yet.";
+    summary.textContent = runs.length ? `${hasMore ? "The latest " : ""}${counted(runs.length, "report")}` : none;
+    const more = async () => {
+      limit += PAGE;
+      await load();
+      results.querySelectorAll(".runs > li > .entry a")[runs.length]?.focus();
+    };
     fill(
       results,
-      h("ul.runs", {}, runs.map(row)),
-      hasMore && button("Show more", () => load(limit + PAGE)),
+      h("ul.runs", {}, runs.map((run) => report(run, remove))),
+      hasMore && button("Show more", more),
       warnings.map((text) => h("p.notice", {}, text)),
     );
   };
+  const remove = async (run, versions, title) => {
+    const losses = await get(`${runPath(run.id, "deletion")}?versions=${versions}`);
+    if (!(await confirmLosses(title, losses))) return;
+    toast("Deleting…");
+    await call("DELETE", `/api/research/${encodeURIComponent(run.id)}?versions=${versions}`);
+    await Promise.all([load(), refreshSidebar()]);
+    toast("Deleted.");
+    summary.focus();
+  };
   const oninput = () => {
     clearTimeout(timer);
-    timer = setTimeout(() => load().catch((error) => toast(error.message, true)), 200);
+    timer = setTimeout(action(load), 200);
   };
   const label = "Search topics and reports";
-  const input = h("input", { type: "search", maxlength: 200, "aria-label": label, placeholder: label, oninput });
+  const input = typed(h("input", { type: "search", "aria-label": label, placeholder: label, dir: "auto", oninput }), { keep: "history", limit: 200 });
   await load();
+  addEventListener("runs-changed", action(load), { signal });
   fill(page, h("h1", {}, "History"), input, summary, results);
 }
 
-function row(run) {
-  const href = runAddress(run.id);
-  const facts = [when(run.timestamp), counted(run.sources, "source"), run.request && `Follow-up: ${run.request}`];
-  const resume = button("Resume", () => post(runPath(run.id, "resume")).then(() => (location.hash = href)));
-  resume.ariaLabel = `Resume ${run.topic}`;
+function report(run, remove) {
+  const [noun, versions] = [run.is_table ? "table" : "report", [run, ...run.earlier]];
+  const change = (each) => `Version ${each.version}${each.request ? `: ${each.request}` : ""}`;
+  const version = (each) => h("li", {}, entry(each, change(each), null, () => remove(each, "one", `Delete version ${each.version}?`), `version ${each.version} of `));
   return h(
     "li",
     {},
-    h("div", {}, h("a", { href, dir: "auto" }, run.topic), h("p.soft", {}, facts.filter(Boolean).join(" · "))),
-    run.resumable && resume,
-    stateBadge(run.status),
+    entry(run, run.topic, run.request && change(run), () => remove(run, "all", `Delete this ${noun}?`)),
+    run.earlier.length && h("details", {}, h("summary.soft", {}, counted(versions.length, "version")), h("ul", {}, versions.map(version))),
+  );
+}
+
+function entry(run, title, change, remove, part = "") {
+  const href = runAddress(run.id);
+  const named = (verb, work, kind) => Object.assign(button(verb, work, kind), { ariaLabel: `${verb} ${part}${run.topic}` });
+  const facts = [when(run.timestamp), counted(run.sources, "source"), change];
+  return h(
+    "div.entry",
+    {},
+    h("div", {}, h("a", { href, dir: "auto" }, title), h("p.soft", {}, facts.filter(Boolean).join(" · "))),
+    run.is_table && !part && badge(["Table", "plain"]),
+    run.status !== "complete" && stateBadge(run.status),
+    run.resumable && named("Resume", () => post(runPath(run.id, "resume")).then(() => (location.hash = href)), ".quiet"),
+    named("Delete", remove, ".quiet"),
   );
 }
