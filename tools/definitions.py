@@ -19,6 +19,7 @@ from pydantic import (
     ValidationError,
 )
 
+from tools.records.log import Edit
 from tools.records.source import Source
 from tools.search.query import Scope
 from tools.search.scope import parse_site
@@ -197,11 +198,12 @@ class AskArgs(Arguments):
 
 
 class ReviseArgs(Following):
-    """Arguments of revise_report."""
+    """Arguments of revise_report. What the user has `pointed` at needs no reading of `request`."""
 
     request: Subject = Field(description="The user's message, as typed")
     length: Length | None = None
     conversation: tuple[str, ...] = Field((), exclude=True)
+    pointed: Edit | None = Field(None, exclude=True)
 
 
 class ExportArgs(Arguments):

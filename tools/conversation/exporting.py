@@ -3,25 +3,19 @@
 import itertools
 import os
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import datetime
 from pathlib import Path
 
-from tools.evidence.own_work import is_own
+from tools.conversation.files_shown import on_own_files
 from tools.export.formats import FORMATS, AlreadyExists, Format, format_named, write
 from tools.export.styles import AS_SAVED, Copy, style_named
 from tools.memory.exports import Exports
-from tools.reading.folders import path_of, shown
 from tools.records.events import EventStream, Exported, Notice
-from tools.records.file_names import is_file_url
 from tools.records.log import ResearchLog
-from tools.records.report import sources_in, spans_in
 from utils.control import Control
 from utils.errors import StoreError, UsageError
 from utils.home import find_home, make_folder
-from utils.text import shorten
 
 _NAMES = "|".join(name for each in FORMATS.values() for name in (each.name, *each.aliases))
 _ASKS = re.compile(
@@ -130,34 +124,7 @@ def export(
         warnings += (f"/forget may not find {path}. {error}",)
     if wanted.copy.style:
         events.emit(Notice(f"Citation style: {wanted.copy.style.title}.", "info"))
-    for warning in (*warnings, *_on_own_files(log)):
+    for warning in (*warnings, *on_own_files(log, wanted.format, wanted.copy)):
         events.emit(Notice(warning))
     events.emit(Exported(log.id, wanted.format.name, path))
     return path
-
-
-def _on_own_files(log: ResearchLog) -> Iterator[str]:
-    """Whoever passes a copy on must know which of their files it shows, and if those are stale."""
-    blocks = (
-        block for section in (log.tree.sections if log.tree else ()) for block in section.blocks
-    )
-    cited = set(sources_in(spans_in(blocks), log.claims))
-    paths = [
-        path_of(s.url) for s in log.sources if s.n in cited and is_file_url(s.url) and is_own(s)
-    ]
-    changed = []
-    for path in paths:
-        with suppress(OSError, ValueError):  # A timestamp is cut to whole seconds.
-            if path.stat().st_mtime > datetime.fromisoformat(log.timestamp).timestamp() + 1:
-                changed.append(path)
-
-    def named(files: list[Path]) -> str:
-        return shorten(", ".join(shown(file.name) for file in files), 200)
-
-    if paths:
-        yield (
-            f"This copy names your own files, and may quote them: {named(paths)}. Read it before "
-            "you pass it on. A clean copy has no appendix of quotes."
-        )
-    if changed:
-        yield f"Changed since this was written, so it may be out of date: {named(changed)}."

@@ -36,6 +36,16 @@ class Format:
         """The end of a file's name, with its dot."""
         return f".{self.name}"
 
+    @property
+    def has_styles(self) -> bool:
+        """Whether a citation style applies to it."""
+        return self.name in _STYLED
+
+    @property
+    def has_clean_copy(self) -> bool:
+        """Whether it can be had without what is said of the run."""
+        return "graph" not in self.renderer
+
 
 FORMATS: dict[str, Format] = {
     each.name: each
@@ -83,13 +93,13 @@ def render(log: ResearchLog, format: Format, copy: Copy = AS_SAVED) -> Rendered:
             f"so it exports only as {possible}."
         )
     log, remarks = without_paths(log), []
-    if copy.style and format.name not in _STYLED:
+    if copy.style and not format.has_styles:
         remarks.append(
             f"The style {copy.style.name} was not applied: {format.name} has no citation style. "
             f"Styles apply to {', '.join(_STYLED)}."
         )
         copy = Copy(None, copy.clean)
-    if copy.clean and "graph" in format.renderer:
+    if copy.clean and not format.has_clean_copy:
         raise UsageError("The graph shows the run itself, so it has no clean copy.")
     if copy.clean:
         log, left_out = cleaned(log)

@@ -123,7 +123,7 @@ def _meant(text: str) -> str:
     hint = f"The nearest are {', '.join(near)}." if near else "Try apa, vancouver or chicago."
     raise UsageError(
         f"There is no citation style “{shorten(text, 60)}”. {hint} "
-        "A journal's name or a .csl file will also do."
+        "A journal's name will also do or, in the terminal, a .csl file."
     )
 
 

@@ -181,12 +181,14 @@ class Direction(BaseModel):
 class Edit(BaseModel):
     """One thing that a request `asks` for, in the user's words. Sections go by their place.
 
-    `subject` is what to add, a new title or heading, or the address of a source.
+    `subject` is what to add, a new title or heading, or the address of a source. A `sentence` to
+    remove goes by its place among the earlier version's claims.
     """
 
     action: Action
     asks: str = ""
     section: int | None = None
+    sentence: int | None = None
     before: int | None = None
     subject: str = ""
     words: int = 0

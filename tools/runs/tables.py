@@ -28,7 +28,7 @@ def make_table(parts: Parts, args: TableArgs, control: Control) -> ResearchLog:
     if not args.columns:
         raise UsageError('A table needs a column, as in --column "sample size".')
     with at_work(parts.config.home, control):
-        grid = _grown(Grid(), parts, args)
+        grid = grown(Grid(), parts, args)
         if not grid.rows:
             raise UsageError("A table needs rows: name them with --row, or add files to be them.")
         topic = shorten(f"{title_of(grid)} ({', '.join(grid.columns)})", 300)
@@ -48,7 +48,7 @@ def add_to_table(
         if not earlier.table:
             raise UsageError(f"{earlier.id} is no evidence table. To change a report, use revise.")
         log = next_version(earlier, args.read, "add to")
-        grid, old = _grown(earlier.table, parts, args), earlier.table
+        grid, old = grown(earlier.table, parts, args), earlier.table
         filled = len(cells_of(earlier))
         if filled >= len(grid.rows) * len(grid.columns):
             raise UsageError(f"{earlier.id} lacks no cell. Add to it with --row or --column.")
@@ -68,7 +68,7 @@ def add_to_table(
                 return carry_out(own, log, control, fill_table)
 
 
-def _grown(old: Grid, parts: Parts, args: TableArgs) -> Grid:
+def grown(old: Grid, parts: Parts, args: TableArgs) -> Grid:
     """A grid with what is asked for at its ends. Raises UsageError."""
     had = {"row": [row.name for row in old.rows], "column": old.columns}
     for noun, names in (("row", args.rows), ("column", args.columns)):

@@ -1,6 +1,5 @@
 """Bring a report up to date. A version is saved only if something has changed, and only whole."""
 
-from contextlib import suppress
 from datetime import datetime
 
 from tools.definitions import UpdateArgs
@@ -9,7 +8,6 @@ from tools.records import report as tree
 from tools.records.events import AnswerReady, Notice
 from tools.records.file_names import by_name
 from tools.records.log import ResearchLog, Revision
-from tools.records.log_store import LogStore, read_log
 from tools.records.markdown import Markdown
 from tools.research.follow_up.aligning import UNALIGNED, align
 from tools.research.journal import Journal
@@ -20,10 +18,10 @@ from tools.research.update.news import Past
 from tools.research.update.review import Review
 from tools.runs.carrying import as_before, as_saved, next_version, workbook_of
 from tools.runs.release_1 import upgrade
-from tools.runs.versions import latest
+from tools.runs.versions import earliest, latest
 from utils.at_work import at_work
 from utils.control import Control
-from utils.errors import ServiceError, StoreError, UsageError
+from utils.errors import ServiceError, UsageError
 from utils.text import counted, escape_markdown
 
 
@@ -46,7 +44,9 @@ def update(parts: Parts, log: ResearchLog, args: UpdateArgs, control: Control) -
             raise UsageError(f"{log.id} has no plan to update.")
         log.revision = Revision(of=current.id, request="Update it", kind="update")
         log.timestamp = datetime.now().astimezone().isoformat(timespec="seconds")
-        past = Past(current.sources, current.listed, _began(parts.logs, current))
+        # An edit has a date of its own, and may search nothing.
+        began = datetime.fromisoformat(earliest(parts.logs, current).timestamp)
+        past = Past(current.sources, current.listed, began)
         with as_before(parts, log, control) as own:
             own.reader.warm_up()
             desk = Desk.of(own, Journal(own, log, None), control, own.writer or own.model)
@@ -81,16 +81,6 @@ def account_of(log: ResearchLog) -> str:
     listed = markdown.blocks([tree.References(sources=tuple(cited))])
     title = f"# {escape_markdown(report.title)}"
     return f"{title}\n\n{markdown.section(section)}\n\n{listed}\n\nSaved as `{log.id}`.\n"
-
-
-def _began(store: LogStore, log: ResearchLog) -> datetime:
-    """When the first version was begun. An edit has a date of its own, and may search nothing."""
-    seen = {log.id}
-    with suppress(StoreError):  # An earlier version may have been deleted.
-        while log.revision and log.revision.of not in seen:
-            seen.add(log.revision.of)
-            log = read_log(store.path(log.revision.of), migrate=False)
-    return datetime.fromisoformat(log.timestamp)
 
 
 def _tell_what_was_checked(parts: Parts, log: ResearchLog, review: Review) -> str:

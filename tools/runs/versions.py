@@ -16,13 +16,33 @@ from utils.text import shorten
 
 def latest(store: LogStore, log: ResearchLog) -> ResearchLog:
     """The newest finished version that descends from a log, or else the log."""
-    ids, line = store.ids(), [log.id]
+    line = _descent(store, log)
+    return read_log(store.path(line[-1].id)) if line[1:] else log
+
+
+def earliest(store: LogStore, log: ResearchLog) -> ResearchLog:
+    """The first version that a log descends from, of those that are still there."""
+    seen = {log.id}
+    with suppress(StoreError):
+        while log.revision and log.revision.of not in seen:
+            seen.add(log.revision.of)
+            log = read_log(store.path(log.revision.of), migrate=False)
+    return log
+
+
+def versions_of(store: LogStore, log: ResearchLog) -> list[ResearchLog]:
+    """All finished versions of a report, the oldest first. An old one may lack its tree."""
+    return _descent(store, earliest(store, log))
+
+
+def _descent(store: LogStore, log: ResearchLog) -> list[ResearchLog]:
+    ids, line = store.ids(), {log.id: log}
     for run_id in reversed(ids[: ids.index(log.id)] if log.id in ids else []):
         with suppress(StoreError):  # `history` tells of a damaged log.
             later = read_log(store.path(run_id), migrate=False)
             if later.report and later.revision and later.revision.of in line:
-                line.append(run_id)
-    return read_log(store.path(line[-1])) if line[1:] else log
+                line[run_id] = later
+    return list(line.values())
 
 
 def difference(store: LogStore, log: ResearchLog) -> str:

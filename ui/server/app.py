@@ -23,6 +23,8 @@ from ui.server.research_routes import research_routes
 from ui.server.runs import Runs
 from ui.server.settings_routes import settings_routes
 from ui.server.shapes import Health
+from ui.server.table_routes import table_routes
+from ui.server.version_routes import version_routes
 from ui.server.workshop import Workshop
 from utils.errors import Cancelled, FootnoteError
 
@@ -53,6 +55,8 @@ def create_app(workshop: Workshop, jobs: Jobs, carry_on: bool) -> FastAPI:
     own = OwnFiles(workshop, jobs)
     app.include_router(file_routes(own))
     app.include_router(check_routes(own.uploads, jobs))
+    app.include_router(version_routes(runs))
+    app.include_router(table_routes(runs, workshop))
     app.include_router(export_routes(runs))
     app.include_router(settings_routes(workshop))
     for kind in (FootnoteError, Cancelled, RequestValidationError, Exception):

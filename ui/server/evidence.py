@@ -27,11 +27,16 @@ def reply_html(markdown: str) -> str:
     return str(parser.render(clean(markdown)))
 
 
-def report_of(log: ResearchLog) -> Report:
-    """A run's report with its evidence. Raises NotNow if it has none."""
+def with_report(log: ResearchLog) -> ResearchLog:
+    """The log itself. Raises NotNow if it has no report."""
     if not log.report:
         raise NotNow(f"{log.id} has no report. {log.stop_reason}".strip())
-    claims = evidence_of(log.claims, log.sources)
+    return log
+
+
+def report_of(log: ResearchLog) -> Report:
+    """A run's report with its evidence. Raises NotNow if it has none."""
+    claims = evidence_of(with_report(log).claims, log.sources)
     return Report(id=log.id, markdown=log.report, html=html.body(log), claims=claims)
 
 

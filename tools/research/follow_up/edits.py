@@ -8,6 +8,7 @@ from tools.records.weighing import SUPERSEDING
 from tools.research.draft import NotEdited, Part
 from tools.research.extract.by_words import is_bare_rewrite, searching
 from tools.research.follow_up import sources
+from tools.research.follow_up.dropping import recast
 from tools.research.follow_up.version import Version, with_fields
 from tools.research.settings import RunSettings
 from tools.research.steps.desk import Desk
@@ -50,6 +51,8 @@ def make_edits(desk: Desk, settings: RunSettings, revision: Revision, earlier: R
             _rewrite(version, edit)
         elif edit.action == "rename":
             _rename(version, edit)
+        elif edit.sentence is not None:
+            _strike(version, earlier.claims[edit.sentence].text)
         elif edit.section is not None:
             _change(version, edit, edit.section)
         if edit.action == "add":
@@ -65,6 +68,13 @@ def _of_old(revision: Revision, version: Version) -> Edit:
         return Edit(action="add", asks=revision.request, subject=revision.subject)
     same = (n for n, part in version.parts.items() if part.section.heading == revision.subject)
     return Edit(action="expand", asks=revision.request, section=next(same, -1))
+
+
+def _strike(version: Version, text: str) -> None:
+    """A sentence goes wherever it stands, with whatever leans on it."""
+    recast(version, lambda claim: [claim] * (claim.text != text))
+    if not any(part.is_backed for part in version.parts.values()):
+        raise NotEdited("Without that sentence, nothing would be left.", "no_evidence")
 
 
 def _rename(version: Version, edit: Edit) -> None:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from tools.definitions import ReviseArgs
 from tools.records.brief import Brief, SubQuestion
 from tools.records.log import Edit, ResearchLog, Revision
+from tools.records.report import Section
 from tools.research.draft import Part
 from tools.research.extract import by_words
 from tools.research.follow_up.naming import NoSuchSource, sources_named
@@ -27,6 +28,34 @@ _ELSEWHERE = {
 }
 
 
+class NotAnEdit(UsageError):
+    """The words ask for an update or an undo."""
+
+    def __init__(self, action: str, run_id: str) -> None:
+        super().__init__(_ELSEWHERE[action].format(run_id))
+        self.action = action
+
+
+class NeedsAModel(UsageError):
+    """Only a model could make the edit, and there is none that may write."""
+
+
+def editable(log: ResearchLog) -> dict[int, Section]:
+    """The sections that an edit may touch, by their place."""
+    return {
+        place: section
+        for place, section in enumerate(log.tree.sections if log.tree else ())
+        if section.blocks and (section.role == "limitations" or section.role not in DRAWN)
+    }
+
+
+def body_of(log: ResearchLog) -> list[int]:
+    """The places of the sections that more can be written for."""
+    roles = {place: section.role for place, section in editable(log).items()}
+    themes = [place for place, role in roles.items() if role == "theme"]
+    return themes or [place for place, role in roles.items() if role == "other"]
+
+
 class Request:
     """One request on the report of `earlier`. `log` is to be its next version."""
 
@@ -40,26 +69,20 @@ class Request:
             for sub in brief.sub_questions
         )
         self.brief = brief.but(sub_questions=tuple(subs))
-        self._parts = {
-            place: Part(section, earlier.claims)
-            for place, section in enumerate(earlier.tree.sections if earlier.tree else ())
-            if section.blocks and (section.role == "limitations" or section.role not in DRAWN)
-        }
-        roles = {place: part.section.role for place, part in self._parts.items()}
-        themes = [place for place, role in roles.items() if role == "theme"]
-        self._body = themes or [place for place, role in roles.items() if role == "other"]
+        self._parts = {n: Part(section, earlier.claims) for n, section in editable(earlier).items()}
+        self._body = body_of(earlier)
         self._size = sum(part.words for part in self._parts.values())
         self._has_model = bool(models.for_job("write") or by_words.model_named(args.request))
 
     def revision(self) -> Revision:
         """The edits. With none, the report is written anew from its sources. Raises UsageError."""
         request = self._args.request
-        edits = self._plain()
+        edits = [self._args.pointed] if self._args.pointed else self._plain()
         if edits is None and (edits := self._by_model()) is None:
             edits = self._by_words()
         actions = {edit.action for edit in edits}
-        if not self._has_model and actions - {"add", "expand", "drop", "read"}:
-            raise UsageError(self._needs_a_model())
+        if not self._has_model and actions - {"add", "expand", "drop", "read", "remove"}:
+            raise NeedsAModel(self._needs_a_model())
         revision = Revision(of=self._earlier.id, request=request, kind="edit", edits=edits)
         if not edits or actions & {"rewrite", "translate"}:
             revision.kind = "rewrite"
@@ -121,7 +144,7 @@ class Request:
         numbered = dict(enumerate(self._parts, 1))
         places = [numbered[n] for n in dict.fromkeys(wanted.sections) if n in numbered]
         if action == "update" or action == "undo":
-            raise UsageError(_ELSEWHERE[action].format(self._earlier.id))
+            raise NotAnEdit(action, self._earlier.id)
         if action == "none":
             why = shorten(wanted.text, 200) or "It names nothing that the report has."
             raise UsageError(f"“{shorten(request, 120)}” was not taken for an edit. {why}")
@@ -174,7 +197,7 @@ class Request:
         if self._args.length:
             return self._resized(0)
         if not self._has_model:
-            raise UsageError(self._needs_a_model())
+            raise NeedsAModel(self._needs_a_model())
         raise UsageError(
             f"The model could not say what “{shorten(request, 120)}” asks for, so nothing was "
             "changed. Try other words, and name the section."

@@ -137,7 +137,8 @@ def _limitations(desk: Desk, grid: Grid, cells: Cells, cited: list[Source]) -> I
     if states[NOT_FOUND.lower()]:
         yield f"{NOT_FOUND} means that no answer was seen in the closest passages."
     if count := sum(cell.why in OPEN for cell in cells.values()):
-        yield f"No source was seen for {counted(count, 'cell')}. `table ID` tries those again."
+        unseen = counted(count, "cell")
+        yield f"No source was seen for {unseen}. Adding to the table tries those again."
     voices = {
         key: {c.source for k in cell.claims for c in k.citations[:1]} for key, cell in cells.items()
     }

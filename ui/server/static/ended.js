@@ -1,28 +1,63 @@
-// A run that has ended: its report, or why it has none.
+// A finished report or table, and all that can be done with it.
 
 import { get, post, runPath } from "./api.js";
 import { followUp } from "./chat.js";
-import { button, fill, h, lineForm, stateBadge, when } from "./dom.js";
-import { exportMenu } from "./export.js";
+import { advice, button, fill, h, lineForm, stateBadge, when } from "./dom.js";
+import { arrivedAt, editor, editSheet } from "./editing.js";
+import { exportSheet } from "./export.js";
 import { reportPanes } from "./report.js";
 import { runAddress } from "./sidebar.js";
+import { addSheet } from "./table.js";
+import { canUndo, versionsPanel } from "./versions.js";
 
-export async function ended(page, status, progress, again) {
-  const { id, has_report: hasReport } = status;
-  const [report, menu] = await Promise.all([hasReport && get(runPath(id, "report")), exportMenu(id, hasReport)]);
-  const resume = button(hasReport ? "Have the model write it" : "Resume", () => post(runPath(id, "resume"), { ask_questions: true }).then(again), ".primary");
-  const earlier = status.follows && h("a", { href: runAddress(status.follows) }, "Earlier version");
-  const bar = h("div.bar", {}, stateBadge(status.status), h("span.soft", {}, when(status.timestamp)), earlier, status.resumable && resume, menu);
-  if (!report) {
-    return fill(page, bar, h("h1", { dir: "auto" }, status.topic), h("p.card", {}, status.message), progress.steps);
+export async function ended(page, status, progress, again, signal) {
+  const { id } = status;
+  if (!status.has_report) {
+    const resume = status.resumable && button("Resume", () => post(runPath(id, "resume"), { ask_questions: true }).then(again), ".primary");
+    return fill(page, h("div.bar", {}, stateBadge(status.status), resume), h("h1", { dir: "auto" }, status.topic), h("p.card", {}, status.message), progress.steps);
   }
-  const more = h(
-    "section.card.follow-up",
-    { "aria-label": "Follow up" },
-    h("h2", {}, "Follow up"),
-    lineForm("Follow-up", "“What about …?”, “Expand the second section”, or a question", "Send", (text) => followUp(id, text)),
-    h("div.row", {}, ["Make it shorter", "Make it longer"].map((text) => button(text, () => followUp(id, text), ".quiet"))),
-  );
+  const [report, versions, sections] = await Promise.all(["report", "versions", "sections"].map((part) => get(runPath(id, part))));
+  const isTable = sections.some(({ role }) => role === "evidence");
+  const noun = isTable ? "table" : "report";
+  const newest = versions.at(-1).id;
+  const notes = arrivedAt(id);
+  const { strip, start } = editor(id, signal);
+  const named = (label, ariaLabel, work) => Object.assign(button(label, work, ".quiet.small"), { ariaLabel });
+  const remove = (what) => () => start(runPath(id, "remove"), what);
+  const drop = (source) => named(`Drop source [${source}]`, null, remove({ source }));
+  const actions = (claim, sentence) => [named("Remove the sentence", null, remove({ sentence })), [...new Set(claim.passages.map(({ source }) => source))].map(drop)];
+
+  const tools = h("div.tools", {},
+    status.resumable && button("Have the model write it", () => post(runPath(id, "resume"), { ask_questions: true }).then(again)),
+    !isTable && button("Edit", () => editSheet(id, start)),
+    id === newest && [
+      isTable ? button("Add rows or columns", () => addSheet(id, start, signal)) : button("What has changed since?", () => start(runPath(id, "update"))),
+      canUndo(versions, id) && button("Undo", () => start(runPath(id, "undo"))),
+    ],
+    button("Export", () => exportSheet(id, true, isTable ? "xlsx" : "pdf"), ".primary"));
+  const ask = h("section.card.follow-up", {}, h("h2", {}, `Ask about this ${noun}`),
+    lineForm("Question", "It is answered in chat, from these sources", "Ask", (text) => followUp(id, text), `ask:${id}`));
   const course = h("details.course", {}, h("summary", {}, "How the research went"), progress.steps, h("p.soft", {}, status.message));
-  fill(page, bar, reportPanes(report, more, course));
+  const panes = reportPanes({ ...report, actions: !isTable && actions }, ask, course);
+
+  const headings = panes.querySelectorAll("article > :is(h2, h3)");
+  sections.filter(({ heading }) => heading).forEach((section, index) => {
+    if (!section.can_change) return;
+    const line = h("div.headed");
+    headings[index].replaceWith(line);
+    fill(line, headings[index], named("Edit", `Edit “${section.heading}”`, () => editSheet(id, start, section)));
+  });
+  for (const entry of isTable ? [] : panes.querySelectorAll(".references li")) {
+    entry.append(" ", named("Drop", `Drop reference ${entry.value}`, remove({ source: entry.value })));
+  }
+  page.tabIndex = -1;
+  fill(
+    page,
+    h("div.bar", {}, stateBadge(status.status), h("span.soft", {}, when(status.timestamp)), tools),
+    strip,
+    id !== newest && h("p.notice", {}, `This is an older version of the ${noun}. `, h("a", { href: runAddress(newest) }, "Open the newest")),
+    notes && h("div.told", { "data-focus": true, tabindex: -1 }, h("p", {}, "Saved as a new version."), notes.map((text) => advice(text, "div.notice"))),
+    versions.length > 1 && versionsPanel(versions, id, notes),
+    panes,
+  );
 }

@@ -16,19 +16,23 @@ export function evidenceCard(claim) {
   return h(
     "div.evidence",
     {},
-    h("p.verdict", {}, badge(verdict), h("span.soft", {}, claim.quoted ? "In the source’s own words." : verdict[2])),
+    h("p.verdict", {}, badge(verdict), !claim.reason && h("span.soft", {}, claim.quoted ? "In the source’s own words." : verdict[2])),
+    claim.reason && h("p.soft", { dir: "auto" }, claim.reason),
     !claim.quoted && h("p.sentence", { dir: "auto" }, claim.text),
     claim.passages.map((each) => passage(each, !claim.quoted)),
   );
 }
 
+// A name that is not UTF-8 cannot be decoded by decodeURIComponent, which would throw.
+const fileName = (url) => new URLSearchParams(`name=${url.split("/").pop().replaceAll("+", "%2B").replaceAll("&", "%26")}`).get("name");
+
 function passage({ source, url, place, link, quote }, isMarked) {
   const pieces = quote.map(({ text, matches }) => (matches && isMarked ? h("mark", {}, text) : text));
-  const where = link ? h("a", { href: link, ...NEW_TAB }, `Open at ${new URL(link).host} ↗`) : h("span", {}, url);
+  const where = link ? h("a", { href: link, ...NEW_TAB }, `Open at ${new URL(link).host} ↗`) : h("bdi", { title: url }, url.startsWith("file:") ? `Your file ${fileName(url)}` : url);
   return h(
     "figure",
     {},
-    h("blockquote", { dir: "auto" }, pieces),
-    h("figcaption", {}, h("span", {}, h("b", {}, `[${source}] `), h("bdi", {}, place)), where),
+    pieces.length && h("blockquote", { dir: "auto" }, pieces),
+    h("figcaption", {}, h("span", {}, source && h("b", {}, `[${source}] `), h("bdi", {}, place)), where),
   );
 }

@@ -10,10 +10,11 @@ import { runView } from "./run.js";
 import { settingsView } from "./settings.js";
 import { refreshSidebar } from "./sidebar.js";
 import { startView } from "./start.js";
+import { tableView } from "./table.js";
 import { applyTheme } from "./theme.js";
 import { askForToken, takeTokenFromAddress } from "./token.js";
 
-const VIEWS = { research: startView, chat: chatView, files: filesView, check: checkView, history: historyView, settings: settingsView, run: runView };
+const VIEWS = { research: startView, chat: chatView, files: filesView, check: checkView, history: historyView, settings: settingsView, run: runView, table: tableView };
 const main = document.getElementById("main");
 let leaving;
 

@@ -3,7 +3,8 @@
 import { badge, button, fill, h, rendered } from "./dom.js";
 import { evidenceCard, VERDICTS } from "./evidence.js";
 
-export function reportPanes({ html, claims }, ...below) {
+/** `actions(claim, index)` gives the buttons to stand under a sentence's evidence. */
+export function reportPanes({ html, claims, actions }, ...below) {
   const article = rendered("article.prose", html);
   const sentences = [...article.querySelectorAll("[data-claim]")];
   const count = h("span.soft");
@@ -15,7 +16,8 @@ export function reportPanes({ html, claims }, ...below) {
     place = (wanted + sentences.length) % sentences.length;
     sentences[place].classList.add("chosen");
     count.textContent = `${place + 1} of ${sentences.length}`;
-    fill(content, evidenceCard(claims[sentences[place].dataset.claim]));
+    const index = Number(sentences[place].dataset.claim);
+    fill(content, evidenceCard(claims[index]), actions && h("div.actions", {}, actions(claims[index], index)));
   };
   const move = (label, sign, by) => {
     const go = () => {
@@ -55,7 +57,7 @@ export function reportPanes({ html, claims }, ...below) {
 }
 
 /** A sentence's marks open its evidence. Only the first is a stop for the keyboard. */
-function marksAsButtons(sentence, claim) {
+export function marksAsButtons(sentence, claim) {
   const make = (text, index) =>
     h("button.mark", {
       type: "button",

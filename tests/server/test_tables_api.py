@@ -1,0 +1,90 @@
+"""Evidence tables, and what an export tells of the user's files, through the API."""
+
+import json
+
+import pytest
+
+from tests.evidence_table.conftest import MELATONIN, NAPS
+from tests.server.served import Client
+from utils.control import Control
+
+ASKED = {"rows": ["Orrin fish lift"], "columns": ["height"]}
+
+
+def ended(api, path, **body):
+    reply = api.post(path, json=body)
+    assert reply.status_code == 200, reply.text
+    api.follow(reply.json()["id"])
+    return api.status(reply.json()["id"])["id"]
+
+
+def warnings_of(api, id, format, **copy):
+    reply = api.post("/api/export", json={"id": id, "format": format, **copy})
+    return " ".join(json.loads(reply.headers["X-Footnote-Warnings"]))
+
+
+@pytest.fixture
+def with_files(site, tmp_path):
+    (folder := tmp_path / "papers").mkdir()
+    (folder / "melatonin é.md").write_text(MELATONIN)
+    (folder / "naps.md").write_text(NAPS)
+    parts = site.parts()
+    parts.files.add([folder], Control())
+    api = Client(parts)
+    yield api
+    api.shut_down()
+
+
+def test_a_table_is_made_and_added_to_from_any_of_its_versions(api):
+    first = ended(api, "/api/tables", **ASKED)
+    ended(api, f"/api/tables/{first}/add", columns=["salmon counted"])
+    third = ended(api, f"/api/tables/{first}/add", rows=["Torr lift"])
+
+    table = api.log(third)["table"]
+    assert table["columns"] == ["height", "salmon counted"]
+    assert [row["name"] for row in table["rows"]] == ["Orrin fish lift", "Torr lift"]
+    assert "1,200 salmon" in api.post("/api/export", json={"id": third, "format": "csv"}).text
+    assert not any(each["can_change"] for each in api.get(f"/api/research/{third}/sections").json())
+
+
+def test_a_table_that_cannot_be_made_is_refused_at_once_and_without_flags(api):
+    table, report = ended(api, "/api/tables", **ASKED), api.finished()
+    for path, body, status, cause in [
+        ("/api/tables", {"rows": ["a"]}, 422, "needs a column"),
+        ("/api/tables", {"columns": ["a"]}, 422, "needs rows"),
+        ("/api/tables", {"rows": ["a", "A"], "columns": ["b"]}, 422, "“A” twice"),
+        ("/api/tables", ASKED | {"columns": list("abcdefghijklmnopqrstu")}, 422, "20 columns"),
+        (f"/api/tables/{table}/add", {"columns": ["Height"]}, 422, "“Height” already"),
+        (f"/api/tables/{table}/add", {}, 422, "lacks no cell"),
+        (f"/api/tables/{report}/add", {"columns": ["a"]}, 409, "no evidence table"),
+        (f"/api/research/{table}/revise", {"request": "Shorter"}, 409, "Add rows or columns"),
+    ]:
+        reply = api.post(path, json=body)
+        assert (reply.status_code, cause in reply.json()["detail"]) == (status, True), reply.text
+        assert "--" not in reply.text
+
+
+def test_an_export_names_the_own_files_that_it_shows(with_files):
+    id = ended(with_files, "/api/tables", columns=["sample size"])
+
+    for format, copy in [("md", {}), ("html", {"clean": True}), ("json", {})]:
+        told = warnings_of(with_files, id, format, **copy)
+        assert "names your own files, and may quote them: melatonin é.md, naps.md." in told
+
+
+def test_a_file_that_was_read_and_not_cited_is_named_where_all_sources_are_shown(site, with_files):
+    id = ended(with_files, "/api/tables", columns=["sample size"])
+    path = site.home / "research_logs" / f"{id}.json"
+    unfinished = {"status": "stopped", "report": "", "tree": None, "claims": []}
+    path.write_text(json.dumps(json.loads(path.read_text()) | unfinished))
+
+    assert "naps.md" in warnings_of(with_files, id, "json")
+
+
+def test_an_export_of_public_sources_has_no_warning_and_names_its_style(api):
+    id = api.finished()
+
+    reply = api.post("/api/export", json={"id": id, "format": "md", "style": "the lancet"})
+
+    assert json.loads(reply.headers["X-Footnote-Warnings"]) == []
+    assert json.loads(reply.headers["X-Footnote-Style"]) == "The Lancet"

@@ -1,0 +1,159 @@
+"""Edits, updates, undo and the versions of a report, through the API."""
+
+import pytest
+
+from tests.continuity.conftest import edits, jobs, wish
+from tests.continuity.test_editing import ICE, _section, _summary, citing
+from tests.fakes.researcher import researcher
+from tests.research.web import COUNT, CYCLE, HEIGHT
+from tests.update.conftest import rewrite
+
+
+def script(site, **replies):
+    site.ollama.respond = researcher(Section=_section, Summary=_summary, **replies)
+
+
+def made(api, id, verb, **body):
+    """The status in which a change ends."""
+    reply = api.tell(id, verb, **body)
+    assert reply.status_code == 200, reply.text
+    api.follow(reply.json()["id"])
+    return api.status(reply.json()["id"])
+
+
+def read(api, id, part, **query):
+    return api.get(f"/api/research/{id}/{part}", params=query).json()
+
+
+def text_of(api, id):
+    return read(api, id, "report")["markdown"]
+
+
+def number_of(api, id, heading):
+    return next(each["number"] for each in read(api, id, "sections") if each["heading"] == heading)
+
+
+def index_of(api, id, sentence):
+    return [claim["text"] for claim in read(api, id, "report")["claims"]].index(sentence)
+
+
+@pytest.fixture
+def written(site):
+    script(site)
+    api = site.open(model=True)
+    return api, api.finished()
+
+
+def test_a_sentence_goes_wherever_it_stands_and_undo_brings_it_back(site, written):
+    api, first = written
+    asked = len(site.ollama.chats)
+    assert text_of(api, first).count(ICE) == 2
+
+    second = made(api, first, "remove", sentence=index_of(api, first, ICE))["id"]
+
+    assert ICE not in text_of(api, second)
+    assert HEIGHT in text_of(api, second)
+    assert jobs(site.ollama, asked) == []
+    assert f"**Removed:** “{ICE}”" in read(api, second, "difference")["markdown"]
+    assert ICE not in str(api.log(second)["revision"])
+
+    third = made(api, first, "undo")["id"]
+
+    assert text_of(api, third) == text_of(api, first)
+    assert read(api, third, "difference", since=first)["html"] == "<p>The text is the same.</p>\n"
+    listed = read(api, second, "versions")
+    assert listed == read(api, first, "versions") == read(api, third, "versions")
+    assert [(v["id"], v["follows"], v["request"], v["restores"]) for v in listed] == [
+        (first, None, None, None),
+        (second, first, "Remove a sentence", None),
+        (third, second, "Undo", first),
+    ]
+    assert "nothing to undo" in made(api, third, "undo")["message"]
+
+
+def test_words_for_one_section_change_that_one_and_need_no_reading(site, written):
+    api, first = written
+    script(site, Change=citing(f"{CYCLE} [?]"))
+    asked, section = len(site.ollama.chats), number_of(api, first, "How it works")
+
+    second = made(api, first, "revise", request="Only the cycle", section=section)["id"]
+
+    assert jobs(site.ollama, asked) == ["Change"]
+    told = read(api, second, "difference")["markdown"]
+    assert told.startswith(f"### How it works\n\n- **Removed:** “{HEIGHT}”")
+    assert "### Executive summary" not in told
+
+
+def test_a_section_and_a_source_are_removed_without_a_model(site, written):
+    _, first = written
+    api = site.open()
+
+    second = made(api, first, "remove", section=number_of(api, first, "How it works"))["id"]
+    claim = read(api, second, "report")["claims"][index_of(api, second, COUNT)]
+    third = made(api, second, "remove", source=claim["passages"][0]["source"])["id"]
+
+    assert "How it works" not in text_of(api, second)
+    assert COUNT not in text_of(api, third)
+    assert HEIGHT in text_of(api, third)
+
+
+def test_a_section_is_expanded(site):
+    api = site.open()
+    first = api.finished(length="brief")
+    section = next(each for each in read(api, first, "sections") if each["can_expand"])
+
+    ended = made(api, first, "expand", section=section["number"])
+
+    assert api.log(ended["id"])["revision"]["subject"] == section["heading"]
+
+
+def test_a_refused_edit_says_why_in_the_pages_words_and_makes_no_version(api):
+    first = api.finished()
+
+    refused = made(api, first, "revise", request="As an email to my boss")
+
+    assert (refused["status"], refused["follows"]) == ("failed", first)
+    assert "choose in the settings" in refused["message"]
+    assert "--model" not in refused["message"]
+    assert len(read(api, first, "versions")) == 1
+
+
+def test_asking_for_an_undo_in_words_undoes(site, written):
+    api, first = written
+    second = made(api, first, "remove", sentence=index_of(api, first, ICE))["id"]
+    script(site, Edit=edits(wish("undo")))
+
+    third = made(api, second, "revise", request="Take that back")["id"]
+
+    assert text_of(api, third) == text_of(api, first)
+
+
+def test_an_update_makes_a_version_only_if_something_has_changed(site, api):
+    first = api.finished()
+
+    same = made(api, first, "update")
+    rewrite(site.web, "42 metres", "45 metres")
+    changed = made(api, first, "update")
+
+    assert (same["status"], same["has_report"]) == ("complete", False)
+    assert same["message"].startswith("Nothing has changed")
+    assert "45 metres" in text_of(api, changed["id"])
+    assert [each["kind"] for each in read(api, first, "versions")] == ["first", "update"]
+
+
+def test_what_the_report_does_not_have_is_refused_at_once(written):
+    api, first = written
+    references = number_of(api, first, "References")
+    for verb, body, cause in [
+        ("remove", {}, "exactly one"),
+        ("remove", {"sentence": 0, "source": 1}, "exactly one"),
+        ("remove", {"sentence": -1}, "no sentence -1"),
+        ("remove", {"source": 99}, "no source 99"),
+        ("remove", {"section": references}, f"no section {references}"),
+        ("expand", {"section": number_of(api, first, "Verdict")}, "body"),
+        ("revise", {"request": "?!"}, "is empty"),
+    ]:
+        reply = api.post(f"/api/research/{first}/{verb}", json=body)
+        assert (reply.status_code, cause in reply.json()["detail"]) == (422, True), reply.text
+    assert api.get(f"/api/research/{first}/difference").status_code == 409
+    assert api.get(f"/api/research/{first}/difference?since=../config").status_code == 404
