@@ -109,7 +109,7 @@ def test_a_full_queue_refuses_a_run_and_a_stopped_one_frees_its_place(site, api,
     api.tell(first, "resume")
     messages = api.follow(first)
     assert messages[kinds(messages).index("queue")]["details"]["number"] == before["number"] + 1
-    assert "round" in kinds(messages)[: kinds(messages).index("queue")]
+    assert kinds(messages).count("round") == 1
 
 
 def test_a_run_that_a_terminal_has_finished_is_retold(site, api):
@@ -177,8 +177,9 @@ def test_a_direction_and_write_now_reach_the_run(site, api):
     api.follow(id, "question")
     api.tell(id, "write")
     api.tell(id, "approve")
-    api.follow(id)
-    assert len(api.log(id)["rounds"]) <= 1
+    messages = api.follow(id)
+    assert sum("write_now" in message["details"] for message in messages) == 1
+    assert (len(api.log(id)["rounds"]), HEIGHT in api.log(id)["report"]) == (1, True)
 
 
 def saved_directions(home, id):

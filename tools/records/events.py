@@ -11,6 +11,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
+from tools.records.brief import SubQuestion
 from tools.records.log import Failure, Recall, Revision, Saturation, Stage, Status
 
 
@@ -84,11 +85,27 @@ class Recalled(Event):
 
 
 @dataclass(frozen=True)
+class QuestionsSet(Event):
+    """The sub-questions as they now stand. The first is the question as a whole."""
+
+    sub_questions: tuple[SubQuestion, ...]
+
+
+@dataclass(frozen=True)
+class SubjectWanted(Event):
+    """The user is next asked what their `own` work is about. Their files suggest `offer`."""
+
+    own: str
+    offer: str
+
+
+@dataclass(frozen=True)
 class PlanProposed(Event):
     """The first round's queries and the sources to be asked. The user's verdict is asked next."""
 
     queries: tuple[str, ...]
     sources: tuple[str, ...]
+    sub_questions: tuple[SubQuestion, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -164,6 +181,15 @@ class RoundEvaluated(Event):
 
 
 @dataclass(frozen=True)
+class SectionGrown(Event):
+    """A section's sentences so far. A `draft` is the model's, and may be wrong in every word."""
+
+    heading: str
+    state: Literal["planned", "draft", "checked", "quoted", "empty"]
+    text: str = ""
+
+
+@dataclass(frozen=True)
 class SectionChecked(Event):
     """A section was written and checked. `text` has its sentences, which are not numbered yet."""
 
@@ -171,6 +197,13 @@ class SectionChecked(Event):
     kept: int
     removed: int
     text: str = ""
+
+
+@dataclass(frozen=True)
+class RowsSet(Event):
+    """The rows that a table has to fill, each with the number of its open cells."""
+
+    rows: tuple[tuple[str, int], ...]
 
 
 @dataclass(frozen=True)

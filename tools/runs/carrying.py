@@ -22,6 +22,7 @@ from utils.errors import Cancelled, ModelError, StoreError, UsageError
 
 # Brings the desk's run to its end. It returns what to show, if that is not the whole report.
 Work = Callable[[Desk, RunSettings], str | None]
+WRITTEN_ANEW = ("write", "check", "save")  # A resumed run does these stages again.
 
 
 def workbook_of(parts: Parts, log: ResearchLog) -> Workbook:
@@ -135,7 +136,7 @@ def _reopen(desk: Desk) -> None:
         log.outline = None  # It may be the fallback's, or lay out what this model may not see.
     log.status, log.stop_reason, log.report, log.tree = "running", "", "", None
     log.claims, log.key_findings, log.conflicts, log.papers, log.removed = [], [], [], [], []
-    log.failures = [f for f in log.failures if f.stage not in ("write", "check", "save")]
+    log.failures = [f for f in log.failures if f.stage not in WRITTEN_ANEW]
     log.lost_model = False
     log.settings |= {"model": name, "no_model": not (parts.models or parts.wants_model)}
     log.settings.setdefault("planning_model", planner.name if planner else None)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from tools.records.events import Event, PlanProposed, RunEnded, RunStarted
+from tools.records.events import Event, Notice, PlanProposed, RunEnded, RunStarted, SubjectWanted
 from tools.records.log import ResearchLog, Status
 from tools.records.log_store import LogStore, read_log
 from tools.research.plan.approval import REVIEW, answered
@@ -15,7 +15,7 @@ from ui.server.feed import Feed
 from ui.server.jobs import Job, Jobs
 from ui.server.narration import Narrator, ending, step
 from ui.server.problems import NotNow, explain
-from ui.server.shapes import Approval, Progress, Question, RunState, now
+from ui.server.shapes import Approval, Planned, Progress, Question, RunState, now
 from utils.errors import Cancelled, StoreError, UsageError
 from utils.text import one_line
 
@@ -37,7 +37,15 @@ class Ticket:
 class LiveRun:
     """`job` is the run itself, or the chat turn that began it."""
 
-    def __init__(self, id: str, job: Job, jobs: Jobs, logs: LogStore, feed: Feed[Progress]) -> None:
+    def __init__(
+        self,
+        id: str,
+        job: Job,
+        jobs: Jobs,
+        logs: LogStore,
+        feed: Feed[Progress],
+        narrator: Narrator,
+    ) -> None:
         self.id = id
         self.ticket: Ticket | None = None
         self.job = job
@@ -48,9 +56,9 @@ class LiveRun:
         self.unsaved: ResearchLog | None = None  # Kept here if the disk has refused it.
         self._jobs = jobs
         self._logs = logs
-        self._narrator = Narrator()
-        self._plan = PlanProposed((), ())
-        self._answer = ""
+        self._narrator = narrator
+        self._about: PlanProposed | SubjectWanted | None = None  # What the next question is on.
+        self._answers: list[str] = []  # The engine takes one change of its plan at a time.
         self._made_way = False
         self._saved_at: int | None = None
         self._changed = threading.Condition()
@@ -78,8 +86,10 @@ class LiveRun:
                 return
             if isinstance(event, RunStarted):
                 self.state, self.message = "running", "Starting"
-            elif isinstance(event, PlanProposed):
-                self._plan = event
+            elif isinstance(event, PlanProposed | SubjectWanted):
+                self._about = event
+            elif isinstance(event, Notice) and event.level == "warning":
+                self._answers.clear()  # A plan that could not be changed as asked is shown again.
             self._send(self._narrator.tell(event))
             if self._narrator.phase:
                 self.message = self._narrator.phase.detail
@@ -115,14 +125,10 @@ class LiveRun:
 
     def ask(self, text: str) -> str | None:
         """Wait for a client's answer. Without one in time, the run is stopped."""
-        question, control, asked = Question(text=text), self.job.control, time.monotonic()
-        if text == REVIEW:
-            question = Question(
-                text="Is this the right plan?",
-                queries=list(self._plan.queries),
-                sources=list(self._plan.sources),
-            )
+        question, control, asked = self._question(text), self.job.control, time.monotonic()
         with self._changed:
+            if self._answers:
+                return self._answers.pop(0)
             self._send(self._narrator.complete_phase())
             self.state, self.question, self.message = "waiting", question, question.text
             details = question.model_dump(exclude={"text"})
@@ -130,7 +136,7 @@ class LiveRun:
         while not control.cancelled:
             with self._changed:
                 if self._changed.wait_for(lambda: self.question is None, 0.05):
-                    return self._answer
+                    return self._answers.pop(0) if self._answers else self.ask(text)
             if min(time.monotonic() - asked, self._jobs.longest_wait) > PATIENCE_SECONDS:
                 self._made_way = True
                 control.cancel()
@@ -150,7 +156,7 @@ class LiveRun:
 
     def answer(self, approval: Approval) -> None:
         """Answer the open question. Raises NotNow if there is none, and UsageError."""
-        if approval.approved and not approval.queries and self._is_direction(approval.answer):
+        if is_direction := approval.approved and self._is_direction(approval.answer):
             self.direct(approval.answer or "")  # The engine would save it only after our reply.
         with self._changed:
             if self.question is None:
@@ -160,15 +166,39 @@ class LiveRun:
                 return
             if not (self.question.queries or approval.answer):
                 raise UsageError(f"answer: is needed. The run asks: {self.question.text}")
-            if approval.queries and approval.answer:
-                raise UsageError("Send either queries or an answer, not both.")
-            self._answer = approval.answer or ""
-            if approval.queries:
-                self._answer = "\n".join(["queries:", *map(one_line, approval.queries)])
+            is_plan = bool(self.question.queries)
+            edits = ["\n".join(["queries:", *map(one_line, approval.queries or ())])]
+            self._answers = edits if approval.queries and is_plan else []
+            if approval.answer and not (is_direction and self._answers):
+                self._answers.append(approval.answer)
+            if is_plan and (approval.final or not self._answers):
+                self._answers.append("")
             told = approval.answer or f"The plan is {'edited' if approval.queries else 'accepted'}."
             self.state, self.question = "running", None
             self.feed.add(step("obstacle_resolved", "answer", told))
             self._changed.notify()
+
+    def write_now(self) -> None:
+        """End the search, and tell every client so."""
+        with self._changed:
+            if not (self.has_ended or self.job.control.writing_now):
+                self.job.control.write_now()
+                told = "The report will be written from what is read, or else from a first reading."
+                self.feed.add(step("phase_completed", "note", told, write_now=True))
+
+    def _question(self, text: str) -> Question:
+        match self._about:
+            case PlanProposed(queries, sources, subs) if text == REVIEW:
+                served = ((sub.text, [q for q in sub.queries if q in queries]) for sub in subs)
+                return Question(
+                    text="Is this the right plan?",
+                    queries=list(queries),
+                    sources=list(sources),
+                    sub_questions=[Planned(text=text, queries=own) for text, own in served],
+                )
+            case SubjectWanted(own, offer):
+                return Question(text=text, own=own, offer=offer)
+        return Question(text=text)
 
     def _is_direction(self, answer: str | None) -> bool:
         """Whether an answer to the open plan is a wish in words."""
@@ -180,6 +210,8 @@ class LiveRun:
 
     def _send(self, messages: Iterable[Progress]) -> None:
         for message in messages:
+            if message.details["kind"] == "text":  # Each has the whole of its section so far.
+                self.feed.forget(lambda earlier: earlier.details.get("state") == "draft")
             self.feed.add(message)
 
     def _record(self, status: Status, reason: str) -> None:

@@ -4,8 +4,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from tools.records import events
+from tools.records.brief import SubQuestion
+from tools.records.file_names import file_name, is_file_url
 from tools.records.log import ResearchLog, Status
 from ui.progress import site
+from ui.server.questions import Questions
 from ui.server.shapes import Progress, ProgressType
 from utils.text import counted, one_line, shorten
 
@@ -28,9 +31,16 @@ class Narrator:
         self.phase: events.StageStarted | None = None
         self._obstacles = 0
         self._found: set[str] = set()
+        self._questions = Questions()
 
     def tell(self, event: events.Event) -> Iterator[Progress]:
         """The messages for an event. Many have none."""
+        yield from self._words_for(event)
+        if states := self._questions.changed_by(event):
+            text = f"{sum(s['state'] == 'covered' for s in states)} of {len(states)} covered"
+            yield step("phase_completed", "questions", f"Sub-questions: {text}", questions=states)
+
+    def _words_for(self, event: events.Event) -> Iterator[Progress]:
         match event:
             case events.RunStarted(id, topic, rounds, revision):
                 aim = f"Following up: {revision.request}" if revision else f"Researching: {topic}"
@@ -48,17 +58,19 @@ class Narrator:
             case events.SourceRead(url, title, remembered):
                 verb = "Recalled" if remembered else "Read"
                 text = f"{verb} {shorten(title or url, 100)} ({site(url)})"
-                yield step("source_queried", "read", text, url=url, title=title)
+                yield step("source_queried", "read", text, url=url, title=title, site=site(url))
             case events.FindingMade(query, text, source) if text not in self._found:
                 self._found.add(text)
                 found = f"“{shorten(text, 300)}” ({shorten(source, 80)})"
                 yield step("phase_completed", "finding", found, query=query)
             case events.StepFailed(failure):
                 self._obstacles += 1
-                text = f"{shorten(failure.target, 100)}: {shorten(failure.reason, 400)}"
-                yield step("obstacle_encountered", "failure", text, **failure.model_dump())
+                name = file_name(failure.target) if is_file_url(failure.target) else failure.target
+                text = f"{shorten(name, 100)}: {shorten(failure.reason, 400)}"
+                details = {**failure.model_dump(), "name": name}
+                yield step("obstacle_encountered", "failure", text, **details)
             case events.Notice(text, "warning"):
-                yield step("obstacle_encountered", "warning", text)
+                yield step("obstacle_encountered", "warning", text, text=text)
             case events.Notice(text):
                 yield step("phase_completed", "note", text)
             case events.Recalled(recall):
@@ -72,6 +84,15 @@ class Narrator:
                 counts = f"{counted(kept, 'sentence')} kept, {removed} removed"
                 text = f"Checked “{shorten(heading, 80)}”: {counts}"
                 yield step("phase_completed", "section", text, kept=kept, removed=removed)
+            case events.SectionGrown(heading, state, text):
+                details = {"heading": heading, "state": state, "text": text}
+                yield step("phase_completed", "text", f"{heading or 'Answer'}: {state}", **details)
+            case events.RowsSet(rows):
+                listed = [{"name": name, "cells": cells} for name, cells in rows]
+                yield step("phase_completed", "rows", counted(len(rows), "row"), rows=listed)
+            case events.CellFilled(row, column, text, done, total):
+                details = {"row": row, "column": column, "text": shorten(text, 300)}
+                yield step("phase_completed", "cell", f"Cell {done} of {total}", **details)
 
     def complete_phase(self) -> Iterator[Progress]:
         """The phase in hand has come to its end, whatever stood in its way."""
@@ -84,9 +105,8 @@ class Narrator:
             yield step("phase_completed", "phase", phase.detail, phase=phase.stage)
 
 
-def retell(log: ResearchLog) -> Iterator[Progress]:
+def retell(log: ResearchLog, narrator: Narrator) -> Iterator[Progress]:
     """What the log keeps of a run's course, without its ending. All bear the time of its start."""
-    narrator = Narrator()
     for event in _events_in(log):
         for message in narrator.tell(event):
             yield message.model_copy(update={"timestamp": log.timestamp})
@@ -94,17 +114,30 @@ def retell(log: ResearchLog) -> Iterator[Progress]:
 
 def _events_in(log: ResearchLog) -> Iterator[events.Event]:
     yield events.RunStarted(log.id, log.topic, len(log.rounds), log.revision)
-    target = log.settings.get("quality_threshold")
+    target, read = (
+        log.settings.get("quality_threshold"),
+        [s for s in log.sources if not s.is_snippet],
+    )
+    yield from (events.SourceRead(s.url, s.title, s.round == 0) for s in read if not s.round)
     for number, each in enumerate(log.rounds, 1):
         yield events.RoundPlanned(number, each.plan, tuple(each.queries))
-        yield from (events.SourceRead(s.url, s.title) for s in log.sources if s.round == number)
+        for query in each.queries:
+            if asked := [search for search in log.searches if search.query == query]:
+                yield events.QuerySearched(asked[0].sent or query, sum(s.hits for s in asked))
+        yield from (events.SourceRead(s.url, s.title) for s in read if s.round == number)
         if each.reasoning and isinstance(target, int | float):
             score, gaps = each.quality_score, tuple(each.gaps)
             yield events.RoundEvaluated(
                 number, score, target, each.new_sources, gaps, each.saturation
             )
-    yield from (events.SourceRead(s.url, s.title, s.round == 0) for s in log.sources if not s.round)
+    if log.brief and not log.table:
+        # What the rounds served and the Brief has no more was dropped on the way.
+        served = {query.serves: query.text for each in log.rounds for query in each.questions}
+        had = (SubQuestion(text=text, queries=(query,)) for text, query in served.items() if text)
+        yield events.QuestionsSet(log.brief.adding(*had).sub_questions)
+        yield events.QuestionsSet(log.brief.sub_questions)
     yield from map(events.StepFailed, log.failures)
+    yield events.RunEnded(log.status, log.stop_reason, None)
 
 
 def _evaluation(event: events.RoundEvaluated) -> Progress:

@@ -30,6 +30,11 @@ def research_routes(runs: Runs) -> APIRouter:
         """Returns at once. The run is queued, and /ws/research/{id} tells of its progress."""
         return Started(id=runs.start(request, request.ask_questions))
 
+    @router.get("/api/profiles")
+    def list_the_profiles() -> dict[str, str]:
+        """The fields that a run's `profile` may name, each with what it is for."""
+        return {name: profile.about for name, profile in runs.workshop.parts.profiles.items()}
+
     @router.get("/api/research/{id}/status")
     def read_the_status(id: str) -> RunStatus:
         """Of any saved run, whichever process made it."""
@@ -42,7 +47,7 @@ def research_routes(runs: Runs) -> APIRouter:
 
     @router.post("/api/research/{id}/approve")
     def answer_a_waiting_run(id: str, approval: Approval | None = None) -> RunStatus:
-        """After `queries` or an `answer`, the changed plan is shown for approval again."""
+        """After `queries`, an `answer` or both, the changed plan is shown again unless `final`."""
         runs.active(id).answer(approval or Approval())
         return runs.status(id)
 
@@ -54,8 +59,8 @@ def research_routes(runs: Runs) -> APIRouter:
 
     @router.post("/api/research/{id}/write")
     def write_now(id: str) -> RunStatus:
-        """Ends the search, and has the report written from what has been read."""
-        runs.active(id).job.control.write_now()
+        """Ends the search, and has the report written from what is read, or a first reading."""
+        runs.active(id).write_now()
         return runs.status(id)
 
     @router.post("/api/research/{id}/direct")

@@ -10,12 +10,14 @@ from tools.records.events import AnswerReady, Event, RunEnded, RunStarted
 from tools.records.log import ResearchLog, Status
 from tools.records.log_store import read_log
 from tools.research.plan.approval import REVIEW
+from tools.research.steps.gathering import undo_unfinished_round
+from tools.runs.carrying import WRITTEN_ANEW
 from tools.runs.history import is_resumable
 from tools.runs.lifecycle import prepare, resume
 from ui.server.feed import Feed
 from ui.server.jobs import Job, Jobs
 from ui.server.live_run import LiveRun, Ticket
-from ui.server.narration import ending, retell, step
+from ui.server.narration import Narrator, ending, retell, step
 from ui.server.problems import NotFound, NotNow
 from ui.server.shapes import Progress, RunState, RunStatus
 from ui.server.workshop import Workshop
@@ -23,8 +25,6 @@ from utils.control import Control
 from utils.text import shorten
 
 _ENDED_RUNS_KEPT = 50
-# Kinds of message that no longer hold once a run is resumed.
-_OVERTAKEN = ("queue", "run", "question", "answer", "end")
 
 # Makes a log, or returns the one that it follows if there was nothing to change.
 Work = Callable[[Parts, Control], ResearchLog]
@@ -37,7 +37,7 @@ class Runs:
         self.logs = workshop.parts.logs
         # An answer of the chat is no run, but can be exported like one.
         self.answer_named: Callable[[str], ResearchLog | None] = lambda _: None
-        self._workshop = workshop
+        self.workshop = workshop
         self._jobs = jobs
         self._live: dict[str, LiveRun] = {}
         self._lock = threading.Lock()
@@ -46,7 +46,7 @@ class Runs:
         """Queue a new run. Its log is on disk before its id is returned, so no crash loses it."""
 
         def saved() -> ResearchLog:
-            log = prepare(self._workshop.parts, args)
+            log = prepare(self.workshop.parts, args)
             self.logs.save(log)
             return log
 
@@ -80,15 +80,17 @@ class Runs:
             run.id, run.ticket = id, None
             self._live[id] = run
 
-    def register(self, id: str, job: Job, log: ResearchLog | None = None) -> LiveRun:
-        """Follow a run. One that is resumed keeps its messages, or has them retold from `log`."""
+    def register(self, id: str, job: Job) -> LiveRun:
+        """Follow a run. For one that is resumed, what it goes on from is retold."""
+        narrator, told = Narrator(), Feed[Progress]()
+        if id in self.logs.ids() and (log := self.log(id).model_copy(deep=True)).brief:
+            undo_unfinished_round(log)
+            log.failures = [f for f in log.failures if f.stage not in WRITTEN_ANEW]
+            told = _feed_of(m for m in retell(log, narrator) if m.details["kind"] != "run")
         with self._lock:
-            if (earlier := self._live.pop(id, None)) and not earlier.is_outdated:
-                feed = Feed(earlier.feed.last, earlier.feed.since(0))
-            else:
-                feed = _feed_of(retell(log) if log and log.rounds else ())
-            feed.forget(lambda message: message.details["kind"] in _OVERTAKEN)
-            run = LiveRun(id, job, self._jobs, self.logs, feed)
+            earlier = self._live.pop(id, None)
+            feed = Feed(max(told.last, earlier.feed.last if earlier else 0), told.since(0))
+            run = LiveRun(id, job, self._jobs, self.logs, feed, narrator)
             ended = [key for key, each in self._live.items() if each.has_ended and not each.unsaved]
             for key in ended[:-_ENDED_RUNS_KEPT]:
                 del self._live[key]
@@ -97,7 +99,7 @@ class Runs:
 
     def active(self, id: str) -> LiveRun:
         """A run that is queued or at work here. Raises NotFound or NotNow."""
-        run = self._live.get(id)
+        run = self._find(id)
         if run is None or run.has_ended:
             status = self.status(id)
             raise NotNow(f"{id} is not at work here. It is {status.status}. {status.message}")
@@ -110,7 +112,7 @@ class Runs:
 
     def log(self, id: str) -> ResearchLog:
         """A run's log. Raises NotFound or StoreError."""
-        if run := self._live.get(id):
+        if run := self._find(id):
             if run.unsaved:
                 return run.unsaved
             id = run.id
@@ -122,12 +124,12 @@ class Runs:
 
     def state(self, id: str) -> RunState | None:
         """The state of a run that is queued or at work here."""
-        run = self._live.get(id)
+        run = self._find(id)
         return run.state if run and not run.has_ended else None
 
     def status(self, id: str) -> RunStatus:
         """Where a run stands. Raises NotFound or StoreError."""
-        run, queued = self._live.get(id), self._jobs.queued
+        run, queued = self._find(id), self._jobs.queued
         state = self.state(id)  # Before the log, which is saved before a run is told as ended.
         ticket = run.ticket if run else None
         log = self._stand_in(ticket) if ticket else self.log(id)
@@ -158,7 +160,7 @@ class Runs:
 
     def feed(self, id: str, after: int) -> tuple[Feed[Progress], int]:
         """A run's messages, and the number to go on from. Raises NotFound or StoreError."""
-        run = self._live.get(id)
+        run = self._find(id)
         if run and (ticket := run.ticket):
             self._stand_in(ticket)
             return run.feed, after
@@ -168,9 +170,14 @@ class Runs:
         status, reason = outcome(log.status, log.stop_reason, is_resumable(self.logs, log))
         if run and run.state == status and not run.is_outdated:
             return run.feed, after
-        feed = _feed_of([*retell(log), ending(status, reason)])
+        feed = _feed_of([*retell(log, Narrator()), ending(status, reason)])
         feed.close()
         return feed, min(after, feed.last - 1)  # The client's numbers may be another process's.
+
+    def _find(self, id: str) -> LiveRun | None:
+        """A ticket leads to its log's run, also once that has been resumed."""
+        run = self._live.get(id)
+        return run and self._live.get(run.id, run)
 
     def _stand_in(self, ticket: Ticket) -> ResearchLog:
         """What stands for a log that is yet to be made. It is gone with the run that it follows."""
@@ -207,7 +214,7 @@ def put_to_client(run: LiveRun | None, question: str, may_ask: bool) -> str | No
 class _Research:
     def __init__(self, runs: Runs, log: ResearchLog, may_ask: bool) -> None:
         self.control: Control = Control(lambda text: put_to_client(self.run, text, may_ask))
-        self.run: LiveRun = runs.register(log.id, self, log)
+        self.run: LiveRun = runs.register(log.id, self)
         self.run.feed.add(step("phase_started", "queue", self.run.message))
         self._runs = runs
         self._log: ResearchLog | None = None

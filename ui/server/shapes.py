@@ -71,6 +71,7 @@ class Approval(Body):
     approved: bool = Field(default=True, description="false stops the run")
     queries: list[Words] | None = Field(default=None, min_length=1, max_length=MOST_QUERIES)
     answer: Words | None = None
+    final: bool = Field(default=False, description="Search without showing the changed plan")
 
 
 class DirectionRequest(Body):
@@ -79,12 +80,26 @@ class DirectionRequest(Body):
     direction: Words
 
 
+class Planned(BaseModel):
+    """A sub-question of a plan, and those of the plan's queries that serve it."""
+
+    text: str
+    queries: list[str]
+
+
 class Question(BaseModel):
-    """What a run is waiting for. A plan has `queries`, and the `sources` that will be asked."""
+    """What a run is waiting for. A plan has `queries`, and the `sources` that will be asked.
+
+    With `own`, it asks what that work of the user's is about: "y" takes the `offer`, and "n"
+    keeps the run to their files.
+    """
 
     text: str
     queries: list[str] = []
     sources: list[str] = []
+    sub_questions: list[Planned] = []
+    own: str = ""
+    offer: str = ""
 
 
 class RunStatus(BaseModel):

@@ -37,6 +37,7 @@ T = TypeVar("T")
 _SPARE_PAGES = 2
 _THREADS = 6
 _ALWAYS_READ = 2
+_FIRST_READING = 3  # pages
 # The question as a whole finds the pages that matter most, so a run reads far down its hits.
 _PAGES_FOR_THE_WHOLE = 10
 
@@ -206,7 +207,7 @@ class Collector:
         results = self._result(search)
         if results is None:
             self._recorder.fail("search", question.text, self._why_unfinished())
-            is_lost = self._parts.use_web and not self._control.writing_now
+            is_lost = self._parts.use_web and not self._is_cut_short()
             haul.web += ["lost" if is_lost else "unasked"]
             return ()
         haul.web += [results.web]
@@ -265,11 +266,15 @@ class Collector:
             self._control.check()
             return None
 
+    def _is_cut_short(self) -> bool:
+        """A report that is asked for at once still needs something to be written from."""
+        return self._control.writing_now and self._bank.library.pages_read >= _FIRST_READING
+
     def _out_of_time(self) -> bool:
-        return self._control.writing_now or time.monotonic() > self._deadline
+        return self._is_cut_short() or time.monotonic() > self._deadline
 
     def _why_unfinished(self) -> str:
-        if self._control.writing_now:
+        if self._is_cut_short():
             return "Not finished when the report was asked for."
         return f"Not finished within the round's {self._seconds:g} seconds."
 

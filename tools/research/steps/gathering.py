@@ -4,8 +4,8 @@ import os
 from collections.abc import Sequence
 
 from tools.records.brief import Brief
-from tools.records.events import FindingMade, Recalled, RoundEvaluated, RoundPlanned
-from tools.records.log import ENDED_ON_REQUEST, Asked, Finding, Recall, Round
+from tools.records.events import FindingMade, QuestionsSet, Recalled, RoundEvaluated, RoundPlanned
+from tools.records.log import ENDED_ON_REQUEST, Asked, Finding, Recall, ResearchLog, Round
 from tools.records.source import Passage, Source
 from tools.research.bank import gist
 from tools.research.extract.phrases import leads
@@ -38,7 +38,7 @@ class Gathering:
     def recall(self, brief: Brief) -> None:
         """Open the sources that the run has read before, or else consult memory."""
         desk, log = self._desk, self._log
-        self._undo_unfinished_round()
+        undo_unfinished_round(log)
         if log.sources:
             with desk.journal.stage("recall", "Opening the sources read before"):
                 library, index = desk.bank.library, not log.revision
@@ -108,6 +108,7 @@ class Gathering:
             record.quality_score, record.scores = found.score, found.scores
             record.gaps = [sub.text for sub in brief.sub_questions if sub.state == "thin"]
             record.reasoning, log.brief = found.reasoning, brief
+        desk.journal.emit(QuestionsSet(brief.sub_questions))
         desk.journal.emit(
             RoundEvaluated(
                 round=len(log.rounds),
@@ -207,26 +208,26 @@ class Gathering:
         reason = stop_reason(log.rounds, brief, read, found, self._settings)
         return reason or (None if queries else f"No new question was left {after}.")
 
-    def _undo_unfinished_round(self) -> None:
-        """It is done again from the workbook, which gives what it gave before."""
-        log = self._log
-        if not log.sources:  # Nothing was reached, so every round is worth another try.
-            log.rounds, log.search_ended = [], ""
-        elif log.rounds and not log.rounds[-1].reasoning:
-            log.rounds.pop()
-        else:
-            return
-        done = len(log.rounds)
-        log.findings = [finding for finding in log.findings if finding.depth < done]
-        log.searches = [search for search in log.searches if search.query in log.queries]
-        dropped = {source.url for source in log.sources if (source.round or 0) > done}
-        log.sources = [source for source in log.sources if source.url not in dropped]
-        log.citation_edges = [e for e in log.citation_edges if not {e.citing, e.cited} & dropped]
-        if log.recalled:
-            log.recalled.reused = [url for url in log.recalled.reused if url not in dropped]
-        # A page with a failure on record would not be tried again.
-        log.failures = [
-            f
-            for f in log.failures
-            if f.target not in dropped and (done or f.stage not in ("search", "read"))
-        ]
+
+def undo_unfinished_round(log: ResearchLog) -> None:
+    """Take it out of the log. It is done again from the workbook, which gives the same."""
+    if not log.sources:  # Nothing was reached, so every round is worth another try.
+        log.rounds, log.search_ended = [], ""
+    elif log.rounds and not log.rounds[-1].reasoning:
+        log.rounds.pop()
+    else:
+        return
+    done = len(log.rounds)
+    log.findings = [finding for finding in log.findings if finding.depth < done]
+    log.searches = [search for search in log.searches if search.query in log.queries]
+    dropped = {source.url for source in log.sources if (source.round or 0) > done}
+    log.sources = [source for source in log.sources if source.url not in dropped]
+    log.citation_edges = [e for e in log.citation_edges if not {e.citing, e.cited} & dropped]
+    if log.recalled:
+        log.recalled.reused = [url for url in log.recalled.reused if url not in dropped]
+    # A page with a failure on record would not be tried again.
+    log.failures = [
+        f
+        for f in log.failures
+        if f.target not in dropped and (done or f.stage not in ("search", "read"))
+    ]

@@ -6,7 +6,7 @@ from typing import Literal
 
 from tools.models.privacy import recommend
 from tools.records.brief import Brief, SubQuestion, Theme
-from tools.records.events import Notice, PlanProposed
+from tools.records.events import Notice, PlanProposed, QuestionsSet, SubjectWanted
 from tools.records.log import Direction, Privacy
 from tools.research.draft import Part
 from tools.research.extract.by_words import is_about, plain_brief, plain_wish
@@ -98,6 +98,7 @@ class Planning:
             brief = self._planned(question, named)
             if brief.main.side == "related" and desk.parts.use_web:
                 offer = own_subject(desk.parts, brief, desk.control)
+                desk.journal.emit(SubjectWanted(brief.own, offer))
                 asked = ask_subject(brief.own, offer, desk.control)
                 if asked.answer:
                     brief = self._planned(question, named, brief.own, asked.answer)
@@ -143,7 +144,9 @@ class Planning:
         route = route_of(parts, profile) if is_sent else {}
         services = parts.searcher.first_asked(route) if route else []
         sources = (*["Your files"] * parts.files.in_use, *services)
-        self._desk.journal.emit(PlanProposed(tuple(queries_of(brief)), sources))
+        self._desk.journal.emit(
+            PlanProposed(tuple(queries_of(brief)), sources, brief.sub_questions)
+        )
         answer = self._desk.control.ask(REVIEW)
         try:
             edited = answered(brief, answer)
@@ -198,6 +201,7 @@ class Planning:
         self._log.brief = brief = with_details(brief, self._conversation)
         self._log.settings |= {"profile": brief.profile, "language": brief.language}
         self._desk.journal.save()
+        self._desk.journal.emit(QuestionsSet(brief.sub_questions))
         return brief
 
     def _advise_on_privacy(self) -> None:

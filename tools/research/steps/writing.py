@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Literal
 
 from tools.evidence.rank import RELEVANT, STRONG
 from tools.records.brief import Brief, Outline, SubQuestion, Theme
-from tools.records.events import Notice
+from tools.records.events import Notice, SectionGrown
 from tools.records.source import Origin
 from tools.records.weighing import Weighing
 from tools.research.draft import Part
@@ -61,6 +62,8 @@ class Writing:
                     brief, desk.bank, self._words, desk.models, desk.journal, desk.today
                 )
                 log.outline = planned or self._with_wishes(self._digest.outline(), brief)
+        for theme in log.outline.themes if log.outline else ():
+            desk.journal.emit(SectionGrown(theme.heading, "planned"))
         model = desk.models.for_job("write")
         if log.outline and not log.outline.is_short and model and model.speed:
             words = sum(theme.words for theme in log.outline.themes)
@@ -76,9 +79,11 @@ class Writing:
         written = self._writer.section(brief, theme, others, done)
         self._log.removed += written.removed if written else []
         if written and written.is_backed:
+            self._show(theme, written, "checked")
             return written
         with self._desk.journal.stage("write"):
             quoted = self._digest.section(theme, done)
+        self._show(theme, quoted, "quoted")
         return replace(quoted, origin="local") if theme.origin == "local" else quoted
 
     def disagreements(self) -> Part:
@@ -160,6 +165,10 @@ class Writing:
             log.outline = Outline(title=log.outline.title, themes=(*log.outline.themes, *themes))
             self._desk.journal.save()
         return themes
+
+    def _show(self, theme: Theme, part: Part, state: Literal["checked", "quoted"]) -> None:
+        backed = " ".join(claim.text for claim in part.said if claim.citations)
+        self._desk.journal.emit(SectionGrown(theme.heading, state if backed else "empty", backed))
 
     def _for_wishes(
         self, brief: Brief, planned: Sequence[Theme], done: Sequence[Part]

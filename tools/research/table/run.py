@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from tools.records.events import CellFilled
+from tools.records.events import CellFilled, RowsSet
 from tools.records.log import Asked, Grid, Recall, Row
 from tools.records.log_store import read_log
 from tools.research.settings import RunSettings
@@ -31,6 +31,10 @@ def fill_table(desk: Desk, settings: RunSettings) -> None:
     def wanted(row: Row) -> list[str]:
         return [column for column in grid.columns if (row.url or row.name, column) not in cells]
 
+    def show_rows() -> None:
+        desk.journal.emit(RowsSet(tuple((r.name, len(wanted(r))) for r in grid.rows if wanted(r))))
+
+    show_rows()
     for row in filter(wanted, grid.rows):
         desk.control.check()
         read_document(desk, settings, brief, row)
@@ -43,6 +47,7 @@ def fill_table(desk: Desk, settings: RunSettings) -> None:
         elif entry := desk.bank.library.entries.get(row.url):
             row.name = layout.name_of(entry.source)
     grid.rows = list(rows.values())
+    show_rows()  # Documents now go by their titles.
     # All is read before any cell is filled, since a page on one option often covers its rivals.
     for row in filter(is_option, grid.rows):
         questions = [question_of(grid, row, column) for column in wanted(row)]

@@ -1,6 +1,7 @@
 """The model writes each section from its own passages, and then the summary from the sections."""
 
 import re
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
@@ -10,7 +11,7 @@ from tools.models.small_runtime import side_by_side
 from tools.records import report as tree
 from tools.records.brief import Brief, Theme
 from tools.records.claim import Citation, Claim
-from tools.records.events import SectionChecked
+from tools.records.events import SectionChecked, SectionGrown
 from tools.records.log import Removal
 from tools.records.markdown import Markdown
 from tools.records.source import Origin, Passage, origin_of
@@ -32,6 +33,7 @@ from utils.words import overlap
 
 QUOTED_INSTEAD = "The sources are quoted instead"
 _LONG_ENOUGH = 900  # words. In a shorter report, many key findings would say it all twice.
+_DRAFT_SECONDS = 0.7  # Between two looks at a section that is being written.
 TOKENS_A_WORD = 2.4  # With its marks, and room to run over.
 
 
@@ -79,18 +81,34 @@ class Writer:
                 self.recorder.fail("write", name, reason)
             return messages
 
+        pieces: list[str] = []
+        shown_at = 0.0
+
+        def show(draft: str) -> None:
+            (prose := Prose(passages, self.verifier.question)).blocks(draft, theme.heading)
+            text = " ".join(sentence.text for sentence in prose.sentences)
+            self.recorder.emit(SectionGrown(theme.heading, "draft", text))
+
+        def hear(text: str, thinking: str) -> None:
+            nonlocal shown_at
+            pieces.append(text)
+            if checks_ahead:
+                listener(text, thinking)
+            if text and time.monotonic() > shown_at + _DRAFT_SECONDS:
+                show("".join(pieces))
+                shown_at = time.monotonic()
+
         cap = int(TOKENS_A_WORD * theme.words) + 200 * (1 + (theme.form != "prose"))
         with (
             self.recorder.stage("write", f"Writing “{name}”" if theme.heading else "Writing"),
             checking_ahead(self.verifier, passages) as listener,
         ):
             # A slower model runs on the CPU, and would all but stop if it had to share that.
-            heard = listener if self.models.pace("write") == 1 else None
-            reply = self.models.write(
-                Job("write", name, QUOTED_INSTEAD, prompt, cap, origin), heard
-            )
+            checks_ahead = self.models.pace("write") == 1
+            reply = self.models.write(Job("write", name, QUOTED_INSTEAD, prompt, cap, origin), hear)
         if reply is None:
             return None
+        show(reply.content)
         if reply.cut_short:
             self.recorder.fail("write", name, "The reply was cut short, so its end is missing.")
         said = [claim for part in done for claim in part.said]

@@ -2,40 +2,80 @@
 
 import { post, runPath } from "./api.js";
 import { action, button, h, lineForm } from "./dom.js";
+import { put, recall, remember, typed } from "./typed.js";
 
 const MOST_QUERIES = 12;
+const LONGEST_QUERY = 400;
 
-/** `onEdit` is told of an edited plan just before it is sent. */
-export function questionForm(id, text, { queries, sources }, onEdit) {
+export function questionForm(id, text, details) {
   const answer = (body) => post(runPath(id, "approve"), body);
-  const card = (...content) =>
-    h("section.card.question", { "aria-label": "Question", tabindex: -1 }, h("h2", {}, text), content);
-  if (!queries.length) return card(lineForm("Your answer", "", "Answer", (words) => answer({ answer: words })));
+  const card = (title, ...content) =>
+    h("section.card.question", { "aria-label": "Question", tabindex: -1 }, h("h2", { dir: "auto" }, title), content);
+  if (details.queries.length) return card(text, planForm(id, details, answer));
 
-  const row = (value) => {
+  const words = lineForm("Your answer", "", "Answer", (words) => answer({ answer: words }), `answer:${id}`);
+  const { own, offer } = details;
+  if (!own) return card(text, words);
+  return card(
+    `What is “${own}” about?`,
+    h("p.soft", {}, "Name its subject in a few words. Only these go to the search services, and nothing from your files."),
+    words,
+    h("div.choices", {},
+      offer && button(`Search for “${offer}”`, () => answer({ answer: "y" })),
+      button("Keep to my files", () => answer({ answer: "n" }))),
+  );
+}
+
+/** A line for each query, under the sub-question that it serves. */
+function planForm(id, { queries, sources, sub_questions: subs }, answer) {
+  const key = `plan:${id}`;
+  const original = queries.join("\n");
+  const lines = new Map();
+  const now = () => [...lines.values()].map(({ serves, input }) => [serves, input.value]);
+  const changed = () => {
+    remember(key, { of: original, lines: now() });
+    add.disabled = lines.size >= MOST_QUERIES;
+  };
+  const line = ([serves, value]) => {
+    const input = typed(h("input", { value, "aria-label": `Query for: ${serves}`, dir: "auto", oninput: changed }), { limit: LONGEST_QUERY });
     const remove = button("Remove", () => {
+      lines.delete(item);
       item.remove();
-      add.disabled = false;
-      add.focus();
+      changed();
+      (add.disabled ? wish : add).focus();
     }, ".quiet");
-    const item = h("li", {}, h("div.line", {}, h("input", { value, maxlength: 200, "aria-label": "Query", dir: "auto" }), remove));
+    const item = h("li", {}, h("div.line", {}, h("span", { dir: "auto" }, serves), remove), input);
+    lines.set(item, { serves, input });
     return item;
   };
-  const list = h("ol", {}, queries.map(row));
+  const kept = recall(key);
+  const planned = queries.map((query) => [subs.find((sub) => sub.queries.includes(query))?.text ?? query, query]);
+  const list = h("ol", {}, (kept?.of === original ? kept.lines : planned).map(line));
   const add = button("Add a query", () => {
-    list.appendChild(row("")).querySelector("input").focus();
-    add.disabled = list.children.length >= MOST_QUERIES;
+    list.appendChild(line(["Your own query", ""])).querySelector("input").focus();
+    changed();
   });
-  const onsubmit = action(() => {
-    const edited = [...list.querySelectorAll("input")].map((input) => input.value.trim()).filter(Boolean);
+  const again = h("button", {}, "Plan again"); // As the first button, it is what Enter in a field presses.
+  const wish = typed(h("input", { placeholder: "Such as “skip the history”", dir: "auto" }), { keep: `wish:${id}`, limit: 2000 });
+  const onsubmit = action(async ({ submitter }) => {
+    const edited = now().map(([, query]) => query.trim()).filter(Boolean);
     if (!edited.length) throw new Error("A plan needs at least one query.");
-    if (edited.join("\n") === queries.join("\n")) return answer({});
-    onEdit(edited);
-    return answer({ queries: edited });
+    const changes = { queries: edited.join("\n") === original ? null : edited, answer: wish.value.trim() || null };
+    const final = submitter !== again;
+    if (!(final || changes.queries || changes.answer)) throw new Error("Edit a query, or say what to change.");
+    await answer({ ...changes, final });
+    remember(key, null);
+    put(wish, "");
   });
-  return card(
-    h("p.soft", {}, `These searches go to ${sources.join(", ") || "nobody"}. Later rounds follow up what they find.`),
-    h("form", { onsubmit }, list, h("div.row", {}, add, h("button.primary", {}, "Approve and search"))),
-    lineForm("What to change", "Or say what to change, such as “skip the history”", "Plan again", (words) => answer({ answer: words })),
+  const unsent = subs.filter((sub) => !sub.queries.length).map((sub) => sub.text);
+  return h(
+    "form",
+    { onsubmit },
+    h("p.soft", {}, `The queries go to: ${sources.join(", ") || "nobody"}. Later rounds follow up what they find.`),
+    list,
+    unsent.length && h("p.soft", { dir: "auto" }, `Also answered from what is read: ${unsent.join(" · ")}`),
+    add,
+    h("label.field", {}, h("span", {}, "Or say what to change"), wish),
+    h("div.choices", {}, again, h("button.primary", {}, "Approve and search")),
   );
 }
