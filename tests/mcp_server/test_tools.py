@@ -22,7 +22,7 @@ def overview(world):
 
 def test_the_tools_are_listed_with_their_bounds(session):
     listed = {tool.name: tool for tool in session.portal.call(session.client.list_tools).tools}
-    assert list(listed) == [*TOOLS, "check_draft"]
+    assert list(listed) == [*TOOLS, "check_draft", "revise_report", "update_report"]
     schema = listed["deep_research"].input_schema
     depth = schema["properties"]["depth"]
     assert (depth["type"], depth["minimum"], depth["maximum"]) == ("integer", 1, 5)
@@ -67,6 +67,17 @@ def test_research_gives_the_saved_report_and_tells_its_progress(session):
     assert sorted(step for step, _ in told) == list(range(1, len(told) + 1))
     assert any(message.endswith("Orrin fish lift (127.0.0.2)") for _, message in told)
     assert str(session.home) not in f"{told} {text}"
+
+
+def test_the_latest_report_is_edited_and_updated(session):
+    _, first = session.call("deep_research", topic=TOPIC, depth=1)
+    source = next(c for c in first["claims"] if c["text"] == HEIGHT)["citations"][0]["source"]
+
+    _, second = session.call("revise_report", request=f"drop source {source}")
+    _, third = session.call("update_report")
+
+    assert HEIGHT not in second["report"] and second["id"] != first["id"]
+    assert third["id"] == second["id"] and "Nothing has changed." in third["notes"]
 
 
 def test_a_table_is_filled(session):

@@ -72,6 +72,10 @@ def test_a_report_is_edited_in_place_compared_and_put_back(site, person):
     person.open("Version 1")
     expect(page.get_by_text("This is an older version")).to_be_visible()
     person.look("older")
+    page.emulate_media(color_scheme="dark")
+    person.use(page.locator(".versions > summary"))
+    expect(page.get_by_role("region", name="From version 1 to version 2")).to_be_visible()
+    person.look("dark")
     person.open("Open the newest")
     expect(page.get_by_text("Version 5 of 5")).to_be_visible()
 

@@ -32,7 +32,9 @@ def earliest(store: LogStore, log: ResearchLog) -> ResearchLog:
 
 def versions_of(store: LogStore, log: ResearchLog) -> list[ResearchLog]:
     """All finished versions of a report, the oldest first. An old one may lack its tree."""
-    return _descent(store, earliest(store, log))
+    line = _descent(store, earliest(store, log))
+    # Ids go by the clock, which may have been put back.
+    return line if any(each.id == log.id for each in line) else [*line, log]
 
 
 def _descent(store: LogStore, log: ResearchLog) -> list[ResearchLog]:

@@ -6,31 +6,37 @@ The caller is itself a model, so a search gives it the evidence and writes no an
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from pydantic import Field
 
 from tools.answer.paper_list import describe, find_papers
 from tools.answer.quick_search import QuickSearch
 from tools.definitions import (
+    REPORT_TOOLS,
     TOOLS,
     AcademicArgs,
     Arguments,
     PubmedArgs,
     ResearchArgs,
+    ReviseArgs,
     SearchArgs,
     Searching,
     TableArgs,
     Tool,
+    UpdateArgs,
     parse_arguments,
 )
 from tools.drafts.check import check_text
 from tools.evidence.notes import as_prose
 from tools.parts import NOTHING_TO_SEARCH, Parts
 from tools.records.file_names import names_of
+from tools.records.log import ResearchLog
 from tools.records.private_paths import without_paths
 from tools.records.source import Hit
-from tools.runs.lifecycle import research
+from tools.runs.lifecycle import research, revise
 from tools.runs.tables import make_table
+from tools.runs.updating import update
 from tools.search.papers.identifiers import is_address
 from tools.search.private.details import told
 from tools.search.query import Scope
@@ -44,6 +50,8 @@ _SEND_PRIVATE = {
     "default": False,
     "description": "Let queries carry private names, numbers and paths. Only if the user says so",
 }
+# A client may change only the report that it had made. The user's others are not its business.
+_LATEST: WeakKeyDictionary[Parts, ResearchLog] = WeakKeyDictionary()
 
 
 class DraftArgs(Arguments):
@@ -78,7 +86,7 @@ class Offer:
         return {
             "type": "object",
             "properties": properties,
-            "required": [self.tool.subject],
+            "required": [self.tool.subject] if self.tool.subject else [],
             "additionalProperties": False,
         }
 
@@ -141,9 +149,29 @@ def _paper(hit: Hit) -> Paper:
 def _research(parts: Parts, args: ResearchArgs | TableArgs, control: Control) -> Report:
     parts.open_missing_models()
     if isinstance(args, TableArgs):
-        log = without_paths(make_table(parts, args, control))
-    else:
-        log = without_paths(research(parts, args, control))
+        return _report(make_table(parts, args, control))
+    return _kept(parts, research(parts, args, control))
+
+
+def _next_version(parts: Parts, args: ReviseArgs | UpdateArgs, control: Control) -> Report:
+    if not (log := _LATEST.get(parts)):
+        raise UsageError("There is no report yet. Call deep_research first.")
+    parts.open_missing_models()
+    if isinstance(args, ReviseArgs):
+        return _kept(parts, revise(parts, log, args, control))
+    report = _kept(parts, new := update(parts, log, args, control))
+    report.notes = [] if new.changes else ["Nothing has changed."]
+    return report
+
+
+def _kept(parts: Parts, log: ResearchLog) -> Report:
+    report = _report(log)
+    _LATEST[parts] = log
+    return report
+
+
+def _report(log: ResearchLog) -> Report:
+    log = without_paths(log)
     if log.status != "complete":
         cure = f" To carry on: `footnote resume {log.id}`." if log.is_unfinished else ""
         raise FootnoteError(f"The run {log.id} gave no report. {log.stop_reason}{cure}")
@@ -175,5 +203,7 @@ OFFERS = {
         Offer(TOOLS["search_pubmed"], _papers, Papers),
         Offer(TOOLS["make_table"], _research, Report),
         Offer(_CHECK_DRAFT, _check, Verdicts),
+        Offer(REPORT_TOOLS["revise_report"], _next_version, Report),
+        Offer(REPORT_TOOLS["update_report"], _next_version, Report),
     )
 }

@@ -27,7 +27,7 @@ export function editor(id, signal) {
     let notes;
     const conclude = action(async () => {
       remember(key, null);
-      const status = await get(runPath(ticket, "status")).catch(() => ({ message: "The change was lost, since the server was restarted. Ask for it again." }));
+      const status = await get(runPath(ticket, "status")).catch(() => ({ message: "The change was interrupted. Ask for it again." }));
       if (status.has_report) {
         keys.forEach((name) => remember(name, null));
         arrival = { id: status.id, notes };
@@ -56,7 +56,12 @@ export function editor(id, signal) {
     watch(job);
     setTimeout(() => strip.focus({ preventScroll: true })); // After a dialog has closed.
   };
-  if (recall(key)) watch(recall(key));
+  // One that made its version while the user was elsewhere must not lead them away from this one.
+  const left = recall(key);
+  if (left) {
+    get(runPath(left.ticket, "status")).catch(() => ({})).then(({ has_report: isMade }) =>
+      isMade ? [key, ...left.keys].forEach((name) => remember(name, null)) : watch(left));
+  }
   return { strip, start };
 }
 

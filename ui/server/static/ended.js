@@ -12,10 +12,6 @@ import { canUndo, versionsPanel } from "./versions.js";
 
 export async function ended(page, status, progress, again, signal) {
   const { id } = status;
-  if (!status.has_report) {
-    const resume = status.resumable && button("Resume", () => post(runPath(id, "resume"), { ask_questions: true }).then(again), ".primary");
-    return fill(page, h("div.bar", {}, stateBadge(status.status), resume), h("h1", { dir: "auto" }, status.topic), h("p.card", {}, status.message), progress.steps);
-  }
   const [report, versions, sections] = await Promise.all(["report", "versions", "sections"].map((part) => get(runPath(id, part))));
   const isTable = sections.some(({ role }) => role === "evidence");
   const noun = isTable ? "table" : "report";
@@ -55,7 +51,7 @@ export async function ended(page, status, progress, again, signal) {
     page,
     h("div.bar", {}, stateBadge(status.status), h("span.soft", {}, when(status.timestamp)), tools),
     strip,
-    id !== newest && h("p.notice", {}, `This is an older version of the ${noun}. `, h("a", { href: runAddress(newest) }, "Open the newest")),
+    id !== newest && h("p.notice", {}, `This is an older version of the ${noun}.${isTable ? "" : " An edit made here starts from it."} `, h("a", { href: runAddress(newest) }, "Open the newest")),
     notes && h("div.told", { "data-focus": true, tabindex: -1 }, h("p", {}, "Saved as a new version."), notes.map((text) => advice(text, "div.notice"))),
     versions.length > 1 && versionsPanel(versions, id, notes),
     panes,
