@@ -1,12 +1,15 @@
 """The chat loop: ask the model, run the tools that it names, and go round again."""
 
 import threading
+from collections.abc import Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 
 from tools.conversation import intent
 from tools.conversation.fallback import Request, plain_request
+from tools.conversation.showing import Showing
 from tools.conversation.speaker import Speaker
-from tools.conversation.state import FAILED, ChatState
+from tools.conversation.state import FAILED, ChatState, named_run
 from tools.conversation.typed import RESUME, research_args, typed_options
 from tools.definitions import SEARCH_WITH_FILES, TableArgs, UndoArgs, UpdateArgs, parse_arguments
 from tools.executor import ToolExecutor
@@ -43,9 +46,12 @@ class Chat:
         self._is_cold = False  # Whether other prompts have pushed the chat's out of the server.
         self._warming = Control()
 
-    def reply(self, text: str, control: Control) -> None:
-        """Take one turn. Whatever ends it, the conversation stays usable."""
-        self._take_turn(text, None, control)
+    def reply(self, text: str, control: Control, notices: Sequence[str] = ()) -> None:
+        """Take one turn. Whatever ends it, the conversation stays usable.
+
+        `notices` were shown before it began, and are saved with it.
+        """
+        self._take_turn(text, None, control, notices)
 
     def research(self, text: str, control: Control, review_plan: bool | None = None) -> None:
         """Take a turn that is deep research on a topic."""
@@ -92,29 +98,40 @@ class Chat:
         return self.parts.model is None or self.parts.model.is_small
 
     def _take_turn(
-        self, text: str, request: Request | ResearchLog | None, control: Control
+        self,
+        text: str,
+        request: Request | ResearchLog | None,
+        control: Control,
+        notices: Sequence[str] = (),
     ) -> None:
-        with at_work(self.parts.config.home, control):
+        showing = Showing(notices)
+        with at_work(self.parts.config.home, control), self.parts.events.listening(showing.hear):
             self.state.begin_turn()
+            control.settled = self.state.settled
             # A search service's reply repeats the query.
             with nullcontext() if self.state.saves else without_caching():
-                self._answer(text, request, control)
+                self._answer(text, request, control, showing)
 
-    def _answer(self, text: str, request: Request | ResearchLog | None, control: Control) -> None:
+    def _answer(
+        self, text: str, request: Request | ResearchLog | None, control: Control, showing: Showing
+    ) -> None:
         if not request and self._needs_patterns:
             request = self._plain_request(text)
         turn, model = [Message("user", text)], None if request else self.parts.model
         earlier = [message for past in self.state.history.turns for message in past]
-        tools, has_failed = ToolExecutor(self.parts, self.state, turn[0], control), False
+        tools, fault = ToolExecutor(self.parts, self.state, turn[0], control), ""
         try:
             if model:
                 self._ask(model, turn, tools, control)
             else:
                 self._do_plainly(request, turn, tools)
-        except (UsageError, ServiceError) as error:
+        except Exception as error:
+            if not isinstance(error, Cancelled):
+                fault = str(error) or repr(error)
             # The next message may only correct this one. The error may name the report's sources.
-            turn.append(Message("assistant", FAILED + shorten(str(error), 300)))
-            has_failed = True
+            if fault and (showing.run or isinstance(error, UsageError | ServiceError)):
+                run = f"{named_run(showing.run.topic, showing.run.id)}. " if showing.run else ""
+                turn.append(Message("assistant", FAILED + run + shorten(fault, 300)))
             raise
         finally:
             outcome = tools.outcome
@@ -127,9 +144,10 @@ class Chat:
                 elif outcome.log and outcome.log.report:
                     self.state.take_up(outcome.log)
             # What a model says after it has seen the user's files derives from them.
-            may_have_seen = has_failed or (model and model.may_see("local"))
+            may_have_seen = fault or (model and model.may_see("local"))
             has_seen = may_have_seen and any(m.origin == "local" for m in earlier)
             if len(turn) > 1:
+                turn[-1] = replace(turn[-1], shown=showing.shown(fault, control.cancelled))
                 self.state.add(turn, "local" if has_seen else tools.origin)
         control.check()
 

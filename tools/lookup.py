@@ -3,13 +3,14 @@
 from contextlib import nullcontext
 
 from tools.answer.at_hand import AtHand
-from tools.answer.own_files import OwnFiles, named
+from tools.answer.own_files import OwnFiles
 from tools.answer.quick_search import QuickSearch
 from tools.conversation.guard import Guard
 from tools.conversation.intent import needs_a_search
 from tools.conversation.state import ChatState
 from tools.evidence.library import Library
 from tools.parts import Parts
+from tools.records.file_names import listed
 from tools.runs.carrying import as_before, as_saved
 from utils.control import Control
 
@@ -52,5 +53,5 @@ def _own_files(parts: Parts, state: ChatState, question: str, control: Control) 
     if files.changed or files.gone:
         state.library = Library()
     if gone := files.gone - {source.url for source in state.dropped}:
-        parts.warn(f"Not used, since it is gone, unreadable or no longer added: {named(gone)}.")
+        parts.warn(f"Not used, since it is gone, unreadable or no longer added: {listed(gone)}.")
     return files

@@ -1,36 +1,180 @@
-"""The chat."""
+"""The chat and its conversations."""
+
+import re
+from contextlib import closing, contextmanager
+from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect
 
+from tests.research.test_comparing import BARE, PILOT
 from tests.research.web import HEIGHT, TOPIC
+from tests.server.test_conversations import QUESTION, closed_address
+from ui.server.serve import Server
+from utils.control import Control
 
 pytestmark = pytest.mark.live
 
 
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).press("Enter")
+def say(person, text):
+    person.write("Message", text)
+    person.press("Send")
 
 
-def test_a_report_is_questioned_edited_updated_and_saved_in_the_chat(site, page):
+def last_reply(page):
+    return page.locator(".reply[aria-busy=false]").last
+
+
+def crash(api):
+    """The sockets break before any job is told to stop."""
+    api.server._uvicorn.should_exit = True
+    api.server._ended.wait(10)
+    api.shut_down()
+
+
+@contextmanager
+def restarted(site, api):
+    port = urlsplit(api.url).port
+    with closing(Server(site.parts(), "127.0.0.1", port, api.said.append)) as server:
+        server.start()
+        yield
+
+
+def test_a_conversation_is_held_left_reopened_and_deleted(site, person):
+    api, page = site.open(), person.page
+    page.goto(api.page)
+    person.open("Chat")
+    other = page.context.browser.new_page()
+    other.goto(api.page)
+    other.get_by_role("link", name="Chat").click()
+
+    say(person, "/why 1")
+    expect(page.get_by_role("main")).to_contain_text("Slash commands are for the terminal")
+    say(person, " ")
+    expect(page.get_by_role("main")).to_contain_text("Not sent. The message is empty.")
+    say(person, QUESTION)
+    expect(last_reply(page)).to_contain_text(HEIGHT)
+    say(person, "Save that")
+    expect(last_reply(other)).to_contain_text("Saved as")
+    say(person, f"/research {TOPIC}")
+    expect(page.get_by_role("article")).to_contain_text(HEIGHT)
+    person.open("Chat")
+    person.press("New conversation")
+    expect(other.get_by_role("log")).to_be_empty()
+    expect(page.get_by_role("link", name=QUESTION)).to_be_visible()
+    person.look("chat-new")
+
+    person.open(QUESTION)
+    for tab in (page, other):
+        expect(last_reply(tab)).to_contain_text(re.compile(f"Open the report on{TOPIC}.*Done"))
+    mark = page.get_by_role("button", name="[1] Evidence").first
+    person.use(mark)
+    expect(page.get_by_role("complementary", name="Evidence")).to_contain_text(HEIGHT)
+    person.look("chat-reopened")
+    person.press("Close")
+    expect(mark).to_be_focused()
+    assert HEIGHT in person.download("Download .md").read_text()
+
+    person.open("Conversations")
+    person.look("conversations")
+    person.press(f"Delete {QUESTION}")
+    person.press("Delete")
+    expect(page.get_by_role("main")).to_contain_text("No conversation has been saved yet.")
+    expect(other.get_by_role("log")).to_be_empty()
+    other.close()
+
+
+def test_a_restart_loses_neither_the_conversation_nor_what_was_typed(site, person):
+    api, page = site.open(), person.page
+    message = page.get_by_label("Message")
+    page.goto(api.page)
+    person.open("Chat")
+    say(person, QUESTION)
+    expect(last_reply(page)).to_contain_text(HEIGHT)
+    say(person, "x" * 20_001)
+    page.reload()
+    expect(message).to_have_value("x" * 20_001)
+
+    site.gate.clear()
+    site.searching.clear()
+    say(person, "When does ice form on a reservoir?")
+    expect(message).to_be_empty()
+    site.searching.wait(30)
+    crash(api)
+    site.gate.set()
+    expect(last_reply(page)).to_contain_text("stopped answering before this reply was finished")
+    say(person, "And eels?")
+    expect(page.get_by_role("main")).to_contain_text("Not sent.")
+    person.look("chat-dead")
+    with restarted(site, api):
+        expect(message).to_have_value("When does ice form on a reservoir?\n\nAnd eels?")
+        expect(page.get_by_role("button", name="[1] Evidence").first).to_be_visible()
+        person.look("chat-back")
+
+
+def test_a_failed_run_says_so_and_how_to_mend_it(site, person, home):
+    site.configure(search={"searxng_url": closed_address(), "use_searxng": True})
+    api, page = site.open(), person.page
+    api.post("/api/chat/message", json={"content": f"Research {TOPIC}"})
+    page.goto(site.open(carry_on=True).page)
+    person.open("Chat")
+    expect(page.locator(".run-card")).to_contain_text(re.compile("Failed.*Nothing.*Resume"))
+    expect(page.locator("pre code")).to_contain_text(re.compile(r"searxng\necho "))
+    person.look("chat-failed")
+    person.press("Resume")
+    expect(page).to_have_url(re.compile("#/run/"))
+
+
+def test_a_deleted_report_and_an_unsaved_conversation_are_told_of(site, page, home):
+    api = site.open()
+    api.post("/api/chat/message", json={"content": f"Research {TOPIC}"})
+    api.shut_down()
+    next((home / "research_logs").glob("*.json")).unlink()
+    site.configure(save_prompt_history=False)
+    api = site.open()
+    page.goto(api.page)
+    page.get_by_role("link", name="Chat").click()
+    page.get_by_label("Message").fill("Hello")
+    page.keyboard.press("Enter")
+    expect(last_reply(page)).to_contain_text("No model is in use")
+    crash(api)
+    with restarted(site, api):
+        expect(page.get_by_role("main")).to_contain_text("the conversation had not been saved")
+        page.get_by_role("link", name=f"Research {TOPIC}").click()
+        expect(page.locator(".run-card")).to_contain_text("This report has been deleted.")
+
+
+def test_the_subject_of_a_comparison_is_asked_for_once(site, page, tmp_path):
+    (pilot := tmp_path / "evaluation.md").write_text(PILOT)
+    api = site.open()
+    api.server._workshop.parts.files.add([pilot], Control())
+    page.goto(api.page)
+    page.get_by_role("link", name="Chat").click()
+    for text in (BARE, f"Research {BARE}"):
+        expect(page.get_by_label("Message")).to_be_empty()
+        page.get_by_label("Message").fill(text)
+        page.keyboard.press("Enter")
+    page.get_by_label("Your answer").fill(TOPIC)
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("article")).to_contain_text("Published evidence")
+    assert site.web.queries == [TOPIC]
+
+
+def test_a_report_is_questioned_edited_and_updated_in_the_chat(site, page):
     api = site.open()
     page.goto(api.page)
 
     def say(text, shown, opens_the_report=False):
-        page.get_by_role("link", name="Chat").click()
+        page.get_by_role("link", name="Chat", exact=True).click()
         page.get_by_label("Message").fill(text)
         page.keyboard.press("Enter")
         if opens_the_report:
             expect(page.get_by_role("article")).to_contain_text(HEIGHT)
-            page.get_by_role("link", name="Chat").click()
-        expect(page.locator(".reply[aria-busy=false]").last).to_contain_text(shown)
+            page.get_by_role("link", name="Chat", exact=True).click()
+        expect(last_reply(page)).to_contain_text(shown)
 
-    say(f"Research {TOPIC}", "Open the research", opens_the_report=True)
+    say(f"Research {TOPIC}", "Open the report", opens_the_report=True)
     say("How high does the Orrin fish lift raise salmon?", HEIGHT)
-    say("Save that", "Saved as")
-    with page.expect_download() as download:
-        press(page, "Download")
-    assert HEIGHT in download.value.path().read_text()
     say("Drop source 2", "Removed", opens_the_report=True)
     say("Undo that", "word for word")
     say("What has changed since this report?", "Nothing has changed")

@@ -188,6 +188,14 @@ def test_in_chat_an_earlier_message_may_give_the_subject(build, web, docs, ollam
     assert web.queries == [TOPIC]
 
 
+def test_in_chat_the_subject_is_asked_for_once_and_holds_for_the_research(build, web, docs):
+    chat, asked = Chat(build(docs=docs)), []
+    chat.reply(BARE, answering(TOPIC, asked))
+    chat.research(f"{BARE} depth=1", answering("n", asked))
+    assert (len(asked), web.queries) == (1, [TOPIC])
+    assert "### Published evidence" in chat.state.report.report
+
+
 def test_in_chat_without_a_subject_nothing_is_sent(build, web, docs):
     answer = reply(build(docs=docs), BARE, Control())
     assert web.search.requests == []

@@ -33,7 +33,6 @@ def test_a_reply_streams_and_joins_the_history(site):
     history = api.get("/api/chat/history").json()["messages"]
     assert (history[:2], history[-1]) == ([user, whole], reply)
     assert reply["content"] == "Welcome."
-    assert api.post("/api/chat/message", json={"content": " "}).status_code == 422
     api.delete("/api/chat/history")
     assert api.get("/api/chat/history").json() == {"messages": []}
 
@@ -153,8 +152,44 @@ def test_an_answer_keeps_its_evidence_in_a_new_server_and_can_be_downloaded(site
     api = site.open(carry_on=True)
     with api.socket("/ws/chat?after=0") as socket:
         _, reply, _ = read(socket, lambda message: message["type"] == "done")
-        _, *_, saved, _ = turn(socket, "Save that")
+        *_, saved = turn(socket, "Save that")
     assert first.json()["content"].startswith(reply["content"]) and "- [1] " in reply["content"]
     assert reply["details"]["claims"][0]["passages"][0]["source"] == 1
-    file = api.post("/api/export", json=saved["details"]["export"]).text
+    file = api.post("/api/export", json=saved["details"]["downloads"][0]).text
     assert file.startswith(f"# How high is the {TOPIC}?")
+
+
+def test_a_bad_request_gets_a_plain_sentence_and_nothing_is_taken(api):
+    chat, start = "/api/chat/message", "/api/research/start"
+    for path, body, sentence in [
+        (chat, {"content": " \n"}, "The message is empty."),
+        (chat, {}, "The message is missing."),
+        (chat, {"content": 4}, "The message should be text."),
+        (
+            chat,
+            {"content": "é" * 20_001},
+            "The message has 20,001 characters, and the limit is 20,000.",
+        ),
+        (chat, {"content": "Hi", "abuot": "x"}, "“abuot” is no field of this request."),
+        (chat, {"content": "Hi", "type": "system"}, "“type” should be 'user'."),
+        (
+            chat,
+            {"content": "Hi", "ask_questions": "eh"},
+            "“ask_questions” should be true or false.",
+        ),
+        (
+            chat,
+            {"content": "Hi", "timestamp": []},
+            "“timestamp” should be text. “timestamp” should be a number.",
+        ),
+        (chat, [], "The body of the request should be a JSON object."),
+        (start, {"topic": " ? "}, "“topic” is empty. Say in words what to look for."),
+        (start, {"topic": "x", "depth": 0}, "“depth” should be at least 1."),
+    ]:
+        reply = api.post(path, json=body)
+        assert (reply.status_code, reply.json()["detail"]) == (422, sentence)
+    broken = api.post(chat, content="{", headers={"Content-Type": "application/json"})
+    assert broken.json()["detail"] == "The body of the request is not valid JSON."
+    limit = api.get("/api/chat/conversations?limit=many")
+    assert limit.json()["detail"] == "“limit” should be a whole number."
+    assert said(api) == []

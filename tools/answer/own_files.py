@@ -1,11 +1,10 @@
 """The user's files as they are now, since a conversation can outlast what it has read of them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
 from tools.local_files import LocalFiles
-from tools.records.file_names import file_name
 from tools.records.source import Document, Source
 from utils.control import Control
 from utils.errors import ReadError
@@ -38,9 +37,3 @@ class OwnFiles:
         changed = frozenset(s.url for s in whole if s.content_hash != texts[s.url].content_hash)
         found = [texts[url] for url in new if url in texts]
         return cls(texts, changed, frozenset(known - texts.keys()), found)
-
-
-def named(urls: Collection[str]) -> str:
-    """Some files in a few words."""
-    names = sorted(map(file_name, urls))
-    return ", ".join(names[:3]) + f" and {len(names) - 3:,} more" * (len(names) > 3)

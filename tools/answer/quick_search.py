@@ -6,7 +6,6 @@ from itertools import zip_longest
 from tools.answer.answer import Answer, answer_of
 from tools.answer.at_hand import AtHand
 from tools.answer.form import SAY_SO, SEARCH, citing_passages, in_turn, rule, title_and_rest
-from tools.answer.own_files import named
 from tools.answer.paper_list import describe, find_papers, paper_list
 from tools.definitions import AcademicArgs, PubmedArgs, SearchArgs, parse_arguments
 from tools.evidence.checker.check import Checker
@@ -17,6 +16,7 @@ from tools.records import report as tree
 from tools.records.brief import Brief
 from tools.records.claim import Claim
 from tools.records.events import AnswerReady
+from tools.records.file_names import listed
 from tools.records.log import Removal, ResearchLog, Search, WebState
 from tools.records.source import Origin, Passage, Source
 from tools.research.draft import Part, origin_among
@@ -149,8 +149,8 @@ class QuickSearch:
             found = self._best()
         self._problem = "No usable abstract of these papers answers the question."
         titles = fitting([f"{h.info.title} ({describe(h)})" for h in results.hits], budget // 3)
-        listed = "\n".join(["The user has been shown these papers:", *titles])
-        return f"{listed}\n\n{self._for_model(found, budget - estimate_tokens(listed))}"
+        papers = "\n".join(["The user has been shown these papers:", *titles])
+        return f"{papers}\n\n{self._for_model(found, budget - estimate_tokens(papers))}"
 
     def answer(self, text: str, cut_short: bool = False) -> Answer:
         """The model's text, checked and cited. Without any, the best sentences, quoted."""
@@ -247,7 +247,7 @@ class QuickSearch:
         changed = self._at_hand.files.changed & {source.url for source in concerned}
         remarks = [
             why,
-            _CHANGED.format(named(changed)) if changed else "",
+            _CHANGED.format(listed(changed)) if changed else "",
             UNNAMED.format(self._brief.own) * (self._subject == "" and self._desk.parts.use_web),
             "" if (impaired := notice(self._web, ())) in why else impaired,
             "This rests on only one source." if len(cited) == 1 else "",

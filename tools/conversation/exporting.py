@@ -122,9 +122,10 @@ def export(
         Exports(find_home()).note(path, log.id)
     except StoreError as error:
         warnings += (f"/forget may not find {path}. {error}",)
-    if wanted.copy.style:
-        events.emit(Notice(f"Citation style: {wanted.copy.style.title}.", "info"))
+    if style := wanted.copy.style:
+        events.emit(Notice(f"Citation style: {style.title}.", "info"))
     for warning in (*warnings, *on_own_files(log, wanted.format, wanted.copy)):
         events.emit(Notice(warning))
-    events.emit(Exported(log.id, wanted.format.name, path))
+    styled = style.name if style else None
+    events.emit(Exported(log.id, wanted.format.name, path, styled, wanted.copy.clean))
     return path

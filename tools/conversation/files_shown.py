@@ -3,19 +3,17 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
-from pathlib import Path
 
 from tools.evidence.own_work import is_own
 from tools.export.formats import Format
 from tools.export.styles import Copy
-from tools.reading.folders import path_of, shown
-from tools.records.file_names import is_file_url
+from tools.reading.folders import path_of
+from tools.records.file_names import is_file_url, listed
 from tools.records.log import ResearchLog
 from tools.records.report import sources_in, spans_in
-from utils.text import shorten
 
 _WITH_ALL_THAT_WAS_READ = ("json", "xlsx", "png", "svg")
-_MOST_NAMED = 20
+_NAMED = 20
 
 
 def on_own_files(log: ResearchLog, format: Format, copy: Copy) -> Iterator[str]:
@@ -24,24 +22,18 @@ def on_own_files(log: ResearchLog, format: Format, copy: Copy) -> Iterator[str]:
     cited = set(sources_in(spans_in(b for each in sections for b in each.blocks), log.claims))
     shows_all = format.name in _WITH_ALL_THAT_WAS_READ and not copy.clean
     sources = (source for source in log.sources if shows_all or source.n in cited)
-    paths = [
-        path_of(source.url) for source in sources if is_file_url(source.url) and is_own(source)
-    ]
+    own = [source.url for source in sources if is_file_url(source.url) and is_own(source)]
     changed = []
-    for path in paths:
+    for url in own:
         with suppress(OSError, ValueError):  # A timestamp is cut to whole seconds.
-            if path.stat().st_mtime > datetime.fromisoformat(log.timestamp).timestamp() + 1:
-                changed.append(path)
-    if paths:
+            if path_of(url).stat().st_mtime > datetime.fromisoformat(log.timestamp).timestamp() + 1:
+                changed.append(url)
+    if own:
         has_appendix = format.has_styles and format.name != "md" and not copy.clean
         yield (
-            f"This copy names your own files, and may quote them: {_named(paths)}. Read it before "
-            f"you pass it on.{' A clean copy has no appendix of quotes.' * has_appendix}"
+            f"This copy names your own files, and may quote them: {listed(own, _NAMED)}. Read it "
+            f"before you pass it on.{' A clean copy has no appendix of quotes.' * has_appendix}"
         )
     if changed:
-        yield f"Changed since this was written, so it may be out of date: {_named(changed)}."
-
-
-def _named(files: list[Path]) -> str:
-    names = ", ".join(shorten(shown(file.name), 80) for file in files[:_MOST_NAMED])
-    return f"{names} and {more} more" if (more := len(files[_MOST_NAMED:])) else names
+        names = listed(changed, _NAMED)
+        yield f"Changed since this was written, so it may be out of date: {names}."

@@ -90,6 +90,10 @@ class Conversations:
         paths = sorted(self.folder.glob("*.json"), key=_changed, reverse=True)
         return [path.stem for path in paths]
 
+    def changed(self, name: str) -> datetime:
+        """When a conversation was last added to."""
+        return datetime.fromtimestamp(_changed(self.path(name)) / 1e9).astimezone()
+
     def read(self, name: str) -> Conversation:
         """A conversation, without opening it. Raises UsageError if there is none of that name."""
         return self._parse(name, self._bytes(name))
@@ -130,10 +134,14 @@ class Conversations:
         if self.name and self._is_changed(self.name):
             self._warn(f"{self.name} was changed elsewhere, so this chat goes on under a new name.")
             self.name = None
+        self._write(self.reserve(), conversation, self._prunings)
+
+    def reserve(self) -> str:
+        """The name that the open conversation has, or will be saved under."""
         if not self.name:
-            self.name = f"chat_{datetime.now():%Y%m%d_%H%M%S}_{secrets.token_hex(2)}"
             self._seen = b""
-        self._write(self.name, conversation, self._prunings)
+            self.name = f"chat_{datetime.now():%Y%m%d_%H%M%S}_{secrets.token_hex(2)}"
+        return self.name
 
     def save_as(self, name: str, conversation: Conversation) -> None:
         """Give the open conversation a name. Raises UsageError if that is taken or unfit."""

@@ -1,5 +1,6 @@
 """What a chat knows: its turns, its latest report and all that it has cited, kept on disk."""
 
+import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -41,6 +42,7 @@ class ChatState:
         self.sources: list[Source] = []
         self.answers: list[Cited] = []
         self.library = Library()
+        self.settled: dict[str, str] = {}  # What the user need not be asked again.
         self._logs = LogStore(config.home)
         self._warn = warn
         self.saves = self.may_save = config.save_prompt_history
@@ -122,7 +124,7 @@ class ChatState:
         """Go on from a saved conversation."""
         self.history, self.report, self.library = History(conversation.turns), None, Library()
         self.sources, self.answers = conversation.sources, conversation.answers
-        self._seen = self._logs.times()
+        self._seen, self.settled = self._logs.times(), {}
         if conversation.run:
             try:
                 self.report = read_log(self._logs.path(conversation.run))
@@ -135,7 +137,7 @@ class ChatState:
 
     def take_over(self, other: "ChatState") -> None:
         """Go on with the conversation of a chat that had other settings."""
-        self.history, self.report = other.history, other.report
+        self.history, self.report, self.settled = other.history, other.report, other.settled
         self.sources, self.answers = other.sources, other.answers
         self.saved, self._has_unsaved, self._seen = other.saved, other._has_unsaved, other._seen
 
@@ -148,7 +150,8 @@ class ChatState:
         # Leaving them out of the file is not enough, since the model could repeat them.
         self._has_unsaved = False
         try:
-            saved = self.saved.open(self.saved.name) if self.saved.name else Conversation()
+            is_on_disk = self.saved.name in self.saved.names()
+            saved = self.saved.open(self.saved.name) if is_on_disk else Conversation()
         except (StoreError, UsageError) as error:
             self._warn(f"This chat goes on under a new name. {error}")
             saved, self.saved.name = Conversation(), None
@@ -254,9 +257,21 @@ def is_digest(text: str) -> bool:
     return text.startswith(("I showed you a report on “", "The research on “"))
 
 
+def named_run(topic: str, id: str) -> str:
+    """How the conversation speaks of a run."""
+    return f"“{shorten(topic, 200)}” ({id})"
+
+
+def run_in(text: str) -> dict[str, str] | None:
+    """The `topic` and `id` of the run that a reply gave, or failed in."""
+    is_of_a_run = is_digest(text) or text.startswith(f"{FAILED}“")
+    found = is_of_a_run and re.search(r"“(?P<topic>.*?)” \((?P<id>\w[\w.-]*)\)", text)
+    return found.groupdict() if found else None
+
+
 def digest_of(log: ResearchLog) -> str:
     """What the conversation keeps of a run."""
-    named = f"“{shorten(log.topic, 200)}” ({log.id})"
+    named = named_run(log.topic, log.id)
     if not log.report:
         return f"The research on {named} gave no report. {log.stop_reason}"
     if log.table:

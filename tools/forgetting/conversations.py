@@ -7,9 +7,12 @@ from tools.conversation.saved import Conversation, shows
 from tools.conversation.state import digest_of, is_digest
 from tools.forgetting.traces import Traces
 from tools.models.messages import Message
+from tools.records.file_names import file_name, is_file_url
 from tools.records.log import ResearchLog
 from tools.records.private import FORGOTTEN
+from tools.records.shown import Shown
 from utils.sentences import split_sentences
+from utils.urls import urls_in
 from utils.words import terms
 
 Turn = list[Message]
@@ -49,6 +52,7 @@ def without_sources(
                 and is_digest(reply.content)
             ):
                 reply = replace(reply, content=f"{digest_of(after[run])} Some of it is forgotten.")
+                reply = replace(reply, shown=None)  # An edit shows the sentences that it changed.
         elif _is_derived(turn, traces):
             return _unanswered(turn)
         said = _terms([asked, reply])
@@ -156,7 +160,29 @@ def _unnamed(message: Message, traces: Traces) -> Message:
         replace(call, arguments={name: unnamed(value) for name, value in call.arguments.items()})
         for call in message.tool_calls
     )
-    return replace(message, content=traces.unnamed(message.content), tool_calls=calls)
+    shown = message.shown and _without_traces(message.shown, traces)
+    return replace(message, content=traces.unnamed(message.content), tool_calls=calls, shown=shown)
+
+
+def _without_traces(shown: Shown, traces: Traces) -> Shown:
+    """Each piece that names or quotes a forgotten source goes whole."""
+    titles = (text.partition("\n")[0] for text in traces.texts.values())
+    names = {*titles, *map(file_name, filter(is_file_url, traces.texts))} - {""}
+
+    def kept(text: str) -> str:
+        plain = text.replace("\\", "")  # Markdown has a backslash before each _ of a name.
+        is_named = traces.is_named_in(plain) or traces.is_named_in(text)
+        is_linked = any(map(traces.target.means, urls_in(plain)))
+        is_told = traces.is_quoted_in(plain) or any(name in plain for name in names)
+        return "" if is_named or is_linked or is_told else text
+
+    return replace(
+        shown,
+        text=kept(shown.text),
+        notices=tuple(filter(kept, shown.notices)),
+        failures=tuple(filter(kept, shown.failures)),
+        error=kept(shown.error),
+    )
 
 
 def _terms(messages: Sequence[Message]) -> set[str]:

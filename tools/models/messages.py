@@ -9,6 +9,7 @@ from typing import Any, Literal, Protocol, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from tools.models.reply_text import json_values
+from tools.records.shown import Shown
 from tools.records.source import Origin
 from utils.context import MESSAGE_OVERHEAD, estimate_tokens
 from utils.control import Control
@@ -57,7 +58,10 @@ class ToolCall:
 
 @dataclass(frozen=True)
 class Message:
-    """One message of a conversation. A short answer `cites` the addresses that it rests on."""
+    """One message of a conversation. A short answer `cites` the addresses that it rests on.
+
+    A turn's last message has what the user was `shown`, which never goes to a model.
+    """
 
     role: Literal["system", "user", "assistant", "tool"]
     content: str
@@ -66,6 +70,7 @@ class Message:
     tool_name: str = ""
     origin: Origin = "public"
     cites: tuple[str, ...] | None = None
+    shown: Shown | None = None
 
     @property
     def as_result(self) -> str:

@@ -7,7 +7,7 @@ from unicodedata import normalize
 from urllib.parse import unquote
 
 from tools.records.source import Source
-from utils.text import one_line
+from utils.text import one_line, shorten
 
 
 def is_file_url(url: str) -> bool:
@@ -18,6 +18,12 @@ def is_file_url(url: str) -> bool:
 def file_name(url: str) -> str:
     """The last part of a file's address."""
     return normalize("NFC", one_line(unquote(url.rstrip("/").rpartition("/")[2])))
+
+
+def listed(urls: Iterable[str], most: int = 3) -> str:
+    """Some files in a few words."""
+    names = sorted(shorten(file_name(url), 80) for url in urls)
+    return ", ".join(names[:most]) + f" and {len(names) - most:,} more" * (len(names) > most)
 
 
 def names_of(urls: Iterable[str]) -> dict[str, str]:

@@ -79,6 +79,11 @@ class Searcher:
             finally:
                 del self._errands[control.root]
 
+    def warn_anew(self) -> None:
+        """Have a fault that still holds told again, to someone who may not have seen it."""
+        with self._lock:
+            self._warned.clear()
+
     def first_asked(self, route: Route) -> list[str]:
         """The services that a search on this route would go to, unless they fail."""
         queries = [Query("", place=place) for place in range(len(TAKING_TURNS))]

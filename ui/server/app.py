@@ -48,8 +48,8 @@ def create_app(workshop: Workshop, jobs: Jobs, carry_on: bool) -> FastAPI:
     conversation = Conversation(jobs, runs)
     eraser = Eraser(workshop, jobs, conversation.drop_forgotten)
     if carry_on:
-        conversation.carry_on(workshop.parts)
-    app.include_router(chat_routes(conversation))
+        conversation.reopen(None)
+    app.include_router(chat_routes(conversation, eraser))
     app.include_router(research_routes(runs))
     app.include_router(history_routes(runs, eraser))
     own = OwnFiles(workshop, jobs)

@@ -40,3 +40,30 @@ class ChatHistory(BaseModel):
     """The conversation, the oldest message first."""
 
     messages: list[ChatMessage]
+
+
+class Taken(BaseModel):
+    """The number that a turn's messages have as `details.turn`, and its conversation's name."""
+
+    turn: int
+    conversation: str | None
+
+
+class SavedChat(BaseModel):
+    """A saved conversation. `opening` is its first message, unless a `problem` keeps it shut."""
+
+    name: str
+    timestamp: str
+    opening: str = ""
+    turns: int = 0
+    problem: str | None = None
+
+
+class SavedChats(BaseModel):
+    """Saved conversations, the latest first."""
+
+    conversations: list[SavedChat]
+    has_more: bool
+    open: str | None = Field(description="The name of the present one, once it has any")
+    is_untouched: bool = Field(description="Nothing was said, opened or cleared since the start")
+    saves: bool = Field(description="The setting save_prompt_history")

@@ -8,7 +8,7 @@ from utils.text import one_line, shorten
 
 
 class NotFound(UsageError):
-    """There is no such run."""
+    """There is no such thing."""
 
 
 class NotNow(UsageError):
@@ -28,6 +28,31 @@ _STATUSES: dict[type[Exception], int] = {
     ModelError: 502,
     ServiceError: 502,
 }
+_NO_FIELDS = ("body", "query", "path", "str", "int", "float", "bool")
+_SUBJECTS = {"": "The body of the request", "content": "The message", "message": "The message"}
+_FAULTS = {
+    "missing": "is missing",
+    "extra_forbidden": "is no field of this request",
+    "json_invalid": "is not valid JSON",
+    "string_too_short": "is empty",
+    "too_short": "has too few entries: the least is {min_length}",
+    "too_long": "has {actual_length} entries, and the limit is {max_length}",
+    "greater_than": "should be more than {gt}",
+    "greater_than_equal": "should be at least {ge}",
+    "less_than": "should be less than {lt}",
+    "less_than_equal": "should be at most {le}",
+    "literal_error": "should be {expected}",
+}
+_KINDS = {
+    "string": "text",
+    "int": "a whole number",
+    "float": "a number",
+    "bool": "true or false",
+    "list": "a list",
+    "tuple": "a list",
+    "dict": "a JSON object",
+    "model": "a JSON object",
+}
 
 
 def status_of(error: Exception) -> int:
@@ -45,10 +70,24 @@ def explain(error: Exception) -> str:
 
 
 def explain_invalid(problems: Iterable[Any]) -> str:
-    """Pydantic's findings in words. What was sent is not repeated, since it may be a secret."""
-    sentences = []
-    for problem in problems:
-        names = [part for part in problem["loc"] if isinstance(part, str)]
-        reason = problem["msg"].removeprefix("Value error, ").removeprefix("Input ")
-        sentences.append(f"{shorten(names[-1], 60) if names else 'message'}: {one_line(reason)}.")
-    return " ".join(sentences[:5])
+    """Pydantic's findings in sentences. What was sent is not repeated, since it may be a secret."""
+    return " ".join(list(dict.fromkeys(map(_sentence, problems)))[:5])
+
+
+def _sentence(problem: Any) -> str:
+    kind, facts = problem["type"], problem.get("ctx", {})
+    # Each member of a union adds its type to the place, as in "list[str]" or "constrained-str".
+    names = [part for part in problem["loc"] if isinstance(part, str) and part not in _NO_FIELDS]
+    name = next((n for n in reversed(names) if n.isidentifier() or kind == "extra_forbidden"), "")
+    subject = _SUBJECTS.get(name) or f"“{shorten(name, 60)}”"
+    if kind == "value_error":  # Ours, and worded to follow a field's name.
+        fault = one_line(problem["msg"].removeprefix("Value error, "))
+    elif kind == "string_too_long":
+        length, most = len(problem["input"]), facts["max_length"]
+        fault = f"has {length:,} characters, and the limit is {most:,}"
+    elif kind in _FAULTS:
+        fault = _FAULTS[kind].format_map(facts)
+    else:
+        wanted = _KINDS.get(kind.partition("_")[0])
+        fault = f"should be {wanted}" if wanted else "has a value that cannot be used"
+    return f"{subject} {fault.rstrip('.')}."

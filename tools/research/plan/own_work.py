@@ -61,8 +61,12 @@ def ask_subject(own: str, offer: str, control: Control) -> Clarification:
     """Ask what to search for. Only a plain yes takes the `offer`, which is not put on record."""
     asked = f"What is “{own}” about? Your answer is sent to the search services."
     how = f" Type a few words, y for “{offer}”," if offer else " Type a few words,"
-    answer = control.ask(f"{asked}{how} or n to keep to your files.")
+    settled = control.root.settled
+    if (answer := settled.get(own.casefold())) is None:
+        answer = control.ask(f"{asked}{how} or n to keep to your files.")
     if answer is not None and re.fullmatch(r"(?i)\W*(y|yes|ok|okay|n|no|)\W*", answer):
         answer = offer if re.search("(?i)[yk]", answer) else ""
+    if answer:
+        settled[own.casefold()] = answer
     reason = "The request does not name its subject, and the files' words are never sent."
     return Clarification(question=asked, reason=reason, answer=answer and shorten(answer, 200))

@@ -1,117 +1,162 @@
 // The conversation. The server keeps it, so a reload or a second tab shows the same.
 
-import { call, follow, post } from "./api.js";
-import { action, button, composer, counted, fill, h, rendered, toast } from "./dom.js";
-import { evidenceCard } from "./evidence.js";
-import { download } from "./export.js";
+import { call, follow, get, onConnection, post } from "./api.js";
+import { conversationList, conversationsView, listing, reopen } from "./conversations.js";
+import { action, advice, button, composer, fill, h } from "./dom.js";
+import { ownFiles } from "./own-files.js";
 import { refreshSidebar, runAddress } from "./sidebar.js";
-import { put } from "./typed.js";
+import { Turn } from "./turn.js";
+import { put, recall, remember } from "./typed.js";
 
-let waitingToBeSent;
+const COMMAND = /^\/([a-z?]+)(?: +(.*))?$/i; // A path such as /etc/hosts is a message.
+const NO_COMMANDS = "Slash commands are for the terminal. Here, say what you want in words, such as “Save that as Word”. " +
+  "Files, History and Settings have pages of their own.";
 
 /** Open the chat with a message about a report. */
 export function followUp(about, content) {
-  waitingToBeSent = { about, content };
+  remember("chat-follow-up", { about, content });
   location.hash = "#/chat";
 }
 
-export async function chatView(page, signal) {
+// A message is kept until it has been answered, since a server that ends before that forgets it.
+const unanswered = () => recall("chat-unanswered") ?? [];
+const answered = (content) => remember("chat-unanswered", unanswered().filter((each) => each.content !== content));
+
+const toEnd = () => scrollTo(0, document.body.scrollHeight);
+
+export async function chatView(page, signal, part) {
+  if (part === "all") return conversationsView(page);
   const turns = new Map();
   const thread = h("div.thread", { role: "log", "aria-label": "Conversation" });
-  const stop = button("Stop", () => post("/api/chat/stop"));
+  const earlier = h("div");
+  const told = h("div", { role: "alert" });
+  const unsaved = h("p.soft", { hidden: true }, "“Save conversations” is off in Settings, so this one ends with the server.");
+  const stop = button("Stop", () => post("/api/chat/stop").then(() => input.focus()));
   const input = composer({ rows: 1, keep: "chat", limit: 20000, "aria-label": "Message", placeholder: "Ask anything", "data-focus": true });
   let lastSent;
+  let timer;
 
-  const clear = () => {
-    turns.clear();
-    fill(thread);
-    stop.hidden = true;
+  const tell = (text, tone = "") => told.append(advice(text, `div.notice${tone}`));
+  const giveBack = ({ content, about }) => {
+    put(input, [content, input.value].filter(Boolean).join("\n\n"));
+    remember("chat-about", about);
+  };
+  const look = async () => {
+    const now = await listing(3);
+    unsaved.hidden = now.saves;
+    // Neither a server that has only just started nor one that is gone says where this page stood.
+    if (!now.is_untouched) remember("chat-open", { name: now.open, hasTurns: turns.size > 0 });
+    if (!turns.size) fill(earlier, now.conversations.length && [h("h2", {}, "Earlier conversations"), conversationList(now, look)]);
+  };
+  const send = async (message) => {
+    lastSent = message.content = message.content.trim();
+    remember("chat-unanswered", [...unanswered(), message]);
+    const { conversation } = await post("/api/chat/turns", { ask_questions: true, ...message }).catch((error) => {
+      answered(message.content);
+      throw error;
+    });
+    remember("chat-open", { name: conversation, hasTurns: true });
+  };
+
+  /** After a restart the server has no conversation open, so the page asks for the one that it had. */
+  const catchUp = async () => {
+    const [was, lost, now] = [recall("chat-open"), unanswered(), await listing(0)];
+    if (now.is_untouched && was?.name) {
+      const isNeverSaved = (error) => error.status === 404 && lost.length;
+      await reopen(was.name).catch((error) => isNeverSaved(error) || tell(`The conversation could not be reopened. ${error.message}`));
+    } else if (was?.hasTurns && !was.name && now.is_untouched && !now.saves) {
+      tell("The server was restarted, and the conversation had not been saved. This is a new one.");
+    } else if (was?.name && was.name !== now.open) {
+      tell("Another tab or program has changed the conversation. The saved ones are under Conversations.");
+    }
+    remember("chat-open", null);
+    const said = lost.length ? (await get("/api/chat/history")).messages.map((each) => each.content) : [];
+    for (const message of lost.filter(({ content }) => !said.includes(content)).reverse()) {
+      answered(message.content);
+      giveBack(message);
+      tell("Your message was not answered before the server ended. It is back in the box, to send again.");
+    }
+    await look();
+    const handed = recall("chat-follow-up");
+    if (!handed) return;
+    remember("chat-follow-up", null);
+    await send(handed).catch((error) => {
+      giveBack(error.status < 500 ? { content: handed.content } : handed);
+      tell(`Your follow-up was not sent, and is in the box. ${error.message}`, ".alert");
+    });
+  };
+  const keepOnly = (kept) => {
+    for (const [number, turn] of turns) {
+      if (!kept.includes(number) && turns.delete(number)) turn.element.remove();
+    }
   };
   const onMessage = (message) => {
-    if (!message.details) {
-      input.value ||= lastSent; // It was refused, and should not have to be typed again.
-      return toast(message.content, true);
-    }
-    const isAtEnd = innerHeight + scrollY > document.body.scrollHeight - 120;
-    const { turn: number, run } = message.details;
-    if (!turns.has(number)) turns.set(number, new Turn(thread));
+    const { type, details: { turn: number, run, kept } } = message;
+    if (kept) keepOnly(kept);
+    else if (!turns.has(number)) turns.set(number, new Turn(thread, signal, (content) => giveBack({ content }) || input.focus()));
     const turn = turns.get(number);
-    turn.take(message);
+    turn?.take(message);
     stop.hidden = [...turns.values()].every((each) => each.isOver);
-    if (isAtEnd || message.type === "user") scrollTo(0, document.body.scrollHeight);
-    if (message.type === "done" && lastSent) refreshSidebar();
-    if (run && message.type === "token" && turn.said === lastSent) location.hash = runAddress(run.id);
+    if (type === "user") toEnd();
+    if (type === "done") answered(turn.said);
+    if (kept || turn.isOver) {
+      clearTimeout(timer);
+      timer = setTimeout(() => signal.aborted || look().then(refreshSidebar, () => {}), 50);
+    }
+    if (run && type === "token" && turn.said === lastSent) location.hash = runAddress(run.id);
   };
-  const socket = follow("/ws/chat", signal, { onOpen: clear, onMessage });
-  const send = (message) => {
-    lastSent = message.content.trim();
-    return socket({ type: "user", ask_questions: true, ...message });
+  const onOpen = () => {
+    keepOnly([]);
+    lastSent = null;
+    action(catchUp)();
+  };
+  const anew = async () => {
+    await call("DELETE", "/api/chat/history");
+    remember("chat-unanswered", null);
+    fill(told);
+    input.focus();
   };
   const onsubmit = action(async () => {
-    const content = input.value;
-    await send({ content });
-    put(input, "");
-  });
-  const anew = button("New conversation", async () => {
-    await call("DELETE", "/api/chat/history");
-    clear();
-    input.focus();
+    const typed = input.value;
+    const [isCommand, name, rest] = typed.trim().match(COMMAND) ?? [];
+    fill(told);
+    if (name === "clear") await anew();
+    else if (isCommand && !(name === "research" && rest)) return tell(NO_COMMANDS);
+    else {
+      const sending = send({ content: isCommand ? `Research ${rest}` : typed, about: recall("chat-about") });
+      if (await sending.catch((error) => [tell(`Not sent. ${error.message}`, ".alert")])) return;
+    }
+    put(input, input.value.replace(typed, "")); // More may have been typed meanwhile.
   });
 
-  clear();
+  input.addEventListener("input", () => input.value || remember("chat-about", null));
+  // A reader who was at the end stays there as a reply or its card grows, unless they have opened something.
+  let height = 0;
+  const growth = new ResizeObserver(() => {
+    if (innerHeight + scrollY > height - 120 && !thread.contains(document.activeElement)) toEnd();
+    height = document.body.scrollHeight;
+  });
+  growth.observe(page);
+  signal.addEventListener("abort", () => growth.disconnect());
+  stop.hidden = true;
+  onConnection((isUp) => {
+    if (isUp) return fill(told);
+    for (const turn of turns.values()) turn.cutOff();
+    stop.hidden = true;
+  }, signal);
+  follow("/ws/conversation", signal, { onOpen, onMessage });
   fill(
     page,
-    h("div.heading", {}, h("h1", {}, "Chat"), anew),
+    h("h1", {}, "Chat"),
     thread,
-    h("p.empty", {}, "Ask a question for a short answer with its sources, or say “Research …” for a report."),
-    h("div.dock", {}, h("form.composer", { onsubmit }, input, stop, h("button.primary", {}, "Send"))),
+    h("div.opening", {}, h("p.lead", {}, "Ask a question for a short answer with its sources, or say “Research …” for a report."), earlier),
+    h(
+      "div.dock",
+      {},
+      told,
+      h("form.composer", { onsubmit }, input, stop, h("button.primary", {}, "Send")),
+      h("div.under", {}, ownFiles(signal), h("a", { href: "#/chat/all" }, "Conversations"), button("New conversation", anew, ".quiet")),
+      unsaved,
+    ),
   );
-  const first = waitingToBeSent;
-  waitingToBeSent = null;
-  if (first) await send(first);
 }
-
-class Turn {
-  isOver = false;
-  stream = h("p.stream", { dir: "auto" });
-  activity = h("p.activity");
-  // Busy until it is whole, so that a screen reader does not read out every token.
-  reply = h("div.reply", { "aria-busy": "true" }, this.stream, this.activity);
-
-  constructor(thread) {
-    this.question = h("p.said", { dir: "auto" });
-    thread.append(this.question, this.reply);
-  }
-
-  take({ type, content, details }) {
-    if (type === "user") {
-      this.question.textContent = this.said = content;
-    } else if (type === "token") {
-      this.stream.append(content);
-      this.activity.textContent = details.activity ?? "";
-      if (details.run) this.activity.before(runCard(details.run));
-    } else if (type === "assistant") {
-      fill(this.reply, answer(details));
-    } else {
-      this.isOver = true;
-      this.activity.remove();
-      this.reply.ariaBusy = "false";
-      if (content) this.reply.append(h(type === "error" ? "p.notice.alert" : "p.soft", {}, content));
-    }
-  }
-}
-
-function answer({ html, run, is_edit: isEdit, claims, notices, export: file }) {
-  const notes = notices.map((text) => h("p.notice", {}, text));
-  return [
-    (!run || isEdit) && rendered("div.prose", html),
-    run && runCard(run),
-    file && button("Download", () => download(file.id, file.format)),
-    claims?.length &&
-      h("details", {}, h("summary", {}, `The evidence for ${counted(claims.length, "sentence")}`), claims.map(evidenceCard)),
-    notes.length > 1 ? h("details", {}, h("summary", {}, counted(notes.length, "note")), notes) : notes,
-  ];
-}
-
-const runCard = ({ id, topic }) =>
-  h("a.card.run-card", { href: runAddress(id) }, h("span.soft", {}, "Open the research on"), h("strong", { dir: "auto" }, topic));
