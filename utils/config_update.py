@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import reduce
 from pathlib import Path
 from typing import Any
@@ -32,6 +32,14 @@ _LOGIN = re.compile(r"(?<=://).*(?=@)")
 _QUERY = re.compile(r"(?<=\?).+")
 
 
+class BadSettings(UsageError):
+    """The reason for each key that is refused. Those `unproven` may only be down for now."""
+
+    def __init__(self, reasons: Mapping[str, str], unproven: Collection[str] = ()) -> None:
+        super().__init__(" ".join(f"{key}: {reason}" for key, reason in reasons.items()))
+        self.reasons, self.unproven = reasons, unproven
+
+
 def shown(config: Config) -> dict[str, Any]:
     """The settings in the file's shape, with HIDDEN for each secret and each login in a URL."""
     return nested({key: _masked(_value(config, key)) for key in setting_names()})
@@ -47,22 +55,31 @@ def update(config: Config, sent: Mapping[str, Any]) -> Config:
 
     Null and "" restore a default. Raises UsageError or StoreError, and then nothing has changed.
     """
-    changes = _changes(config, sent)
+    updated, changes = proposed(config, sent)
     if not changes:
         return config
-    values = {key: _value(config, key) for key in setting_names()} | changes
-    given = nested({key: value for key, value in values.items() if value is not None})
-    path = config.file or config.home / "config.json"
-    try:
-        updated = Config.model_validate({**given, "home": config.home, "file": path})
-    except ValidationError as error:
-        # Pydantic's own text repeats the input, which may be a secret.
-        raise UsageError(" ".join(map(_describe, error.errors()))) from None
-    _keep_keys_in_place(config, updated, changes)
     # Judged by the checked value, as an address may have been typed without its scheme.
     secret = {key for key in changes if HIDDEN in json.dumps(_masked(_value(updated, key)))}
-    _save(config.home, path, changes, secret)
+    _save(config.home, _file(config), changes, secret)
     return updated
+
+
+def proposed(config: Config, sent: Mapping[str, Any]) -> tuple[Config, dict[str, Any]]:
+    """What `update` would save, and the changes as they were sent. Raises UsageError."""
+    changes = _changes(config, sent)
+    values = {key: _value(config, key) for key in setting_names()} | changes
+    given = nested({key: value for key, value in values.items() if value is not None})
+    try:
+        updated = Config.model_validate({**given, "home": config.home, "file": _file(config)})
+    except ValidationError as error:
+        # Pydantic's own text repeats the input, which may be a secret.
+        raise BadSettings(dict(map(_describe, error.errors()))) from None
+    _keep_keys_in_place(config, updated, changes)
+    return updated, changes
+
+
+def _file(config: Config) -> Path:
+    return config.file or config.home / "config.json"
 
 
 def _keep_keys_in_place(old: Config, new: Config, changes: Mapping[str, Any]) -> None:
@@ -76,7 +93,7 @@ def _keep_keys_in_place(old: Config, new: Config, changes: Mapping[str, Any]) ->
                 if variable
                 else "Type the key again with the new address, or clear it."
             )
-            raise UsageError(f"{setting}: the new address would be sent {key}. {cure}")
+            raise BadSettings({setting: f"the new address would be sent {key}. {cure}"})
 
 
 def _destination(config: Config, key: str) -> tuple[str, str | None]:
@@ -128,14 +145,14 @@ def _unmasked(key: str, value: Any, present: Any) -> Any:
         return {name: _unmasked(key, each, present.get(name)) for name, each in value.items()}
     if isinstance(value, str) and HIDDEN in value:
         if value != _masked(present):  # A login must not follow an address to another host.
-            raise UsageError(f"{key}: type the hidden part again in place of {HIDDEN}.")
+            raise BadSettings({key: f"type the hidden part again in place of {HIDDEN}."})
         return present
     return value
 
 
-def _describe(problem: Any) -> str:
+def _describe(problem: Any) -> tuple[str, str]:
     key = one_line(".".join(str(part) for part in problem["loc"] if part != "[key]"))
-    return f"{key}: {re.sub(r'^(Value error, |Input |String )', '', problem['msg'])}."
+    return key, f"{re.sub(r'^(Value error, |Input |String )', '', problem['msg'])}."
 
 
 def _save(home: Path, path: Path, changes: Mapping[str, Any], secret: set[str]) -> None:

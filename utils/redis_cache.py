@@ -59,6 +59,11 @@ class RedisCache:
             for key in redis.scan_iter(f"{_ALL_FORMATS}*", count=1000):
                 redis.delete(key)
 
+    def ping(self) -> None:
+        """Raises StoreError unless Redis answers."""
+        with self._redis() as redis, redis:
+            redis.ping()
+
     @contextmanager
     def _redis(self) -> Iterator[Any]:
         try:

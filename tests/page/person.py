@@ -51,7 +51,11 @@ class Person:
     def write(self, label, text):
         """Put text in the place of what a field holds."""
         field = self.page.get_by_label(label, exact=True)
-        field.tap() if self.screen == "phone" else self.reach(field)
+        if self.screen == "phone":
+            field.tap()
+            field.fill(text)  # A tap may place its caret late, which would undo "select all".
+            return
+        self.reach(field)
         self.page.keyboard.press("ControlOrMeta+a")
         self.page.keyboard.insert_text(text) if text else self.page.keyboard.press("Delete")
 

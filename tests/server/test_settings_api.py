@@ -1,7 +1,9 @@
 import json
+import time
 
 import pytest
 
+from tests.fakes.openai import FakeOpenAi
 from utils.config_file import ENVIRONMENT, load_config, setting_names
 from utils.config_update import HIDDEN, update
 from utils.errors import UsageError
@@ -107,3 +109,80 @@ def test_the_file_is_edited_in_place(home):
     file.unlink()
     update(changed, {"cache": {"ttl": 7}})
     assert file.read_text() == '{\n  "cache": {\n    "ttl": 7\n  }\n}\n'
+
+
+def refusal(api, settings, keep=()):
+    reply = api.put("/api/settings", params={"test": True, "keep": list(keep)}, json=settings)
+    return reply.json() if reply.status_code == 422 else None
+
+
+def test_a_model_is_tested_when_that_is_asked_for(site, home):
+    site.ollama.models += ["second:latest", "big:cloud"]
+    api = site.open(model=True)
+    assert api.get("/api/models").json() == {"names": ["qwen3", "second"], "problems": []}
+    written = (home / "config.json").read_text()
+    sent = {"model": "secnod", "writing_model": "big:cloud", "temperature": 0.1}
+    refused = refusal(api, sent, keep=sent)
+    assert refused["reasons"]["model"].endswith("Did you mean second?")
+    assert "privacy_mode is local_only" in refused["reasons"]["writing_model"]
+    assert (refused["unproven"], (home / "config.json").read_text()) == ([], written)
+
+    assert refusal(api, {"model": "second"}) is None
+    assert api.get("/api/model").json()["model"] == "second"
+    assert api.get("/api/health").json()["model"] == "second"
+    assert refusal(api, {"model": "big:cloud", "privacy_mode": "hybrid"}) is None
+    assert api.put("/api/settings", json={"model": "not-pulled-yet"}).status_code == 200
+
+
+@pytest.mark.parametrize(
+    "key",
+    ["ollama_host", "openai.base_url", "search.searxng_url", "rag.chroma_url", "cache.redis_url"],
+)
+def test_an_address_that_is_down_can_be_kept_and_a_mere_word_cannot(site, serve, key):
+    api, gone = site.open(), serve({})
+    gone.close()
+    refused = refusal(api, {key: "banana"}, keep=[key])
+    assert "No computer named “banana”" in refused["reasons"][key]
+    address = gone.url.replace("http://", "redis://:hush@" if "redis" in key else "http://:hush@")
+    refused = refusal(api, {key: address})
+    assert (refused["unproven"], "hush" in str(refused)) == ([key], False)
+    assert refusal(api, {key: address}, keep=[key]) is None
+
+
+def test_a_trial_obeys_the_privacy_mode_and_keeps_keys_in_place(site, serve):
+    api, first, second = site.open(), FakeOpenAi(serve, ["big", "small"]), FakeOpenAi(serve)
+    hosted = {"openai.base_url": first.url, "openai.hosted": True}
+    assert "local_only" in refusal(api, hosted, keep=hosted)["reasons"]["openai.base_url"]
+    assert first.server.asked("/v1/models") == []
+    assert refusal(api, {"openai.base_url": first.url, "openai.api_key": "hush"}) is None
+    assert api.get("/api/models").json()["names"] == ["qwen3", "openai:big", "openai:small"]
+    refused = refusal(api, {"model": "openai:smal"})
+    assert (refused["unproven"], "mean openai:small?" in refused["detail"]) == (["model"], True)
+    assert "Type the key again" in refusal(api, {"openai.base_url": second.url})["detail"]
+    assert second.server.asked("/v1/models") == []
+
+    assert refusal(api, {"search.searxng_url": f"{site.web.search.url}/search"}) is None
+    refused = refusal(api, {"search.endpoints": {"arxiv": second.server.url}})
+    assert "set not to contact" in refused["reasons"]["search.endpoints.arxiv"]
+
+
+def test_the_model_is_named_only_while_it_can_be_used(site):
+    def once(state):
+        for _ in range(150):
+            if (found := api.get("/api/model").json())["state"] == state:
+                break
+            time.sleep(0.1)
+        assert found["state"] == state
+        assert api.get("/api/health").json()["model"] == found["model"]
+        return found
+
+    site.ollama.models.clear()
+    api = site.open(model=True)
+    assert once("missing")["problem"] == "qwen3 is not installed"
+    assert api.post("/api/model/download").status_code == 204
+    assert once("ready")["model"] == "qwen3"
+    assert api.post("/api/model/download").status_code == 409
+    site.ollama.server.close()
+    down = once("unusable")
+    assert (down["model"], down["problem"]) == (None, "Ollama does not answer")
+    assert "`ollama serve`" in down["advice"]

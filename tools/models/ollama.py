@@ -92,7 +92,7 @@ class Ollama:
             hosted = IN_OLLAMAS_CLOUD
             admit(name, hosted, config.privacy_mode)
         if not shown.can("completion"):
-            raise ModelError(f"{name} is not a chat model. Choose another with --model or /model.")
+            raise ModelError(f"{name} is not a chat model. Choose another.")
         trained = shown.trained_window
         window = config.num_ctx or (LARGEST_DEFAULT_WINDOW if trained else SAFE_WINDOW)
         window = min(window, trained or window)

@@ -4,6 +4,8 @@ The API has no standard way to tell these, so each kind of server is read in its
 """
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -45,22 +47,10 @@ def open_served(name: str, served: str, config: Config) -> ChatModel:
         raise ModelError(f"{name} lacks a name. Write it as openai:NAME.")
     if not settings.base_url:
         raise ModelError(f"{name} needs openai.base_url, such as http://localhost:8000/v1.")
-    outside = why_outside(settings.base_url)
-    hosted = ("openai.hosted is true" if settings.hosted else "") or why_cloud(served) or outside
-    admit(name, hosted, config.privacy_mode)
-    try:
-        require("openai", "openai")
-    except MissingExtra as error:
-        raise ModelError(f"{name} cannot be used. {error}") from error
-    from tools.models.openai_endpoint import Endpoint, Refused
-    from tools.models.openai_server import OpenAiServer, failure
-
-    key = settings.api_key.get_secret_value() if settings.api_key else ""
-    endpoint = Endpoint(settings.base_url, key, use_proxy=bool(outside))
-    try:
+    with _reaching(name, served, config) as (endpoint, hosted, outside):
         facts = _find_out(endpoint, served, is_own=not outside)
-    except Refused as error:
-        raise failure(error, name, endpoint) from None
+    from tools.models.openai_server import OpenAiServer
+
     hosted = hosted or facts.hosted_because
     admit(name, hosted, config.privacy_mode)
     window = config.num_ctx or (LARGEST_DEFAULT_WINDOW if facts.window or hosted else SAFE_WINDOW)
@@ -77,9 +67,41 @@ def open_served(name: str, served: str, config: Config) -> ChatModel:
     )
 
 
-def _find_out(endpoint: "Endpoint", served: str, is_own: bool) -> _Facts:
+def served_names(config: Config) -> list[str]:
+    """The models that the server at `openai.base_url` lists. Raises ModelError."""
+    with _reaching("The OpenAI-compatible server", "", config) as (endpoint, _, _):
+        return [name for entry in _listed(endpoint) if isinstance(name := _at(entry, "id"), str)]
+
+
+@contextmanager
+def _reaching(name: str, served: str, config: Config) -> Iterator[tuple["Endpoint", str, str]]:
+    """The server if the privacy mode allows it, why it is hosted, and why it is outside."""
+    settings, url = config.openai, config.openai.base_url or ""
+    outside = why_outside(url)
+    hosted = ("openai.hosted is true" if settings.hosted else "") or why_cloud(served) or outside
+    admit(name, hosted, config.privacy_mode)
+    try:
+        require("openai", "openai")
+    except MissingExtra as error:
+        raise ModelError(f"{name} cannot be used. {error}") from error
+    from tools.models.openai_endpoint import Endpoint, Refused
+    from tools.models.openai_server import failure
+
+    key = settings.api_key.get_secret_value() if settings.api_key else ""
+    endpoint = Endpoint(url, key, use_proxy=bool(outside))
+    try:
+        yield endpoint, hosted, outside
+    except Refused as error:
+        raise failure(error, name, endpoint) from None
+
+
+def _listed(endpoint: "Endpoint") -> list[object]:
     listed = _at(_optional(endpoint, "/models"), "data")
-    entries = listed if isinstance(listed, list) else []
+    return listed if isinstance(listed, list) else []
+
+
+def _find_out(endpoint: "Endpoint", served: str, is_own: bool) -> _Facts:
+    entries = _listed(endpoint)
     named = [entry for entry in entries if _at(entry, "id") in (served, f"{served}:latest")]
     root = endpoint.url.removesuffix("/v1")
     if is_own and (version := _at(_optional(endpoint, f"{root}/api/version"), "version")):
@@ -117,7 +139,7 @@ def _on_ollama(reply: object, served: str, version: object) -> _Facts:
     except ValidationError as error:
         raise ModelError(f"Ollama's description of {served} is malformed.") from error
     if not shown.can("completion"):
-        raise ModelError(f"{served} is not a chat model. Choose another with --model or /model.")
+        raise ModelError(f"{served} is not a chat model. Choose another.")
     # Its /v1 takes no window and cuts a longer prompt silently, so only two figures are safe: the
     # model's own num_ctx, and Ollama's least default. /api/ps may tell of another client's window.
     own = re.search(r"(?m)^num_ctx\s+([1-9][0-9]{0,8})", shown.parameters or "")

@@ -17,6 +17,8 @@ from ui.server.export_routes import export_routes
 from ui.server.file_routes import file_routes
 from ui.server.history_routes import history_routes
 from ui.server.jobs import Jobs
+from ui.server.model_routes import model_routes
+from ui.server.model_watch import ModelWatch
 from ui.server.own_files import OwnFiles
 from ui.server.problems import explain, explain_invalid, status_of
 from ui.server.research_routes import research_routes
@@ -26,6 +28,7 @@ from ui.server.shapes import Health
 from ui.server.table_routes import table_routes
 from ui.server.version_routes import version_routes
 from ui.server.workshop import Workshop
+from utils.config_update import BadSettings
 from utils.errors import Cancelled, FootnoteError
 
 STATIC = Path(__file__).with_name("static")
@@ -59,14 +62,15 @@ def create_app(workshop: Workshop, jobs: Jobs, carry_on: bool) -> FastAPI:
     app.include_router(table_routes(runs, workshop))
     app.include_router(export_routes(runs))
     app.include_router(settings_routes(workshop))
+    app.include_router(model_routes(workshop, watch := ModelWatch(workshop)))
     for kind in (FootnoteError, Cancelled, RequestValidationError, Exception):
         app.add_exception_handler(kind, _error)
 
     @app.get("/api/health", tags=["Health"])
     def check_the_server() -> Health:
         """Answers at once, also during a run."""
-        model, busy = workshop.parts.model, jobs.current is not None
-        return Health(model=model.name if model else None, busy=busy, queued=len(jobs.queued))
+        model, busy = watch.state(patience=0).model, jobs.current is not None
+        return Health(model=model, busy=busy, queued=len(jobs.queued))
 
     @app.get("/", include_in_schema=False)
     def page() -> FileResponse:
@@ -88,4 +92,7 @@ def create_app(workshop: Workshop, jobs: Jobs, carry_on: bool) -> FastAPI:
 def _error(_: Request, error: Exception) -> JSONResponse:
     if isinstance(error, RequestValidationError):
         return JSONResponse({"detail": explain_invalid(error.errors())}, 422)
-    return JSONResponse({"detail": explain(error)}, status_of(error))
+    body: dict[str, object] = {"detail": explain(error)}
+    if isinstance(error, BadSettings):
+        body |= {"reasons": error.reasons, "unproven": list(error.unproven)}
+    return JSONResponse(body, status_of(error))

@@ -1,14 +1,15 @@
 """Read and change the settings."""
 
-from typing import Any
+from typing import Annotated, Any
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Query
 from pydantic import BaseModel
 
+from ui.server.settings_trial import try_out
 from ui.server.workshop import Workshop
 from utils.config import Config
 from utils.config_file import setting_names
-from utils.config_update import shown, variable_for
+from utils.config_update import proposed, shown, variable_for
 
 
 class Setting(BaseModel):
@@ -31,8 +32,18 @@ def settings_routes(workshop: Workshop) -> APIRouter:
         return shown(workshop.parts.config)
 
     @router.put("/api/settings")
-    def change_settings(settings: dict[str, Any]) -> dict[str, Any]:
-        """Send all or some. What is left out or still hidden is kept; null restores a default."""
+    def change_settings(
+        settings: dict[str, Any],
+        test: Annotated[bool, Query(description="Try each changed model and address")] = False,
+        keep: Annotated[tuple[str, ...], Query(description="Keys to save though unproven")] = (),
+    ) -> dict[str, Any]:
+        """Send all or some. What is left out or still hidden is kept; null restores a default.
+
+        A refusal saves nothing. It has `reasons` by key, and names as `unproven` the keys whose
+        server may only be down.
+        """
+        if test:
+            try_out(*proposed(workshop.parts.config, settings), keep, workshop.parts.use_web)
         return shown(workshop.change(settings))
 
     @router.get("/api/settings/keys")

@@ -12,7 +12,7 @@ from typing import Literal
 
 from rich.text import Text
 
-from tools.models.catalog import is_ollamas, ollama_server, open_model
+from tools.models.catalog import explain_unreachable, is_ollamas, ollama_server, open_model
 from tools.models.checkup import examine
 from tools.models.small import describe_download
 from tools.models.small_loading import can_download
@@ -21,7 +21,7 @@ from tools.reading import ocr
 from tools.reading.browser import what_is_missing
 from tools.reading.browser_program import find_browser
 from tools.reading.pool import ParserPool
-from ui.terminal.first_run import describe_model, explain_unreachable
+from ui.terminal.first_run import describe_model
 from ui.terminal.model_findings import findings
 from ui.terminal.screen import Screen
 from ui.terminal.worker import Worker

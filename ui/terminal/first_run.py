@@ -7,7 +7,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from tools.models.catalog import is_ollamas, open_model
+from tools.models.catalog import chat_models, explain_unreachable, is_ollamas, open_model
 from tools.models.chat import ChatModel
 from tools.models.ollama import Ollama
 from ui.terminal.screen import Screen
@@ -18,7 +18,6 @@ from utils.http import is_loopback
 from utils.system import APART
 from utils.text import one_line, shorten
 
-GET_OLLAMA = "Get it from https://ollama.com/download"
 NO_MODEL = "Carrying on in no-model mode: answers and reports quote their sources."
 START_SECONDS = 30
 
@@ -33,22 +32,6 @@ def choose_model(name: str, config: Config, screen: Screen, required: bool) -> C
         screen.warn(str(error))
         screen.note(NO_MODEL)
         return None
-
-
-def explain_unreachable(error: ModelUnreachable, host: str) -> str:
-    """What to do about an Ollama that does not answer, which depends on where it should be."""
-    if is_loopback(host) and not shutil.which("ollama"):
-        return f"{error} It does not seem to be installed. {GET_OLLAMA}"
-    return str(error)
-
-
-def chat_models(ollama: Ollama, config: Config) -> list[ChatModel]:
-    """Ollama's installed models that can chat and that the privacy mode allows."""
-    usable = []
-    for name in ollama.installed():
-        with suppress(ModelError):
-            usable.append(open_model(name, config))
-    return usable
 
 
 def describe_model(model: ChatModel) -> str:

@@ -11,9 +11,9 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from tools.export.formats import FORMATS
-from tools.models.catalog import is_ollamas, ollama_server
+from tools.models.catalog import chat_models, is_ollamas, ollama_server
 from ui.terminal.files import add_files, typed_paths
-from ui.terminal.first_run import chat_models, choose_model, describe_model
+from ui.terminal.first_run import choose_model, describe_model
 from ui.terminal.session import Session
 from utils.errors import ModelError, StoreError, UsageError
 from utils.text import shorten

@@ -18,6 +18,16 @@ export function fill(element, ...children) {
   return element;
 }
 
+/** Like `fill`, but the keyboard's focus stays on the same control, or else goes to the content. */
+export function refill(element, ...children) {
+  const focused = element.contains(document.activeElement) && document.activeElement;
+  const name = (control) => control.href ?? control.ariaLabel ?? control.textContent;
+  fill(element, ...children);
+  if (!focused) return;
+  const same = [...element.querySelectorAll(focused.tagName)].find((control) => name(control) === name(focused));
+  (same ?? document.getElementById("main")).focus({ preventScroll: true });
+}
+
 export const NEW_TAB = { target: "_blank", rel: "noreferrer" };
 
 export function rendered(tag, html) {

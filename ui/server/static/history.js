@@ -1,7 +1,7 @@
 // The saved reports, each with its versions: to search, open, resume and delete.
 
 import { call, get, post, runPath } from "./api.js";
-import { action, badge, button, confirmLosses, counted, fill, h, stateBadge, toast, when } from "./dom.js";
+import { action, badge, button, confirmLosses, counted, fill, h, isUnderWay, refill, stateBadge, toast, when } from "./dom.js";
 import { refreshSidebar, runAddress } from "./sidebar.js";
 import { typed } from "./typed.js";
 
@@ -28,9 +28,10 @@ export async function historyView(page, signal) {
       await load();
       results.querySelectorAll(".runs > li > .entry a")[runs.length]?.focus();
     };
-    fill(
+    const unfolded = [...results.querySelectorAll("details[open]")].map((each) => each.dataset.id);
+    refill(
       results,
-      h("ul.runs", {}, runs.map((run) => report(run, remove))),
+      h("ul.runs", {}, runs.map((run) => report(run, remove, unfolded.includes(run.id)))),
       hasMore && button("Show more", more),
       warnings.map((text) => h("p.notice", {}, text)),
     );
@@ -55,7 +56,7 @@ export async function historyView(page, signal) {
   fill(page, h("h1", {}, "History"), input, summary, results);
 }
 
-function report(run, remove) {
+function report(run, remove, open) {
   const [noun, versions] = [run.is_table ? "table" : "report", [run, ...run.earlier]];
   const change = (each) => `Version ${each.version}${each.request ? `: ${each.request}` : ""}`;
   const version = (each) => h("li", {}, entry(each, change(each), null, () => remove(each, "one", `Delete version ${each.version}?`), `version ${each.version} of `));
@@ -63,21 +64,22 @@ function report(run, remove) {
     "li",
     {},
     entry(run, run.topic, run.request && change(run), () => remove(run, "all", `Delete this ${noun}?`)),
-    run.earlier.length && h("details", {}, h("summary.soft", {}, counted(versions.length, "version")), h("ul", {}, versions.map(version))),
+    run.earlier.length && h("details", { open, "data-id": run.id }, h("summary.soft", {}, counted(versions.length, "version")), h("ul", {}, versions.map(version))),
   );
 }
 
 function entry(run, title, change, remove, part = "") {
   const href = runAddress(run.id);
-  const named = (verb, work, kind) => Object.assign(button(verb, work, kind), { ariaLabel: `${verb} ${part}${run.topic}` });
-  const facts = [when(run.timestamp), counted(run.sources, "source"), change];
+  const named = (verb, work) => Object.assign(button(verb, work, ".quiet"), { ariaLabel: `${verb} ${part}${run.topic}` });
+  const facts = [when(run.timestamp), run.sources && counted(run.sources, "source"), change];
   return h(
     "div.entry",
     {},
     h("div", {}, h("a", { href, dir: "auto" }, title), h("p.soft", {}, facts.filter(Boolean).join(" · "))),
-    run.is_table && !part && badge(["Table", "plain"]),
-    run.status !== "complete" && stateBadge(run.status),
-    run.resumable && named("Resume", () => post(runPath(run.id, "resume")).then(() => (location.hash = href)), ".quiet"),
-    named("Delete", remove, ".quiet"),
+    h("span.line", {},
+      run.is_table && !part && badge(["Table", "plain"]),
+      run.status !== "complete" && stateBadge(run.status),
+      run.resumable && named("Resume", () => post(runPath(run.id, "resume")).then(() => (location.hash = href))),
+      !isUnderWay(run.status) && named("Delete", remove)),
   );
 }
