@@ -164,3 +164,18 @@ def test_a_final_change_that_cannot_be_made_brings_the_plan_back(site, api):
 
 def test_the_profiles_are_listed(api, home):
     assert "diseases" in api.get("/api/profiles").json()["medical"]
+
+
+def test_a_tables_ticket_leads_to_its_rows_and_to_its_log_also_after_a_resume(site, api):
+    site.gate.clear()
+    asked = {"rows": ["Orrin lift", "Rye bread"], "columns": ["height"]}
+    ticket = api.post("/api/tables", json=asked).json()["id"]
+    site.searching.wait(30)
+    assert api.tell(ticket, "stop").json()["id"].startswith("research_")
+    api.follow(ticket)
+    site.gate.set()
+    api.tell(ticket, "resume")
+    messages = api.follow(ticket)
+    assert of_kind("rows", messages)[-1]["rows"] == [{"name": n, "cells": 1} for n in asked["rows"]]
+    assert [each["row"] for each in of_kind("cell", messages)] == asked["rows"]
+    assert (of_kind("questions", messages), api.status(ticket)["status"]) == ([], "complete")

@@ -39,7 +39,7 @@ class Fetched:
 def fetch_address(parts: Parts, address: str, control: Control) -> Fetched:
     """Read what a URL or a paper's id names. Raises ReadError."""
     if not parts.use_web:
-        raise ReadError("--no-web rules the web out.")
+        raise ReadError("The web is switched off.")
     hit = Hit(SourceInfo(url=address, title=""), "", "")
     return fetch_hit(parts, Sites(parts.reader, Scope()), hit, control)
 

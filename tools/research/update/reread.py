@@ -94,7 +94,7 @@ def _read(source: Source, intake: Intake, control: Control) -> Document:
             raise PageGone
         return parts.files.read(source.url, control)
     if not parts.use_web:
-        raise ReadError("--no-web rules the web out.")
+        raise ReadError("The web is switched off.")
     hit = Hit(SourceInfo(url=source.url, title=source.title), "", source.provider or "")
     whole = source.read_as != "abstract"
     return flagged(fetch_hit(parts, intake.sites, hit, control, whole).document)

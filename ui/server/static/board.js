@@ -49,10 +49,12 @@ export class Board {
     } else if (kind === "text") {
       const { heading, state, text } = details;
       if (!this.sections.has(heading)) this.sections.set(heading, this.lists.text.appendChild(h("li")));
-      fill(this.sections.get(heading), headed(heading || "Answer", STATES[state]), text && h(`p.${state}`, { dir: "auto" }, text));
+      const [title, words] = [headed(heading || "Answer", STATES[state]), text && h(`p.${state}`, { dir: "auto" }, text)];
+      // A finished section folds, so that the one being written stays in sight.
+      fill(this.sections.get(heading), words && state !== "draft" ? h("details", {}, h("summary", {}, title), words) : [title, words]);
     } else if (kind === "read" && !this.read.has(url)) {
       this.read.add(url);
-      this.lists.read.append(h("li", {}, link(url, details.title || url), h("span.soft", {}, details.site)));
+      this.lists.read.prepend(h("li", {}, link(url, details.title || url), h("span.soft", {}, details.site)));
       this.setFailed(url, null);
     } else if (kind === "failure" && details.stage === "read" && !this.read.has(target)) {
       this.setFailed(target, h("li", {}, link(target, details.name), h("span.soft", {}, details.reason)));

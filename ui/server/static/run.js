@@ -3,6 +3,7 @@
 import { follow, get, isConnected, onConnection, post, runPath } from "./api.js";
 import { action, advice, button, fill, h, isUnderWay, lineForm, stateBadge, toast, when } from "./dom.js";
 import { ended } from "./ended.js";
+import { exportSheet } from "./export.js";
 import { questionForm } from "./plan.js";
 import { Progress } from "./progress.js";
 import { refreshSidebar, runAddress } from "./sidebar.js";
@@ -11,7 +12,7 @@ export async function runView(page, leaving, id) {
   const status = await get(runPath(id, "status"));
   if (leaving.aborted) return;
   // Work that makes its own log is known by a ticket at first, which ends with the server.
-  const name = (known) => known && known !== id && history.replaceState(null, "", runAddress((id = known)));
+  const name = (known) => known !== id && history.replaceState(null, "", runAddress((id = known)));
   name(status.id);
   const outdated = new AbortController();
   const signal = AbortSignal.any([leaving, outdated.signal]);
@@ -27,7 +28,8 @@ export async function runView(page, leaving, id) {
     outdated.abort();
     refreshSidebar();
     if (leaving.aborted) return;
-    page.parentElement?.focus({ preventScroll: true });
+    const first = page.querySelector("[data-focus]") ?? page.parentElement;
+    first.focus({ preventScroll: true });
     scrollTo(0, 0);
   });
   const again = () => redraw();
@@ -48,6 +50,7 @@ export async function runView(page, leaving, id) {
 
 function underWay(page, { id, topic, status, timestamp }, progress, name, onEnd) {
   const state = h("span", {}, stateBadge(status));
+  const title = h("h1", { dir: "auto" }, topic);
   const question = h("div");
   const tell = (verb, confirmation, body) => post(runPath(id, verb), body).then(() => toast(confirmation));
   const write = button("Write now", async () => {
@@ -61,7 +64,10 @@ function underWay(page, { id, topic, status, timestamp }, progress, name, onEnd)
   const onMessage = (message) => {
     const { kind, status: ending } = message.details;
     progress.take(message);
-    if (kind === "run") name(message.details.id);
+    if (kind === "run" && message.details.id) {
+      name(message.details.id);
+      title.textContent = message.details.topic;
+    }
     if (kind === "question") fill(question, questionForm(id, message.message, message.details)).firstChild.focus();
     if (kind === "answer") {
       if (question.contains(document.activeElement)) progress.panel.focus();
@@ -83,7 +89,7 @@ function underWay(page, { id, topic, status, timestamp }, progress, name, onEnd)
   fill(
     page,
     h("div.bar", {}, state, h("span.soft", {}, h("time", {}, when(timestamp))), write, stop),
-    h("h1", { dir: "auto" }, topic),
+    title,
     h("section.card.progress.if-online", { "aria-label": "Progress" }, progress.panel, direct),
     progress.warnings,
     question,
@@ -97,12 +103,13 @@ function underWay(page, { id, topic, status, timestamp }, progress, name, onEnd)
   return { onOpen, onMessage };
 }
 
-function withoutReport(page, { id, topic, status, timestamp, message, resumable, follows }, progress, again) {
+function withoutReport(page, { id, topic, status, timestamp, message, resumable, follows, sources }, progress, again) {
   const resume = button(status === "failed" ? "Try again" : "Resume", () => post(runPath(id, "resume"), { ask_questions: true }).then(again), ".primary.if-online");
+  const kept = sources > 0 && button("Export", () => exportSheet(id, false));
   const back = follows && h("a", { href: runAddress(follows) }, "Back to the report");
   fill(
     page,
-    h("div.bar", {}, stateBadge(status), h("span.soft", {}, when(timestamp)), back, resumable && resume),
+    h("div.bar", {}, stateBadge(status), h("span.soft", {}, when(timestamp)), back, kept, resumable && resume),
     h("h1", { dir: "auto" }, topic),
     h(`section.card.reason.${status}`, { "aria-label": "How it ended" }, advice(message), progress.warnings),
     progress.board,

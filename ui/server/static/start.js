@@ -2,6 +2,7 @@
 
 import { get, post } from "./api.js";
 import { action, composer, fill, h, select } from "./dom.js";
+import { ownFiles } from "./own-files.js";
 import { runAddress } from "./sidebar.js";
 import { recall, remember, typed } from "./typed.js";
 
@@ -14,7 +15,7 @@ const STEPS = [
   ["Shows the evidence", "Choose any sentence of the report to see the words behind it."],
 ];
 
-export async function startView(page) {
+export async function startView(page, signal) {
   const [settings, profiles] = await Promise.all([get("/api/settings"), get("/api/profiles")]);
   const keyOf = ({ name }) => `start:${name}`;
   const kept = (control) => typed(control, { keep: keyOf(control) });
@@ -53,7 +54,7 @@ export async function startView(page) {
     page,
     h("h1", {}, "What do you want to find out?"),
     h("p.lead", {}, "Footnote writes a cited report, with the passage behind every sentence."),
-    h("form", { onsubmit }, h("div.composer", {}, topic, send), h("details.more", { open: isChosen }, h("summary", {}, "Options"), options)),
+    h("form", { onsubmit }, h("div.composer", {}, topic, send), ownFiles(signal), h("details.more", { open: isChosen }, h("summary", {}, "Options"), options)),
     h("ol.steps", {}, STEPS.map(([title, text]) => h("li", {}, h("strong", {}, title), text))),
   );
 }
