@@ -44,7 +44,14 @@ class Narrator:
         match event:
             case events.RunStarted(id, topic, rounds, revision):
                 aim = f"Following up: {revision.request}" if revision else f"Researching: {topic}"
-                yield step("phase_started", "run", shorten(aim, 240), most_rounds=rounds, id=id, topic=topic)
+                yield step(
+                    "phase_started",
+                    "run",
+                    shorten(aim, 240),
+                    most_rounds=rounds,
+                    id=id,
+                    topic=topic,
+                )
             case events.StageStarted(stage, detail):
                 yield from self.complete_phase()
                 self.phase = event

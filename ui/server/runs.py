@@ -71,7 +71,13 @@ class Runs:
         Returns a ticket that serves as a run's id. Its status has the log's id once there is one.
         """
         ticket = Ticket(f"job_{secrets.token_hex(6)}", topic, follows)
-        self._jobs.submit(lambda: _Making(self, ticket, work, may_ask))
+
+        def job() -> _RunJob:
+            made = _RunJob(self, ticket.id, may_ask, work)
+            made.run.ticket = ticket
+            return made
+
+        self._jobs.submit(job)
         return ticket.id
 
     def name(self, run: LiveRun, id: str) -> None:
@@ -186,7 +192,7 @@ class Runs:
         return ResearchLog(id=ticket.id, topic=ticket.topic, timestamp=ticket.timestamp)
 
     def _queue(self, get_log: Callable[[], ResearchLog], may_ask: bool) -> str:
-        return self._jobs.submit(lambda: _Research(self, get_log(), may_ask)).run.id
+        return self._jobs.submit(lambda: _RunJob(self, get_log().id, may_ask)).run.id
 
 
 def _feed_of(messages: Iterable[Progress]) -> Feed[Progress]:
@@ -211,21 +217,34 @@ def put_to_client(run: LiveRun | None, question: str, may_ask: bool) -> str | No
     return run.ask(question) if run and is_wanted and not run.has_ended else None
 
 
-class _Research:
-    def __init__(self, runs: Runs, log: ResearchLog, may_ask: bool) -> None:
+class _RunJob:
+    """Carries the saved run `id` on, or else does the `work` that a ticket stands for."""
+
+    def __init__(self, runs: Runs, id: str, may_ask: bool, work: Work | None = None) -> None:
         self.control: Control = Control(lambda text: put_to_client(self.run, text, may_ask))
-        self.run: LiveRun = runs.register(log.id, self)
+        self.run: LiveRun = runs.register(id, self)
         self.run.feed.add(step("phase_started", "queue", self.run.message))
         self._runs = runs
+        self._work = work or self._resume
         self._log: ResearchLog | None = None
+        self._said = ""
 
     def work(self, parts: Parts) -> None:
-        # Read only now, since a terminal may have resumed the run while it was queued.
-        self._log = self._runs.log(self.run.id)
-        resume(parts, self._log, self.control)
+        if self.run.ticket:
+            self.run.begin()
+        log = self._work(parts, self.control)
+        if (ticket := self.run.ticket) and log.id == ticket.follows:
+            self.run.end("complete", self._said)
+        elif ticket:  # As an update, it has saved its log only at the end.
+            self._runs.name(self.run, log.id)
+            self.run.end(log.status, log.stop_reason)
 
     def hear(self, event: Event) -> None:
-        if isinstance(event, RunEnded) and event.log_path is None:
+        if isinstance(event, RunStarted) and self.run.ticket:
+            self._runs.name(self.run, event.id)
+        elif isinstance(event, AnswerReady) and self.run.ticket:
+            self._said = event.markdown
+        elif isinstance(event, RunEnded) and event.log_path is None:
             self.run.unsaved = self._log
         self.run.hear(event)
 
@@ -233,34 +252,7 @@ class _Research:
         self._log = None
         self.run.finish(error)
 
-
-class _Making:
-    def __init__(self, runs: Runs, ticket: Ticket, work: Work, may_ask: bool) -> None:
-        self.control: Control = Control(lambda text: put_to_client(self.run, text, may_ask))
-        self.run: LiveRun = runs.register(ticket.id, self)
-        self.run.ticket = ticket
-        self.run.feed.add(step("phase_started", "queue", self.run.message))
-        self._runs = runs
-        self._work = work
-        self._said = ""
-
-    def work(self, parts: Parts) -> None:
-        self.run.begin()
-        log = self._work(parts, self.control)
-        if not (ticket := self.run.ticket):
-            return
-        if log.id == ticket.follows:
-            self.run.end("complete", self._said)
-        else:  # As an update, it has saved its log only at the end.
-            self._runs.name(self.run, log.id)
-            self.run.end(log.status, log.stop_reason)
-
-    def hear(self, event: Event) -> None:
-        if isinstance(event, RunStarted):
-            self._runs.name(self.run, event.id)
-        elif isinstance(event, AnswerReady) and self.run.ticket:
-            self._said = event.markdown
-        self.run.hear(event)
-
-    def finish(self, error: Exception | None) -> None:
-        self.run.finish(error)
+    def _resume(self, parts: Parts, control: Control) -> ResearchLog:
+        # Read only now, since a terminal may have resumed the run while it was queued.
+        self._log = self._runs.log(self.run.id)
+        return resume(parts, self._log, control)
