@@ -146,7 +146,7 @@ class LocalFiles:
         with self._lock:
             self._roots = [path for path in self._roots if str(path) not in docs]
             self._libraries = [name for name in self._libraries if name not in names]
-            self._with_store(lambda: self._look(Control(), always=True))
+            self._with_store(lambda: self._look(Control(), always=True, quietly=True))
             self._in_use = bool(self._roots or self._libraries)
 
     def listed(self, control: Control | None = None) -> list[SourceInfo]:
@@ -238,7 +238,7 @@ class LocalFiles:
         self._lacks_vectors = True
         return new.added()
 
-    def _look(self, control: Control, always: bool) -> None:
+    def _look(self, control: Control, always: bool, quietly: bool = False) -> None:
         """A conversation can outlast a file, see it edited, or see another put beside it."""
         old, since = self._stock, time.monotonic() - self._looked
         is_due = always or since > _SECONDS_BETWEEN_LOOKS or len(old.states) <= _FEW_FILES
@@ -259,7 +259,7 @@ class LocalFiles:
         self._loose, self._looked = loose & new.sources.keys(), time.monotonic()
         self._lacks_vectors |= new.shown_as.keys() != old.shown_as.keys()
         self._lacks_vectors |= any(known.is_new for known in new.states.values())
-        for text in new.news_since(old):
+        for text in () if quietly else new.news_since(old):
             self._tell(text)
 
     def _drop_forgotten(self) -> None:

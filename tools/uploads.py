@@ -2,6 +2,7 @@
 
 import filecmp
 import json
+import os
 import re
 import shutil
 import tempfile
@@ -25,6 +26,7 @@ from utils.text import printable, shorten
 from utils.versioned import parse_versioned
 
 LARGEST_UPLOAD = Limits().local_document_bytes
+_DRAFTS = ".draft"
 _LONGEST_NAME, _LONGEST_PATH = 240, 700  # Bytes. File systems take 255, and a number may be added.
 
 
@@ -42,7 +44,7 @@ class Uploads:
 
     def __init__(self, home: Path) -> None:
         self.folder = home.resolve() / UPLOADS
-        self.drafts = self.folder / ".draft"
+        self.drafts = self.folder / _DRAFTS
         self.last_check = self.drafts / ".result.json"
         self._in_use = self.folder / ".in-use.json"
 
@@ -98,6 +100,13 @@ class Uploads:
         """Keep what is in use."""
         write_atomically(self._in_use, json.dumps(in_use.model_dump()))
 
+    def among_those_in_use(self, urls: Collection[str]) -> set[str]:
+        """The addresses of the files that the server goes on searching."""
+        with suppress(StoreError):
+            roots = tuple(f"{Path(root).as_uri()}/" for root in self.in_use().docs)
+            return {url for url in urls if f"{url}/".startswith(roots)}
+        return set()
+
     def meant(self, means: Callable[[str], bool], urls: Collection[str]) -> list[Path]:
         """The uploads that a target `means`, and the last check if it cites any of `urls`."""
         found = [path for path in self.folder.glob("[!.]*/**/*") if means(path.as_uri())]
@@ -109,15 +118,24 @@ class Uploads:
             found += [self.drafts] * any(name in text for name in names)
         return found
 
-    def forget(self, paths: Collection[Path], urls: Collection[str], left: Collection[str]) -> None:
-        """Delete `paths`. After a restart, no file among `urls` is read back. Raises OSError."""
+    def forget(
+        self, paths: Collection[Path], urls: Collection[str], known: Callable[[], list[str]]
+    ) -> None:
+        """Delete `paths`. A restart reads back no file among `urls`, only those still `known`."""
         for path in paths:
             shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
         with suppress(StoreError):  # A note that is damaged brings nothing back.
             if (kept := self.in_use()).docs:
-                gone, others = ([*map(path_of, filter(is_file_url, each))] for each in (urls, left))
-                roots = narrowed(map(Path, kept.docs), {*gone, *paths}, others)
+                gone, left = ([*map(path_of, filter(is_file_url, u))] for u in (urls, known()))
+                there = (root for root in map(Path, kept.docs) if root not in paths)
+                roots = narrowed(there, set(filter(os.path.lexists, gone)), left)
                 self.note(kept.model_copy(update={"docs": list(map(str, roots))}))
+
+
+def upload_in_words(path: Path) -> str:
+    """One of the paths that `meant` gives, or the whole folder."""
+    ours = {UPLOADS: "all uploaded files and drafts", _DRAFTS: "the last checked draft"}
+    return ours.get(path.name, f"Footnote’s copy of {shown(path.name)}")
 
 
 def stored_name(given: str) -> Path:

@@ -54,6 +54,14 @@ def test_files_and_libraries(person, site, tmp_path):
     person.press("Remove Trials")
     person.press("Remove")
     expect(page.get_by_text("Sources: 3 of your files.")).to_be_visible()
+    expect(page.get_by_label("Into the library")).to_have_value("")
+    person.press("Delete Trial papers")
+    expect(page.get_by_role("dialog")).to_contain_text("Footnote’s copy of Trial papers")
+    person.look("files-delete")
+    person.press("Delete all of it")
+    expect(page.get_by_text("Sources: 1 of your files.")).to_be_visible()
+    expect(page.get_by_text("Trial papers", exact=True)).to_have_count(0)
+    expect(page.locator(".files [role=alert]")).to_be_empty()
 
 
 def test_a_draft_is_pasted_stopped_checked_and_downloaded(person, site, tmp_path):

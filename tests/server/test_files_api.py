@@ -6,6 +6,9 @@ import httpx
 import pytest
 
 from tests.research.web import COUNT, CYCLE, HEIGHT, TOPIC
+from tools.forgetting.erasing import forget
+from tools.forgetting.plan import Planner
+from tools.forgetting.traces import Target
 from ui.server import upload
 
 BIB = "@article{lee, title={Fish lifts}, author={Lee, A}, year={2020}, file={%s}}"
@@ -180,3 +183,43 @@ def test_a_change_waits_for_a_run_and_can_be_stopped(api, site, papers):
     )
     state = api.post("/api/files/stop").json()
     assert (state["tasks"][0]["status"], state["files"]) == ("stopped", [])
+
+
+@pytest.mark.parametrize("keep_reports", [False, True])
+def test_deleting_an_upload_erases_what_came_of_it(api, home, keep_reports):
+    api.upload("Trial/notes.md", "The Orrin fish lift was paid for by the Zebulon trust in 1958.")
+    api.add("Trial")
+    id = api.finished()
+    api.upload("draft.md", "The Orrin fish lift was paid for by the Zebulon trust.", "check")
+    api.post("/api/check", json={"names": ["draft.md"]})
+    assert "1958" in str(api.settled("check")["result"])
+    goes = api.get("/api/files/upload?name=Trial").json()["goes"]
+    assert {"Footnote’s copy of Trial", "the last checked draft"} < set(goes)
+    assert api.delete("/api/files/upload?name=../config.json").status_code == 404
+    api.delete("/api/files/upload", params={"name": "Trial", "keep_reports": keep_reports})
+    state = api.settled()
+    assert (state["files"], state["tasks"][0]["warnings"]) == ([], [])
+    assert ("Zebulon" in api.log(id)["report"]) == keep_reports
+    files = [path for path in tree(home) if path.name != "work.lock"]
+    assert any(b"zebulon" in path.read_bytes().lower() for path in files) == keep_reports
+    assert not (home / ".uploads/Trial").exists()
+
+
+def test_deleting_a_report_leaves_the_files_in_use(api):
+    api.upload("notes.md", "The Orrin fish lift was paid for by the Zebulon trust in 1958.")
+    api.add("notes.md")
+    assert api.delete(f"/api/research/{api.finished()}").status_code == 200
+    assert api.settled()["files"][0]["read"] == ["notes.md"]
+
+
+def test_what_is_forgotten_elsewhere_does_not_come_back_with_a_restart(site, home, papers):
+    (papers / "d.md").write_text(CYCLE)
+    api = site.open()
+    api.upload("notes.md", COUNT)
+    api.add("notes.md", papers)
+    api.shut_down()
+    forget(site.parts(), lambda planner: planner.sources(Target(str(papers / "a.md"))))
+    api = site.open()
+    assert [held["read"] for held in api.settled()["files"]] == [["notes.md"], [], ["d.md"]]
+    forget(site.parts(), Planner.everything)
+    assert not (home / ".uploads").exists()

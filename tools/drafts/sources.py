@@ -159,7 +159,7 @@ class Sources:
         if not work.title or _UNPUBLISHED.search(work.text.replace(work.title, "")):
             raise ReadError("")
         if not parts.use_web:
-            raise ReadError("With --no-web it was not looked up.")
+            raise ReadError("The web is switched off, so it was not looked up.")
         near, failures = "", []
         for service in ("scholar", "pubmed", "europe_pmc"):
             found = parts.searcher.search(Query(work.title, 8), control, {service: 1}, exact=True)

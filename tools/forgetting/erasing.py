@@ -10,6 +10,7 @@ from tools.conversation.saved import Conversations
 from tools.forgetting.plan import Plan, Planner
 from tools.memory.exports import EXPORTS_FOLDER, Exports
 from tools.parts import Parts
+from tools.uploads import Uploads
 from utils.at_work import alone
 from utils.cache import open_cache
 from utils.errors import StoreError, UsageError
@@ -86,4 +87,5 @@ def _carry_out(parts: Parts, plan: Plan) -> int:
         parts.files.libraries.catalog.discard()
     elif plan.libraries or plan.left_out:
         parts.files.libraries.catalog.forget(plan.libraries, plan.left_out)
+    Uploads(home).forget(plan.uploads, plan.urls, parts.memory.urls)
     return documents

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from tools.forgetting.plan import Plan
 from tools.forgetting.prompts import argument_of
 from tools.reading.folders import path_of, shown
+from tools.uploads import upload_in_words
 from utils.text import counted, shorten
 
 
@@ -33,6 +34,7 @@ def losses(plan: Plan, documents: int = 0) -> Iterator[str]:
             yield f"{'its part of ' if conversation.turns else ''}the conversation {name}"
         if others := [text for text in plan.typed if not argument_of(text, "/forget")]:
             yield counted(len(others), "typed message")
+    yield from map(upload_in_words, plan.uploads)
     for root, name in plan.libraries.items():
         yield f"{shown(path_of(root))} from the library “{name}” (your files stay)"
     yield from (f"the export {path}" for path in plan.exports)

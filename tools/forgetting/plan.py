@@ -21,6 +21,7 @@ from tools.records.log import ResearchLog
 from tools.records.log_store import read_log
 from tools.records.source import Source
 from tools.runs.history import first_version
+from tools.uploads import Uploads
 from utils.database import Damaged
 from utils.errors import StoreError
 from utils.urls import canonical_url
@@ -51,6 +52,7 @@ class Plan:
     conversations: dict[str, Conversation] = field(default_factory=dict)
     typed: set[str] = field(default_factory=set)
     exports: list[Path] = field(default_factory=list)
+    uploads: list[Path] = field(default_factory=list)
     left: dict[Path, str] = field(default_factory=dict)
 
 
@@ -60,6 +62,7 @@ class Planner:
     def __init__(self, parts: Parts) -> None:
         self._parts, self._home = parts, parts.config.home
         self._saved = Conversations(self._home, parts.warn)
+        self._uploads = Uploads(self._home)
         self._typed = typed_messages(self._home)
         self._unread: list[Path] = []
         self.logs: dict[str, ResearchLog] = {}
@@ -89,6 +92,7 @@ class Planner:
         plan.workbooks = {folder.name for folder in store.work.glob("research_*")}
         plan.conversations = dict.fromkeys(self._saved.names(), Conversation())
         plan.typed = set(self._typed)
+        plan.uploads = [self._uploads.folder] * self._uploads.folder.exists()
         with suppress(Damaged):
             roots = self._parts.files.libraries.catalog.roots()
             plan.libraries = {root: name for name in roots for root in roots[name]}
@@ -142,6 +146,7 @@ class Planner:
         shared = set(map(canonical_url, self._parts.memory.with_copies(shared)))
         read = (url for run in runs for url in self._addresses(run))
         plan.urls = {url for url in read if canonical_url(url) not in shared}
+        plan.urls -= self._uploads.among_those_in_use(plan.urls)
         # Only the JSON of a run says what it recalled.
         self._add_exports(
             plan, lambda run, p: run in runs or (run in plan.logs and p.suffix == ".json")
@@ -193,6 +198,7 @@ class Planner:
         )
         plan = Plan(prune, logs=changed, urls=urls, addresses=target.addresses)
         plan.libraries, plan.left_out = libraries, urls & {member.url for member in members}
+        plan.uploads = self._uploads.meant(target.means, urls)
         plan.sentences = {
             run: len(self.logs[run].claims) - len(log.claims)
             for run, log in changed.items()

@@ -56,7 +56,7 @@ def create_app(workshop: Workshop, jobs: Jobs, carry_on: bool) -> FastAPI:
     app.include_router(research_routes(runs))
     app.include_router(history_routes(runs, eraser))
     own = OwnFiles(workshop, jobs)
-    app.include_router(file_routes(own))
+    app.include_router(file_routes(own, eraser))
     app.include_router(check_routes(own.uploads, jobs))
     app.include_router(version_routes(runs))
     app.include_router(table_routes(runs, workshop))

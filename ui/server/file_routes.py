@@ -6,10 +6,14 @@ from pathlib import Path
 from fastapi import APIRouter, Request
 from pydantic import BaseModel, Field
 
+from tools.forgetting.plan import Plan, Planner
+from tools.forgetting.traces import Target
 from tools.libraries.stock import Stock
 from tools.reading.folders import path_of, shown
 from tools.uploads import LARGEST_UPLOAD
+from ui.server.eraser import Eraser, Losses
 from ui.server.own_files import OwnFiles
+from ui.server.problems import NotFound
 from ui.server.shapes import Body, Words
 from ui.server.tasks import TaskState
 from ui.server.upload import RAW_BODY, Name, Uploaded, receive
@@ -58,7 +62,7 @@ class WebUse(Body):
     use_web: bool
 
 
-def file_routes(own: OwnFiles) -> APIRouter:
+def file_routes(own: OwnFiles, eraser: Eraser) -> APIRouter:
     """The routes under /api/files and /api/libraries."""
     router = APIRouter(tags=["Files"])
 
@@ -86,6 +90,31 @@ def file_routes(own: OwnFiles) -> APIRouter:
     async def upload_a_file(request: Request, name: Name) -> Uploaded:
         """The body is the file. Add it to have it read. Another of the same name gets a number."""
         return await receive(request, name, own.uploads, is_draft=False)
+
+    def uploaded(name: str) -> str:
+        if (path := own.uploads.folder / name) not in own.uploads.listed():
+            raise NotFound("There is no upload of that name.")
+        return str(path)
+
+    @router.get("/api/files/upload")
+    def see_what_deleting_takes(name: str) -> Losses:
+        """Nothing is deleted yet."""
+        path = uploaded(name)
+        return eraser.preview(lambda planner: planner.sources(Target(path)))
+
+    @router.delete("/api/files/upload")
+    def delete_an_upload(name: str, keep_reports: bool = False) -> Losses:
+        """As /forget. With `keep_reports`, reports, chats and memory keep what they have of it."""
+        path = uploaded(name)
+
+        def choose(planner: Planner) -> Plan:
+            plan = planner.sources(Target(path))
+            alone = Plan(lambda same: same, uploads=[Path(path)], libraries=plan.libraries)
+            return alone if keep_reports else plan
+
+        losses = eraser.erase(choose)
+        own.change([], [path])
+        return losses
 
     @router.post("/api/files", status_code=202)
     def add_or_drop_files(change: FileChange) -> Files:

@@ -45,7 +45,8 @@ class OwnFiles:
 
         def work(parts: Parts, control: Control) -> None:
             with self._noting(parts):
-                parts.files.stop_using({"docs": drop})
+                if drop:
+                    parts.files.stop_using({"docs": drop})
                 for path in paths:
                     try:
                         self._add(parts, path, library, control)
@@ -54,7 +55,7 @@ class OwnFiles:
                             raise
                         parts.warn(str(error))
 
-        self._queue("Reading your files" if add else "Putting files aside", work)
+        self._queue("Reading your files" if add else "Changing what is searched", work)
 
     def use_library(self, name: str, is_wanted: bool, is_kept: bool = True) -> None:
         """Begin or cease to search a library, and remove it unless it `is_kept`."""

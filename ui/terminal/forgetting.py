@@ -31,7 +31,7 @@ def forget_command(session: Session, argument: str) -> None:
             "/memory and /history show what there is."
         )
     is_grave = plan.everything or plan.runs or plan.logs or plan.conversations or plan.libraries
-    if is_grave and not is_conversation and target == argument:
+    if (is_grave or plan.uploads) and not is_conversation and target == argument:
         if not _agrees(session, list(losses(plan))):
             screen.note("Nothing was deleted.")
             return

@@ -68,7 +68,7 @@ function draftForm(signal, started) {
   const ticks = Object.entries(options).map(([name, label]) =>
     h("label.check", {}, typed(h("input", { type: "checkbox", name }), { keep: name }), label));
   const onsubmit = action(async ({ target }) => {
-    const names = recall("draft files") ?? [await upload("/api/check/upload", "Pasted draft.md", new Blob([text.value]))];
+    const names = recall("draft files") ?? [await upload("/api/check/upload", "Pasted draft.md", new Blob([inParagraphs(text.value)]))];
     started(await post("/api/check", { names, find_sources: target.find_sources.checked, use_model: target.use_model.checked }));
   });
   const paste = h("label.field", {}, h("span", {}, "Or paste it, with its references"), text);
@@ -77,6 +77,9 @@ function draftForm(signal, started) {
   return h("form", { onsubmit }, dropZone(hint, takeFiles, ["Choose a draft", { multiple: true }]), chosen, paste, ownFiles(signal),
     h("div.row", {}, h("div", {}, ticks), h("button.primary", {}, "Check the draft")));
 }
+
+// Text from a word processor has a paragraph on each line, which Markdown would join into one.
+const inParagraphs = (text) => (/^[^\n]{200}/m.test(text) && !/^[#|`]/m.test(text) ? text.replace(/\n+/g, "\n\n") : text);
 
 function resultOf(result) {
   const { claims, queries, warnings, commented_copy } = result;

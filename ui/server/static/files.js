@@ -3,12 +3,20 @@
 import { call, get } from "./api.js";
 import { action, badge, button, confirmed, counted, fill, h, toast } from "./dom.js";
 import { fileControls, refill, searched } from "./own-files.js";
+import { isOpen } from "./tasks.js";
 import { put, typed } from "./typed.js";
+
+const KEEP = "Delete only the file";
 
 export async function filesView(page, signal) {
   const [summary, files, libraries] = [h("p", { role: "status" }), h("ul.held"), h("ul.held")];
+  let isAdding = false;
   const { zone, status, web, change, useFile, useLibrary, ready } = fileControls(signal, (state) => {
     summary.textContent = `${searched(state)}.`;
+    if (isAdding && !state.tasks.some(isOpen)) {
+      if (state.tasks.at(-1)?.status === "complete") [path, library].forEach((field) => put(field, ""));
+      isAdding = false;
+    }
     path.placeholder = state.may_name_paths ? "~/Documents/papers" : "The name of an upload";
     const isShelved = ({ paths }) => state.libraries.some((each) => each.paths.includes(paths[0]));
     refill(files, state, () => state.files.map((each) =>
@@ -19,12 +27,14 @@ export async function filesView(page, signal) {
 
   async function deleteUpload({ name }) {
     const address = `/api/files/upload?${new URLSearchParams({ name })}`;
-    const list = (lead, items) => items.length && [h("p", {}, lead), h("ul", {}, items.map((each) => h("li", {}, each)))];
     const { goes, stays } = await get(address);
-    const words = [list("This deletes Footnote’s copy, all that was read from it, and:", goes) || h("p", {}, "This deletes Footnote’s copy, and all that was read from it."),
-      list("These stay, and may hold some of it:", stays), h("p", {}, "Your original stays.")];
-    if (!(await confirmed(`Delete “${name}”?`, words, "Delete"))) return;
-    await change("DELETE", address);
+    const list = (lead, items) => items.length && [h("p", {}, lead), h("ul", {}, items.map((each) => h("li", {}, each)))];
+    const words = [list("This deletes, for good:", goes), list("Not deleted, and may still hold some of it:", stays),
+      h("p.soft", {}, `Your original stays. With “${KEEP}”, so does all that reports, conversations and memory have of it.`)];
+    const verb = await confirmed(`Delete “${name}”?`, words, KEEP, "Delete all of it");
+    if (!verb) return;
+    await call("DELETE", `${address}&keep_reports=${verb === KEEP}`);
+    await change("GET", "/api/files");
     toast(`Deleted “${name}”.`);
   }
 
@@ -38,7 +48,8 @@ export async function filesView(page, signal) {
   const onsubmit = action(async () => {
     const add = [path.value.trim().replace(/^(["'])(.+)\1$/, "$2")]; // "Copy as path" adds the quotes.
     await change("POST", "/api/files", { add, library: library.value.trim() || null });
-    [path, library].forEach((field) => put(field, ""));
+    isAdding = true; // What was typed stays until it has worked.
+    await change("GET", "/api/files");
   });
   const field = (label, input) => h("label.field", {}, h("span", {}, label), input);
   await ready;

@@ -34,7 +34,7 @@ export function taskBox(stop) {
     const now = tasks.find(isOpen);
     if (!now && work.contains(document.activeElement)) box.focus();
     work.hidden = !now;
-    const text = now?.status === "queued" ? `${now.message}: waiting for other work to end` : (now?.message ?? "");
+    const text = now?.status === "queued" ? `${now.message}: waiting its turn` : (now?.message ?? "");
     if (words.textContent !== text) words.textContent = text;
     now?.share == null ? bar.removeAttribute("value") : (bar.value = now.share);
     const lines = tasks.flatMap(({ status, message, warnings }) => [
