@@ -1,5 +1,10 @@
 """Edits, updates, undo and the versions of a report, through the API."""
 
+import re
+import shutil
+from html import escape
+from pathlib import Path
+
 import pytest
 
 from tests.continuity.conftest import edits, jobs, wish
@@ -157,3 +162,17 @@ def test_what_the_report_does_not_have_is_refused_at_once(written):
         assert (reply.status_code, cause in reply.json()["detail"]) == (422, True), reply.text
     assert api.get(f"/api/research/{first}/difference").status_code == 409
     assert api.get(f"/api/research/{first}/difference?since=../config").status_code == 404
+
+
+def test_reports_of_the_first_release_have_a_section_for_each_heading(site):
+    saved = Path(__file__).parents[1] / "continuity/format_1/research_logs"
+    shutil.copytree(saved, site.home / "research_logs", dirs_exist_ok=True)
+    api = site.open()
+    ids = [path.stem for path in saved.glob("*.json") if api.status(path.stem)["has_report"]]
+
+    for id in ids:
+        headings = re.findall(r"<h[23][^>]*>(.*?)</h", read(api, id, "report")["html"])
+        sections = read(api, id, "sections")
+        assert [escape(each["heading"]) for each in sections if each["heading"]] == headings
+        assert id in [each["id"] for each in read(api, id, "versions")]
+    assert ids

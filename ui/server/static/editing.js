@@ -34,7 +34,7 @@ export function editor(id, signal) {
         return (location.hash = runAddress(status.id));
       }
       const isRefused = status.status !== "complete";
-      const told = h("div", { role: isRefused ? "alert" : "status" }, advice(status.message), notes.map((text) => advice(text, "div.notice")));
+      const told = h("div", { role: isRefused ? "alert" : "status" }, advice(status.message.replaceAll(id, "this report")), notes.map((text) => advice(text, "div.notice")));
       const hadFocus = strip.contains(document.activeElement);
       fill(strip, told, isRefused && keys.length && reopen && button("Reword it", reopen), button("Dismiss", () => fill(strip).parentElement.focus(), ".quiet"));
       if (hadFocus) strip.focus({ preventScroll: true });

@@ -16,7 +16,8 @@ export async function ended(page, status, progress, again, signal) {
   const isTable = sections.some(({ role }) => role === "evidence");
   const noun = isTable ? "table" : "report";
   const newest = versions.at(-1).id;
-  const notes = arrivedAt(id);
+  const numbered = (text) => versions.reduceRight((told, each, index) => told.replaceAll(each.id, `Version ${index + 1}`), text);
+  const notes = arrivedAt(id)?.map(numbered);
   const { strip, start } = editor(id, signal);
   const named = (label, ariaLabel, work) => Object.assign(button(label, work, ".quiet.small"), { ariaLabel });
   const remove = (what) => () => start(runPath(id, "remove"), what);
