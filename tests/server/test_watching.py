@@ -179,3 +179,11 @@ def test_a_tables_ticket_leads_to_its_rows_and_to_its_log_also_after_a_resume(si
     assert of_kind("rows", messages)[-1]["rows"] == [{"name": n, "cells": 1} for n in asked["rows"]]
     assert [each["row"] for each in of_kind("cell", messages)] == asked["rows"]
     assert (of_kind("questions", messages), api.status(ticket)["status"]) == ([], "complete")
+
+
+def test_every_run_that_fails_has_the_advice_on_mending(site, api):
+    site.web.search.routes["/search"] = Reply("No JSON here", 403)
+    for _ in range(2):
+        messages = api.follow(api.start())
+        assert messages[-1]["details"]["status"] == "failed"
+        assert "settings.yml" in of_kind("warning", messages)[0]["text"]

@@ -232,6 +232,7 @@ class _RunJob:
     def work(self, parts: Parts) -> None:
         if self.run.ticket:
             self.run.begin()
+        parts.searcher.warn_anew()  # Each run that needs advice on mending has to show it.
         log = self._work(parts, self.control)
         if (ticket := self.run.ticket) and log.id == ticket.follows:
             self.run.end("complete", self._said)
