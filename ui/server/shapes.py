@@ -174,7 +174,7 @@ class ExportFormat(BaseModel):
 
 
 class Health(BaseModel):
-    """`model` is null while none is open. `queued` jobs wait behind the one in hand."""
+    """`model` is null while none can be used. `queued` jobs wait behind the one in hand."""
 
     status: Literal["ok"] = "ok"
     model: str | None
