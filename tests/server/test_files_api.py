@@ -154,6 +154,14 @@ def test_an_uploaded_export_becomes_a_library(api, home):
     assert (home / ".uploads/Export/Fish.bib").exists()
 
 
+def test_a_broken_bibliography_does_not_keep_its_folder_out(api):
+    api.upload("Export/Fish.bib", "no entry")
+    api.upload("Export/lee.md", HEIGHT)
+    state = api.add("Export")
+    assert state["files"][0]["read"] == ["lee.md"]
+    assert "it has no entries" in state["tasks"][0]["warnings"][0]
+
+
 def test_what_is_in_use_outlasts_new_settings_and_a_restart(site, papers, tmp_path):
     (away := tmp_path / "away.md").write_text(CYCLE)
     api = site.open()

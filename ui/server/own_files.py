@@ -41,7 +41,7 @@ class OwnFiles:
 
     def change(self, add: list[str], drop: list[str], library: str | None = None) -> None:
         """Begin or cease to search paths. With a `library`, those to `add` go into it."""
-        paths = list(map(self.admitted, add))
+        paths = [each for path in map(self.admitted, add) for each in self._with_bibliography(path)]
 
         def work(parts: Parts, control: Control) -> None:
             with self._noting(parts):
@@ -109,18 +109,20 @@ class OwnFiles:
             refuse_other_kinds(real)
         return real
 
+    def _with_bibliography(self, path: Path) -> list[Path]:
+        """A reference manager's export is a folder with one at its top."""
+        inside = sorted(path.glob("*")) if self.uploads.folder in path.parents else []
+        return [*(each for each in inside if each.suffix.lower() in BIBLIOGRAPHIES), path]
+
     def _add(self, parts: Parts, path: Path, library: str | None, control: Control) -> None:
         """A bibliography is of use only in a library, and so becomes one."""
-        is_upload = self.uploads.folder in path.parents
-        near = [path, *(sorted(path.glob("*")) if is_upload else ())]
-        shelved = [each for each in near if each.suffix.lower() in BIBLIOGRAPHIES]
-        for each in dict.fromkeys([*shelved, *[path] * bool(library)]):
-            done = parts.files.libraries.add(library or each.stem[:60].strip(), each, control)
-            parts.files.use_library(done.name, control)
-            if done.others and not library:
-                parts.warn(f"{each.name} has joined the library “{done.name}”, which you had.")
-        if not library and path not in shelved:
+        if not (library or path.suffix.lower() in BIBLIOGRAPHIES):
             parts.files.add([path], control)
+            return
+        done = parts.files.libraries.add(library or path.stem[:60].strip(), path, control)
+        parts.files.use_library(done.name, control)
+        if done.others and not library:
+            parts.warn(f"{path.name} has joined the library “{done.name}”, which you had.")
 
     def _restore(self, kept: InUse, parts: Parts, control: Control) -> None:
         """What is away stays noted until the next change, since its disk may come back."""

@@ -96,6 +96,7 @@ function resultOf(result) {
     ? h("details.attention", { open: true }, h("summary", {}, heading), h("ol", {}, flagged.map(item)))
     : h("div.attention", {}, h("p", { tabindex: -1 }, claims.length ? "No sentence needs your attention." : "The draft has no sentence to check."));
   panes.querySelector("header").append(...warnings.map((each) => advice(each, "div.notice")), attention);
+  panes.querySelector(`[data-claim="${claims.indexOf(flagged[0])}"]`)?.dispatchEvent(new Event("focusin")); // The pane begins with the worst.
   const save = async () => {
     const href = URL.createObjectURL(await (await request("GET", "/api/check/copy")).blob());
     h("a", { href, download: commented_copy }).click();

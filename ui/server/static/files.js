@@ -2,7 +2,7 @@
 
 import { call, get } from "./api.js";
 import { action, badge, button, confirmed, counted, fill, h, toast } from "./dom.js";
-import { fileControls, refill, searched } from "./own-files.js";
+import { fileControls, isShelved, refill, searched } from "./own-files.js";
 import { isOpen } from "./tasks.js";
 import { put, typed } from "./typed.js";
 
@@ -18,9 +18,8 @@ export async function filesView(page, signal) {
       isAdding = false;
     }
     path.placeholder = state.may_name_paths ? "~/Documents/papers" : "The name of an upload";
-    const isShelved = ({ paths }) => state.libraries.some((each) => each.paths.includes(paths[0]));
     refill(files, state, () => state.files.map((each) =>
-      row(each, useFile(each), each.is_upload ? ["Uploaded", isShelved(each) && "in a library"] : each.paths, each.is_upload ? ["Delete", deleteUpload] : [])));
+      row(each, !isShelved(each, state) && useFile(each), each.is_upload ? ["Uploaded"] : each.paths, each.is_upload ? ["Delete", deleteUpload] : [])));
     refill(libraries, state, () => state.libraries.map((each) =>
       row(each, useLibrary(each), each.paths.map((at) => at.replace(/.*[\\/]\.uploads[\\/]/, "Uploaded: ")), ["Remove", removeLibrary])));
   });
@@ -73,11 +72,11 @@ function row(held, tick, places, [verb, remove]) {
   const isOne = [...read, ...Object.keys(held.problems)].every((each) => each === name);
   const fold = (title, items) =>
     items.length && h("details", {}, h("summary", { "data-key": `${title.replace(/\d+/, "")} ${name} ${paths}` }, title), h("ul", {}, items));
-  const state = !in_use ? ["Not in use", "plain"] : !read.length ? ["Not read", "alert"] : [isOne ? "Read" : `${read.length} read`, "good"];
+  const state = !in_use ? [tick ? "Not in use" : "In a library", "plain"] : !read.length ? ["Not read", "alert"] : [isOne ? "Read" : `${read.length} read`, "good"];
   const removal = verb && Object.assign(button(verb, () => remove(held), ".quiet"), { ariaLabel: `${verb} ${name}` });
   if (removal) removal.dataset.key = removal.ariaLabel;
-  return h("li", {}, h("div.line", {}, tick, badge(state), removal),
-    h("p.soft", {}, places.filter(Boolean).join(", ")),
+  return h("li", {}, h("div.line", {}, tick || h("b", {}, name), badge(state), removal),
+    h("p.soft", {}, places.join(", ")),
     isOne ? problems.map(([, why]) => h("p.notice", {}, why)) : [
       fold(`${counted(problems.length, "problem")}`, problems.map(([file, why]) => h("li", {}, h("b", {}, h("bdi", {}, file)), `: ${why}`))),
       fold("What was read", read.map((file) => h("li", { dir: "auto" }, file))),

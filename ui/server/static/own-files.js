@@ -89,6 +89,9 @@ export function refill(list, state, make) {
   if (had) (keyed.find((each) => each.dataset.key === key) ?? list).focus();
 }
 
+/** Whether an upload is searched as part of a library, and not by itself. */
+export const isShelved = ({ paths, in_use }, { libraries }) => !in_use && libraries.some((each) => each.paths.includes(paths[0]));
+
 export function searched({ files, libraries, use_web }) {
   const count = files.reduce((sum, each) => sum + each.read.length, 0);
   const names = libraries.filter((each) => each.in_use).map(({ name }) => `the library “${name}”`);
@@ -107,7 +110,7 @@ export function ownFiles(signal) {
     if (isTroubled && !wasTroubled) box.open = true;
     wasTroubled = isTroubled;
     refill(list, state, () => [
-      state.files.map(useFile),
+      state.files.filter((each) => !isShelved(each, state)).map(useFile),
       state.libraries.map((each) => useLibrary(each, `Library “${each.name}”`)),
       unread && h("p.notice", {}, "Not all of it could be read. ", h("a", { href: "#/files" }, "See why")),
     ]);
