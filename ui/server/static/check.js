@@ -3,6 +3,7 @@
 import { call, get, post, request } from "./api.js";
 import { action, advice, badge, button, confirmed, counted, fill, h, toast } from "./dom.js";
 import { VERDICTS } from "./evidence.js";
+import { saveAs } from "./export.js";
 import { ownFiles, upload } from "./own-files.js";
 import { reportPanes } from "./report.js";
 import { dropZone, isOpen, taskBox, watch } from "./tasks.js";
@@ -97,11 +98,7 @@ function resultOf(result) {
     : h("div.attention", {}, h("p", { tabindex: -1 }, claims.length ? "No sentence needs your attention." : "The draft has no sentence to check."));
   panes.querySelector("header").append(...warnings.map((each) => advice(each, "div.notice")), attention);
   panes.querySelector(`[data-claim="${claims.indexOf(flagged[0])}"]`)?.dispatchEvent(new Event("focusin")); // The pane begins with the worst.
-  const save = async () => {
-    const href = URL.createObjectURL(await (await request("GET", "/api/check/copy")).blob());
-    h("a", { href, download: commented_copy }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60000);
-  };
+  const save = async () => saveAs(commented_copy, await (await request("GET", "/api/check/copy")).blob());
   const remove = async () => {
     if (!(await confirmed("Delete this check?", "Footnote’s copy of the draft goes, with the result and any text that you pasted.", "Delete"))) return;
     await call("DELETE", "/api/check");

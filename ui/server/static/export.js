@@ -21,11 +21,15 @@ async function prepared(id, format, copy) {
   return { blob: await reply.blob(), warnings, style };
 }
 
+export function saveAs(name, blob) {
+  const href = URL.createObjectURL(blob);
+  h("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60000);
+}
+
 function offer(name, { blob, warnings, style }) {
   const save = () => {
-    const href = URL.createObjectURL(blob);
-    h("a", { href, download: name }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60000);
+    saveAs(name, blob);
     toast(`Exported ${name}.${style ? ` Citation style: ${style}.` : ""}`);
   };
   if (!warnings.length) return save();

@@ -2,7 +2,7 @@
 
 import { call, get } from "./api.js";
 import { action, badge, button, confirmed, counted, fill, h, toast } from "./dom.js";
-import { fileControls, isShelved, refill, searched } from "./own-files.js";
+import { fileControls, isShelved, redraw, searched } from "./own-files.js";
 import { isOpen } from "./tasks.js";
 import { put, typed } from "./typed.js";
 
@@ -18,9 +18,9 @@ export async function filesView(page, signal) {
       isAdding = false;
     }
     path.placeholder = state.may_name_paths ? "~/Documents/papers" : "The name of an upload";
-    refill(files, state, () => state.files.map((each) =>
+    redraw(files, state, () => state.files.map((each) =>
       row(each, !isShelved(each, state) && useFile(each), each.is_upload ? ["Uploaded"] : each.paths, each.is_upload ? ["Delete", deleteUpload] : [])));
-    refill(libraries, state, () => state.libraries.map((each) =>
+    redraw(libraries, state, () => state.libraries.map((each) =>
       row(each, useLibrary(each), each.paths.map((at) => at.replace(/.*[\\/]\.uploads[\\/]/, "Uploaded: ")), ["Remove", removeLibrary])));
   });
 

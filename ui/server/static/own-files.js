@@ -79,7 +79,7 @@ export function fileControls(signal, show) {
 }
 
 /** Fill a list anew once no change is pending. The focus and what was unfolded stay where they were. */
-export function refill(list, state, make) {
+export function redraw(list, state, make) {
   if (list.drawn && state.tasks.some(isOpen)) return;
   const [had, { key }] = [list.contains(document.activeElement), document.activeElement.dataset];
   const open = [...list.querySelectorAll("[open] > summary")].map((each) => each.dataset.key);
@@ -109,7 +109,7 @@ export function ownFiles(signal) {
     const isTroubled = state.tasks.some((task) => task.status === "failed" || task.warnings.length);
     if (isTroubled && !wasTroubled) box.open = true;
     wasTroubled = isTroubled;
-    refill(list, state, () => [
+    redraw(list, state, () => [
       state.files.filter((each) => !isShelved(each, state)).map(useFile),
       state.libraries.map((each) => useLibrary(each, `Library “${each.name}”`)),
       unread && h("p.notice", {}, "Not all of it could be read. ", h("a", { href: "#/files" }, "See why")),
