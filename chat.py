@@ -164,7 +164,7 @@ class Chat:
                 raise
             self.parts.warn(str(error))
         if not self.tools_enabled or intent.is_small_talk(text):
-            raise ModelError("The model gave an empty reply twice. Try again, or change /model.")
+            raise ModelError("The model gave an empty reply twice. Try again, or change models.")
         self.parts.warn("The model gave no usable reply, so your words are taken as typed.")
         self._do_plainly(self._plain_request(text), turn, tools)
 

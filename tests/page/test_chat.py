@@ -144,6 +144,20 @@ def test_a_deleted_report_and_an_unsaved_conversation_are_told_of(site, page, ho
         expect(page.locator(".run-card")).to_contain_text("This report has been deleted.")
 
 
+def test_a_follow_up_waits_for_a_server_that_is_away(site, page):
+    api = site.open()
+    id = api.finished()
+    page.goto(api.page)
+    page.get_by_role("link", name=TOPIC).click()
+    page.get_by_label("Question", exact=True).fill(QUESTION)
+    crash(api)
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("main")).to_contain_text("Waiting for the server")
+    with restarted(site, api):
+        expect(last_reply(page)).to_contain_text(HEIGHT)
+    assert f"({id})" in next(site.home.glob("conversations/*")).read_text()
+
+
 def test_the_subject_of_a_comparison_is_asked_for_once(site, page, tmp_path):
     (pilot := tmp_path / "evaluation.md").write_text(PILOT)
     api = site.open()

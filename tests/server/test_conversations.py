@@ -118,6 +118,17 @@ def test_advice_is_given_while_it_holds_and_a_failed_run_keeps_its_card(site):
     assert api.status(turns[-1]["run"]["id"])["status"] == "failed"
 
 
+def test_a_run_that_the_servers_end_has_stopped_keeps_its_card(site, api):
+    site.gate.clear()
+    api.post("/api/chat/turns", json={"content": f"Research {TOPIC}"})
+    site.searching.wait(30)
+    api.shut_down()
+    api = site.open(carry_on=True)
+    (turn,) = shown(api)
+    status = api.status(turn["run"]["id"])
+    assert (status["status"], status["resumable"], turn["done"]) == ("stopped", True, "Stopped.")
+
+
 def test_forgetting_a_source_takes_it_out_of_what_was_shown(site, api, home):
     overview = next(iter(site.web.pages))
     refusing = site.web.add("/quagga", {QUESTION: [QUESTION]}, Reply("No", status=403))

@@ -24,9 +24,7 @@ from utils.text import shorten
 
 SAVED = "I saved the "  # How the conversation's note of an export begins.
 FAILED = "That failed: "
-_NUMBERED_ANEW = (
-    "This report numbers its sources anew. /why N also shows what N stood for further up."
-)
+_NUMBERED_ANEW = "This report numbers its sources anew, so numbers further up may mean others."
 
 
 class ChatState:

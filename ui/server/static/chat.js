@@ -74,7 +74,7 @@ export async function chatView(page, signal, part) {
     for (const message of lost.filter(({ content }) => !said.includes(content)).reverse()) {
       answered(message.content);
       giveBack(message);
-      tell("Your message was not answered before the server ended. It is back in the box, to send again.");
+      tell("No reply to your message was kept. It is back in the box, to send again.");
     }
     await look();
     const handed = recall("chat-follow-up");
@@ -98,7 +98,7 @@ export async function chatView(page, signal, part) {
     turn?.take(message);
     stop.hidden = [...turns.values()].every((each) => each.isOver);
     if (type === "user") toEnd();
-    if (type === "done") answered(turn.said);
+    if (type === "done" || run) answered(turn.said); // A run has its log.
     if (kept || turn.isOver) {
       clearTimeout(timer);
       timer = setTimeout(() => signal.aborted || look().then(refreshSidebar, () => {}), 50);
