@@ -25,6 +25,10 @@ def test_reports_are_found_resumed_and_deleted(site, person, home):
     expect(page.get_by_text("3 reports")).to_be_visible()
     person.use(page.get_by_text("2 versions"))
     person.look("history")
+    if person.screen == "keyboard":  # A phone has no room for the sidebar.
+        expect(page.locator("#recent a")).to_have_text(
+            [TOPIC, "Café culture", "What trials indicate"]
+        )
     person.write(SEARCH, "cat")
     expect(page.get_by_text("No report has those words.")).to_be_visible()
     person.write(SEARCH, "cafe")

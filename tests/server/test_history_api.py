@@ -74,8 +74,9 @@ def test_the_versions_that_stay_are_still_one_line(site, home):
     second = saved(home, 2, "Tea", first)
     third = saved(home, 3, "Tea", second)
     branch = saved(home, 4, "Tea", second)
-    saved(home, 5, "Tea", second, report="", status="stopped")
+    begun = saved(home, 5, "Tea", second, report="", status="stopped")
     api = site.open()
+    assert lines(api) == [[(begun, None), (branch, 4), (third, 3), (second, 2), (first, 1)]]
     told = api.get(f"/api/research/{second}/deletion").json()
     assert told == {"goes": ["one version of the research on “Tea”"], "stays": []}
     assert api.delete(f"/api/research/{second}").json() == told

@@ -36,7 +36,7 @@ class Entry(BaseModel):
     path: str
     is_table: bool
     first: str = ""
-    version: int = 1
+    version: int | None = None  # An edit has none until it has a report.
 
 
 def history(store: LogStore, words: str, warn: Callable[[str], None]) -> Iterator[Entry]:
@@ -49,13 +49,17 @@ def history(store: LogStore, words: str, warn: Callable[[str], None]) -> Iterato
             warn(str(error))
     parents = {entry.id: of for entry, of, _ in heads if of}
     superseded = {of for _, of, has_report in heads if has_report}
-    # An edit that has ended without a report changed nothing.
-    entries = [entry for entry, of, has_report in heads if has_report or entry.resumable or not of]
-    left = Counter(first_version(entry.id, parents) for entry in entries)
-    for entry in entries:
-        first = first_version(entry.id, parents)
-        now = {"first": first, "version": left[first], "superseded": entry.id in superseded}
-        left[first] -= 1
+    left = Counter(
+        first_version(e.id, parents) for e, of, has_report in heads if has_report or not of
+    )
+    for entry, of, has_report in heads:
+        first, version = first_version(entry.id, parents), None
+        if has_report or not of:
+            version = left[first]
+            left[first] -= 1
+        elif not entry.resumable:
+            continue  # An edit that changed nothing.
+        now = {"first": first, "version": version, "superseded": entry.id in superseded}
         if not words.strip() or _is_found(entry, words):
             resumable = entry.resumable and not is_in_use(store.workbook(entry.id))
             yield entry.model_copy(update=now | {"resumable": resumable})

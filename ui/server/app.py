@@ -17,7 +17,6 @@ from ui.server.export_routes import export_routes
 from ui.server.file_routes import file_routes
 from ui.server.history_routes import history_routes
 from ui.server.jobs import Jobs
-from ui.server.model_routes import model_routes
 from ui.server.model_watch import ModelWatch
 from ui.server.own_files import OwnFiles
 from ui.server.problems import explain, explain_invalid, status_of
@@ -33,11 +32,12 @@ from utils.errors import Cancelled, FootnoteError
 
 STATIC = Path(__file__).with_name("static")
 DESCRIPTION = (
-    "Every request needs the header Authorization: Bearer TOKEN. A socket also takes ?token=. "
-    "Bodies are JSON, and an error is {detail} with a sentence. Beside these routes there are two "
-    "sockets. /ws/chat takes {type: user, content} and sends {type, content, timestamp}, with the "
-    "types user, token, assistant, done and error. /ws/research/{id} sends {type, message, "
-    "details, timestamp}, from the start or from ?after=N, and closes when the run has ended."
+    "Every request needs the header `Authorization: Bearer TOKEN`. A socket also takes `?token=`. "
+    "Bodies are JSON, except that an upload's is the file. An error's `detail` is a sentence.\n\n"
+    "The socket `/ws/chat` takes `{type: user, content}` and sends `{type, content, timestamp}`, "
+    "with the types user, token, assistant, done and error.\n\n"
+    "The socket `/ws/research/{id}` sends `{type, message, details, timestamp}`, from the start "
+    "or from `?after=N`, and closes when the run has ended."
 )
 
 
@@ -61,8 +61,8 @@ def create_app(workshop: Workshop, jobs: Jobs, carry_on: bool) -> FastAPI:
     app.include_router(version_routes(runs))
     app.include_router(table_routes(runs, workshop))
     app.include_router(export_routes(runs))
-    app.include_router(settings_routes(workshop))
-    app.include_router(model_routes(workshop, watch := ModelWatch(workshop)))
+    watch = ModelWatch(workshop)
+    app.include_router(settings_routes(workshop, watch))
     for kind in (FootnoteError, Cancelled, RequestValidationError, Exception):
         app.add_exception_handler(kind, _error)
 

@@ -26,7 +26,7 @@ class Listed(BaseModel):
     request: str | None
     sources: int
     is_table: bool
-    version: int = Field(description="Counts from 1 among the saved versions of a report")
+    version: int | None = Field(description="Counts from 1. Null for an unfinished edit")
     earlier: list["Listed"] = Field(default=[], description="With `grouped`, its other versions")
 
 

@@ -85,7 +85,7 @@ class ModelWatch:
                     return
                 state.downloaded = step.completed / step.total if step.total else state.downloaded
         except FootnoteError as error:
-            self._failed_download = f"The download failed. {error}"
+            self._failed_download = f"{state.problem} failed. {error}"
         finally:
             if self._download is state:
                 self._look = self._download = None

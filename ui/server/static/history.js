@@ -58,8 +58,10 @@ export async function historyView(page, signal) {
 
 function report(run, remove, open) {
   const [noun, versions] = [run.is_table ? "table" : "report", [run, ...run.earlier]];
-  const change = (each) => `Version ${each.version}${each.request ? `: ${each.request}` : ""}`;
-  const version = (each) => h("li", {}, entry(each, change(each), null, () => remove(each, "one", `Delete version ${each.version}?`), `version ${each.version} of `));
+  const name = (each) => (each.version ? `Version ${each.version}` : "An edit");
+  const change = (each) => [name(each), each.request].filter(Boolean).join(": ");
+  const version = (each) => h("li", {},
+    entry(each, change(each), null, () => remove(each, "one", `Delete ${name(each).toLowerCase()}?`), `${name(each).toLowerCase()} of `));
   return h(
     "li",
     {},

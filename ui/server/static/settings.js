@@ -94,7 +94,7 @@ export async function settingsView(page) {
   fill(
     page,
     h("h1", {}, "Settings"),
-    h("p.soft", {}, "A new model or address is tested when you save. Keys and passwords go into a file that only you can read, and are never shown. An empty box restores the default."),
+    h("p.lead", {}, "A new model or address is tested when you save. An empty box restores the default. Keys and passwords are never shown, and go into a file that only you can read."),
     h("div.card", {}, h("div.setting", {}, h("label", { for: "theme" }, "Appearance in this browser"), themeChooser("theme"))),
     h("form", { onsubmit, onreset, oninput: () => tell(), novalidate: true }, names.map(section),
       h("div.dock.line", {}, status, h("button.quiet", { type: "reset" }, "Discard"), h("button.primary", {}, "Save"))),

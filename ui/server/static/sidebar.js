@@ -61,6 +61,6 @@ function report(run) {
     h("span.name", { dir: "auto" }, text), isUnderWay(each.status) ? stateBadge(each.status) : mark);
   return [
     link("a", run, run.topic, isOpen(run) && !unfolds, run.is_table && badge(["Table", "plain"])),
-    ...(unfolds ? versions.map((each) => link("a.version", each, `${each.version}. ${each.request ?? "First version"}`, isOpen(each))) : []),
+    ...(unfolds ? versions.map((each) => link("a.version", each, `${each.version ? `${each.version}. ` : ""}${each.request ?? "First version"}`, isOpen(each))) : []),
   ];
 }
