@@ -91,7 +91,7 @@ def test_the_versions_that_stay_are_still_one_line(site, home):
 
 
 def test_a_report_goes_with_its_sources_but_not_during_work(site, home):
-    site.configure(search={"web_search_rag_enabled": True})
+    site.configure(cache={"ttl": 0}, search={"web_search_rag_enabled": True})
     api = site.open()
     done = api.finished()
     site.gate.clear()

@@ -39,7 +39,7 @@ function showModel({ state, model, problem, advice: cure, downloaded }) {
   const meanwhile = `${state === "downloading" ? "Until it is there" : "Without a model"}, reports only quote their sources.`;
   draw("health", name, () => name);
   draw("standing", [state, problem, cure], () => problem && h("div", {},
-    h("div", {}, h("strong", {}, problem), advice(`${meanwhile} ${cure}`)),
+    h("div", {}, h("strong", {}, problem), advice(`${cure}\n${meanwhile}`)),
     state === "missing" && button("Download it", ask("POST"), ".primary"),
     state === "downloading" ? [h("progress", { "aria-label": problem }), button("Stop the download", ask("DELETE"))] : h("a", { href: "#/settings" }, "Open the settings")));
   if (downloaded) document.querySelector("#standing progress").value = downloaded;
