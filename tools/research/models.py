@@ -23,7 +23,7 @@ Shape = TypeVar("Shape", bound=BaseModel)
 _MOST_OUTAGES = 2  # One may be a restart. After two in a row, waiting for more only costs time.
 _FULL_SPEED = 20  # tokens a second
 _LEAST_PACE = 0.4
-_REPORT_READS, _REPORT_WRITES = 47_600, 5_800  # The tokens of docs/example-report.md.
+_REPORT_READS, _REPORT_WRITES = 47_600, 5_800  # The tokens of a long report on full pages.
 
 
 def report_seconds(reads: float | None, writes: float) -> float:
