@@ -48,6 +48,8 @@ class LocalFiles:
         self._index = Indexer(FileStore(config.path(FILES_FILE)), reader, events)
         self._meaning = Meaning(small, config.rag.embedding_model, events)
         self.libraries = Libraries(config, reader, events, self._meaning, self._own)
+        # Hears of the files that were forgotten, and of those that are left.
+        self.on_forgotten: Callable[[set[Path], list[Path]], None] = lambda gone, left: None
         self._is_temporary = False
         self._roots: list[Path] = []
         self._libraries: list[str] = []
@@ -65,9 +67,7 @@ class LocalFiles:
     @property
     def roots(self) -> list[Path]:
         """The files and folders as the user named them, without what was forgotten since."""
-        with self._lock:
-            self._drop_forgotten()
-            return self._roots
+        return self.at_a_glance()[0]
 
     @property
     def failures(self) -> list[Failure]:
@@ -148,6 +148,22 @@ class LocalFiles:
             self._libraries = [name for name in self._libraries if name not in names]
             self._with_store(lambda: self._look(Control(), always=True, quietly=True))
             self._in_use = bool(self._roots or self._libraries)
+
+    def use_only(self, docs: list[str], libraries: list[str], control: Control) -> list[str]:
+        """Search these and no others. Only new ones are read. Returns what went wrong."""
+        had, wanted = self.recorded(), {"docs": docs, "libraries": libraries}
+        spare = {kind: [each for each in had[kind] if each not in wanted[kind]] for kind in had}
+        if any(spare.values()):
+            self.stop_using(spare)
+        new = {kind: [e for e in wanted[kind] if e not in had.get(kind, ())] for kind in wanted}
+        return self.add_again(new, control)
+
+    def take_over(self, old: "LocalFiles") -> None:
+        """Go on from where `old` stands, which may be at work. Nothing is read until it is used."""
+        self._roots, self._libraries, self._stock = old._roots, list(old._libraries), old._stock
+        self._loose = set() if old._is_temporary else set(old._loose)
+        self._in_use, self.on_forgotten = old._in_use, old.on_forgotten
+        self._looked, self._lacks_vectors = -math.inf, True
 
     def listed(self, control: Control | None = None) -> list[SourceInfo]:
         """Everything that can be searched and read now, in the order of the addresses."""
@@ -270,7 +286,8 @@ class LocalFiles:
             absent = map(path_of, self._loose - set(self._index.store.urls()))
             if gone := set(filter(stamp_of, absent)):
                 self._loose -= {path.as_uri() for path in gone}
-                self._roots = narrowed(self._roots, gone, list(map(path_of, self._loose)))
+                self.on_forgotten(gone, left := list(map(path_of, self._loose)))
+                self._roots = narrowed(self._roots, gone, left)
                 self._looked = -math.inf
                 files = counted(len(gone), "file")
                 self._tell(f"Forgotten, and not searched until added again: {files}.")

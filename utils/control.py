@@ -13,6 +13,7 @@ class Control:
     def __init__(self, ask: Callable[[str], str | None] | None = None) -> None:
         self.root = self  # That of the whole message or run.
         self.settled: dict[str, str] = {}  # Answers given earlier in a conversation, by question.
+        self.why_stopped = "Stopped by the user."  # Whoever else cancels it says so here.
         self._ask = ask
         self._cancelled = threading.Event()
         self._write_now = threading.Event()

@@ -113,3 +113,33 @@ def test_a_draft_is_pasted_stopped_checked_and_downloaded(person, site, tmp_path
     person.press("Delete")
     person.use(page.get_by_role("dialog").get_by_role("button", name="Delete"))
     expect(page.get_by_label("Or paste it, with its references")).to_have_value("")
+
+
+def test_a_folder_is_dragged_in_and_the_web_is_left_during_a_run(person, site, tmp_path):
+    page, folder = person.page, tmp_path / "Trial"
+    (folder / "inner").mkdir(parents=True)
+    (folder / ".hidden.md").write_text(CYCLE)
+    (folder / "a.md").write_text(HEIGHT)
+    for n in range(101):  # A browser hands over 100 entries at a time.
+        (folder / "inner" / f"{n}.txt").write_text(f"Count {n}. {COUNT}")
+    page.goto((api := site.open()).page)
+    person.open("Files")
+    box, browser = page.locator(".drop").bounding_box(), page.context.new_cdp_session(page)
+    data = {"items": [], "files": [str(folder)], "dragOperationsMask": 1}
+    for type in ("dragEnter", "dragOver", "drop"):
+        event = {"type": type, "x": box["x"] + 10, "y": box["y"] + 10, "data": data}
+        browser.send("Input.dispatchDragEvent", event)
+    expect(page.get_by_text("Sources: the web and 102 of your files.")).to_be_visible(timeout=40000)
+    expect(page.get_by_text("Passed over: 1 hidden file.")).to_be_visible()
+    assert {"a.md", "inner/100.txt"} < set(api.settled()["files"][0]["read"])
+
+    site.gate.clear()
+    id = api.start()
+    assert site.searching.wait(30)
+    person.tick("Only my files, not the web")
+    expect(notice := page.get_by_text("What is at work now began with the web")).to_be_visible()
+    person.tick("Trial")
+    expect(page.get_by_text("Not in use")).to_be_visible()
+    person.look("files-during-a-run")
+    api.tell(id, "stop")
+    expect(notice).to_have_count(0)

@@ -176,10 +176,11 @@ def test_what_is_in_use_outlasts_new_settings_and_a_restart(site, papers, tmp_pa
     state = site.open().settled()
     assert [each["read"] for each in state["files"] + state["libraries"]] == [
         ["notes.md"],
+        [],
         ["a.md"],
     ]
     assert not state["use_web"]
-    assert "away.md. It was in use before the restart" in state["tasks"][0]["warnings"][0]
+    assert "away.md. It stays ticked" in state["tasks"][0]["warnings"][0]
 
 
 def test_a_change_waits_for_a_run_and_can_be_stopped(api, site, papers):
@@ -206,7 +207,7 @@ def test_deleting_an_upload_erases_what_came_of_it(api, home, keep_reports):
     assert api.delete("/api/files/upload?name=../config.json").status_code == 404
     api.delete("/api/files/upload", params={"name": "Trial", "keep_reports": keep_reports})
     state = api.settled()
-    assert (state["files"], state["tasks"][0]["warnings"]) == ([], [])
+    assert (state["files"], state["tasks"]) == ([], [])
     assert ("Zebulon" in api.log(id)["report"]) == keep_reports
     files = [path for path in tree(home) if path.name != "work.lock"]
     assert any(b"zebulon" in path.read_bytes().lower() for path in files) == keep_reports

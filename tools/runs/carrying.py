@@ -109,7 +109,7 @@ def _see_through(desk: Desk, settings: RunSettings, work: Work) -> None:
         _get_ready(desk)
         news = work(desk, settings)
     except (Cancelled, KeyboardInterrupt):
-        log.status, log.stop_reason = "stopped", "Stopped by the user."
+        log.status, log.stop_reason = "stopped", desk.control.root.why_stopped
     except Exception as error:
         log.status, log.stop_reason = "failed", f"An unexpected error ended the run: {error!r}."
         raise

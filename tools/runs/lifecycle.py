@@ -24,6 +24,8 @@ from utils.at_work import at_work
 from utils.control import Control
 from utils.errors import UsageError
 
+Sources = dict[str, bool | list[str]]  # The settings "web", "docs" and "libraries" of a log.
+
 
 def research(parts: Parts, args: ResearchArgs, control: Control) -> ResearchLog:
     """Research a topic and return its log."""
@@ -33,28 +35,34 @@ def research(parts: Parts, args: ResearchArgs, control: Control) -> ResearchLog:
             return carry_out(parts, log, control, partial(run, conversation=args.conversation))
 
 
-def prepare(parts: Parts, args: ResearchArgs) -> ResearchLog:
-    """The log of a run that has its id and has not begun. Once saved, `resume` carries it out."""
+def prepare(parts: Parts, args: ResearchArgs, sources: Sources | None = None) -> ResearchLog:
+    """The log of a run that has its id and has not begun. Once saved, `resume` carries it out.
+
+    Without `sources`, it has those of `parts`.
+    """
     profiles = parts.profiles  # A fault in them is an error before anything has started.
     named = named_profile(profiles, args.profile) if args.profile else None
-    if not (parts.use_web or parts.files.in_use):
-        raise UsageError(NOTHING_TO_SEARCH)
     log = ResearchLog(id="", topic=args.topic, timestamp="")
     log.settings = {
         **settle(args, parts.config.deep_research).model_dump(mode="json"),
-        "web": parts.use_web,
-        **parts.files.recorded(),
+        **(sources or _sources_of(parts)),
         **({"profile_chosen_by": "the request"} if named else {}),
     }
     parts.logs.start(log)
     return log
 
 
-def resume(parts: Parts, log: ResearchLog, control: Control) -> ResearchLog:
-    """Carry a run on from its last finished step. A finished one is only shown."""
+def resume(parts: Parts, log: ResearchLog, control: Control, is_new: bool = False) -> ResearchLog:
+    """Carry a run on from its last finished step. A finished one is only shown.
+
+    One that `is_new` has waited in a queue, and takes the sources that are in use by now.
+    """
     if log.is_unfinished:
         with at_work(parts.config.home, control), workbook_of(parts, log).held():
             log = as_saved(parts, log)  # Another Footnote may have got further meanwhile.
+            if is_new and "model" not in log.settings:  # Which is entered as a run begins.
+                log.settings.pop("libraries", None)
+                log.settings |= _sources_of(parts)
             if log.is_unfinished:
                 return _carry_on(parts, log, control)
             workbook_of(parts, log).discard()
@@ -75,6 +83,12 @@ def revise(
             parts.logs.start(log)
             with workbook_of(parts, log).held():
                 return carry_out(own, log, control, partial(_follow_up, revision, earlier, whole))
+
+
+def _sources_of(parts: Parts) -> Sources:
+    if not (parts.use_web or parts.files.in_use):
+        raise UsageError(NOTHING_TO_SEARCH)
+    return {"web": parts.use_web, **parts.files.recorded()}
 
 
 def _carry_on(parts: Parts, log: ResearchLog, control: Control) -> ResearchLog:

@@ -7,6 +7,7 @@ from tools.parts import Parts
 from tools.records.brief import Brief, SubQuestion
 from tools.records.file_names import file_name
 from tools.records.log import Grid, ResearchLog, Revision, Row
+from tools.records.source import SourceInfo
 from tools.research.settings import PAGES_PER_QUERY
 from tools.research.table.layout import cells_of, name_of, title_of
 from tools.research.table.run import fill_table
@@ -28,7 +29,7 @@ def make_table(parts: Parts, args: TableArgs, control: Control) -> ResearchLog:
     if not args.columns:
         raise UsageError('A table needs a column, as in --column "sample size".')
     with at_work(parts.config.home, control):
-        grid = grown(Grid(), parts, args)
+        grid = grown(Grid(), parts.files.listed(control), args)
         if not grid.rows:
             raise UsageError("A table needs rows: name them with --row, or add files to be them.")
         topic = shorten(f"{title_of(grid)} ({', '.join(grid.columns)})", 300)
@@ -48,7 +49,7 @@ def add_to_table(
         if not earlier.table:
             raise UsageError(f"{earlier.id} is no evidence table. To change a report, use revise.")
         log = next_version(earlier, args.read, "add to")
-        grid, old = grown(earlier.table, parts, args), earlier.table
+        grid, old = grown(earlier.table, parts.files.listed(control), args), earlier.table
         filled = len(cells_of(earlier))
         if filled >= len(grid.rows) * len(grid.columns):
             raise UsageError(f"{earlier.id} lacks no cell. Add to it with --row or --column.")
@@ -68,13 +69,13 @@ def add_to_table(
                 return carry_out(own, log, control, fill_table)
 
 
-def grown(old: Grid, parts: Parts, args: TableArgs) -> Grid:
+def grown(old: Grid, files: list[SourceInfo], args: TableArgs) -> Grid:
     """A grid with what is asked for at its ends. Raises UsageError."""
     had = {"row": [row.name for row in old.rows], "column": old.columns}
     for noun, names in (("row", args.rows), ("column", args.columns)):
         if twice := [name for name in names if name.casefold() in map(str.casefold, had[noun])]:
             raise UsageError(f"The table has the {noun} “{shorten(twice[0], 60)}” already.")
-    rows = [row.model_copy() for row in old.rows] + list(_new_rows(old, parts, args))
+    rows = [row.model_copy() for row in old.rows] + list(_new_rows(old, files, args))
     columns = old.columns + args.columns
     if len(columns) > MOST_COLUMNS or len(rows) * len(columns) > MOST_CELLS:
         raise UsageError(
@@ -84,9 +85,8 @@ def grown(old: Grid, parts: Parts, args: TableArgs) -> Grid:
     return Grid(about=args.about or old.about, rows=rows, columns=columns)
 
 
-def _new_rows(old: Grid, parts: Parts, args: TableArgs) -> Iterator[Row]:
+def _new_rows(old: Grid, files: list[SourceInfo], args: TableArgs) -> Iterator[Row]:
     """The rows that are named. With none, a new table or one of files takes each further file."""
-    files = parts.files.listed()
     named = {key.casefold(): f.url for f in files for key in (f.title, file_name(f.url))}
     yield from (Row(name=name, url=named.get(name.casefold(), "")) for name in args.rows)
     known = {row.url for row in old.rows}

@@ -18,7 +18,7 @@ from ui.server.file_routes import file_routes
 from ui.server.history_routes import history_routes
 from ui.server.jobs import Jobs
 from ui.server.model_watch import ModelWatch
-from ui.server.own_files import OwnFiles
+from ui.server.own_files import FileChoice
 from ui.server.problems import explain, explain_invalid, status_of
 from ui.server.research_routes import research_routes
 from ui.server.runs import Runs
@@ -55,7 +55,7 @@ def create_app(workshop: Workshop, jobs: Jobs, carry_on: bool) -> FastAPI:
     app.include_router(chat_routes(conversation, eraser))
     app.include_router(research_routes(runs))
     app.include_router(history_routes(runs, eraser))
-    own = OwnFiles(workshop, jobs)
+    own = FileChoice(workshop, jobs)
     app.include_router(file_routes(own, eraser))
     app.include_router(check_routes(own.uploads, jobs))
     app.include_router(version_routes(runs))

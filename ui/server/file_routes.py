@@ -12,7 +12,8 @@ from tools.libraries.stock import Stock
 from tools.reading.folders import path_of, shown
 from tools.uploads import LARGEST_UPLOAD
 from ui.server.eraser import Eraser, Losses
-from ui.server.own_files import OwnFiles
+from ui.server.jobs import STILL_ON_THE_WEB
+from ui.server.own_files import FileChoice
 from ui.server.problems import NotFound
 from ui.server.shapes import Body, Words
 from ui.server.tasks import TaskState
@@ -26,19 +27,22 @@ class Held(BaseModel):
     paths: list[str]
     is_upload: bool = False
     in_use: bool
+    is_waiting: bool = Field(description="In use, and read when the next job begins at the latest")
     read: list[str] = []
     problems: dict[str, str] = Field(default={}, description="Why a file is not read, or in part")
 
 
 class Files(BaseModel):
-    """What can be searched. `tasks` are the latest changes, each of which waits in the queue."""
+    """What can be searched. A change counts at once. `tasks` read what was added, in the queue."""
 
     files: list[Held]
     libraries: list[Held]
     use_web: bool
+    is_still_on_the_web: bool = Field(description="It is off, but the job at work began with it")
     may_name_paths: bool = Field(description="Only if the server listens on loopback")
     largest_upload: int = LARGEST_UPLOAD
     tasks: list[TaskState]
+    warnings: list[str]
 
 
 class FileChange(Body):
@@ -62,7 +66,7 @@ class WebUse(Body):
     use_web: bool
 
 
-def file_routes(own: OwnFiles, eraser: Eraser) -> APIRouter:
+def file_routes(own: FileChoice, eraser: Eraser) -> APIRouter:
     """The routes under /api/files and /api/libraries."""
     router = APIRouter(tags=["Files"])
 
@@ -71,19 +75,24 @@ def file_routes(own: OwnFiles, eraser: Eraser) -> APIRouter:
         """Answers at once. Ask again until no task is `queued` or `running`."""
         tasks = [task.state.model_copy() for task in own.tasks]  # First, as they may end meanwhile.
         parts, uploads = own.workshop.parts, own.uploads.listed()
-        roots, in_use, stock = parts.files.at_a_glance()
+        read, opened, stock = parts.files.at_a_glance()
+        now = own.selection.now()
+        roots, is_late = list(map(Path, now.docs)), own.jobs.is_on_the_web and not now.use_web
         files, libraries = [], []
         for path in dict.fromkeys([*uploads, *roots]):
-            held = _held(shown(path.name), [path], path in roots, stock)
+            held = _held(shown(path.name), [path], path in roots, path in read, stock)
             files.append(held.model_copy(update={"is_upload": path in uploads}))
         for name, urls in parts.files.libraries.catalog.roots().items():
-            libraries.append(_held(name, list(map(path_of, urls)), name in in_use, stock))
+            paths = list(map(path_of, urls))
+            libraries.append(_held(name, paths, name in now.libraries, name in opened, stock))
         return Files(
             files=files,
             libraries=libraries,
-            use_web=parts.use_web,
+            use_web=now.use_web,
+            is_still_on_the_web=is_late,
             may_name_paths=own.workshop.is_local,
             tasks=tasks,
+            warnings=list(filter(None, [own.selection.problem, STILL_ON_THE_WEB * is_late])),
         )
 
     @router.put("/api/files/upload", openapi_extra=RAW_BODY)
@@ -122,10 +131,10 @@ def file_routes(own: OwnFiles, eraser: Eraser) -> APIRouter:
         own.change(change.add, change.drop, change.library)
         return list_files_and_libraries()
 
-    @router.put("/api/files/web", status_code=202)
+    @router.put("/api/files/web")
     def switch_the_web(wish: WebUse) -> Files:
-        """A server that was started with --no-web stays so."""
-        own.use_web(wish.use_web)
+        """For jobs that have not begun. One that was asked for with the web off stays off it."""
+        own.selection.switch_web(wish.use_web)
         return list_files_and_libraries()
 
     @router.post("/api/files/stop")
@@ -149,17 +158,21 @@ def file_routes(own: OwnFiles, eraser: Eraser) -> APIRouter:
     return router
 
 
-def _held(name: str, paths: list[Path], in_use: bool, stock: Stock) -> Held:
+def _held(name: str, paths: list[Path], in_use: bool, is_read: bool, stock: Stock) -> Held:
     places = [Path(os.path.realpath(path)) for path in paths] + paths
     part = Stock([s for s in stock.shelves if in_use and s.root in places], stock.states)
     roots = (shelf.root if shelf.is_folder else shelf.root.parent for shelf in part.shelves)
     inside = shown(next(roots, "")) + os.sep
     shelved = {s.root.as_uri() for s in stock.shelves if s.entries}
     failures = (each for each in part.failures() if each.target not in shelved)
+    problems = {shown(path_of(f.target)).removeprefix(inside): f.reason for f in failures}
+    if is_away := in_use and not any(map(os.path.lexists, paths)):
+        problems = {name: "It is not there. It is searched again when it is back."}
     return Held(
         name=name,
         paths=[str(path).encode(errors="replace").decode() for path in paths],
         in_use=in_use,
-        read=[shown(path).removeprefix(inside) for path in part.sources.values()],
-        problems={shown(path_of(f.target)).removeprefix(inside): f.reason for f in failures},
+        is_waiting=in_use and not (is_read or is_away),
+        read=[shown(path).removeprefix(inside) for path in part.sources.values() if not is_away],
+        problems=problems,
     )

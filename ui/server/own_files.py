@@ -1,92 +1,97 @@
-"""What the server searches beside the web. Each change is a job, so no run sees half of one."""
+"""Choosing files: the selection changes at once, and a task reads what is new in it."""
 
 import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from itertools import chain
+import threading
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from tools.parts import Parts
 from tools.reading.folders import BIBLIOGRAPHIES, shown
-from tools.uploads import InUse, Uploads, refuse_other_kinds
+from tools.uploads import refuse_other_kinds
 from ui.server.jobs import Jobs
-from ui.server.problems import NotNow
-from ui.server.tasks import Task
+from ui.server.tasks import FileTask, Task
 from ui.server.workshop import Workshop
+from utils.at_work import at_work
 from utils.control import Control
-from utils.errors import StoreError, UsageError
+from utils.errors import FootnoteError, UsageError
 from utils.text import shorten
 
+Work = Callable[[Parts, Control], None]
 
-class OwnFiles:
-    """What was named on the command line holds for this start. The rest is noted for the next."""
+
+class FileChoice:
+    """No method waits for a job or a reading. `tasks` are those since the last pause."""
 
     def __init__(self, workshop: Workshop, jobs: Jobs) -> None:
-        self.workshop, self._jobs = workshop, jobs
-        self.uploads = Uploads(workshop.parts.config.home)
-        self.may_use_web = workshop.parts.use_web
-        self.tasks: list[Task] = []  # Those since the last pause.
-        self._given = set(chain(*workshop.parts.files.recorded().values()))
+        self.workshop, self.selection, self.jobs = workshop, workshop.selection, jobs
+        self.uploads = self.selection.uploads
+        self.tasks: dict[Task, Callable[[], None]] = {}  # With what stopping it takes back.
+        self._lock = threading.Lock()
         self.uploads.sweep()
-        try:
-            kept = self.uploads.in_use()
-        except StoreError as error:
-            kept = InUse(use_web=False)  # It may have been so, and a query cannot be taken back.
-            text = f"Your files are no longer in use, and the web is switched off. {error}"
-            self._queue("Opening your files again", lambda parts, _: parts.warn(text))
-        workshop.parts.use_web &= kept.use_web
-        self._wants_web = kept.use_web
-        if kept.docs or kept.libraries:
-            self._queue("Opening your files again", lambda *job: self._restore(kept, *job))
+        now, read = self.selection.now(), workshop.parts.files.recorded()
+        if now.docs != read["docs"] or now.libraries != read.get("libraries", []):
+            self._queue("Opening your files again", self._restore)
 
     def change(self, add: list[str], drop: list[str], library: str | None = None) -> None:
         """Begin or cease to search paths. With a `library`, those to `add` go into it."""
         paths = [each for path in map(self.admitted, add) for each in self._with_bibliography(path)]
+        # A bibliography is of use only in a library, and so becomes one.
+        docs = [str(p) for p in paths if not (library or p.suffix.lower() in BIBLIOGRAPHIES)]
+        self._begin_change()
+        self.selection.drop(drop)
+        new = {*docs} - {*self.selection.now().docs}
 
         def work(parts: Parts, control: Control) -> None:
-            with self._noting(parts):
-                if drop:
-                    parts.files.stop_using({"docs": drop})
-                for path in paths:
-                    try:
-                        self._add(parts, path, library, control)
-                    except UsageError as error:
-                        if not paths[1:]:
-                            raise
-                        parts.warn(str(error))
+            for path in paths:
+                try:
+                    if str(path) not in docs:
+                        self._shelve(parts, path, library, control)
+                    elif str(path) in self.selection.now().docs:
+                        parts.files.add([path], control)
+                except UsageError as error:
+                    self.selection.drop(new & {str(path)})
+                    if not paths[1:]:
+                        raise
+                    parts.warn(str(error))
+                new.discard(str(path))
 
-        self._queue("Reading your files" if add else "Changing what is searched", work)
+        if paths:
+            self.selection.add(docs)
+            self._queue("Reading your files", work, partial(self.selection.drop, new))
 
     def use_library(self, name: str, is_wanted: bool, is_kept: bool = True) -> None:
         """Begin or cease to search a library, and remove it unless it `is_kept`."""
         name = self.workshop.parts.files.libraries.catalog.named(name)
+        new = {name} - {*self.selection.now().libraries}
+        take_back = partial(self.selection.drop, libraries=new)
 
-        def work(parts: Parts, control: Control) -> None:
-            with self._noting(parts):
-                if is_wanted:
-                    parts.files.use_library(name, control)
-                else:
-                    parts.files.stop_using({"libraries": [name]})
-                if not is_kept:
-                    parts.files.libraries.remove(name)
+        def use(parts: Parts, control: Control) -> None:
+            try:
+                parts.files.use_library(name, control)
+            except UsageError:
+                take_back()
+                raise
 
-        self._queue(f"{'Opening' if is_wanted else 'Closing'} the library “{name}”", work)
+        def remove(parts: Parts, _: Control) -> None:
+            parts.files.stop_using({"libraries": [name]})
+            parts.files.libraries.remove(name)
 
-    def use_web(self, is_wanted: bool) -> None:
-        """Search the web too, or the files alone."""
-        if is_wanted and not self.may_use_web:
-            raise NotNow("The server was started with `--no-web`, so it stays off the web.")
-
-        def work(parts: Parts, _: Control) -> None:
-            with self._noting(parts):
-                parts.use_web = self.workshop.parts.use_web = self._wants_web = is_wanted
-
-        self._queue("Changing what is searched", work)
+        self._begin_change()
+        if is_wanted:
+            self.selection.add(libraries=[name])
+            self._queue(f"Opening the library “{name}”", use, take_back)
+        else:
+            self.selection.drop(libraries=[name])
+            if not is_kept:
+                self._queue(f"Removing the library “{name}”", remove)
 
     def stop(self) -> None:
-        """Stop the changes that are under way or waiting."""
-        for task in self.open_tasks:
-            self._jobs.cancel(task)
+        """Stop the readings. What they were to add is dropped, and all else stays selected."""
+        for task, take_back in self.tasks.items():
+            if task.is_open:
+                take_back()
+                self.jobs.cancel(task)
 
     def admitted(self, text: str) -> Path:
         """The path for an upload's name, or for one that a client may name. Raises UsageError."""
@@ -114,40 +119,34 @@ class OwnFiles:
         inside = sorted(path.glob("*")) if self.uploads.folder in path.parents else []
         return [*(each for each in inside if each.suffix.lower() in BIBLIOGRAPHIES), path]
 
-    def _add(self, parts: Parts, path: Path, library: str | None, control: Control) -> None:
-        """A bibliography is of use only in a library, and so becomes one."""
-        if not (library or path.suffix.lower() in BIBLIOGRAPHIES):
-            parts.files.add([path], control)
-            return
+    def _shelve(self, parts: Parts, path: Path, library: str | None, control: Control) -> None:
+        """A library is selected only here, as it has no name and no place in the catalog before."""
         done = parts.files.libraries.add(library or path.stem[:60].strip(), path, control)
         parts.files.use_library(done.name, control)
+        self.selection.add(libraries=[done.name])
         if done.others and not library:
             parts.warn(f"{path.name} has joined the library “{done.name}”, which you had.")
 
-    def _restore(self, kept: InUse, parts: Parts, control: Control) -> None:
-        """What is away stays noted until the next change, since its disk may come back."""
-        libraries = list(filter(parts.files.libraries.catalog.find, kept.libraries))
-        for problem in parts.files.add_again({"docs": kept.docs, "libraries": libraries}, control):
-            parts.warn(f"{problem} It was in use before the restart, and is not now.")
+    def _restore(self, parts: Parts, control: Control) -> None:
+        now = self.selection.now()
+        for problem in parts.files.use_only(now.docs, now.libraries, control):
+            parts.warn(f"{problem} It stays ticked, and is searched again when it can be read.")
 
-    @contextmanager
-    def _noting(self, parts: Parts) -> Iterator[None]:
+    def _queue(self, title: str, work: Work, take_back: Callable[[], None] = lambda: None) -> None:
+        def safely(parts: Parts, control: Control) -> None:
+            with at_work(parts.config.home, control):
+                work(parts, control)
+
         try:
-            yield
-        finally:
-            now = parts.files.recorded()
-            self._given &= set(chain(*now.values()))
-            own = {kind: [each for each in now[kind] if each not in self._given] for kind in now}
-            try:
-                self.uploads.note(InUse.model_validate({**own, "use_web": self._wants_web}))
-            except StoreError as error:
-                parts.warn(f"This holds only until the server ends. {error}")
+            task = self.jobs.submit(lambda: FileTask(title, safely))
+        except FootnoteError:
+            take_back()
+            raise
+        with self._lock:
+            self.tasks = {**self.tasks, task: take_back}
 
-    @property
-    def open_tasks(self) -> list[Task]:
-        """The changes that have not ended, the first first."""
-        return [task for task in self.tasks if task.is_open]
-
-    def _queue(self, title: str, work: Callable[[Parts, Control], None]) -> None:
-        task = self._jobs.submit(lambda: Task(title, work))
-        self.tasks = [*(self.tasks if self.open_tasks else ()), task]
+    def _begin_change(self) -> None:
+        """What the tasks before it had to say is out of date, unless some are still at work."""
+        with self._lock:
+            if not any(task.is_open for task in self.tasks):
+                self.tasks = {}

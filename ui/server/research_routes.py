@@ -48,7 +48,8 @@ def research_routes(runs: Runs) -> APIRouter:
     @router.post("/api/research/{id}/approve")
     def answer_a_waiting_run(id: str, approval: Approval | None = None) -> RunStatus:
         """After `queries`, an `answer` or both, the changed plan is shown again unless `final`."""
-        runs.active(id).answer(approval or Approval())
+        approval = approval or Approval()
+        (runs.addressed if approval.approved else runs.active)(id).answer(approval)
         return runs.status(id)
 
     @router.post("/api/research/{id}/stop")
@@ -66,7 +67,7 @@ def research_routes(runs: Runs) -> APIRouter:
     @router.post("/api/research/{id}/direct")
     def give_a_direction(id: str, request: DirectionRequest) -> RunStatus:
         """It is saved at once. The run takes it up before its next step, or when resumed."""
-        runs.active(id).direct(request.direction)
+        runs.addressed(id).direct(request.direction)
         return runs.status(id)
 
     @router.post("/api/research/{id}/resume")

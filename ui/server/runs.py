@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Iterable
 
 from tools.definitions import ResearchArgs
-from tools.parts import Parts
+from tools.parts import NOTHING_TO_SEARCH, Parts
 from tools.records.events import AnswerReady, Event, RunEnded, RunStarted
 from tools.records.log import ResearchLog, Status
 from tools.records.log_store import read_log
@@ -13,15 +13,17 @@ from tools.research.plan.approval import REVIEW
 from tools.research.steps.gathering import undo_unfinished_round
 from tools.runs.carrying import WRITTEN_ANEW
 from tools.runs.history import is_resumable
-from tools.runs.lifecycle import prepare, resume
+from tools.runs.lifecycle import Sources, prepare, resume
 from ui.server.feed import Feed
 from ui.server.jobs import Job, Jobs
 from ui.server.live_run import LiveRun, Ticket
 from ui.server.narration import Narrator, ending, retell, step
 from ui.server.problems import NotFound, NotNow
 from ui.server.shapes import Progress, RunState, RunStatus
+from ui.server.tasks import FileTask
 from ui.server.workshop import Workshop
 from utils.control import Control
+from utils.errors import UsageError
 from utils.text import shorten
 
 _ENDED_RUNS_KEPT = 50
@@ -46,11 +48,19 @@ class Runs:
         """Queue a new run. Its log is on disk before its id is returned, so no crash loses it."""
 
         def saved() -> ResearchLog:
-            log = prepare(self.workshop.parts, args)
+            now = self.workshop.selection.now()
+            # A new library is selected only by its task, which comes before this run.
+            is_adding = any(
+                isinstance(j, FileTask) for j in (self._jobs.current, *self._jobs.queued)
+            )
+            if not (now.use_web or now.docs or now.libraries or is_adding):
+                raise UsageError(NOTHING_TO_SEARCH)
+            sources: Sources = {"web": now.use_web, "docs": now.docs, "libraries": now.libraries}
+            log = prepare(self.workshop.parts, args, sources)
             self.logs.save(log)
             return log
 
-        return self._queue(saved, may_ask)
+        return self._queue(saved, may_ask, is_new=True)
 
     def resume(self, id: str, may_ask: bool) -> str:
         """Queue an unfinished run. Raises NotNow for any other."""
@@ -61,7 +71,7 @@ class Runs:
                 raise NotNow(f"{id} cannot be resumed. It is {status.status}.")
             return self.log(id)
 
-        return self._queue(unfinished, may_ask)
+        return self._queue(unfinished, may_ask, is_new=False)
 
     def queue(
         self, topic: str, work: Work, follows: str | None = None, may_ask: bool = False
@@ -109,6 +119,11 @@ class Runs:
         if run is None or run.has_ended:
             status = self.status(id)
             raise NotNow(f"{id} is not at work here. It is {status.status}. {status.message}")
+        return run
+
+    def addressed(self, id: str) -> LiveRun:
+        """As `active`, for a direction or an answer, which may become a query."""
+        self._jobs.entrust((run := self.active(id)).job)
         return run
 
     def stop(self, id: str) -> None:
@@ -191,8 +206,8 @@ class Runs:
             raise NotFound(f"The run {ticket.follows} has been deleted.")
         return ResearchLog(id=ticket.id, topic=ticket.topic, timestamp=ticket.timestamp)
 
-    def _queue(self, get_log: Callable[[], ResearchLog], may_ask: bool) -> str:
-        return self._jobs.submit(lambda: _RunJob(self, get_log().id, may_ask)).run.id
+    def _queue(self, get_log: Callable[[], ResearchLog], may_ask: bool, is_new: bool) -> str:
+        return self._jobs.submit(lambda: _RunJob(self, get_log().id, may_ask, is_new=is_new)).run.id
 
 
 def _feed_of(messages: Iterable[Progress]) -> Feed[Progress]:
@@ -220,11 +235,13 @@ def put_to_client(run: LiveRun | None, question: str, may_ask: bool) -> str | No
 class _RunJob:
     """Carries the saved run `id` on, or else does the `work` that a ticket stands for."""
 
-    def __init__(self, runs: Runs, id: str, may_ask: bool, work: Work | None = None) -> None:
+    def __init__(
+        self, runs: Runs, id: str, may_ask: bool, work: Work | None = None, is_new: bool = False
+    ) -> None:
         self.control: Control = Control(lambda text: put_to_client(self.run, text, may_ask))
         self.run: LiveRun = runs.register(id, self)
         self.run.feed.add(step("phase_started", "queue", self.run.message))
-        self._runs = runs
+        self._runs, self._is_new = runs, is_new
         self._work = work or self._resume
         self._log: ResearchLog | None = None
         self._said = ""
@@ -256,4 +273,4 @@ class _RunJob:
     def _resume(self, parts: Parts, control: Control) -> ResearchLog:
         # Read only now, since a terminal may have resumed the run while it was queued.
         self._log = self._runs.log(self.run.id)
-        return resume(parts, self._log, control)
+        return resume(parts, self._log, control, self._is_new)

@@ -52,7 +52,7 @@ class Server:
         self.access = access_for(host, address, token)
         self.url = _url(address, port)
         self._is_token_chosen = chosen is not None
-        self._workshop = Workshop(parts, say, ipaddress.ip_address(address).is_loopback)
+        self._workshop = Workshop(parts, ipaddress.ip_address(address).is_loopback)
         self._jobs = Jobs(self._workshop, say)
         config = uvicorn.Config(
             Guard(create_app(self._workshop, self._jobs, carry_on), self.access),

@@ -53,7 +53,9 @@ def settings_routes(workshop: Workshop, watch: ModelWatch) -> APIRouter:
         server may only be down.
         """
         if test:
-            try_out(*proposed(workshop.parts.config, settings), keep, workshop.parts.use_web)
+            try_out(
+                *proposed(workshop.parts.config, settings), keep, workshop.selection.now().use_web
+            )
         return shown(workshop.change(settings))
 
     @router.get("/api/settings/keys")

@@ -34,13 +34,18 @@ def table_routes(runs: Runs, workshop: Workshop) -> APIRouter:
     """A table is followed, read, compared and exported by its id, like any run."""
     router = APIRouter(prefix="/api/tables", tags=["Tables"])
 
+    def has_files() -> bool:
+        """Which rows they give is for the job to find, since they may not be read yet."""
+        now = workshop.selection.now()
+        return bool(now.docs or now.libraries)
+
     @router.post("")
     def make_a_table(request: TableRequest) -> Started:
         """Returns at once. Each cell is researched by itself, and is cited and checked."""
         args = parse_arguments(TableArgs, request.model_dump())
         if not args.columns:
             raise UsageError("A table needs a column: what to find out, such as “sample size”.")
-        if not grown(Grid(), workshop.parts, args).rows:
+        if not (grown(Grid(), [], args).rows or has_files()):
             raise UsageError("A table needs rows: name what to compare, or add files to be them.")
         return Started(id=runs.queue("Evidence table", lambda p, c: make_table(p, args, c)))
 
@@ -51,8 +56,9 @@ def table_routes(runs: Runs, workshop: Workshop) -> APIRouter:
         args = parse_arguments(ExtendArgs, request.model_dump())
         if not log.table:
             raise NotNow(f"{id} is a report, and no evidence table.")
-        grid = grown(log.table, workshop.parts, args)
-        if len(cells_of(log)) >= len(grid.rows) * len(grid.columns):
+        grid = grown(log.table, [], args)
+        may_grow = any(row.url for row in grid.rows) and has_files()
+        if len(cells_of(log)) >= len(grid.rows) * len(grid.columns) and not may_grow:
             raise UsageError("The table lacks no cell. Name a row or a column to add.")
         ticket = runs.queue(
             log.topic, lambda p, c: add_to_table(p, latest(p.logs, log), args, c), log.id

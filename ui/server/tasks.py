@@ -57,3 +57,7 @@ class Task:
             self.state.message = explain(error) if error else "Done."
             is_stopped = isinstance(error, Cancelled)
             self.state.status = "stopped" if is_stopped else "failed" if error else "complete"
+
+
+class FileTask(Task):
+    """Reads or removes just what it names. Every other job first reads all that is selected."""

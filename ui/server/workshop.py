@@ -1,16 +1,16 @@
 """The parts that jobs work with. A change of settings replaces them for the next job."""
 
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
 from tools.memory.exports import EXPORTS_FOLDER
 from tools.parts import Parts
 from tools.records.events import EventStream
+from ui.server.selection import Selection
 from utils.config import Config
 from utils.config_update import update
-from utils.control import Control
 
 _MODEL_KEYS = (
     "model",
@@ -29,11 +29,11 @@ class Workshop:
     The server `is_local` if only this machine can reach it.
     """
 
-    def __init__(self, parts: Parts, say: Callable[[str], None], is_local: bool = True) -> None:
+    def __init__(self, parts: Parts, is_local: bool = True) -> None:
         self.is_local = is_local
         parts.export_folder = parts.config.home / EXPORTS_FOLDER
         self.parts = self._first = parts
-        self._say = say
+        self.selection = Selection(parts)
         self._in_use: Parts | None = None
         self._lock = threading.Lock()
 
@@ -47,10 +47,8 @@ class Workshop:
         finally:
             with self._lock:
                 self._in_use = None
-                if parts is not (new := self.parts):
-                    if parts.files.recorded() != new.files.recorded():  # The job changed them.
-                        new.files.stop_using(new.files.recorded())
-                        new.files.add_again(parts.files.recorded(), Control())
+                if parts is not self.parts:
+                    self.parts.files.take_over(parts.files)  # The job may have read more.
                     self._retire(parts)
 
     def change(self, settings: Mapping[str, Any]) -> Config:
@@ -72,12 +70,10 @@ class Workshop:
         small = old.small if config.rag.embedding_model == old.config.rag.embedding_model else None
         # A job that is still at work listens to the old stream.
         new = Parts(config, EventStream(), small)
-        new.wants_model, new.use_web = old.wants_model, old.use_web
-        new.export_folder = old.export_folder
+        new.wants_model, new.export_folder = old.wants_model, old.export_folder
         if all(getattr(config, key) == getattr(old.config, key) for key in _MODEL_KEYS):
             new.model, new.planner, new.writer = old.model, old.planner, old.writer
-        for problem in new.files.add_again(old.files.recorded(), Control()):
-            self._say(f"{problem} It is no longer searched.")
+        new.files.take_over(old.files)
         return new
 
     def _retire(self, parts: Parts) -> None:

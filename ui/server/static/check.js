@@ -56,9 +56,7 @@ function draftForm(signal, started) {
     text.required = !names;
   };
   const takeFiles = async (files) => {
-    const { largest_upload } = await get("/api/files");
     const named = files.filter(([name]) => files.length === 1 || /^(?!.*\/\.).*\.(tex|bib|bbl)$/i.test(name));
-    if (named.some(([, file]) => file.size > largest_upload)) throw new Error(`A file may have at most ${largest_upload / 1e6} MB.`);
     const isMain = await Promise.all(named.map(async ([, file]) => files.length === 1 || /^\s*\\documentclass/m.test(await file.text())));
     if (!isMain.includes(true)) throw new Error("Choose one draft. Only a LaTeX draft can have its other files beside it.");
     const names = [];

@@ -72,7 +72,7 @@ function row(held, tick, places, [verb, remove]) {
   const isOne = [...read, ...Object.keys(held.problems)].every((each) => each === name);
   const fold = (title, items) =>
     items.length && h("details", {}, h("summary", { "data-key": `${title.replace(/\d+/, "")} ${name} ${paths}` }, title), h("ul", {}, items));
-  const state = !in_use ? [tick ? "Not in use" : "In a library", "plain"] : !read.length ? ["Not read", "alert"] : [isOne ? "Read" : `${read.length} read`, "good"];
+  const state = !in_use ? [tick ? "Not in use" : "In a library", "plain"] : held.is_waiting ? ["Not read yet", "plain"] : !read.length ? ["Not read", "alert"] : [isOne ? "Read" : `${read.length} read`, "good"];
   const removal = verb && Object.assign(button(verb, () => remove(held), ".quiet"), { ariaLabel: `${verb} ${name}` });
   if (removal) removal.dataset.key = removal.ariaLabel;
   return h("li", {}, h("div.line", {}, tick || h("b", {}, name), badge(state), removal),

@@ -1,19 +1,22 @@
 // What is searched beside the web, and the ways to add to it.
 
-import { call, post, request } from "./api.js";
+import { call, get, post, request } from "./api.js";
 import { action, counted, fill, h } from "./dom.js";
 import { dropZone, isOpen, taskBox, watch } from "./tasks.js";
 
 // An upload goes on when its view is left, so its progress is kept here.
 const sending = { task: null, stop: null, onChange: () => {} };
+let largest;
 
 /** Store one file, and give the name that it is kept under. */
 export async function upload(route, name, file, signal) {
+  largest ??= (await get("/api/files")).largest_upload; // A browser does not hear a refusal while it sends.
+  if (file.size > largest) throw new Error(`A file may have at most ${largest / 1e6} MB.`);
   const reply = await request("PUT", `${route}?${new URLSearchParams({ name })}`, file, { signal });
   return (await reply.json()).name;
 }
 
-async function send(files, largest) {
+async function send(files) {
   if (isOpen(sending.task)) throw new Error("Other files are still being uploaded. Wait for those, or stop them.");
   const [tops, { signal }] = [new Set(), (sending.stop = new AbortController())];
   const task = (sending.task = { status: "running", warnings: files.length ? [] : ["That holds no file."] });
@@ -23,7 +26,6 @@ async function send(files, largest) {
     Object.assign(task, { message: `Uploading ${name}`, share: wanted.length > 1 ? done / wanted.length : null });
     sending.onChange();
     try {
-      if (file.size > largest) throw new Error(`A file may have at most ${largest / 1e6} MB.`);
       tops.add((await upload("/api/files/upload", name, file, signal)).split("/")[0]);
     } catch (error) {
       if (signal.aborted) break;
@@ -46,10 +48,10 @@ export function fileControls(signal, show) {
     sending.stop?.abort();
     take(await post("/api/files/stop"));
   });
-  const showTasks = () => status.show([sending.task, ...(state?.tasks ?? [])].filter(Boolean));
-  const take = watch("/api/files", signal, (now) => now.tasks.some(isOpen), (now) => {
+  const showTasks = () => status.show([sending.task, state, ...(state?.tasks ?? [])].filter(Boolean));
+  const take = watch("/api/files", signal, (now) => now.tasks.some(isOpen) || now.is_still_on_the_web, (now) => {
     state = now;
-    if (!now.tasks.some(isOpen)) only.checked = !now.use_web;
+    only.checked = !now.use_web;
     hint.textContent = `Or drop them here. PDF, Word, Excel, text, bibliographies and more, up to ${now.largest_upload / 1e6} MB each.`;
     showTasks();
     show(now);
@@ -69,7 +71,7 @@ export function fileControls(signal, show) {
   };
   const web = tick("Only my files, not the web", false, (isOnly) => change("PUT", "/api/files/web", { use_web: !isOnly }));
   const [only, hint] = [web.firstChild, h("p.soft")];
-  const zone = dropZone(hint, (files) => send(files, state?.largest_upload), ["Add files", { multiple: true }], ["Add a folder", { webkitdirectory: true }]);
+  const zone = dropZone(hint, send, ["Add files", { multiple: true }], ["Add a folder", { webkitdirectory: true }]);
   sending.onChange = (newer) => (newer === undefined ? showTasks() : take(newer));
   const useLibrary = ({ name, in_use }, label = name) =>
     tick(label, in_use, (wanted) => change("PUT", "/api/libraries", { name, in_use: wanted }), `library ${name}`);
@@ -80,10 +82,11 @@ export function fileControls(signal, show) {
 
 /** Fill a list anew once no change is pending. The focus and what was unfolded stay where they were. */
 export function redraw(list, state, make) {
-  if (list.drawn && state.tasks.some(isOpen)) return;
+  const text = JSON.stringify([state.files, state.libraries]);
+  if (list.drawn && (state.tasks.some(isOpen) || (state.is_still_on_the_web && list.drawn === text))) return;
   const [had, { key }] = [list.contains(document.activeElement), document.activeElement.dataset];
   const open = [...list.querySelectorAll("[open] > summary")].map((each) => each.dataset.key);
-  Object.assign(fill(list, make()), { drawn: true, tabIndex: -1 });
+  Object.assign(fill(list, make()), { drawn: text, tabIndex: -1 });
   const keyed = [...list.querySelectorAll("[data-key]")];
   for (const each of keyed) if (open.includes(each.dataset.key)) each.parentNode.open = true;
   if (had) (keyed.find((each) => each.dataset.key === key) ?? list).focus();
@@ -93,9 +96,10 @@ export function redraw(list, state, make) {
 export const isShelved = ({ paths, in_use }, { libraries }) => !in_use && libraries.some((each) => each.paths.includes(paths[0]));
 
 export function searched({ files, libraries, use_web }) {
+  const waiting = files.some((each) => each.is_waiting) && "files that are yet to be read";
   const count = files.reduce((sum, each) => sum + each.read.length, 0);
   const names = libraries.filter((each) => each.in_use).map(({ name }) => `the library “${name}”`);
-  const all = [use_web && "the web", count && `${count} of your files`, ...names].filter(Boolean);
+  const all = [use_web && "the web", count && `${count} of your files`, waiting, ...names].filter(Boolean);
   return all.length ? `Sources: ${new Intl.ListFormat("en-GB").format(all)}` : "Nothing to search: add a file, or allow the web";
 }
 
@@ -106,7 +110,7 @@ export function ownFiles(signal) {
   const { zone, status, web, useFile, useLibrary } = fileControls(signal, (state) => {
     const unread = state.files.filter((each) => Object.keys(each.problems).length).length;
     words.textContent = state.tasks.some(isOpen) ? "Reading your files…" : searched(state);
-    const isTroubled = state.tasks.some((task) => task.status === "failed" || task.warnings.length);
+    const isTroubled = [state, ...state.tasks].some((task) => task.status === "failed" || task.warnings.length);
     if (isTroubled && !wasTroubled) box.open = true;
     wasTroubled = isTroubled;
     redraw(list, state, () => [
