@@ -6,11 +6,11 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path, PureWindowsPath
-from typing import IO
+from typing import IO, TypeVar
 from unicodedata import normalize
 
 from pydantic import BaseModel
@@ -18,11 +18,12 @@ from pydantic import BaseModel
 from tools.reading.folders import BIBLIOGRAPHIES, UPLOADS, narrowed, path_of, shown
 from tools.reading.formats import by_name
 from tools.reading.limits import Limits
-from tools.records.file_names import file_name, is_file_url
+from tools.records.file_names import is_file_url
 from utils.errors import StoreError, UsageError
 from utils.home import make_folder, write_atomically
 from utils.system import replace
 from utils.text import printable, shorten
+from utils.urls import canonical_url
 from utils.versioned import parse_versioned
 
 LARGEST_UPLOAD = Limits().local_document_bytes
@@ -37,6 +38,16 @@ class InUse(BaseModel):
     docs: list[str] = []
     libraries: list[str] = []
     use_web: bool = True
+
+
+class KeptCheck(BaseModel):
+    """What forgetting needs to know of the last check: the addresses of its sources."""
+
+    format_version: int = 1
+    addresses: list[str]
+
+
+Shape = TypeVar("Shape", bound=BaseModel)
 
 
 class Uploads:
@@ -89,47 +100,64 @@ class Uploads:
 
     def in_use(self) -> InUse:
         """What was last noted."""
-        try:
-            return parse_versioned(self._in_use.read_bytes(), InUse, 1, self._in_use)
-        except (FileNotFoundError, NotADirectoryError):
-            return InUse()
-        except OSError as error:
-            raise StoreError(f"Cannot read {self._in_use}: {error.strerror}.") from error
+        return read_kept(self._in_use, InUse) or InUse()
 
     def note(self, in_use: InUse) -> None:
         """Keep what is in use."""
         write_atomically(self._in_use, json.dumps(in_use.model_dump()))
 
-    def among_those_in_use(self, urls: Collection[str]) -> set[str]:
-        """The addresses of the files that the server goes on searching."""
+    def among_those_in_use(self, urls: Collection[str], roots: Iterable[Path]) -> set[str]:
+        """The addresses of the files that go on being searched: by the server, or below `roots`."""
         with suppress(StoreError):
-            roots = tuple(f"{Path(root).as_uri()}/" for root in self.in_use().docs)
-            return {url for url in urls if f"{url}/".startswith(roots)}
-        return set()
+            roots = [*roots, *map(Path, self.in_use().docs)]
+        return among(urls, [path for root in roots for path in (root, root.resolve())])
 
     def meant(self, means: Callable[[str], bool], urls: Collection[str]) -> list[Path]:
         """The uploads that a target `means`, and the last check if it cites any of `urls`."""
         found = [path for path in self.folder.glob("[!.]*/**/*") if means(path.as_uri())]
         found += [path for path in self.listed() if means(path.as_uri())]
         found = sorted({*found} - {path for path in found if path.parent in found})
-        with suppress(OSError):
-            text = self.last_check.read_text("utf-8", "replace")
-            names = (file_name(url) if is_file_url(url) else url for url in urls)
-            found += [self.drafts] * any(name in text for name in names)
-        return found
+        try:
+            check = read_kept(self.last_check, KeptCheck)
+        except StoreError:  # It may quote them.
+            return found + [self.drafts] * bool(urls)
+        gone = set(map(canonical_url, urls))
+        cited = check.addresses if check else ()
+        return found + [self.drafts] * any(canonical_url(u) in gone or means(u) for u in cited)
 
     def forget(
         self, paths: Collection[Path], urls: Collection[str], known: Callable[[], list[str]]
     ) -> None:
         """Delete `paths`. A restart reads back no file among `urls`, only those still `known`."""
+        use_web = False  # Nothing that is deleted, nor a damaged note, switches the web on.
+        with suppress(StoreError):
+            use_web = self.in_use().use_web
         for path in paths:
             shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+        if self.folder in paths and not use_web:
+            self.note(InUse(use_web=False))
         with suppress(StoreError):  # A note that is damaged brings nothing back.
             if (kept := self.in_use()).docs:
                 gone, left = ([*map(path_of, filter(is_file_url, u))] for u in (urls, known()))
                 there = (root for root in map(Path, kept.docs) if root not in paths)
                 roots = narrowed(there, set(filter(os.path.lexists, gone)), left)
                 self.note(kept.model_copy(update={"docs": list(map(str, roots))}))
+
+
+def read_kept(path: Path, shape: type[Shape]) -> Shape | None:
+    """One of our own files among the uploads, if it is there. Raises StoreError."""
+    try:
+        return parse_versioned(path.read_bytes(), shape, 1, path)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        raise StoreError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def among(urls: Iterable[str], paths: Iterable[Path]) -> set[str]:
+    """The addresses that are any of these paths, or lie in them."""
+    tops = tuple(f"{path.as_uri().rstrip('/')}/" for path in paths)
+    return {url for url in urls if f"{url}/".startswith(tops)}
 
 
 def upload_in_words(path: Path) -> str:

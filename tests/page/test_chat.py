@@ -78,6 +78,8 @@ def test_a_conversation_is_held_left_reopened_and_deleted(site, person):
     person.open("Conversations")
     person.look("conversations")
     person.press(f"Delete {QUESTION}")
+    expect(page.get_by_role("dialog")).to_contain_text("the export ")
+    person.look("conversation-delete")
     person.press("Delete")
     expect(page.get_by_role("main")).to_contain_text("No conversation has been saved yet.")
     expect(other.get_by_role("log")).to_be_empty()

@@ -47,7 +47,12 @@ def test_a_word_draft_gets_a_copy_which_outlasts_a_restart_until_deleted(site, h
     (comment,) = docx.Document(io.BytesIO(api.get("/api/check/copy").content)).comments
     assert comment.text.startswith("Uncited.")
     assert api.delete("/api/check").status_code == 204
-    assert api.get("/api/check").json() == {"task": None, "result": None}
+    assert api.get("/api/check").json() == {
+        "task": None,
+        "result": None,
+        "drafts": [],
+        "problem": None,
+    }
     assert list((home / ".uploads").iterdir()) == []
 
 

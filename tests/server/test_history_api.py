@@ -99,9 +99,9 @@ def test_a_report_goes_with_its_sources_but_not_during_work(site, home):
     for id, cause in ((running, "Stop it before"), (done, "while Footnote is at work")):
         refused = api.delete(f"/api/research/{id}")
         assert (refused.status_code, cause in refused.text) == (409, True)
+    assert holding(home, "Orrin")  # While the run stands still, and deletes no file of its own.
     site.gate.set()
     api.follow(running)
-    assert holding(home, "Orrin")
     for id in (running, done):
         assert api.delete(f"/api/research/{id}").status_code == 200
     assert holding(home, "Orrin") == []

@@ -176,3 +176,25 @@ def test_reports_of_the_first_release_have_a_section_for_each_heading(site):
         assert [escape(each["heading"]) for each in sections if each["heading"]] == headings
         assert id in [each["id"] for each in read(api, id, "versions")]
     assert ids
+
+
+def test_without_a_model_what_was_removed_stays_out(api):
+    first = api.finished()
+    theme = next(each["number"] for each in read(api, first, "sections") if each["can_expand"])
+    assert made(api, first, "revise", request="Make it shorter")["status"] == "complete"
+    for removal in ({"sentence": index_of(api, first, CYCLE)}, {"section": theme}):
+        second = made(api, first, "remove", **removal)["id"]
+        for request in ("Make it shorter", "Make it longer"):
+            status = made(api, second, "revise", request=request)
+            assert (status["has_report"], "takes a model" in status["message"]) == (False, True)
+
+
+def test_a_model_does_not_bring_a_removed_sentence_back(site, written):
+    api, first = written
+    second = made(api, first, "remove", sentence=index_of(api, first, ICE))["id"]
+    assert ICE not in str(api.log(second)["struck"])
+    rewrite = citing(f"# Brief\n\n{HEIGHT} [?] {ICE} [?]")
+    script(site, Edit=edits(wish("rewrite", words=1500)), Rewrite=rewrite)
+    assert ICE in text_of(api, made(api, first, "revise", request="As a brief")["id"])
+    third = text_of(api, made(api, second, "revise", request="As a brief")["id"])
+    assert (HEIGHT in third, ICE in third) == (True, False)

@@ -178,6 +178,12 @@ class ChatState:
         self.adopt(left)
         return True
 
+    def forget(self, prune: Callable[[Conversation], Conversation]) -> None:
+        """Let go of what this process has just forgotten, also in turns that were never saved."""
+        left = prune(before := self.conversation)
+        self.drop_forgotten(quietly=True)
+        self.adopt(self.conversation if left == before else left)
+
     def clear(self) -> None:
         """Begin a new conversation. The old one stays on disk."""
         self.adopt(Conversation())

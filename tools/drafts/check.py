@@ -223,7 +223,7 @@ class _Judge:
             verdict=verdict,
             reason=" ".join(reasons) or "Its source has no text.",
             citations=citations
-            or [DraftCitation(url=p.url, title=p.title) for p in pages if p.url],
+            or [DraftCitation(url=p.url, title=p.title, address=p.address) for p in pages if p.url],
             needs_attention=not (is_whole and (verdict == "supported" or is_drawn)),
         )
 
@@ -232,7 +232,11 @@ def _quotes(check: Check, pages: Sequence[Page]) -> list[DraftCitation]:
     """After a redirect, a passage's own address is not the one in the draft."""
     return [
         DraftCitation(
-            url=page.url, title=page.title, quote=s.quote, place=where_in_source([s.passage])
+            url=page.url,
+            title=page.title,
+            quote=s.quote,
+            place=where_in_source([s.passage]),
+            address=page.address,
         )
         for s in check.supports
         for page in [page for page in pages if s.passage in page.passages][:1]

@@ -4,6 +4,7 @@ from pydantic import BaseModel, Field
 
 from tools.drafts.places import Place
 from tools.records.claim import Verdict
+from tools.records.file_names import is_file_url
 from utils.text import shorten
 
 _QUOTES, _LONGEST_QUOTE = 3, 400  # In a comment; characters.
@@ -17,6 +18,7 @@ class DraftCitation(BaseModel):
     place: str = ""  # Such as "p. 7" or "Counts, row 4", and whether it is recognised text.
     title: str = ""
     is_private: bool = Field(default=False, exclude=True)  # A file that the draft does not cite.
+    address: str = Field(default="", exclude=True)  # Where it was read, if that may not be `url`.
 
     def __str__(self) -> str:
         title = f"{shorten(self.title, 100)}, " * (self.title not in self.url)
@@ -67,3 +69,10 @@ class DraftCheck(BaseModel):
     claims: list[DraftClaim]
     commented_copy: str | None = None
     markdown: str = Field(default="", exclude=True)  # The whole draft.
+
+    @property
+    def addresses(self) -> list[str]:
+        """Of all that it quotes or names: each file's whole address, and never its name."""
+        cited = [each for claim in self.claims for each in (*claim.citations, *claim.found)]
+        named = (each.url for each in cited if not is_file_url(each.address))
+        return sorted({*named, *(each.address for each in cited)} - {""})

@@ -35,13 +35,17 @@ _UNPUBLISHED = re.compile(
 
 @dataclass(frozen=True)
 class Page:
-    """A source as it was read. For one of the user's files, `url` is only its name."""
+    """A source as it was read. For one of the user's files, `url` is only its name.
+
+    `address` is where it was really read.
+    """
 
     url: str = ""
     title: str = ""
     passages: Sequence[Passage] = ()
     problem: str = ""
     retracted: bool = False
+    address: str = ""
 
 
 class Sources:
@@ -79,7 +83,7 @@ class Sources:
         url = self._names.get(info.url) or url or info.url
         if info.retracted:
             problem = f"{url} has been retracted, so it backs nothing."
-            return Page(url, info.title, (), problem, retracted=True)
+            return Page(url, info.title, (), problem, retracted=True, address=info.url)
         # A site is also named without its ending: "Forbes" for forbes.com.
         record = ", ".join([*info.authors[:3], imprint_of(info).replace(".", " ")])
         if info.read_as == "abstract":  # A paraphrase joins its methods to its results.
@@ -91,9 +95,8 @@ class Sources:
         part = "start" if document.truncated else info.read_as
         problems = [] if part == "full" else [f"Only the {part} of {url} was read."]
         problems += (f"{url}: {each}" for each in omissions(replace(document, truncated=False)))
-        return Page(
-            url, info.title, [replace(p, title=title) for p in passages], " ".join(problems)
-        )
+        headed = [replace(p, title=title) for p in passages]
+        return Page(url, info.title, headed, " ".join(problems), address=info.url)
 
     def _read(self, cited: Cited, control: Control) -> Page:
         parts, work, problem = self._parts, cited.work, cited.problem

@@ -3,14 +3,15 @@
 import os
 import shutil
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 
 from tools.conversation.prompt_history import HISTORY_FILE, remove_typed
-from tools.conversation.saved import Conversations
+from tools.conversation.saved import Conversation, Conversations
 from tools.forgetting.plan import Plan, Planner
 from tools.memory.exports import EXPORTS_FOLDER, Exports
+from tools.memory.files import FILES_FILE, FileStore
 from tools.parts import Parts
-from tools.uploads import Uploads
+from tools.uploads import Uploads, among
 from utils.at_work import alone
 from utils.cache import open_cache
 from utils.errors import StoreError, UsageError
@@ -27,7 +28,10 @@ _SCRATCH = (
 
 
 def forget(
-    parts: Parts, choose: Callable[[Planner], Plan], agreed: Plan | None = None
+    parts: Parts,
+    choose: Callable[[Planner], Plan],
+    agreed: Plan | None = None,
+    in_hand: Conversation | None = None,
 ) -> tuple[Plan, int]:
     """Forget what `choose` plans. Returns that plan, and how many documents went.
 
@@ -35,7 +39,7 @@ def forget(
     another Footnote is at work. After a StoreError, the same request finishes the job.
     """
     with alone(parts.config.home):
-        plan = choose(Planner(parts))
+        plan = choose(Planner(parts, in_hand))
         if agreed and plan != agreed:
             raise UsageError(
                 "Another Footnote has changed it meanwhile, so nothing was forgotten. Try again."
@@ -87,5 +91,9 @@ def _carry_out(parts: Parts, plan: Plan) -> int:
         parts.files.libraries.catalog.discard()
     elif plan.libraries or plan.left_out:
         parts.files.libraries.catalog.forget(plan.libraries, plan.left_out)
+    if plan.uploads and not plan.everything:  # Even if memory keeps them, their index does not.
+        with closing(FileStore(parts.config.path(FILES_FILE))) as index_of_files:
+            tops = [path.as_uri() for path in plan.uploads]
+            index_of_files.erase({*tops, *among(index_of_files.urls(), plan.uploads)})
     Uploads(home).forget(plan.uploads, plan.urls, parts.memory.urls)
     return documents

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from tools.forgetting.plan import Plan
 from tools.forgetting.prompts import argument_of
 from tools.reading.folders import path_of, shown
-from tools.uploads import upload_in_words
+from tools.uploads import among, upload_in_words
 from utils.text import counted, shorten
 
 
@@ -35,8 +35,12 @@ def losses(plan: Plan, documents: int = 0) -> Iterator[str]:
         if others := [text for text in plan.typed if not argument_of(text, "/forget")]:
             yield counted(len(others), "typed message")
     yield from map(upload_in_words, plan.uploads)
+    uploaded = among(plan.libraries, plan.uploads)
+    for name in sorted({plan.libraries[root] for root in uploaded}):
+        yield f"the uploaded part of the library “{name}”"
     for root, name in plan.libraries.items():
-        yield f"{shown(path_of(root))} from the library “{name}” (your files stay)"
+        if root not in uploaded:
+            yield f"{shown(path_of(root))} from the library “{name}” (your files stay)"
     yield from (f"the export {path}" for path in plan.exports)
     if documents:
         yield f"{counted(documents, 'document')} in memory"

@@ -1,29 +1,24 @@
 """Work out what forgetting will delete and change. Nothing is touched here."""
 
-import json
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Set
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from tools.conversation.prompt_history import typed_messages
-from tools.conversation.saved import Conversation, Conversations
+from tools.conversation.saved import Conversation
 from tools.export.formats import FORMATS
 from tools.forgetting import conversations, logs, prompts
+from tools.forgetting.inventory import Inventory, cited_in
 from tools.forgetting.traces import Target, Traces, names_in_words
 from tools.memory.exports import Exports
 from tools.parts import Parts
 from tools.reading.folders import path_of
-from tools.records.cited import Cited
 from tools.records.log import ResearchLog
-from tools.records.log_store import read_log
-from tools.records.source import Source
 from tools.runs.history import first_version
 from tools.uploads import Uploads
 from utils.database import Damaged
-from utils.errors import StoreError
 from utils.urls import canonical_url
 
 _OWN_ID = re.compile(r"research_\d{8}_\d{6}(?:_\d+)?")
@@ -57,26 +52,16 @@ class Plan:
 
 
 class Planner:
-    """Reads the home once. Its methods raise StoreError if a store cannot be read."""
+    """Reads the home once. Its methods raise StoreError if a store cannot be read.
 
-    def __init__(self, parts: Parts) -> None:
+    The conversation `in_hand` may have answers that were exported and never saved.
+    """
+
+    def __init__(self, parts: Parts, in_hand: Conversation | None = None) -> None:
         self._parts, self._home = parts, parts.config.home
-        self._saved = Conversations(self._home, parts.warn)
-        self._uploads = Uploads(self._home)
-        self._typed = typed_messages(self._home)
-        self._unread: list[Path] = []
-        self.logs: dict[str, ResearchLog] = {}
-        self._chats: dict[str, Conversation] = {}
-        for run_id in parts.logs.ids():
-            with suppress(StoreError):
-                if (log := read_log(parts.logs.path(run_id))).id == run_id:  # Else it is a copy.
-                    self.logs[run_id] = log
-            self._unread += [] if run_id in self.logs else [parts.logs.path(run_id)]
-        for name in self._saved.names():
-            try:
-                self._chats[name] = self._saved.read(name)
-            except StoreError:
-                self._unread.append(self._saved.path(name))
+        self._uploads, self._held = Uploads(self._home), Inventory(parts)
+        self._in_hand = in_hand or Conversation()
+        self.logs, self._chats = self._held.logs, self._held.chats
 
     def everything(self) -> Plan:
         """All runs, conversations, typed messages and exports, and all of memory."""
@@ -90,8 +75,8 @@ class Planner:
             run: self.logs.get(run) for run in stems if run in self.logs or _OWN_ID.fullmatch(run)
         }
         plan.workbooks = {folder.name for folder in store.work.glob("research_*")}
-        plan.conversations = dict.fromkeys(self._saved.names(), Conversation())
-        plan.typed = set(self._typed)
+        plan.conversations = dict.fromkeys(self._held.saved.names(), Conversation())
+        plan.typed = set(self._held.typed)
         plan.uploads = [self._uploads.folder] * self._uploads.folder.exists()
         with suppress(Damaged):
             roots = self._parts.files.libraries.catalog.roots()
@@ -100,9 +85,9 @@ class Planner:
         ours = {
             *plan.exports,
             *(store.path(run).with_suffix(end) for run in plan.runs for end in (".json", ".md")),
-            *map(self._saved.path, plan.conversations),
+            *map(self._held.saved.path, plan.conversations),
         }
-        for path in (*store.folder.glob("[!.]*"), *self._saved.folder.glob("[!.]*")):
+        for path in (*store.folder.glob("[!.]*"), *self._held.saved.folder.glob("[!.]*")):
             if path not in ours:
                 plan.left.setdefault(path, "Footnote did not write it")
         return plan
@@ -141,21 +126,21 @@ class Planner:
             return typed.strip() in asked or prompts.holds_topic(typed, topics)
 
         chats = self._add_conversations(plan, is_meant)
-        shared = {url for log in others for url in self._addresses(log.id)}
-        shared |= _cited(chats.values())
+        shared = {url for log in others for url in self._held.addresses(log.id)}
+        shared |= cited_in(chats.values())
         shared = set(map(canonical_url, self._parts.memory.with_copies(shared)))
-        read = (url for run in runs for url in self._addresses(run))
+        read = (url for run in runs for url in self._held.addresses(run))
         plan.urls = {url for url in read if canonical_url(url) not in shared}
-        plan.urls -= self._uploads.among_those_in_use(plan.urls)
+        plan.urls -= self._uploads.among_those_in_use(plan.urls, self._parts.files.roots)
         # Only the JSON of a run says what it recalled.
         self._add_exports(
             plan, lambda run, p: run in runs or (run in plan.logs and p.suffix == ".json")
         )
         for name, chat in chats.items():
             if any(names_in_words(m.content, topics) for turn in chat.turns for m in turn):
-                plan.left[self._saved.path(name)] = "other turns speak of the topic"
+                plan.left[self._held.saved.path(name)] = "other turns speak of the topic"
         gone = set(map(self._parts.logs.path, runs))
-        plan.left |= {path: "it cannot be read" for path in self._unread if path not in gone}
+        plan.left |= {path: "it cannot be read" for path in self._held.unread if path not in gone}
         return plan
 
     def conversation(self, name: str) -> Plan:
@@ -170,9 +155,9 @@ class Planner:
         """What was read at an address, on a site or in a file or folder, and all that it gave."""
         memory, store = self._parts.memory, self._parts.logs
         runs = {*self.logs, *(folder.name for folder in store.work.glob("research_*"))}
-        read = {run: self._addresses(run) for run in runs}
-        sources = [s for each in self._citing for s in each.sources]
-        cited = _cited(self._chats.values())
+        read = {run: self._held.addresses(run) for run in runs}
+        sources = [s for each in self._held.citing for s in each.sources]
+        cited = cited_in(self._chats.values())
         known = {*memory.urls(), *cited, *(s.url for s in sources)}.union(*read.values())
         catalog = self._parts.files.libraries.catalog
         roots, members = catalog.roots(), catalog.members()
@@ -186,12 +171,12 @@ class Planner:
         urls |= {source.url for source in sources if source.content_hash in hashes}
         entries = {m.entry for m in members if m.entry and m.url in urls}
         urls |= {m.url for m in members if m.entry in entries}
-        traces = Traces(target, dict(self._texts(urls)))
+        traces = Traces(target, dict(self._held.texts(urls)))
 
         files_left = {path_of(url) for url in known - urls if url.startswith("file:")}
         changed = {}
         for log in self.logs.values() if urls or target.is_a_place else ():
-            if (new := logs.without_sources(log, traces, self._text_of, files_left)) != log:
+            if (new := logs.without_sources(log, traces, self._held.text_of, files_left)) != log:
                 changed[log.id] = new
         prune = partial(
             conversations.without_sources, traces=traces, before=self.logs, after=changed
@@ -207,7 +192,7 @@ class Planner:
         plan.workbooks = {
             run
             for run in runs
-            if read[run] & urls or any(map(traces.is_named_in, _contents(store.workbook(run))))
+            if read[run] & urls or any(map(traces.is_named_in, self._held.workbook(run)))
         }
         self._add_conversations(plan, partial(prompts.names_source, traces=traces))
 
@@ -222,7 +207,7 @@ class Planner:
             )
 
         self._add_exports(plan, is_stale)
-        plan.left |= dict.fromkeys(self._unread, "it cannot be read")
+        plan.left |= dict.fromkeys(self._held.unread, "it cannot be read")
         return plan
 
     def _add_conversations(
@@ -237,7 +222,7 @@ class Planner:
                 plan.conversations[name] = pruned
         chats = {n: chat for n, chat in (self._chats | plan.conversations).items() if chat.turns}
         before, after = prompts.said_in(self._chats.values()), prompts.said_in(chats.values())
-        for typed in self._typed:
+        for typed in self._held.typed:
             if (said := prompts.as_said(typed)) not in after and (
                 said in before or is_meant(typed)
             ):
@@ -253,11 +238,9 @@ class Planner:
                 raise
             record.erase_all()
             exports, others = record.find(suffixes)
-        before, after = (
-            {answer.id for chat in chats.values() for answer in chat.answers if answer.blocks}
-            for chats in (self._chats, self._chats | plan.conversations)
-        )
-        lost = before - after
+        lost = _answers(self._chats.values())
+        lost -= _answers((self._chats | plan.conversations).values())
+        lost |= _answers([self._in_hand]) - _answers([plan.prune(self._in_hand)])
         plan.exports = [path for path, run in exports.items() if run in lost or is_meant(run, path)]
         has_reports = plan.everything or plan.runs or plan.sentences
         for path, run in others.items():
@@ -266,44 +249,6 @@ class Planner:
             elif not run and has_reports and not path.name.startswith("."):
                 plan.left[path] = "Footnote has no record of writing it"
 
-    @property
-    def _citing(self) -> list[ResearchLog | Conversation | Cited]:
-        chats = self._chats.values()
-        return [*self.logs.values(), *chats, *(answer for c in chats for answer in c.answers)]
 
-    def _addresses(self, run_id: str) -> set[str]:
-        """A run that was killed has read more than its log says."""
-        urls = set()
-        for text in _contents(self._parts.logs.workbook(run_id), "*-Document-*.json"):
-            with suppress(ValueError, LookupError, TypeError):
-                urls.add(json.loads(text)["info"]["url"])
-        if log := self.logs.get(run_id):
-            urls.update(failure.target for failure in log.failures if failure.stage == "read")
-            urls.update(source.url for source in log.sources)
-        return urls
-
-    def _texts(self, urls: Set[str]) -> Iterator[tuple[str, str]]:
-        """Each with its title as the first line. Without memory, there are only quotations."""
-        texts = {url: list(self._parts.memory.texts_at(url)) for url in urls}
-        for each in self._citing:
-            gone = {source.n: source for source in each.sources if source.url in urls}
-            for source in gone.values():
-                texts[source.url].append(source.title)
-            for citation in (c for claim in each.claims for c in claim.citations):
-                if citation.source in gone:
-                    texts[gone[citation.source].url].append(citation.quote)
-        return ((url, "\n".join(dict.fromkeys(found))) for url, found in texts.items())
-
-    def _text_of(self, source: Source) -> str:
-        return "\n".join(self._parts.memory.texts_at(source.url))
-
-
-def _cited(chats: Iterable[Conversation]) -> set[str]:
-    messages = (message for chat in chats for turn in chat.turns for message in turn)
-    return {url for message in messages for url in message.cites or ()}
-
-
-def _contents(folder: Path, pattern: str = "*") -> Iterator[str]:
-    for path in folder.glob(pattern):
-        with suppress(OSError):
-            yield path.read_text("utf-8", "replace")
+def _answers(chats: Iterable[Conversation]) -> set[str]:
+    return {answer.id for chat in chats for answer in chat.answers if answer.blocks}

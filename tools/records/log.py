@@ -265,6 +265,7 @@ class ResearchLog(BaseModel):
     changes: list[Change] = []
     dropped: list[int] = []  # Sources that the user took out. They keep their numbers.
     edited: bool = False  # The user has shaped its text, which is then never written anew.
+    struck: list[str] = []  # Hashes of the sentences, quotes and sections that the user took out.
     lost_model: bool = False
     report: str = ""
     tree: Report | None = None

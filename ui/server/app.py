@@ -49,7 +49,7 @@ def create_app(workshop: Workshop, jobs: Jobs, carry_on: bool) -> FastAPI:
     )
     runs = Runs(workshop, jobs)
     conversation = Conversation(jobs, runs)
-    eraser = Eraser(workshop, jobs, conversation.drop_forgotten)
+    eraser = Eraser(workshop, jobs, conversation)
     if carry_on:
         conversation.reopen(None)
     app.include_router(chat_routes(conversation, eraser))

@@ -43,9 +43,15 @@ def chat_routes(conversation: Conversation, eraser: Eraser) -> APIRouter:
         """It becomes the present one, for all clients. 409 while a message is being answered."""
         conversation.reopen(name)
 
+    @router.get("/api/chat/conversations/{name}/deletion")
+    def preview_deleting_a_conversation(name: str) -> Losses:
+        """What deleting it would take. Nothing is changed."""
+        return eraser.preview(lambda planner: planner.conversation(conversation.known(name)))
+
     @router.delete("/api/chat/conversations/{name}")
     def delete_a_conversation(name: str) -> Losses:
-        """Its reports stay. If it is open, a new one begins. 409 while anything is at work."""
+        """With the exports of its answers. Its reports stay. If it is open, a new one begins.
+        409 while anything is at work."""
         return eraser.erase(lambda planner: planner.conversation(conversation.known(name)))
 
     @router.get("/api/chat/history")

@@ -12,7 +12,7 @@ from tools.drafts.check import check_draft
 from tools.drafts.places import COPY
 from tools.parts import Parts
 from tools.research.write.repair import JUDGE_BILLIONS
-from tools.uploads import Uploads, stored_name
+from tools.uploads import KeptCheck, Uploads, read_kept, stored_name
 from ui.server.checked_draft import CheckedDraft, checked_draft
 from ui.server.jobs import Jobs
 from ui.server.problems import NotFound, NotNow
@@ -21,7 +21,7 @@ from ui.server.tasks import Task, TaskState
 from ui.server.upload import RAW_BODY, Name, Uploaded, receive
 from utils.at_work import at_work
 from utils.control import Control
-from utils.errors import UsageError
+from utils.errors import StoreError, UsageError
 from utils.home import write_atomically
 
 
@@ -37,7 +37,13 @@ class Check(BaseModel):
     """How the latest check stands, and the result of the latest that was finished."""
 
     task: TaskState | None
-    result: CheckedDraft | None
+    result: CheckedDraft | None = None
+    drafts: list[str] = Field(description="The files that are kept, checked or not")
+    problem: str | None = Field(default=None, description="Why the kept result cannot be shown")
+
+
+class _Stored(KeptCheck):
+    result: CheckedDraft
 
 
 def check_routes(uploads: Uploads, jobs: Jobs) -> APIRouter:
@@ -45,6 +51,9 @@ def check_routes(uploads: Uploads, jobs: Jobs) -> APIRouter:
     router = APIRouter(prefix="/api/check", tags=["Drafts"])
     tasks: list[Task] = []
     copy = uploads.drafts / ".copy.docx"
+
+    def drafts() -> list[Path]:
+        return sorted(path for path in uploads.drafts.rglob("[!.]*") if path.is_file())
 
     def refuse_if_checking() -> None:
         if any(task.is_open for task in tasks):
@@ -66,12 +75,11 @@ def check_routes(uploads: Uploads, jobs: Jobs) -> APIRouter:
 
         def work(parts: Parts, control: Control) -> None:
             with at_work(parts.config.home, control):
-                for old in {*uploads.drafts.rglob("[!.]*")} - {*paths}:
-                    if old.is_file():
-                        old.unlink()
-                result = _check(parts, paths[0], wish, copy, control)
-                result.warnings = tasks[0].state.warnings
-                write_atomically(uploads.last_check, result.model_dump_json())
+                for old in {*drafts()} - {*paths}:
+                    old.unlink()
+                stored = _check(parts, paths[0], wish, copy, control)
+                stored.result.warnings = tasks[0].state.warnings
+                write_atomically(uploads.last_check, stored.model_dump_json())
 
         tasks[:] = [Task("Reading the draft", work)]
         try:
@@ -84,11 +92,16 @@ def check_routes(uploads: Uploads, jobs: Jobs) -> APIRouter:
     @router.get("")
     def see_the_check() -> Check:
         """Answers at once. While a check is under way there is no `result`."""
-        state, result = next((task.state.model_copy() for task in tasks), None), None
+        state = next((task.state.model_copy() for task in tasks), None)
+        names = [path.relative_to(uploads.drafts).as_posix() for path in drafts()]
+        check = Check(task=state, drafts=names)
         if not state or state.status not in ("queued", "running"):
-            with suppress(FileNotFoundError):
-                result = CheckedDraft.model_validate_json(uploads.last_check.read_bytes())
-        return Check(task=state, result=result)
+            try:
+                stored = read_kept(uploads.last_check, _Stored)
+                check.result = stored.result if stored else None
+            except StoreError as error:
+                check.problem = f"The last result cannot be shown. Check the draft again. {error}"
+        return check
 
     @router.post("/stop")
     def stop_the_check() -> Check:
@@ -115,9 +128,7 @@ def check_routes(uploads: Uploads, jobs: Jobs) -> APIRouter:
     return router
 
 
-def _check(
-    parts: Parts, path: Path, wish: CheckRequest, copy: Path, control: Control
-) -> CheckedDraft:
+def _check(parts: Parts, path: Path, wish: CheckRequest, copy: Path, control: Control) -> _Stored:
     own = parts.copy()
     own.planner, own.writer, own.model = None, None, parts.model if wish.use_model else None
     if wish.use_model and not (own.model and (own.model.billions or 0) >= JUDGE_BILLIONS):
@@ -132,4 +143,4 @@ def _check(
     if found.commented_copy:
         Path(found.commented_copy).rename(copy).chmod(0o600)
         found.commented_copy = f"{path.stem}{COPY}.docx"
-    return checked_draft(path.name, found)
+    return _Stored(addresses=found.addresses, result=checked_draft(path.name, found))

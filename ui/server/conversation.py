@@ -2,11 +2,12 @@
 
 import itertools
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 
 from chat import Chat
+from tools.conversation.saved import Conversation as Saved
 from tools.conversation.saved import is_saving
 from tools.conversation.state import ChatState
 from tools.models.messages import Message
@@ -44,6 +45,11 @@ class Conversation:
         """What the open conversation is saved as."""
         return self._state.saved.name
 
+    @property
+    def in_hand(self) -> Saved:
+        """The open conversation, with any turns that were never saved."""
+        return self._state.conversation
+
     def say(self, request: ChatRequest) -> Turn:
         """Queue a turn. Raises Busy, or an error about the report that it names."""
         about = self._runs.log(request.about) if request.about else None
@@ -52,7 +58,7 @@ class Conversation:
         may_save = is_saving(self._jobs.config)  # As it is now, and not when its turn comes.
         if may_save:  # So a client knows what to reopen, even if it never sees the turn's end.
             self._state.saved.reserve()
-        chat_for = partial(self._chat_for, about, may_save)
+        chat_for = partial(self._chat_for, about.id if about else None, may_save)
         return self._jobs.submit(
             lambda: Turn(next(self._numbers), request, chat_for, self.feed, self._runs)
         )
@@ -79,17 +85,14 @@ class Conversation:
         with self._at_rest():
             state = self._state
             state.adopt(state.saved.open(name and self.known(name)))
-            self._drop_from_feed(everything=True)
-            for turn in filter(None, state.history.turns[-TURNS_KEPT:]):
-                self._kept[number := next(self._numbers)] = turn
-                for message in retold(number, turn, state.answers):
-                    self.feed.add(message)
+            self._kept = {}
+            self._redraw()
 
     def clear(self) -> None:
         """Begin a new conversation. The old one stays on disk."""
         with self._at_rest():
             self._state.clear()
-            self._drop_from_feed(everything=True)
+            self._redraw()
 
     def known(self, name: str) -> str:
         """The name, if a conversation has it. Raises NotFound."""
@@ -102,9 +105,17 @@ class Conversation:
         if self._lock.acquire(blocking=False):
             try:
                 if self._state.drop_forgotten(quietly=True):
-                    self._drop_from_feed()
+                    self._redraw()
             finally:
                 self._lock.release()
+
+    def forget(self, prune: Callable[[Saved], Saved]) -> None:
+        """Let go of what this server has just deleted."""
+        with self._lock:
+            before = self._state.conversation
+            self._state.forget(prune)
+            if self._state.conversation != before:
+                self._redraw()
 
     def stop(self) -> None:
         """Stop the turn in hand and those that wait."""
@@ -113,9 +124,10 @@ class Conversation:
 
     @contextmanager
     def _chat_for(
-        self, about: ResearchLog | None, may_save: bool, number: int, parts: Parts
+        self, about: str | None, may_save: bool, number: int, parts: Parts
     ) -> Iterator[Chat]:
         """The chat, for the length of one turn."""
+        log = self._runs.log(about) if about else None  # Anew, as some may have been deleted since.
         with self._lock:
             if parts is not self._parts:  # The settings have changed.
                 old, self._state = self._state, ChatState(parts.config, self._warn)
@@ -124,9 +136,9 @@ class Conversation:
             chat.state = state = self._state
             state.may_save = may_save
             if state.begin_turn():
-                self._drop_from_feed()
-            if about:
-                state.reopen(about)
+                self._redraw()
+            if log:
+                state.reopen(log)
             before = len(state.history.turns)
             try:
                 yield chat
@@ -162,12 +174,23 @@ class Conversation:
         self.drop_forgotten()
         return next((a.log for a in reversed(self._state.answers) if a.id == id and a.blocks), None)
 
-    def _drop_from_feed(self, everything: bool = False) -> None:
-        turns = [] if everything else self._state.history.turns
+    def _redraw(self) -> None:
+        """Bring the feed in line. Clients only append, so if a turn is new all are told anew."""
+        turns = list(filter(None, self._state.history.turns[-TURNS_KEPT:]))
+        waiting = {turn.number for turn in self._turns()}
         self._kept = {number: turn for number, turn in self._kept.items() if turn in turns}
-        left = {*self._kept, *(turn.number for turn in self._turns())}
+        again: list[ChatMessage] = []
+        if all(turn in self._kept.values() for turn in turns):
+            left = {*self._kept, *waiting}
+        else:
+            left, self._kept = set(), {next(self._numbers): turn for turn in turns}
+            for number, turn in self._kept.items():
+                again += retold(number, turn, self._state.answers)
+            again += (m for m in self.feed.since(0) if m.details["turn"] in waiting)
         self.feed.forget(lambda message: message.details["turn"] not in left)
         self.feed.add(ChatMessage(type="token", content="", details={"turn": 0, "kept": [*left]}))
+        for message in again:
+            self.feed.add(message.model_copy(deep=True))
 
     def _turns(self) -> list[Turn]:
         jobs = (*self._jobs.queued, self._jobs.current)

@@ -1,13 +1,15 @@
 """Deleting, as /forget does it: say what would go, and erase it from every store."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from pydantic import BaseModel, Field
 
 from tools.forgetting.erasing import forget
 from tools.forgetting.losses import leftovers, losses
 from tools.forgetting.plan import Plan, Planner
+from ui.server.conversation import Conversation
 from ui.server.jobs import Jobs
 from ui.server.problems import NotNow
 from ui.server.workshop import Workshop
@@ -24,30 +26,38 @@ class Losses(BaseModel):
 
 
 class Eraser:
-    """`afterwards` has the open conversation let go of what was erased."""
+    """The open `conversation` lets go of what is erased."""
 
-    def __init__(self, workshop: Workshop, jobs: Jobs, afterwards: Callable[[], None]) -> None:
-        self._workshop, self._jobs, self._afterwards = workshop, jobs, afterwards
+    def __init__(self, workshop: Workshop, jobs: Jobs, conversation: Conversation) -> None:
+        self._workshop, self._jobs, self._conversation = workshop, jobs, conversation
 
     def preview(self, choose: Choice) -> Losses:
         """What `erase` would take. Raises NotNow while a job is at work."""
-        self._check()
-        plan = choose(Planner(self._workshop.parts))
+        with self._between_jobs():
+            planner = Planner(self._workshop.parts, self._conversation.in_hand)
+        plan = choose(planner)
         return _told(plan, len(plan.urls))
 
     def erase(self, choose: Choice) -> Losses:
         """Raises NotNow while a job is at work, since that could write it back."""
-        self._check()
-        plan, documents = forget(self._workshop.parts, choose)
-        self._afterwards()
+        with self._between_jobs():
+            parts, in_hand = self._workshop.parts, self._conversation.in_hand
+            plan, documents = forget(parts, choose, in_hand=in_hand)
+            self._conversation.forget(plan.prune)
         return _told(plan, documents)
 
-    def _check(self) -> None:
-        deadline = time.monotonic() + _PATIENCE_SECONDS
-        while self._jobs.current or self._jobs.queued:
+    @contextmanager
+    def _between_jobs(self) -> Iterator[None]:
+        """A job that comes meanwhile waits, and then finds only what is left."""
+        jobs, deadline = self._jobs, time.monotonic() + _PATIENCE_SECONDS
+        while jobs.current or jobs.queued or not jobs.working.acquire(blocking=False):
             if time.monotonic() > deadline:
                 raise NotNow("Nothing can be deleted while Footnote is at work. Wait, or stop it.")
             time.sleep(0.1)
+        try:
+            yield
+        finally:
+            jobs.working.release()
 
 
 def _told(plan: Plan, documents: int) -> Losses:

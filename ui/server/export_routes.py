@@ -5,12 +5,13 @@ import threading
 from urllib.parse import quote
 
 from fastapi import APIRouter, Response
+from pydantic import BaseModel
 
 from tools.conversation.files_shown import on_own_files
 from tools.export.formats import FORMATS, format_named, render
 from tools.export.styles import Copy, is_style_file, style_named
 from ui.server.runs import Runs
-from ui.server.shapes import Body, ExportFormat
+from ui.server.shapes import Body
 from utils.errors import UsageError
 
 
@@ -23,9 +24,13 @@ class ExportRequest(Body):
     clean: bool = False
 
 
-class OfferedFormat(ExportFormat):
+class ExportFormat(BaseModel):
     """A format, and whether `style` and `clean` apply to it."""
 
+    name: str
+    label: str
+    media_type: str
+    needs_report: bool
     has_styles: bool
     has_clean_copy: bool
 
@@ -58,8 +63,8 @@ def export_routes(runs: Runs) -> APIRouter:
         return Response(rendered.content, headers=headers, media_type=format.media_type)
 
     @router.get("/api/export/formats")
-    def list_the_formats() -> list[OfferedFormat]:
+    def list_the_formats() -> list[ExportFormat]:
         """Those that do not need a report also serve for an unfinished run."""
-        return [OfferedFormat.model_validate(f, from_attributes=True) for f in FORMATS.values()]
+        return [ExportFormat.model_validate(f, from_attributes=True) for f in FORMATS.values()]
 
     return router

@@ -47,6 +47,7 @@ class Jobs:
 
     def __init__(self, workshop: Workshop, say: Callable[[str], None]) -> None:
         self.current: Job | None = None
+        self.working = threading.Lock()  # Whoever holds it keeps the next job from beginning.
         self._workshop = workshop
         self._say = say
         self._queued: dict[Job, float] = {}  # With the time at which each came.
@@ -124,7 +125,8 @@ class Jobs:
     def _work(self) -> None:
         while job := self._take():
             try:
-                self._do(job)
+                with self.working:
+                    self._do(job)
             except Exception as error:  # The queue must outlive any fault of one job.
                 self._say(explain(error))
             finally:

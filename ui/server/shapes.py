@@ -164,15 +164,6 @@ class Report(BaseModel):
     claims: list[Evidence]
 
 
-class ExportFormat(BaseModel):
-    """A format that a run can be exported to."""
-
-    name: str
-    label: str
-    media_type: str
-    needs_report: bool
-
-
 class Health(BaseModel):
     """`model` is null while none can be used. `queued` jobs wait behind the one in hand."""
 

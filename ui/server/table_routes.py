@@ -12,6 +12,7 @@ from ui.server.evidence import with_report
 from ui.server.problems import NotNow
 from ui.server.runs import Runs
 from ui.server.shapes import Body, Started, Words
+from ui.server.version_routes import queue_version
 from ui.server.workshop import Workshop
 from utils.errors import UsageError
 
@@ -60,9 +61,6 @@ def table_routes(runs: Runs, workshop: Workshop) -> APIRouter:
         may_grow = any(row.url for row in grid.rows) and has_files()
         if len(cells_of(log)) >= len(grid.rows) * len(grid.columns) and not may_grow:
             raise UsageError("The table lacks no cell. Name a row or a column to add.")
-        ticket = runs.queue(
-            log.topic, lambda p, c: add_to_table(p, latest(p.logs, log), args, c), log.id
-        )
-        return Started(id=ticket)
+        return queue_version(runs, log, lambda p, c: add_to_table(p, latest(p.logs, log), args, c))
 
     return router

@@ -1,5 +1,6 @@
 """Edit, update and undo a report, and compare its versions."""
 
+from collections.abc import Callable
 from typing import Literal
 
 from fastapi import APIRouter
@@ -19,6 +20,7 @@ from ui.server.evidence import reply_html, with_report
 from ui.server.problems import NotNow
 from ui.server.runs import Runs
 from ui.server.shapes import Body, Started, Words
+from utils.at_work import at_work
 from utils.control import Control
 from utils.errors import UsageError
 
@@ -80,6 +82,21 @@ class Difference(BaseModel):
     html: str
 
 
+def queue_version(
+    runs: Runs, log: ResearchLog, work: Callable[[Parts, Control], ResearchLog]
+) -> Started:
+    """Queue work on a log in hand. It would write back whatever was deleted before it began."""
+
+    def unless_deleted(parts: Parts, control: Control) -> ResearchLog:
+        with at_work(parts.config.home, control):
+            now = runs.log(log.id)
+            if (now.report, now.sources) != (log.report, log.sources):
+                raise NotNow("The report has changed meanwhile. Look at it, and ask again.")
+            return work(parts, control)
+
+    return Started(id=runs.queue(log.topic, unless_deleted, log.id))
+
+
 def version_routes(runs: Runs) -> APIRouter:
     """The routes that make a next version return an id to follow, as a run's start does."""
     router = APIRouter(prefix="/api/research/{id}", tags=["Versions"])
@@ -92,7 +109,7 @@ def version_routes(runs: Runs) -> APIRouter:
 
     def edit(log: ResearchLog, **values: object) -> Started:
         args = parse_arguments(ReviseArgs, values)
-        return Started(id=runs.queue(log.topic, lambda p, c: _revise(p, log, args, c), log.id))
+        return queue_version(runs, log, lambda p, c: _revise(p, log, args, c))
 
     @router.post("/revise")
     def change_the_report(id: str, asked: EditRequest) -> Started:
@@ -135,13 +152,13 @@ def version_routes(runs: Runs) -> APIRouter:
     def ask_what_has_changed(id: str) -> Started:
         """Queues a check of the newest version's sources. Only a change makes a new version."""
         log, args = latest(runs.logs, report(id)), UpdateArgs(send_private=False, read=())
-        return Started(id=runs.queue(log.topic, lambda p, c: update(p, log, args, c), log.id))
+        return queue_version(runs, log, lambda p, c: update(p, log, args, c))
 
     @router.post("/undo")
     def undo_the_last_change(id: str) -> Started:
         """Queues a version that is the one before the newest, word for word. Tables too."""
         log = latest(runs.logs, with_report(runs.log(id)))
-        return Started(id=runs.queue(log.topic, lambda p, c: _undo(p, log, c), log.id))
+        return queue_version(runs, log, lambda p, c: _undo(p, log, c))
 
     @router.get("/sections")
     def list_the_sections(id: str) -> list[Section]:

@@ -21,8 +21,9 @@ def forget_command(session: Session, argument: str) -> None:
     if not target:
         raise UsageError("Name a run, a conversation, an address, a site or a file, or say all.")
     choose, is_conversation = _chooser(session, target)
-    plan, agreed = session.worker.run(lambda _: choose(Planner(parts)), "Looking for it"), None
-    is_unsaved = plan.prune(state.conversation) != state.conversation
+    in_hand, agreed = state.conversation, None
+    plan = session.worker.run(lambda _: choose(Planner(parts, in_hand)), "Looking for it")
+    is_unsaved = plan.prune(in_hand) != in_hand
     if not (is_unsaved or plan.urls or plan.workbooks or any(losses(plan))):
         if Target(target).is_a_place:  # A search result may have been cached and never read.
             session.worker.run(lambda _: forget(parts, choose), "Forgetting")
@@ -36,12 +37,11 @@ def forget_command(session: Session, argument: str) -> None:
             screen.note("Nothing was deleted.")
             return
         agreed = plan
-    plan, documents = session.worker.run(lambda _: forget(parts, choose, agreed), "Forgetting")
+    plan, documents = session.worker.run(
+        lambda _: forget(parts, choose, agreed, in_hand), "Forgetting"
+    )
 
-    left = plan.prune(state.conversation)  # It may have turns that were never saved.
-    state.drop_forgotten(quietly=True)
-    if not is_conversation:
-        state.adopt(left)
+    state.forget(plan.prune)
     _tell(session, plan, documents)
     if is_conversation:
         screen.out.say("Its reports stay, and so do the pages that were read for it.")

@@ -1,5 +1,7 @@
 """Make the edits that a request asks for, one after another. Either all hold, or none."""
 
+from contextlib import nullcontext
+
 from tools.records import report as tree
 from tools.records.frame import frame_for
 from tools.records.log import Direction, Edit, ResearchLog, Revision
@@ -9,6 +11,7 @@ from tools.research.draft import NotEdited, Part
 from tools.research.extract.by_words import is_bare_rewrite, searching
 from tools.research.follow_up import sources
 from tools.research.follow_up.dropping import recast
+from tools.research.follow_up.striking import keep_out, striking, take_back
 from tools.research.follow_up.version import Version, with_fields
 from tools.research.settings import RunSettings
 from tools.research.steps.desk import Desk
@@ -52,9 +55,12 @@ def make_edits(desk: Desk, settings: RunSettings, revision: Revision, earlier: R
         elif edit.action == "rename":
             _rename(version, edit)
         elif edit.sentence is not None:
-            _strike(version, earlier.claims[edit.sentence].text)
+            with striking(version):
+                _strike(version, earlier.claims[edit.sentence].text)
         elif edit.section is not None:
-            _change(version, edit, edit.section)
+            with striking(version) if edit.action == "remove" else nullcontext():
+                _change(version, edit, edit.section)
+        (take_back if edit.action == "add" else keep_out)(version)
         if edit.action == "add":
             wish = Direction(text=edit.asks, after_round=len(earlier.rounds), cover=edit.subject)
             log.directions += [wish] * (wish not in log.directions)  # It is there if resumed.

@@ -109,7 +109,7 @@ class Request:
             earlier.edited and earlier.settings.get("model")
         )
         is_worth_keeping = earlier.edited or (is_written and 0 < target < self._size)
-        if not (is_worth_keeping if self._has_model else is_written):
+        if not (is_worth_keeping if self._has_model else is_written or earlier.struck):
             self._log.outline, self._log.edited = None, False
             if target:
                 self._log.settings["length"] = length

@@ -1,7 +1,7 @@
 // Check a draft, and read it with the evidence for each sentence.
 
 import { call, get, post, request } from "./api.js";
-import { action, advice, badge, button, confirmed, counted, fill, h, toast } from "./dom.js";
+import { action, advice, badge, button, confirmed, counted, fill, h, refill, toast } from "./dom.js";
 import { VERDICTS } from "./evidence.js";
 import { saveAs } from "./export.js";
 import { ownFiles, upload } from "./own-files.js";
@@ -13,16 +13,16 @@ const WORST_FIRST = ["contradicted", "unconfirmed", "unreachable", "uncited", "i
 
 export async function checkView(page, signal, part) {
   const status = taskBox(async () => take(await post("/api/check/stop")));
-  const last = h("p");
+  const last = h("div");
   const form = draftForm(signal, (state) => {
     if (part) history.replaceState(null, "", "#/check");
     part = "";
     take(state);
     status.focus();
-  });
+  }, () => take());
   const start = [h("h1", {}, "Check a draft"), h("p.lead", {}, "Each sentence is held against the source that it cites."), last, form, status];
   let wasOpen = false;
-  const take = watch("/api/check", signal, ({ task }) => isOpen(task), ({ task, result }) => {
+  const take = watch("/api/check", signal, ({ task }) => isOpen(task), ({ task, result, drafts, problem }) => {
     if (result && !part && (!task || task.status === "complete")) {
       fill(page, resultOf(result));
       if (wasOpen) {
@@ -34,7 +34,9 @@ export async function checkView(page, signal, part) {
       if (!status.isConnected) fill(page, start);
       if (result && part === "last") return fill(page, resultOf(result));
       form.hidden = isOpen(task);
-      fill(last, result && ["Your last check: ", h("a", { href: "#/check/last" }, result.name)]);
+      const isKept = !isOpen(task) && (drafts.length || result || problem);
+      refill(last, problem && advice(problem, "div.notice"), result && h("p", {}, "Your last check: ", h("a", { href: "#/check/last" }, result.name)),
+        isKept && h("p.line.kept-draft", {}, h("span.soft", {}, drafts.length && `Footnote keeps a copy of ${drafts.join(", ")}.`), button("Delete the draft", deleteDraft, ".quiet")));
       status.show(task && task.status !== "complete" ? [task] : []);
     }
     wasOpen = isOpen(task);
@@ -42,7 +44,7 @@ export async function checkView(page, signal, part) {
   take(await get("/api/check"));
 }
 
-function draftForm(signal, started) {
+function draftForm(signal, started, uploaded) {
   const text = typed(h("textarea", { rows: 8, dir: "auto" }), { keep: "draft", limit: 1000000 });
   const chosen = h("div", { role: "status" });
   const choose = (names) => {
@@ -60,7 +62,11 @@ function draftForm(signal, started) {
     const isMain = await Promise.all(named.map(async ([, file]) => files.length === 1 || /^\s*\\documentclass/m.test(await file.text())));
     if (!isMain.includes(true)) throw new Error("Choose one draft. Only a LaTeX draft can have its other files beside it.");
     const names = [];
-    for (const [name, file] of named) names.push(await upload("/api/check/upload", name, file));
+    try {
+      for (const [name, file] of named) names.push(await upload("/api/check/upload", name, file));
+    } finally {
+      uploaded();
+    }
     choose([...names.splice(isMain.indexOf(true), 1), ...names]);
   };
   const options = { find_sources: "Find sources for uncited claims (sends their key words to search services)", use_model: "Let the model judge what is in doubt (slower)" };
@@ -80,6 +86,15 @@ function draftForm(signal, started) {
 // Text from a word processor has a paragraph on each line, which Markdown would join into one.
 const inParagraphs = (text) => (/^[^\n]{200}/m.test(text) && !/^[#|`]/m.test(text) ? text.replace(/\n+/g, "\n\n") : text);
 
+async function deleteDraft() {
+  if (!(await confirmed("Delete this draft?", "Footnote’s copy of the draft goes, with any result and any text that you pasted.", "Delete"))) return;
+  await call("DELETE", "/api/check");
+  ["draft", "draft files"].forEach((key) => remember(key, null));
+  history.replaceState(null, "", "#/check/new");
+  dispatchEvent(new Event("hashchange")); // The address may have been that already.
+  toast("The draft is deleted.");
+}
+
 function resultOf(result) {
   const { claims, queries, warnings, commented_copy } = result;
   const panes = reportPanes(result, queries.length && h("p.soft", {}, `Sent to search services: ${queries.map((each) => `“${each}”`).join("; ")}`));
@@ -97,12 +112,6 @@ function resultOf(result) {
   panes.querySelector("header").append(...warnings.map((each) => advice(each, "div.notice")), attention);
   panes.querySelector(`[data-claim="${claims.indexOf(flagged[0])}"]`)?.dispatchEvent(new Event("focusin")); // The pane begins with the worst.
   const save = async () => saveAs(commented_copy, await (await request("GET", "/api/check/copy")).blob());
-  const remove = async () => {
-    if (!(await confirmed("Delete this check?", "Footnote’s copy of the draft goes, with the result and any text that you pasted.", "Delete"))) return;
-    await call("DELETE", "/api/check");
-    ["draft", "draft files"].forEach((key) => remember(key, null));
-    location.hash = "#/check/new";
-  };
   return [h("div.draft-bar", {}, h("a", { href: "#/check/new" }, "Check again, or another draft"),
-    commented_copy && button("Download with comments", save, ".primary"), button("Delete", remove)), panes];
+    commented_copy && button("Download with comments", save, ".primary"), button("Delete", deleteDraft)), panes];
 }

@@ -1,7 +1,7 @@
 // The saved conversations, the terminal's too, to reopen and delete.
 
 import { call, get, post } from "./api.js";
-import { action, advice, badge, button, confirmed, counted, fill, h, toast, when } from "./dom.js";
+import { action, advice, badge, button, confirmLosses, counted, fill, h, toast, when } from "./dom.js";
 import { remember } from "./typed.js";
 
 const PAGE = 20;
@@ -39,8 +39,7 @@ export function conversationList({ conversations, open }, onDeleted) {
       document.querySelector("[data-focus]")?.focus();
     });
     const remove = button("Delete", async () => {
-      const words = `“${title}” and its answers go for good. Its reports stay in History, and saved files stay too.`;
-      if (!(await confirmed("Delete this conversation?", h("p", {}, words), "Delete"))) return;
+      if (!(await confirmLosses(`Delete “${title}”?`, await get(`${path(name)}/deletion`), "Its reports stay in History."))) return;
       await call("DELETE", path(name));
       if (name === open) ["chat-open", "chat-unanswered"].forEach((key) => remember(key, null));
       await onDeleted();

@@ -64,10 +64,11 @@ export function confirmed(title, body, ...verbs) {
   }));
 }
 
-/** Ask before a deletion, given what the server says that it `goes` and `stays`. */
-export function confirmLosses(title, { goes, stays }) {
+/** Ask before a deletion, given what the server says that it `goes` and `stays`. For `verbs`, see `confirmed`. */
+export function confirmLosses(title, { goes, stays }, note, verbs = ["Delete"]) {
   const list = (lead, items) => items.length && [h("p", {}, lead), h("ul", {}, items.map((text) => h("li", {}, text)))];
-  return confirmed(title, [list("This deletes, for good:", goes), list("Not deleted, and may still hold some of it:", stays)], "Delete");
+  const words = [list("This deletes, for good:", goes), list("Not deleted, and may still hold some of it:", stays), note && h("p.soft", {}, note)];
+  return confirmed(title, words, ...verbs);
 }
 
 let toastTimer;

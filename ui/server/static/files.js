@@ -1,7 +1,7 @@
 // Files, folders and libraries: what was read, what was not, and why.
 
 import { call, get } from "./api.js";
-import { action, badge, button, confirmed, counted, fill, h, toast } from "./dom.js";
+import { action, badge, button, confirmed, confirmLosses, counted, fill, h, toast } from "./dom.js";
 import { fileControls, isShelved, redraw, searched } from "./own-files.js";
 import { isOpen } from "./tasks.js";
 import { put, typed } from "./typed.js";
@@ -26,11 +26,8 @@ export async function filesView(page, signal) {
 
   async function deleteUpload({ name }) {
     const address = `/api/files/upload?${new URLSearchParams({ name })}`;
-    const { goes, stays } = await get(address);
-    const list = (lead, items) => items.length && [h("p", {}, lead), h("ul", {}, items.map((each) => h("li", {}, each)))];
-    const words = [list("This deletes, for good:", goes), list("Not deleted, and may still hold some of it:", stays),
-      h("p.soft", {}, `Your original stays. With “${KEEP}”, so does all that reports, conversations and memory have of it.`)];
-    const verb = await confirmed(`Delete “${name}”?`, words, KEEP, "Delete all of it");
+    const note = `Your original stays. With “${KEEP}”, so does all that reports, conversations and memory have of it.`;
+    const verb = await confirmLosses(`Delete “${name}”?`, await get(address), note, [KEEP, "Delete all of it"]);
     if (!verb) return;
     await call("DELETE", `${address}&keep_reports=${verb === KEEP}`);
     await change("GET", "/api/files");
