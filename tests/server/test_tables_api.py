@@ -1,6 +1,8 @@
 """Evidence tables, and what an export tells of the user's files, through the API."""
 
+import io
 import json
+import zipfile
 
 import pytest
 
@@ -88,3 +90,50 @@ def test_an_export_of_public_sources_has_no_warning_and_names_its_style(api):
 
     assert json.loads(reply.headers["X-Footnote-Warnings"]) == []
     assert json.loads(reply.headers["X-Footnote-Style"]) == "The Lancet"
+
+
+@pytest.fixture
+def ward(site, tmp_path):
+    """Papers with a bibliography, copies of them, and files that have nothing to do with them."""
+    (shelf := tmp_path / "shelf").mkdir()
+    (loose := tmp_path / "loose").mkdir()
+    for folder in (shelf, loose):
+        (folder / "sleep.md").write_text(MELATONIN)
+        (folder / "naps.md").write_text(NAPS)
+    (shelf / "refs.bib").write_text(
+        "@article{m, author={Murphy, A. and Lee, B.}, title={Melatonin for shift workers},"
+        " journal={Ward Journal}, year={2010}, file={sleep.md}}"
+    )
+    (loose / "Mrs_Okafor.pdf").write_bytes(b"%PDF-1.4 broken")
+    (loose / "handover.md").write_text("# Handover\n\nThe sample size of bed 4's blood was small.")
+    parts = site.parts()
+    parts.use_web = False
+    parts.files.add(sorted(loose.iterdir()), Control())
+    parts.files.libraries.add("refs", shelf / "refs.bib", Control())
+    parts.files.use_library("refs", Control())
+    api = Client(parts)
+    yield api
+    api.shut_down()
+
+
+def names_in(api, id, format, clean=False):
+    """The files that a copy names, and those that its warning does."""
+    reply = api.post("/api/export", json={"id": id, "format": format, "clean": clean})
+    text = reply.content
+    if zipfile.is_zipfile(packed := io.BytesIO(text)):
+        text = b"".join(map((archive := zipfile.ZipFile(packed)).read, archive.namelist()))
+    names = ("sleep.md", "naps.md", "Okafor.pdf", "handover.md")
+    told = reply.headers["X-Footnote-Warnings"]
+    return {name for name in names if name.encode() in text}, {n for n in names if n in told}
+
+
+def test_the_warning_has_each_file_that_the_copy_names_for_whatever_reason(ward):
+    id = ended(ward, "/api/tables", rows=["sleep.md", "night naps"], columns=["sample size"])
+
+    for format in ("md", "json", "html", "docx", "pptx", "xlsx", "csv", "bib", "ris", "svg"):
+        named, told = names_in(ward, id, format)
+        assert named <= told, format
+    assert {"sleep.md", "Okafor.pdf"} <= names_in(ward, id, "md")[1]
+    named, told = names_in(ward, id, "md", clean=True)
+    assert named == told
+    assert "Okafor.pdf" not in told
