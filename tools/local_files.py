@@ -1,6 +1,7 @@
 """The user's own files and libraries, as a source to search and read."""
 
 import math
+import os
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -140,21 +141,29 @@ class LocalFiles:
                     problems.append(str(error))
         return problems
 
-    def stop_using(self, recorded: dict[str, list[str]]) -> None:
-        """Cease to search paths and libraries, named as `recorded` has them. Their index stays."""
-        docs, names = recorded.get("docs", ()), recorded.get("libraries", ())
+    def keep_only(self, docs: list[str], libraries: list[str]) -> None:
+        """Cease to search all other paths and libraries. Their index stays."""
         with self._lock:
-            self._roots = [path for path in self._roots if str(path) not in docs]
-            self._libraries = [name for name in self._libraries if name not in names]
-            self._with_store(lambda: self._look(Control(), always=True, quietly=True))
-            self._in_use = bool(self._roots or self._libraries)
+            self._drop_forgotten()
+            roots = [path for path in self._roots if str(path) in docs]
+            names = [name for name in self._libraries if name in libraries]
+            if (roots, names) == (self._roots, self._libraries):
+                return
+            self._roots, self._libraries = roots, names
+            shelved = self.libraries.catalog.roots() if names else {}
+            urls = (url for name in names for url in shelved.get(name, ()))
+            places = set(map(os.path.realpath, (*roots, *map(path_of, urls))))
+            shelves = [s for s in self._stock.shelves if os.path.realpath(s.root) in places]
+            kept = {path for shelf in shelves for path in (*shelf.files, *shelf.entries)}
+            states = {path: known for path, known in self._stock.states.items() if path in kept}
+            self._stock, self._looked = Stock(shelves, states), -math.inf
+            self._loose &= self._stock.sources.keys()
+            self._in_use = bool(roots or names)
 
     def use_only(self, docs: list[str], libraries: list[str], control: Control) -> list[str]:
         """Search these and no others. Only new ones are read. Returns what went wrong."""
+        self.keep_only(docs, libraries)
         had, wanted = self.recorded(), {"docs": docs, "libraries": libraries}
-        spare = {kind: [each for each in had[kind] if each not in wanted[kind]] for kind in had}
-        if any(spare.values()):
-            self.stop_using(spare)
         new = {kind: [e for e in wanted[kind] if e not in had.get(kind, ())] for kind in wanted}
         return self.add_again(new, control)
 
@@ -254,7 +263,7 @@ class LocalFiles:
         self._lacks_vectors = True
         return new.added()
 
-    def _look(self, control: Control, always: bool, quietly: bool = False) -> None:
+    def _look(self, control: Control, always: bool) -> None:
         """A conversation can outlast a file, see it edited, or see another put beside it."""
         old, since = self._stock, time.monotonic() - self._looked
         is_due = always or since > _SECONDS_BETWEEN_LOOKS or len(old.states) <= _FEW_FILES
@@ -275,7 +284,7 @@ class LocalFiles:
         self._loose, self._looked = loose & new.sources.keys(), time.monotonic()
         self._lacks_vectors |= new.shown_as.keys() != old.shown_as.keys()
         self._lacks_vectors |= any(known.is_new for known in new.states.values())
-        for text in () if quietly else new.news_since(old):
+        for text in new.news_since(old):
             self._tell(text)
 
     def _drop_forgotten(self) -> None:

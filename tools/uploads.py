@@ -38,6 +38,7 @@ class InUse(BaseModel):
     docs: list[str] = []
     libraries: list[str] = []
     use_web: bool = True
+    unticked: dict[str, str] = {}  # Paths that stay listed, with why they cannot be read, if so.
 
 
 class KeptCheck(BaseModel):
@@ -126,7 +127,11 @@ class Uploads:
         return found + [self.drafts] * any(canonical_url(u) in gone or means(u) for u in cited)
 
     def forget(
-        self, paths: Collection[Path], urls: Collection[str], known: Callable[[], list[str]]
+        self,
+        paths: Collection[Path],
+        urls: Collection[str],
+        known: Callable[[], list[str]],
+        of_runs: bool = False,
     ) -> None:
         """Delete `paths`. A restart reads back no file among `urls`, only those still `known`."""
         use_web = False  # Nothing that is deleted, nor a damaged note, switches the web on.
@@ -137,11 +142,17 @@ class Uploads:
         if self.folder in paths and not use_web:
             self.note(InUse(use_web=False))
         with suppress(StoreError):  # A note that is damaged brings nothing back.
-            if (kept := self.in_use()).docs:
+            if (kept := self.in_use()).docs or kept.unticked:
                 gone, left = ([*map(path_of, filter(is_file_url, u))] for u in (urls, known()))
-                there = (root for root in map(Path, kept.docs) if root not in paths)
-                roots = narrowed(there, set(filter(os.path.lexists, gone)), left)
-                self.note(kept.model_copy(update={"docs": list(map(str, roots))}))
+                still_there = set(filter(os.path.lexists, gone))
+
+                def rest(roots: Iterable[str]) -> list[str]:
+                    there = (root for root in map(Path, roots) if root not in paths)
+                    return list(map(str, narrowed(there, still_there, left)))
+
+                listed = kept.unticked if of_runs else rest(kept.unticked)  # No file was meant.
+                unticked = {path: kept.unticked.get(path, "") for path in listed}
+                self.note(kept.model_copy(update={"docs": rest(kept.docs), "unticked": unticked}))
 
 
 def read_kept(path: Path, shape: type[Shape]) -> Shape | None:

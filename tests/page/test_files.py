@@ -8,7 +8,7 @@ pytestmark = pytest.mark.live
 DROP = """zone => {
     const dataTransfer = new DataTransfer();
     dataTransfer.items.add(new File(["Eels cannot use the lift."], "dropped.txt"));
-    zone.dispatchEvent(new DragEvent("drop", { dataTransfer }));
+    zone.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
 }"""
 
 
@@ -34,6 +34,7 @@ def test_files_and_libraries(person, site, tmp_path):
     person.upload("Add files", [file(*each) for each in chosen])
     expect(page.get_by_text("empty.txt was not added. The file is empty.")).to_be_visible()
     expect(page.get_by_role("listitem").filter(has_text="cut.pdf")).to_contain_text("Not read")
+    expect(page.get_by_label("cut.pdf", exact=True)).not_to_be_checked()
     person.look("files-refused")
     person.upload("Add a folder", folder)
     expect(page.get_by_text("Sources: the web and 3 of your files.")).to_be_visible()
@@ -124,7 +125,7 @@ def test_a_folder_is_dragged_in_and_the_web_is_left_during_a_run(person, site, t
         (folder / "inner" / f"{n}.txt").write_text(f"Count {n}. {COUNT}")
     page.goto((api := site.open()).page)
     person.open("Files")
-    box, browser = page.locator(".drop").bounding_box(), page.context.new_cdp_session(page)
+    box, browser = page.locator("h1").bounding_box(), page.context.new_cdp_session(page)
     data = {"items": [], "files": [str(folder)], "dragOperationsMask": 1}
     for type in ("dragEnter", "dragOver", "drop"):
         event = {"type": type, "x": box["x"] + 10, "y": box["y"] + 10, "data": data}
@@ -143,3 +144,18 @@ def test_a_folder_is_dragged_in_and_the_web_is_left_during_a_run(person, site, t
     person.look("files-during-a-run")
     api.tell(id, "stop")
     expect(notice).to_have_count(0)
+
+    api.upload("cut.pdf", "%PDF-1.4\n%")
+    api.add("cut.pdf", folder / "a.md")
+    person.open("Chat")
+    person.use(page.locator(".own summary"))
+    person.press("Tick all")
+    expect(page.get_by_text("Sources: 103 of your files")).to_be_visible()
+    person.look("chat-sources")
+    wide = "all => all.filter(e => e.scrollWidth > e.clientWidth + 1).map(e => e.className)"
+    assert page.locator(".own, .own div").evaluate_all(wide) == []
+    person.press("Tick none")
+    expect(page.get_by_label("a.md", exact=True)).not_to_be_checked()
+    person.open("Files")
+    person.press("Remove a.md")
+    expect(page.get_by_label("a.md", exact=True)).to_have_count(0)

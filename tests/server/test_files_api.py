@@ -106,7 +106,7 @@ def test_an_empty_large_cut_or_foreign_upload_leaves_nothing(api, tmp_path, monk
 def test_a_folder_tells_what_was_not_read_and_can_be_dropped(api, papers):
     (held,) = api.add(papers)["files"]
     assert (held["read"], sorted(held["problems"])) == (["a.md"], ["b.pdf", "c.zip"])
-    assert api.add(drop=held["paths"])["files"] == []
+    assert not api.add(drop=held["paths"])["files"][0]["in_use"]
     api.put("/api/files/web", json={"use_web": False})
     api.settled()
     assert api.post("/api/research/start", json={"topic": TOPIC}).status_code == 422

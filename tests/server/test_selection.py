@@ -90,7 +90,7 @@ def test_a_run_takes_the_selection_as_it_stands_when_it_begins(site, api, papers
     (other := tmp_path / "other.md").write_text(f"{HEIGHT} {COUNT}")
     api.add(papers)
     first, second = at_work(site, api), api.start(SECRET)
-    assert api.post("/api/files", json={"drop": [str(papers)]}).json()["files"] == []
+    assert api.post("/api/files", json={"remove": [str(papers)]}).json()["files"] == []
     (held,) = api.post("/api/files", json={"add": [str(other)]}).json()["files"]
     assert (held["in_use"], held["is_waiting"]) == (True, True)
     web(api, False)
@@ -182,3 +182,33 @@ def test_a_damaged_note_switches_the_web_off_and_says_so(site, home):
     state = (api := site.open()).settled()
     assert (state["use_web"], "switched off" in state["warnings"][0]) == (False, True)
     assert web(api, True)["warnings"] == []
+
+
+def test_what_is_unticked_or_broken_stays_listed_until_it_is_removed_or_forgotten(site, papers):
+    def listed(api):
+        return [(f["name"], f["in_use"], bool(f["problems"])) for f in api.settled()["files"]]
+
+    (api := site.open()).upload("cut.pdf", "%PDF-1.4\n%")
+    api.add("cut.pdf", papers)
+    api.add(drop=[str(papers)])
+    api.shut_down()
+    api = site.open()
+    assert listed(api) == [("cut.pdf", False, True), ("papers", False, False)]
+    api.add(papers)
+    assert in_use(api) == {"papers": ["a.md"]}
+    api.add(drop=[str(papers)])
+    forget(site.parts(), lambda planner: planner.sources(Target(str(papers))))
+    api.delete("/api/files/upload?name=cut.pdf")
+    assert listed(api) == []
+    noted = (site.home / ".uploads/.in-use.json").read_text()
+    assert "papers" not in noted
+    assert "cut.pdf" not in noted
+
+
+def test_an_unticked_file_goes_from_memory_with_its_report(api, papers):
+    web(api, False)
+    api.add(papers)
+    id = api.finished()
+    api.add(drop=[str(papers)])
+    assert "1 document in memory" in api.delete(f"/api/research/{id}").json()["goes"]
+    assert [held["name"] for held in api.settled()["files"]] == ["papers"]

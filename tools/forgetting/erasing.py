@@ -95,5 +95,5 @@ def _carry_out(parts: Parts, plan: Plan) -> int:
         with closing(FileStore(parts.config.path(FILES_FILE))) as index_of_files:
             tops = [path.as_uri() for path in plan.uploads]
             index_of_files.erase({*tops, *among(index_of_files.urls(), plan.uploads)})
-    Uploads(home).forget(plan.uploads, plan.urls, parts.memory.urls)
+    Uploads(home).forget(plan.uploads, plan.urls, parts.memory.urls, bool(plan.runs))
     return documents

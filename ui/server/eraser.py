@@ -55,6 +55,8 @@ class Eraser:
                 raise NotNow("Nothing can be deleted while Footnote is at work. Wait, or stop it.")
             time.sleep(0.1)
         try:
+            now = self._workshop.selection.now()  # What was unticked since the last job can go.
+            self._workshop.parts.files.keep_only(now.docs, now.libraries)
             yield
         finally:
             jobs.working.release()

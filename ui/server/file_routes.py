@@ -49,7 +49,10 @@ class FileChange(Body):
     """What to begin to search, and what to cease to."""
 
     add: list[Words] = Field(default=[], description="Uploads by their names, or whole paths")
-    drop: list[str] = Field(default=[], description="Paths as they are listed")
+    drop: list[str] = Field(default=[], description="Paths as they are listed, to untick")
+    remove: list[str] = Field(
+        default=[], description="Paths to take off the list. They stay on disk"
+    )
     library: Words | None = Field(default=None, description="Add them to this library, old or new")
 
 
@@ -79,8 +82,10 @@ def file_routes(own: FileChoice, eraser: Eraser) -> APIRouter:
         now = own.selection.now()
         roots, is_late = list(map(Path, now.docs)), own.jobs.is_on_the_web and not now.use_web
         files, libraries = [], []
-        for path in dict.fromkeys([*uploads, *roots]):
+        for path in dict.fromkeys([*uploads, *sorted([*roots, *map(Path, now.unticked)])]):
             held = _held(shown(path.name), [path], path in roots, path in read, stock)
+            if why := now.unticked.get(str(path)):
+                held.problems = {held.name: why}
             files.append(held.model_copy(update={"is_upload": path in uploads}))
         for name, urls in parts.files.libraries.catalog.roots().items():
             paths = list(map(path_of, urls))
@@ -122,13 +127,15 @@ def file_routes(own: FileChoice, eraser: Eraser) -> APIRouter:
             return alone if keep_reports else plan
 
         losses = eraser.erase(choose)
-        own.change([], [path])
+        own.change([], [])  # What was said of reading it goes too.
         return losses
 
     @router.post("/api/files", status_code=202)
     def add_or_drop_files(change: FileChange) -> Files:
         """A bibliography becomes a library. Hidden paths and Footnote's own are refused."""
         own.change(change.add, change.drop, change.library)
+        if change.remove:
+            own.selection.drop(change.remove)
         return list_files_and_libraries()
 
     @router.put("/api/files/web")

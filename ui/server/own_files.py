@@ -39,8 +39,13 @@ class FileChoice:
         # A bibliography is of use only in a library, and so becomes one.
         docs = [str(p) for p in paths if not (library or p.suffix.lower() in BIBLIOGRAPHIES)]
         self._begin_change()
-        self.selection.drop(drop)
-        new = {*docs} - {*self.selection.now().docs}
+        self.selection.untick(drop)
+        before = self.selection.now()
+        new = {*docs} - {*before.docs}
+
+        def take_back(paths: set[str]) -> None:
+            self.selection.untick(paths & {*before.unticked})
+            self.selection.drop(paths - {*before.unticked})
 
         def work(parts: Parts, control: Control) -> None:
             for path in paths:
@@ -48,9 +53,11 @@ class FileChoice:
                     if str(path) not in docs:
                         self._shelve(parts, path, library, control)
                     elif str(path) in self.selection.now().docs:
-                        parts.files.add([path], control)
+                        added = parts.files.add([path], control)
+                        if added.skipped and not (added.read or added.unchanged):
+                            self.selection.untick([str(path)], added.skipped[0].reason)
                 except UsageError as error:
-                    self.selection.drop(new & {str(path)})
+                    take_back(new & {str(path)})
                     if not paths[1:]:
                         raise
                     parts.warn(str(error))
@@ -58,7 +65,7 @@ class FileChoice:
 
         if paths:
             self.selection.add(docs)
-            self._queue("Reading your files", work, partial(self.selection.drop, new))
+            self._queue("Reading your files", work, partial(take_back, new))
 
     def use_library(self, name: str, is_wanted: bool, is_kept: bool = True) -> None:
         """Begin or cease to search a library, and remove it unless it `is_kept`."""
@@ -74,7 +81,6 @@ class FileChoice:
                 raise
 
         def remove(parts: Parts, _: Control) -> None:
-            parts.files.stop_using({"libraries": [name]})
             parts.files.libraries.remove(name)
 
         self._begin_change()

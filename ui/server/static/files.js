@@ -19,7 +19,7 @@ export async function filesView(page, signal) {
     }
     path.placeholder = state.may_name_paths ? "~/Documents/papers" : "The name of an upload";
     redraw(files, state, () => state.files.map((each) =>
-      row(each, !isShelved(each, state) && useFile(each), each.is_upload ? ["Uploaded"] : each.paths, each.is_upload ? ["Delete", deleteUpload] : [])));
+      row(each, !isShelved(each, state) && useFile(each), each.is_upload ? ["Uploaded"] : each.paths, each.is_upload ? ["Delete", deleteUpload] : ["Remove", removePath])));
     redraw(libraries, state, () => state.libraries.map((each) =>
       row(each, useLibrary(each), each.paths.map((at) => at.replace(/.*[\\/]\.uploads[\\/]/, "Uploaded: ")), ["Remove", removeLibrary])));
   });
@@ -32,6 +32,11 @@ export async function filesView(page, signal) {
     await call("DELETE", `${address}&keep_reports=${verb === KEEP}`);
     await change("GET", "/api/files");
     toast(`Deleted “${name}”.`);
+  }
+
+  async function removePath({ name, paths }) {
+    await change("POST", "/api/files", { remove: paths });
+    toast(`“${name}” is off the list. It stays where it lies.`);
   }
 
   async function removeLibrary({ name }) {
@@ -69,7 +74,7 @@ function row(held, tick, places, [verb, remove]) {
   const isOne = [...read, ...Object.keys(held.problems)].every((each) => each === name);
   const fold = (title, items) =>
     items.length && h("details", {}, h("summary", { "data-key": `${title.replace(/\d+/, "")} ${name} ${paths}` }, title), h("ul", {}, items));
-  const state = !in_use ? [tick ? "Not in use" : "In a library", "plain"] : held.is_waiting ? ["Not read yet", "plain"] : !read.length ? ["Not read", "alert"] : [isOne ? "Read" : `${read.length} read`, "good"];
+  const state = !in_use && !problems.length ? [tick ? "Not in use" : "In a library", "plain"] : held.is_waiting ? ["Not read yet", "plain"] : !read.length ? ["Not read", "alert"] : [isOne ? "Read" : `${read.length} read`, "good"];
   const removal = verb && Object.assign(button(verb, () => remove(held), ".quiet"), { ariaLabel: `${verb} ${name}` });
   if (removal) removal.dataset.key = removal.ariaLabel;
   return h("li", {}, h("div.line", {}, tick || h("b", {}, name), badge(state), removal),

@@ -1,7 +1,7 @@
 // What is searched beside the web, and the ways to add to it.
 
 import { call, get, post, request } from "./api.js";
-import { action, counted, fill, h } from "./dom.js";
+import { action, button, counted, fill, h } from "./dom.js";
 import { dropZone, isOpen, taskBox, watch } from "./tasks.js";
 
 // An upload goes on when its view is left, so its progress is kept here.
@@ -75,8 +75,8 @@ export function fileControls(signal, show) {
   sending.onChange = (newer) => (newer === undefined ? showTasks() : take(newer));
   const useLibrary = ({ name, in_use }, label = name) =>
     tick(label, in_use, (wanted) => change("PUT", "/api/libraries", { name, in_use: wanted }), `library ${name}`);
-  const useFile = ({ name, in_use, paths }) =>
-    tick(name, in_use, (wanted) => change("POST", "/api/files", { [wanted ? "add" : "drop"]: paths }), paths[0]);
+  const useFile = ({ name, in_use, paths }, label = name) =>
+    tick(label, in_use, (wanted) => change("POST", "/api/files", { [wanted ? "add" : "drop"]: paths }), paths[0]);
   return { zone, status, web, change, useFile, useLibrary, ready: take() };
 }
 
@@ -107,14 +107,27 @@ export function searched({ files, libraries, use_web }) {
 export function ownFiles(signal) {
   const [words, list] = [h("span", { role: "status" }), h("div.ticks")];
   let wasTroubled;
-  const { zone, status, web, useFile, useLibrary } = fileControls(signal, (state) => {
+  const { zone, status, web, change, useFile, useLibrary } = fileControls(signal, (state) => {
     const unread = state.files.filter((each) => Object.keys(each.problems).length).length;
     words.textContent = state.tasks.some(isOpen) ? "Reading your files…" : searched(state);
     const isTroubled = [state, ...state.tasks].some((task) => task.status === "failed" || task.warnings.length);
     if (isTroubled && !wasTroubled) box.open = true;
     wasTroubled = isTroubled;
+    const files = state.files.filter((each) => !isShelved(each, state));
+    const isBroken = ({ read, problems }) => !read.length && Object.keys(problems).length;
+    const tickAll = async (in_use) => {
+      const paths = files.filter((each) => each.in_use !== in_use && !(in_use && isBroken(each))).flatMap((each) => each.paths);
+      await change("POST", "/api/files", { [in_use ? "add" : "drop"]: paths });
+      for (const { name } of state.libraries.filter((each) => each.in_use !== in_use)) await change("PUT", "/api/libraries", { name, in_use });
+    };
+    const all = (label, in_use) => {
+      const made = button(label, () => tickAll(in_use), ".quiet");
+      made.dataset.key = label;
+      return made;
+    };
     redraw(list, state, () => [
-      state.files.filter((each) => !isShelved(each, state)).map(useFile),
+      files.length + state.libraries.length > 1 && h("div.all", {}, all("Tick all", true), all("Tick none", false)),
+      files.map((each) => useFile(each, isBroken(each) ? `${each.name} (not read)` : each.name)),
       state.libraries.map((each) => useLibrary(each, `Library “${each.name}”`)),
       unread && h("p.notice", {}, "Not all of it could be read. ", h("a", { href: "#/files" }, "See why")),
     ]);

@@ -57,18 +57,28 @@ export function dropZone(hint, take, ...choices) {
     });
     return [button(label, () => input.click()), input];
   };
-  const hover = (event) => {
-    event.preventDefault();
-    zone.classList.toggle("over", event.type === "dragover");
-  };
-  const ondrop = action(async (event) => {
-    hover(event);
-    const items = [...event.dataTransfer.items].map((item) => item.webkitGetAsEntry() ?? item.getAsFile());
-    await take((await Promise.all(items.filter(Boolean).map(filesIn))).flat());
-  });
-  const zone = h("div.drop", { ondragover: hover, ondragleave: hover, ondrop }, h("div.row", {}, choices.map(chooser)), hint);
-  return zone;
+  return Object.assign(h("div.drop", {}, h("div.row", {}, choices.map(chooser)), hint), { take });
 }
+
+/** The whole page takes a drop, for the nearest zone. Left to the browser, the file would replace the page. */
+function hover(event) {
+  if (!event.dataTransfer.types.includes("Files")) return null;
+  event.preventDefault();
+  const within = document.querySelector("dialog:modal") ?? event.target.closest?.(".own") ?? document;
+  const zone = [...within.querySelectorAll(".drop")].find((each) => !each.closest("dialog:not([open])"));
+  for (const each of document.querySelectorAll(".drop")) each.classList.toggle("over", each === zone && event.type === "dragover");
+  return { zone };
+}
+addEventListener("dragover", hover);
+addEventListener("dragleave", hover);
+addEventListener("drop", (event) => {
+  const target = hover(event);
+  if (!target) return;
+  if (!target.zone) return toast("Files cannot be added here. Open Files, and drop them there.", true);
+  target.zone.closest("details")?.setAttribute("open", "");
+  const items = [...event.dataTransfer.items].map((item) => item.webkitGetAsEntry() ?? item.getAsFile());
+  action(async () => target.zone.take((await Promise.all(items.filter(Boolean).map(filesIn))).flat()))();
+});
 
 async function filesIn(entry) {
   if (entry instanceof File) return [[entry.name, entry]];
