@@ -10,7 +10,6 @@ from tests.forgetting.test_every_byte import MARK, RESEARCH, notes  # noqa: F401
 from tests.research.web import TOPIC
 from tests.server.conftest import site  # noqa: F401
 from tests.server.served import read
-from utils.control import Control
 from utils.errors import UsageError
 
 
@@ -26,7 +25,7 @@ def switch(api, saves):
 
 def test_a_server_does_not_write_a_forgotten_file_back(site, notes, home):
     api = site.open()
-    api.server._workshop.parts.files.add([notes], Control())
+    api.add(notes)
     assert MARK in say(api, RESEARCH)
     forget_sources(site.parts(), notes / "heron.md")
     assert MARK not in api.get("/api/chat/history").text
@@ -39,7 +38,7 @@ def test_a_server_does_not_write_a_forgotten_file_back(site, notes, home):
 
 def test_a_server_does_not_replay_what_a_run_has_lost(site, notes):
     api = site.open()
-    api.server._workshop.parts.files.add([notes], Control())
+    api.add(notes)
     id = api.finished()
     assert "heron.md" in str(api.follow(id))
     forget_sources(site.parts(), notes / "heron.md")

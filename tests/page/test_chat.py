@@ -11,7 +11,6 @@ from tests.research.test_comparing import BARE, PILOT
 from tests.research.web import HEIGHT, TOPIC
 from tests.server.test_conversations import QUESTION, closed_address
 from ui.server.serve import Server
-from utils.control import Control
 
 pytestmark = pytest.mark.live
 
@@ -78,7 +77,7 @@ def test_a_conversation_is_held_left_reopened_and_deleted(site, person):
     person.open("Conversations")
     person.look("conversations")
     person.press(f"Delete {QUESTION}")
-    expect(page.get_by_role("dialog")).to_contain_text("the export ")
+    expect(page.get_by_role("dialog")).to_contain_text("1 export in Footnote’s folder")
     person.look("conversation-delete")
     person.press("Delete")
     expect(page.get_by_role("main")).to_contain_text("No conversation has been saved yet.")
@@ -163,7 +162,7 @@ def test_a_follow_up_waits_for_a_server_that_is_away(site, page):
 def test_the_subject_of_a_comparison_is_asked_for_once(site, page, tmp_path):
     (pilot := tmp_path / "evaluation.md").write_text(PILOT)
     api = site.open()
-    api.server._workshop.parts.files.add([pilot], Control())
+    api.add(pilot)
     page.goto(api.page)
     page.get_by_role("link", name="Chat").click()
     for text in (BARE, f"Research {BARE}"):

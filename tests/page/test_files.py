@@ -63,7 +63,7 @@ def test_files_and_libraries(person, site, tmp_path):
     person.press("Delete Trial papers")
     expect(page.get_by_role("dialog")).to_contain_text("Footnote’s copy of Trial papers")
     person.look("files-delete")
-    person.press("Delete all of it")
+    person.use(page.get_by_role("dialog").get_by_role("button", name="Delete"))
     expect(page.get_by_text("Sources: 1 of your files.")).to_be_visible()
     expect(page.get_by_text("Trial papers", exact=True)).to_have_count(0)
     expect(page.locator(".files [role=alert]")).to_be_empty()
@@ -110,6 +110,7 @@ def test_a_draft_is_pasted_stopped_checked_and_downloaded(person, site, tmp_path
     person.press("Check the draft")
     with person.download("Download with comments").open("rb") as copy:
         assert len(docx.Document(copy).comments) == 1
+    assert COUNT in person.download("Download the findings").read_text()
     person.look("check-word")
     person.press("Delete")
     person.use(page.get_by_role("dialog").get_by_role("button", name="Delete"))

@@ -3,6 +3,7 @@ import re
 
 import docx
 
+from tests.fakes.researcher import researcher
 from tests.research.web import COUNT, CYCLE, HEIGHT
 
 
@@ -91,3 +92,38 @@ def test_a_broken_entry_that_the_library_told_of_is_not_told_again(api, home):
         counts.append(sum("refs.bib" in getattr(event, "text", "") for event in heard))
         assert "The entry is broken" in str(api.add(bib)["libraries"][0]["problems"])
     assert counts == [1, 0]
+
+
+def test_the_findings_can_be_saved_with_the_worst_first(api, site):
+    url, wrong = next(iter(site.web.pages)), HEIGHT.replace("42", "57")
+    draft = f"{COUNT}\n\n{HEIGHT[:-1]} [1].\n\n{wrong[:-1]} [1].\n\n## References\n\n1. L. {url}\n"
+    name, counts, worst, uncited = checked(api, {"a.md": draft})["result"]["findings"].split("\n\n")
+    assert name == "a.md"
+    assert counts == "To look at: 2 of 3 sentences. The chat model had no part in this check."
+    assert worst.startswith(f"At line 5: {wrong}\n") and HEIGHT in worst and url in worst
+    assert uncited.startswith(f"At line 1: {COUNT}\nUncited.")
+
+
+def test_a_source_that_is_not_found_leads_to_the_files_that_are_not_ticked(api):
+    api.put("/api/files/web", json={"use_web": False})
+    api.upload("Lee2016.md", HEIGHT)
+    draft = {"a.md": f"{HEIGHT[:-1]} [1].\n\n## References\n\n1. Lee A. 2016. Fish lifts.\n"}
+    assert "not ticked" in " ".join(checked(api, draft)["result"]["warnings"])
+    api.add("Lee2016.md")
+    result = checked(api, draft)["result"]
+    assert result["claims"][0]["verdict"] == "supported"
+    assert "not ticked" not in " ".join(result["warnings"])
+
+
+def test_a_check_says_what_the_model_judged(site):
+    site.ollama.parameters = 32 * 10**9
+    site.ollama.respond = researcher(
+        Judgement={"why": "It does.", "backed": True, "quotes": [HEIGHT]}
+    )
+    api, url = site.open(model=True), next(iter(site.web.pages))
+    for sentence, told in (
+        (HEIGHT, "No doubt was left for the model to judge."),
+        (HEIGHT.replace("salmon", "wild salmon"), "The model was asked to judge 1 sentence."),
+    ):
+        draft = f"{sentence[:-1]} [1].\n\n## References\n\n1. Lifts. {url}\n"
+        assert checked(api, {"a.md": draft}, use_model=True)["result"]["judging"] == told

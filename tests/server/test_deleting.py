@@ -37,7 +37,10 @@ def test_the_exports_of_a_conversation_are_named_before_they_go(api, home):
     name = say(api, QUESTION, "Save that as html")
     (export,) = (home / "exports").glob("*.html")
     preview = api.get(f"{ALL}/{name}/deletion").json()
-    assert preview["goes"] == [f"the conversation {name}", f"the export {export}"]
+    assert preview["goes"] == [
+        f"the conversation “{QUESTION}”",
+        "1 export in Footnote’s folder (your downloads stay)",
+    ]
     assert export.exists() and api.get(f"{ALL}/other/deletion").status_code == 404
     assert api.delete(f"{ALL}/{name}").json() == preview
     assert not export.exists()
@@ -103,6 +106,25 @@ def test_a_draft_without_a_result_is_listed_and_can_be_deleted(api, home):
         assert cause in state["problem"]
     api.delete("/api/check")
     assert holding(home, "Zebedee") == []
+
+
+def test_a_preview_names_a_report_once_whatever_its_versions(api):
+    on_files_alone(api, f"{SECRET} {CYCLE}")
+    api.upload("counts.md", COUNT)
+    api.add("counts.md")
+    say(api, f"Research {TOPIC}", "Make it shorter", "Undo that")
+    everything, alone = (
+        api.get(f"/api/files/upload?name=notes.md&keep_reports={keeps}").json()["goes"]
+        for keeps in (False, True)
+    )
+    assert alone == ["Footnote’s copy of notes.md"]
+    assert sorted(everything[:2]) + everything[2:] == [
+        f"1 sentence of the report on “{TOPIC}”",
+        f"a version of the report on “{TOPIC}”, which cites nothing else",
+        f"its part of the conversation “Research {TOPIC}”",
+        *alone,
+        "the text that Footnote has kept of 1 source",
+    ]
 
 
 def test_deleting_only_the_file_erases_its_index(api, home):

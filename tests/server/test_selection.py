@@ -210,5 +210,5 @@ def test_an_unticked_file_goes_from_memory_with_its_report(api, papers):
     api.add(papers)
     id = api.finished()
     api.add(drop=[str(papers)])
-    assert "1 document in memory" in api.delete(f"/api/research/{id}").json()["goes"]
+    assert api.delete(f"/api/research/{id}").json()["goes"][-1].endswith("kept of 1 source")
     assert [held["name"] for held in api.settled()["files"]] == ["papers"]

@@ -119,7 +119,8 @@ def _check(
     checked = [c.text for c in claims if c.verdict not in ("uncited", "unreachable")]
     if checked and (limits := checker.limits(" ".join(checked))):
         parts.warn(limits)
-    return DraftCheck(claims=claims, markdown=draft.markdown)
+    answers = list(judge.verdicts.asked.values()) if is_judged else None
+    return DraftCheck(claims=claims, markdown=draft.markdown, judged=answers)
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,10 @@ from pydantic import BaseModel, Field
 from tools.drafts.places import Place
 from tools.records.claim import Verdict
 from tools.records.file_names import is_file_url
-from utils.text import shorten
+from utils.text import counted, one_line, shorten
 
 _QUOTES, _LONGEST_QUOTE = 3, 400  # In a comment; characters.
+_WORST_FIRST = ("contradicted", "unconfirmed", "unreachable", "uncited", "inference", "supported")
 
 
 class DraftCitation(BaseModel):
@@ -69,6 +70,36 @@ class DraftCheck(BaseModel):
     claims: list[DraftClaim]
     commented_copy: str | None = None
     markdown: str = Field(default="", exclude=True)  # The whole draft.
+    # If a chat model could judge: whether it answered, for each sentence that it was asked about.
+    judged: list[bool] | None = Field(default=None, exclude=True)
+
+    @property
+    def flagged(self) -> list[DraftClaim]:
+        """The sentences that need attention, the worst first."""
+        flagged = (claim for claim in self.claims if claim.needs_attention)
+        return sorted(flagged, key=lambda claim: _WORST_FIRST.index(claim.verdict))
+
+    @property
+    def judging(self) -> str:
+        """What part the chat model had."""
+        if self.judged is None:
+            return "The chat model had no part in this check."
+        if not self.judged:
+            return "No doubt was left for the model to judge."
+        failed = self.judged.count(False)
+        asked = f"The model was asked to judge {counted(len(self.judged), 'sentence')}"
+        return asked + (f", and gave no usable answer on {failed}." if failed else ".")
+
+    def as_text(self) -> str:
+        """The findings, in the words of a commented copy."""
+        counts = f"To look at: {len(self.flagged)} of {counted(len(self.claims), 'sentence')}."
+        entries = (
+            "\n".join(
+                map(one_line, [f"At {str(c.at) or 'an unknown place'}: {c.text}", *c.as_comment()])
+            )
+            for c in self.flagged
+        )
+        return "\n\n".join([f"{counts} {self.judging}", *entries]) + "\n"
 
     @property
     def addresses(self) -> list[str]:

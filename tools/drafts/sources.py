@@ -123,7 +123,7 @@ class Sources:
                 if document.text == document.info.title:
                     raise ReadError("Your library has neither its file nor its abstract.")
                 return self.page(document)
-            problem += " None of your files fits it." * bool(self.files)
+            problem += " None of the files in use fits it." * bool(self.files)
             if work and work.authors and work.year[:4].isdecimal() and (paper or not cited.url):
                 return self._public(self._by_title(work, control), Cited(""), control)
         except ReadError as error:

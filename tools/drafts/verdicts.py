@@ -3,7 +3,7 @@
 import re
 from bisect import bisect
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import accumulate
 
 from tools.drafts.references import Cited
@@ -45,12 +45,13 @@ class Judgement(Shape):
 
 @dataclass(frozen=True)
 class Verdicts:
-    """`pages` has the source of each citation."""
+    """`pages` has the source of each citation. `asked` has whether the judge answered."""
 
     checker: Checker
     small: SmallModels
     models: Models
     pages: Mapping[Cited, Page]
+    asked: dict[Sentence, bool] = field(default_factory=dict)
 
     def of(self, sentence: Sentence, cited: Sequence[Cited]) -> Check:
         """A clause that has citations of its own must hold by those."""
@@ -181,6 +182,7 @@ class Verdicts:
             "local",
         )
         reply = self.models.fill(job, Judgement)
+        self.asked[sentence] = reply is not None
         found = [quote_in(quote, near) for quote in reply.quotes] if reply else []
         supports = tuple(dict.fromkeys(filter(None, found)))
         quoted = " ".join(f"{each.passage.context} {each.quote}" for each in supports)

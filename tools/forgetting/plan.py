@@ -49,6 +49,7 @@ class Plan:
     exports: list[Path] = field(default_factory=list)
     uploads: list[Path] = field(default_factory=list)
     left: dict[Path, str] = field(default_factory=dict)
+    titles: dict[str, str] = field(default_factory=dict, compare=False)  # Of the conversations.
 
 
 class Planner:
@@ -218,6 +219,7 @@ class Planner:
         A typed message stays as long as a conversation has it.
         """
         for name, chat in self._chats.items():
+            plan.titles[name] = chat.opening if name.startswith("chat_") else name
             if name not in plan.conversations and (pruned := plan.prune(chat)) != chat:
                 plan.conversations[name] = pruned
         chats = {n: chat for n, chat in (self._chats | plan.conversations).items() if chat.turns}

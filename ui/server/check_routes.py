@@ -12,7 +12,7 @@ from tools.drafts.check import check_draft
 from tools.drafts.places import COPY
 from tools.parts import Parts
 from tools.research.write.repair import JUDGE_BILLIONS
-from tools.uploads import KeptCheck, Uploads, read_kept, stored_name
+from tools.uploads import KeptCheck, Uploads, among, read_kept, stored_name
 from ui.server.checked_draft import CheckedDraft, checked_draft
 from ui.server.jobs import Jobs
 from ui.server.problems import NotFound, NotNow
@@ -128,17 +128,34 @@ def check_routes(uploads: Uploads, jobs: Jobs) -> APIRouter:
     return router
 
 
+def _has_unticked(parts: Parts) -> bool:
+    roots, libraries, stock = parts.files.at_a_glance()
+    known = {*(uploads := Uploads(parts.config.home)).listed()} - {*roots}
+    with suppress(StoreError):  # The list of files tells of that.
+        known.update(map(Path, uploads.in_use().unticked))
+    is_spare = any(not among(stock.sources, [path]) for path in known)  # Else a library has it.
+    return is_spare or bool(parts.files.libraries.catalog.roots().keys() - {*libraries})
+
+
 def _check(parts: Parts, path: Path, wish: CheckRequest, copy: Path, control: Control) -> _Stored:
     own = parts.copy()
     own.planner, own.writer, own.model = None, None, parts.model if wish.use_model else None
-    if wish.use_model and not (own.model and (own.model.billions or 0) >= JUDGE_BILLIONS):
-        parts.warn(f"No model judged: that needs one of {JUDGE_BILLIONS}B parameters or more.")
     if wish.find_sources and not parts.use_web:
         parts.warn("The web is switched off, so sources were sought only among your files.")
     try:
         found = check_draft(own, path, control, wish.find_sources, folder=copy.parent)
     except UsageError as error:
         raise UsageError(str(error).replace(str(path), f"“{path.name}”")) from error
+    if wish.use_model and found.judged is None:
+        parts.warn(
+            f"No model judged: that needs one of {JUDGE_BILLIONS}B parameters or more "
+            "that may see your files."
+        )
+    if any(claim.verdict == "unreachable" for claim in found.claims) and _has_unticked(parts):
+        parts.warn(
+            "Some of your files or libraries are not ticked, and were not searched. If a source "
+            "that could not be reached is among them, tick it under Files and check again."
+        )
     copy.unlink(missing_ok=True)
     if found.commented_copy:
         Path(found.commented_copy).rename(copy).chmod(0o600)

@@ -36,6 +36,8 @@ class CheckedDraft(BaseModel):
     claims: list[DraftEvidence]
     queries: list[str] = Field(description="What was sent to search services")
     commented_copy: str | None = Field(description="The name of the copy, if there is one")
+    judging: str = Field(default="", description="What part the chat model had")
+    findings: str = Field(default="", description="All that needs attention, as text to save")
     warnings: list[str] = []
 
 
@@ -47,6 +49,8 @@ def checked_draft(name: str, found: DraftCheck) -> CheckedDraft:
         claims=list(map(_evidence, found.claims)),
         queries=[claim.query for claim in found.claims if claim.query],
         commented_copy=found.commented_copy,
+        judging=found.judging,
+        findings=f"{name}\n\n{found.as_text()}",
     )
 
 

@@ -63,4 +63,5 @@ class Eraser:
 
 
 def _told(plan: Plan, documents: int) -> Losses:
-    return Losses(goes=list(losses(plan, documents)), stays=leftovers(plan))
+    goes = list(losses(plan, documents, with_paths=False))
+    return Losses(goes=goes, stays=leftovers(plan, with_paths=False))

@@ -11,7 +11,7 @@ from tools.forgetting.traces import Target
 from tools.libraries.stock import Stock
 from tools.reading.folders import path_of, shown
 from tools.uploads import LARGEST_UPLOAD
-from ui.server.eraser import Eraser, Losses
+from ui.server.eraser import Choice, Eraser, Losses
 from ui.server.jobs import STILL_ON_THE_WEB
 from ui.server.own_files import FileChoice
 from ui.server.problems import NotFound
@@ -111,22 +111,15 @@ def file_routes(own: FileChoice, eraser: Eraser) -> APIRouter:
         return str(path)
 
     @router.get("/api/files/upload")
-    def see_what_deleting_takes(name: str) -> Losses:
+    def see_what_deleting_takes(name: str, keep_reports: bool = False) -> Losses:
         """Nothing is deleted yet."""
-        path = uploaded(name)
-        return eraser.preview(lambda planner: planner.sources(Target(path)))
+        return eraser.preview(_deletion(uploaded(name), keep_reports))
 
     @router.delete("/api/files/upload")
     def delete_an_upload(name: str, keep_reports: bool = False) -> Losses:
         """As /forget. With `keep_reports`, reports, chats and memory keep what they have of it."""
         path = uploaded(name)
-
-        def choose(planner: Planner) -> Plan:
-            plan = planner.sources(Target(path))
-            alone = Plan(lambda same: same, uploads=[Path(path)], libraries=plan.libraries)
-            return alone if keep_reports else plan
-
-        losses = eraser.erase(choose)
+        losses = eraser.erase(_deletion(path, keep_reports))
         own.change([], [])  # What was said of reading it goes too.
         return losses
 
@@ -163,6 +156,15 @@ def file_routes(own: FileChoice, eraser: Eraser) -> APIRouter:
         return list_files_and_libraries()
 
     return router
+
+
+def _deletion(path: str, keep_reports: bool) -> Choice:
+    def choose(planner: Planner) -> Plan:
+        plan = planner.sources(Target(path))
+        alone = Plan(lambda same: same, uploads=[Path(path)], libraries=plan.libraries)
+        return alone if keep_reports else plan
+
+    return choose
 
 
 def _held(name: str, paths: list[Path], in_use: bool, is_read: bool, stock: Stock) -> Held:

@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from tools.drafts.findings import DraftCheck, DraftClaim
 
 _DROPPED = ", dropped from the report"
-_WORST_FIRST = ("contradicted", "unconfirmed", "unreachable", "uncited", "inference", "supported")
 _ALL_QUOTED = 20  # In a draft of more sentences, those that hold get one line each.
 VERDICT_STYLES = {
     "supported": "green",
@@ -59,12 +58,11 @@ def show_why(out: Channel, source: Source, claims: Sequence[Claim], dropped: boo
 
 def show_check(out: Channel, checked: "DraftCheck") -> None:
     """The sentences that need attention, the worst first. Then the others, and the counts."""
-    claims = checked.claims
-    flagged = [claim for claim in claims if claim.needs_attention]
+    claims, flagged = checked.claims, checked.flagged
     if flagged:
         out.say(f"To look at: {len(flagged)} of {counted(len(claims), 'sentence')}", "bold")
         out.say()
-    for claim in sorted(flagged, key=lambda claim: _WORST_FIRST.index(claim.verdict)):
+    for claim in flagged:
         _show_finding(out, claim)
     rest = [claim for claim in claims if not claim.needs_attention]
     for heading, group in (

@@ -96,7 +96,7 @@ async function deleteDraft() {
 }
 
 function resultOf(result) {
-  const { claims, queries, warnings, commented_copy } = result;
+  const { claims, queries, warnings, commented_copy, judging, findings } = result;
   const panes = reportPanes(result, queries.length && h("p.soft", {}, `Sent to search services: ${queries.map((each) => `“${each}”`).join("; ")}`));
   const flagged = claims.filter((claim) => claim.needs_attention).sort((a, b) => WORST_FIRST.indexOf(a.verdict) - WORST_FIRST.indexOf(b.verdict));
   const item = (claim) => {
@@ -109,9 +109,11 @@ function resultOf(result) {
   const attention = flagged.length
     ? h("details.attention", { open: true }, h("summary", {}, heading), h("ol", {}, flagged.map(item)))
     : h("div.attention", {}, h("p", { tabindex: -1 }, claims.length ? "No sentence needs your attention." : "The draft has no sentence to check."));
-  panes.querySelector("header").append(...warnings.map((each) => advice(each, "div.notice")), attention);
+  panes.querySelector("header").append(h("p.soft", {}, judging), ...warnings.map((each) => advice(each, "div.notice")), attention);
   panes.querySelector(`[data-claim="${claims.indexOf(flagged[0])}"]`)?.dispatchEvent(new Event("focusin")); // The pane begins with the worst.
   const save = async () => saveAs(commented_copy, await (await request("GET", "/api/check/copy")).blob());
+  const saveFindings = () => saveAs(`${result.name.replace(/\.\w+$/, "")}-findings.txt`, new Blob([findings], { type: "text/plain" }));
   return [h("div.draft-bar", {}, h("a", { href: "#/check/new" }, "Check again, or another draft"),
-    commented_copy && button("Download with comments", save, ".primary"), button("Delete", deleteDraft)), panes];
+    commented_copy && button("Download with comments", save, ".primary"),
+    findings && button("Download the findings", saveFindings, commented_copy ? "" : ".primary"), button("Delete", deleteDraft)), panes];
 }

@@ -39,7 +39,7 @@ export function conversationList({ conversations, open }, onDeleted) {
       document.querySelector("[data-focus]")?.focus();
     });
     const remove = button("Delete", async () => {
-      if (!(await confirmLosses(`Delete “${title}”?`, await get(`${path(name)}/deletion`), "Its reports stay in History."))) return;
+      if (!(await confirmLosses("Delete this conversation?", await get(`${path(name)}/deletion`), h("p.soft", {}, "Its reports stay in History.")))) return;
       await call("DELETE", path(name));
       if (name === open) ["chat-open", "chat-unanswered"].forEach((key) => remember(key, null));
       await onDeleted();

@@ -49,10 +49,9 @@ export function advice(text, tag = "div") {
   return h(`${tag}.advice`, {}, parts);
 }
 
-/** Ask before something that cannot be undone. Gives the verb that was chosen, or "" for Cancel. */
-export function confirmed(title, body, ...verbs) {
-  const choices = verbs.map((verb) => h("button.danger", { value: verb }, verb));
-  const form = h("form.choices", { method: "dialog" }, h("button", { autofocus: true }, "Cancel"), choices);
+/** Ask before something that cannot be undone. Gives the verb, or "" for Cancel. */
+export function confirmed(title, body, verb) {
+  const form = h("form.choices", { method: "dialog" }, h("button", { autofocus: true }, "Cancel"), h("button.danger", { value: verb }, verb));
   const words = h("div", { id: "dialog-words" }, body);
   const dialog = h("dialog", { "aria-label": title, "aria-describedby": words.id }, h("h2", { dir: "auto" }, title), words, form);
   document.body.append(dialog);
@@ -64,11 +63,13 @@ export function confirmed(title, body, ...verbs) {
   }));
 }
 
-/** Ask before a deletion, given what the server says that it `goes` and `stays`. For `verbs`, see `confirmed`. */
-export function confirmLosses(title, { goes, stays }, note, verbs = ["Delete"]) {
-  const list = (lead, items) => items.length && [h("p", {}, lead), h("ul", {}, items.map((text) => h("li", {}, text)))];
-  const words = [list("This deletes, for good:", goes), list("Not deleted, and may still hold some of it:", stays), note && h("p.soft", {}, note)];
-  return confirmed(title, words, ...verbs);
+/** A list under its lead, unless it is empty. */
+export const listed = (lead, items) => items.length && [lead, h("ul", {}, items.map((text) => h("li", {}, text)))];
+
+/** Ask before a deletion, given what the server says that it `goes` and `stays`. `more` stands between the two. */
+export function confirmLosses(title, { goes, stays }, more) {
+  const words = [listed(h("p", {}, "This deletes, for good:"), goes), more, listed(h("p", {}, "Not deleted, and may still hold some of it:"), stays)];
+  return confirmed(title, words, "Delete");
 }
 
 let toastTimer;

@@ -1,12 +1,10 @@
 // Files, folders and libraries: what was read, what was not, and why.
 
 import { call, get } from "./api.js";
-import { action, badge, button, confirmed, confirmLosses, counted, fill, h, toast } from "./dom.js";
+import { action, badge, button, confirmed, confirmLosses, counted, fill, h, listed, toast } from "./dom.js";
 import { fileControls, isShelved, redraw, searched } from "./own-files.js";
 import { isOpen } from "./tasks.js";
 import { put, typed } from "./typed.js";
-
-const KEEP = "Delete only the file";
 
 export async function filesView(page, signal) {
   const [summary, files, libraries] = [h("p", { role: "status" }), h("ul.held"), h("ul.held")];
@@ -26,10 +24,12 @@ export async function filesView(page, signal) {
 
   async function deleteUpload({ name }) {
     const address = `/api/files/upload?${new URLSearchParams({ name })}`;
-    const note = `Your original stays. With “${KEEP}”, so does all that reports, conversations and memory have of it.`;
-    const verb = await confirmLosses(`Delete “${name}”?`, await get(address), note, [KEEP, "Delete all of it"]);
-    if (!verb) return;
-    await call("DELETE", `${address}&keep_reports=${verb === KEEP}`);
+    const [all, alone] = [await get(address), await get(`${address}&keep_reports=true`)];
+    const also = h("input", { type: "checkbox", checked: true });
+    const derived = listed(h("label.check", {}, also, "Also delete what came from it:"), all.goes.filter((each) => !alone.goes.includes(each)));
+    const more = h("div", {}, derived, h("p.soft", {}, "Your original is not touched."));
+    if (!(await confirmLosses(`Delete “${name}”?`, { ...all, goes: alone.goes }, more))) return;
+    await call("DELETE", `${address}&keep_reports=${!also.checked}`);
     await change("GET", "/api/files");
     toast(`Deleted “${name}”.`);
   }
