@@ -6,6 +6,7 @@ from tests.continuity.conftest import IN_ROUNDS, answering, jobs, themes_of, wis
 from tests.continuity.test_follow_ups import FUNDING, ON_MONEY, has_budget_section
 from tests.fakes.researcher import brief, excerpts_in, task_of
 from tests.research.web import HEIGHT, TOPIC
+from tools.export.cleaning import cleaned
 from tools.records import events
 from tools.research.plan.clarify import is_blocked
 from utils.control import Control
@@ -87,6 +88,7 @@ def test_a_plan_is_redirected_in_words(desk):
     assert has_budget_section(log)
     assert "Eels cannot" not in log.report
     assert "Left out, as asked: “eels”" in log.report
+    assert "as asked" not in cleaned(log)[0].report
 
 
 def test_a_refused_plan_searches_nothing_and_is_kept(desk):

@@ -100,7 +100,7 @@ def test_citations_stand_where_a_writer_would_put_them():
     text = markdown(free_form(), "apa")
     assert (
         "LED lamps cost less. They are made in the U.S. (Lights Board, 2024). Keepers call them "
-        "“dull”, according to Coast News, a vendor (Tyto & Strix, 2025). Gulls avoid them. "
+        "“dull” (a vendor; Tyto & Strix, 2025). Gulls avoid them. "
         "*(not confirmed)*"
     ) in text
     assert text.partition("## References\n\n")[2].split("\n\n") == [

@@ -21,7 +21,7 @@ def open_report(site, person):
     person.page.goto(api.page)
     person.page.get_by_role("heading", level=1).wait_for()
     person.page.goto(f"{api.url}/#/run/{id}")
-    return person.page, person.page.get_by_role("article")
+    return person.page, person.page.get_by_role("article"), api
 
 
 def choose_sentence(person, text):
@@ -29,7 +29,7 @@ def choose_sentence(person, text):
 
 
 def test_a_report_is_edited_in_place_compared_and_put_back(site, person):
-    page, report = open_report(site, person)
+    page, report, _ = open_report(site, person)
     expect(report).to_contain_text(ICE)
     person.look("report")
 
@@ -49,20 +49,25 @@ def test_a_report_is_edited_in_place_compared_and_put_back(site, person):
     person.press("Edit “How it works”")
     person.write("What should change?", "Only the cycle")
     person.press("Make the change")
+    expect(report.locator(".told")).to_be_focused()
+    person.press("Show what changed")
     difference = page.get_by_role("region", name="From version 1 to version 2")
     expect(difference.locator(".gone")).to_contain_text([HEIGHT])
-    expect(page.locator(".told")).to_be_focused()
 
     choose_sentence(person, ICE)
     person.look("sentence")
     person.press("Remove the sentence")
     expect(page.get_by_text("Version 3 of 3")).to_be_visible()
     expect(report).not_to_contain_text(ICE)
+    expect(report.locator(".told")).to_contain_text("was not reworded")
+    expect(page.get_by_role("button", name="Smooth this section")).to_be_in_viewport()
+    person.look("removed")
 
     choose_sentence(person, COUNT)
     person.use(page.get_by_role("complementary").get_by_role("button", name="Drop source"))
     expect(page.get_by_text("Version 4 of 4")).to_be_visible()
     expect(report).not_to_contain_text(COUNT)
+    page.locator(".versions").evaluate("panel => panel.open = true")
     person.choose("Compare with", "Version 1")
     expect(page.get_by_role("region", name="From version 1 to version 4")).to_contain_text(ICE)
     person.look("versions")
@@ -79,10 +84,40 @@ def test_a_report_is_edited_in_place_compared_and_put_back(site, person):
     person.look("dark")
     person.open("Open the newest")
     expect(page.get_by_text("Version 5 of 5")).to_be_visible()
+    page.go_back()
+    person.press("Restore this version")
+    expect(page.get_by_text("Version 6 of 6")).to_be_visible()
+    expect(report).to_contain_text(ICE)
+
+
+def test_a_removal_that_waits_is_shown_as_such_and_its_section_is_smoothed(site, person):
+    page, report, api = open_report(site, person)
+    person.press("Go to the references")
+    expect(report.get_by_role("list", name="References")).to_be_focused()
+    site.gate.clear()
+    api.start("Eel passes")
+
+    choose_sentence(person, CYCLE)
+    person.press("Remove the sentence")
+    expect(page.locator(".working")).to_contain_text(f"Remove “{CYCLE}”")
+    expect(page.locator(".working")).to_contain_text("Waiting until “Eel passes” is done")
+    expect(report.locator(".going")).to_contain_text(CYCLE)
+    person.look("pending")
+    page.reload()
+    expect(report.locator(".going")).to_contain_text(CYCLE)
+    person.press("Export")
+    expect(page.get_by_role("dialog")).to_contain_text("will not have the change")
+    person.press("Cancel")
+    site.gate.set()
+
+    expect(report.locator(".told")).to_contain_text("was not reworded", timeout=30000)
+    script(site, Change=citing(f"{COUNT} [?]"))
+    person.press("Smooth this section")
+    expect(page.get_by_text("Version 3 of 3")).to_be_visible()
 
 
 def test_a_report_is_updated_exported_and_asked_about(site, person):
-    page, report = open_report(site, person)
+    page, report, _ = open_report(site, person)
 
     site.gate.clear()
     person.press("What has changed since?")
@@ -110,7 +145,11 @@ def test_a_report_is_updated_exported_and_asked_about(site, person):
     expect(page.get_by_role("dialog").get_by_role("alert")).to_contain_text("no citation style")
     person.look("export")
     person.choose("Citation style", "APA")
-    text = person.download("Download").read_text()
+    with page.expect_download() as download:
+        person.press("Download")
+    title = report.get_by_role("heading", level=1).inner_text()
+    assert download.value.suggested_filename == f"{title.rstrip('?')}.md"
+    text = download.value.path().read_text()
     assert "n.d." in text
     assert "qwen3" not in text
 

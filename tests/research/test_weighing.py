@@ -222,6 +222,7 @@ def test_a_vendor_that_is_named_as_the_maker_is_still_named_as_the_speaker(run, 
     ("text", "note"),
     [
         ("The law firm Adam S. Kutner says that the Orrin fish lift is slow.", ""),
+        ("Askadamskutner.co.uk says that the Orrin fish lift is slow.", " *(a vendor’s claim)*"),
         ("The Orrin fish lift is slow, according to Adam Kutner.", " *(a vendor’s claim)*"),
         ("The Orrin fish lift is slow, says a vendor.", ""),
         (

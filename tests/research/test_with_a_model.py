@@ -5,6 +5,7 @@ import pytest
 from tests.fakes import manners
 from tests.fakes.researcher import PRAISE, brief, excerpts_in, job_of, passages_in
 from tests.research.web import COUNT, HEIGHT, TOPIC
+from tools.export.cleaning import cleaned
 from tools.records import report as tree
 from tools.records.markdown import Markdown
 
@@ -126,6 +127,7 @@ def test_what_was_not_found_is_told_from_what_was_not_searched(run, web, model):
     missing, unsearched = limitations(log).splitlines()[:2]
     assert "thin or missing" in missing and "volcanic glass" in missing
     assert "not searched" in unsearched and ICE in unsearched
+    assert "volcanic glass" not in cleaned(log)[0].report  # It is only a search string.
 
 
 def test_praise_alone_does_not_reach_the_threshold(run, web, model):

@@ -350,3 +350,18 @@ def test_a_mark_between_two_full_stops_leaves_one():
     prose = Prose([], "")
     prose.line("It was sold in the U.S. [1].")
     assert [sentence.text for sentence in prose.sentences] == ["It was sold in the U.S."]
+
+
+def test_a_section_that_the_model_finds_nothing_for_is_left_out_and_not_quoted(run, web, model):
+    def outline(body):
+        numbers = list(map(int, re.findall(r"(?m)^(\d+)\. ", task_of(body))))
+        return {"sections": [{"heading": h, "excerpts": numbers} for h in ("The lift", "Otters")]}
+
+    def section(body):
+        is_gap = "the section “Otters”" in task_of(body)
+        return "The sources found do not cover otters [gap]." if is_gap else HEIGHT
+
+    log = run(ollama=model(Brief=brief(TOPIC), Outline=outline, Section=section), depth=1)
+
+    assert [each.heading for each in log.tree.having("theme")] == ["The lift"]
+    assert "While writing (“Otters”): The model found nothing on it" in log.report

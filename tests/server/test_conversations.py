@@ -47,7 +47,7 @@ def test_a_reopened_conversation_is_as_it_was_shown(site, api):
     name = say(api, *asked, "Undo that", "Research tides depth=9")
     before = shown(api)
     answer, saved, report, edit, undo, refused = before
-    assert 'data-claim="0"' in answer["view"] and "<em>Fallback" in answer["view"]
+    assert 'data-claim="0"' in answer["view"] and "<em>While " in answer["view"]
     assert answer["claims"][0]["text"] == HEIGHT
     assert [(d["format"], d["style"], d["clean"]) for d in saved["downloads"]] == [
         ("html", "APA", True)

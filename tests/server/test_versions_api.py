@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import time
 from html import escape
 from pathlib import Path
 
@@ -198,3 +199,54 @@ def test_a_model_does_not_bring_a_removed_sentence_back(site, written):
     assert ICE in text_of(api, made(api, first, "revise", request="As a brief")["id"])
     third = text_of(api, made(api, second, "revise", request="As a brief")["id"])
     assert (HEIGHT in third, ICE in third) == (True, False)
+
+
+@pytest.mark.parametrize("place", [0, 1, 2])
+def test_versions_keep_their_numbers_when_one_is_deleted(written, place):
+    api, first = written
+    ids = [first]
+    for sentence in (ICE, CYCLE, HEIGHT):
+        ids += [made(api, ids[-1], "remove", sentence=index_of(api, ids[-1], sentence))["id"]]
+
+    delete(api, ids[place])
+    ids += [made(api, ids[-1], "undo")["id"]]
+
+    left = {id: n for n, id in enumerate(ids, 1) if n != place + 1}
+    assert {v["id"]: v["number"] for v in read(api, ids[-1], "versions")} == left
+    assert {v["id"]: v["version"] for v in api.get("/api/research").json()["runs"]} == left
+
+
+def test_an_undo_never_redoes_and_an_older_version_can_be_restored(written):
+    api, first = written
+    second = made(api, first, "remove", sentence=index_of(api, first, ICE))["id"]
+    third = made(api, second, "remove", sentence=index_of(api, second, CYCLE))["id"]
+    fourth = made(api, third, "undo")["id"]
+    delete(api, second)
+
+    refused = made(api, fourth, "undo")
+    assert not refused["has_report"]
+    assert "a version that has since been deleted" in refused["message"]
+
+    fifth = made(api, third, "restore")["id"]
+    assert text_of(api, fifth) == text_of(api, third)
+    assert read(api, fifth, "versions")[-1]["request"] == "Restore version 3"
+    assert "newest version already" in made(api, fifth, "restore")["message"]
+    assert text_of(api, made(api, fifth, "undo")["id"]) == text_of(api, fourth)
+
+
+def test_the_comparison_with_a_rewrite_has_the_sizes_and_then_what_was_cut(site, written):
+    api, first = written
+    script(site, Rewrite=citing(f"# Orrin\n\nIn short: {HEIGHT} [?]"))
+
+    second = made(api, first, "revise", request="Make it shorter")["id"]
+
+    told = read(api, second, "difference")["markdown"]
+    assert re.match(r"\*Against the earlier version: \d+ words in place of \d+\.", told)
+    assert f"- **Removed:** “{ICE}”" in told
+    assert ("## References" in told, "Opening" in told) == (False, False)
+
+
+def delete(api, id):
+    time.sleep(1)  # Ids go by the second, and the next version is not to take this one's.
+    reply = api.delete(f"/api/research/{id}")
+    assert reply.status_code == 200, reply.text

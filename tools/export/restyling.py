@@ -14,6 +14,8 @@ from tools.records.log import ResearchLog
 from utils.sentences import ends_in_short_form
 
 _STOP = re.compile(r"(?P<stop>(?<!\.)[.。]|\s?[?!？！:;](?![”\"’»]))?(?P<quotes>[”\"’»]*)$")
+_ACCORDING = "according to "
+_SPEAKER = re.compile(rf"^{_ACCORDING}.+, (?=an? )")
 
 
 def restyled(document: Document, log: ResearchLog, style: Style) -> Document:
@@ -115,7 +117,12 @@ class _Placer:
     def _sentence(self, words: list[Run], aside: str, cited: Line) -> Line:
         """Brackets stand before the full stop, and raised numbers after it."""
         space = Run("" if self._document.language in ("zh", "ja") else " ")
-        added: list[Inline] = [Run(f", {aside}")] if aside else []
+        added: list[Inline] = []
+        if aside and self._has_names and text_of(cited).startswith("("):
+            # The citation names the source, so only its kind is left to say.
+            cited = _after(f"{_SPEAKER.sub('', aside)};", cited)
+        elif aside:
+            added = [Run(f", {aside}" if aside.startswith(_ACCORDING) else f" ({aside})")]
         if cited and not cited[0].raised:
             added, cited = [*added, space, *cited], ()
         stop = ""

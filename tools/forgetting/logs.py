@@ -13,7 +13,9 @@ from tools.reading.folders import narrowed, path_of
 from tools.records import report as tree
 from tools.records.frame import frame_for
 from tools.records.log import Counts, ResearchLog
+from tools.records.log_store import in_time
 from tools.records.markdown import Markdown
+from tools.records.numbers import numbers_of
 from tools.records.private_paths import without_paths
 from tools.records.source import Source
 from tools.research.report.footer import footer
@@ -56,13 +58,21 @@ def without_sources(
     return unnamed
 
 
-def relinked(spared: list[ResearchLog], gone: Mapping[str, str | None]) -> dict[str, ResearchLog]:
-    """The versions that must change to stay one line. `gone` has what each was made from.
+def relinked(
+    spared: list[ResearchLog], gone: Mapping[str, ResearchLog | None]
+) -> dict[str, ResearchLog]:
+    """The versions that must change to stay one line, and to keep their numbers.
 
     They come the oldest first, and that one takes the place of a first version.
     """
-    parents, changed = dict(gone), {}
+    parents = {id: log.revision.of if log and log.revision else None for id, log in gone.items()}
+    line = [log for log in (*spared, *gone.values()) if log and (log.report or not log.revision)]
+    line.sort(key=lambda log: in_time(log.id))
+    was, now = numbers_of(line), numbers_of(log for log in line if log.id not in gone)
+    changed = {}
     for log in spared:
+        if was.get(log.id) != now.get(log.id):
+            changed[log.id] = log = log.model_copy(update={"number": was[log.id]})
         if (old := log.revision) and gone.keys() & {old.of, old.restores}:
             of = parents.get(old.of, old.of)
             restores = None if old.restores in gone else old.restores

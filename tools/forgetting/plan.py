@@ -114,7 +114,7 @@ class Planner:
                 if any(q.kind == "memory" for record in log.rounds for q in record.questions):
                     plan.left[self._parts.logs.path(log.id)] = "it took queries over from memory"
         spared = [plan.logs.get(run, self.logs[run]) for run in sorted(plan.spared)]
-        plan.relinked = logs.relinked(spared, {run: parents.get(run) for run in runs})
+        plan.relinked = logs.relinked(spared, runs)
         topics = {log.topic for log in runs.values() if log} - {log.topic for log in spared}
         asked = {log.revision.request for log in runs.values() if log and log.revision}
 

@@ -13,6 +13,7 @@ from utils.words import coverage
 
 _LITTLE_LEFT = 0.25  # With a smaller share of its old sentences, a text is shown whole.
 _ALIKE = 0.45  # From this share in common, one sentence is a rewording of another.
+_UNHEADED = "Text without a heading"
 
 
 class _Version:
@@ -70,12 +71,27 @@ class _Version:
 
 
 def between(earlier: ResearchLog, later: ResearchLog) -> str:
-    """The difference by section. A report that was written again is shown whole."""
+    """What is new to a reader of the earlier version. What was written again is shown whole."""
     old, new = _Version(earlier), _Version(later)
+    if _is_rewritten(earlier, later):
+        return f"{new.log.report}\n{_left_out(old, new, 'the version before')}\n"
+    return _by_section(old, new, whole=True)
+
+
+def compared(earlier: ResearchLog, later: ResearchLog) -> str:
+    """What came and went, for a reader who has both versions. A rewrite opens with its sizes."""
+    old, new = _Version(earlier), _Version(later)
+    sizes = f"{_left_out(old, new, 'the earlier version')}\n\n" * _is_rewritten(earlier, later)
+    return sizes + _by_section(old, new, whole=False)
+
+
+def _is_rewritten(earlier: ResearchLog, later: ResearchLog) -> bool:
     kept = {claim.text for claim in earlier.claims} & {claim.text for claim in later.claims}
-    is_rewrite = later.revision and later.revision.kind == "rewrite"
-    if is_rewrite or len(kept) < _LITTLE_LEFT * min(len(earlier.claims), len(later.claims)):
-        return f"{new.log.report}\n{_left_out(old, new)}\n"
+    is_rewrite = later.revision is not None and later.revision.kind == "rewrite"
+    return is_rewrite or len(kept) < _LITTLE_LEFT * min(len(earlier.claims), len(later.claims))
+
+
+def _by_section(old: _Version, new: _Version, whole: bool) -> str:
     told = []
     if old.tree.title != new.tree.title:
         told.append(f"**Title:** {_named(new.tree.title)}, in place of {_named(old.tree.title)}")
@@ -92,37 +108,36 @@ def between(earlier: ResearchLog, later: ResearchLog) -> str:
     unmoved = [s for _, at, n in stayed.get_matching_blocks() for s in order[at : at + n]]
     for place, section in enumerate(new.sections):
         was = pairs.get(place)
-        notes = list(filter(None, _changes(old, was, new, section)))
+        notes = list(filter(None, _changes(old, was, new, section, whole)))
         if was and was.heading != section.heading:
-            notes.insert(0, f"*Its heading was {_named(was.heading)}.*")
+            had = f"Its heading was {_named(was.heading)}" if was.heading else "It had no heading"
+            notes.insert(0, f"*{had}.*")
         if was and was not in unmoved:
             where = f"after {_named(new.sections[place - 1].heading)}" if place else "to the start"
             notes.insert(0, f"*Moved {where}.*")
-        heading = section.heading or ("The table" if section.role == "evidence" else "Opening")
+        heading = section.heading or ("The table" if section.role == "evidence" else _UNHEADED)
         told += [f"### {escape_inline(heading)}", *notes] if notes else []
     for section in left:
         gone = (f"- **Removed:** {unit}" for unit in old.units(section))
-        told += [f"### {escape_inline(section.heading or 'Opening')} (removed)", "\n".join(gone)]
+        told += [f"### {escape_inline(section.heading or _UNHEADED)} (removed)", "\n".join(gone)]
     told += new.references("Newly cited", new.cited - old.cited)
     told += old.references("No longer cited", old.cited - new.cited)
     return "\n\n".join(told or ["The text is the same."]) + "\n"
 
 
 def _changes(
-    old: _Version, was: tree.Section | None, new: _Version, section: tree.Section
+    old: _Version, was: tree.Section | None, new: _Version, section: tree.Section, whole: bool
 ) -> Iterator[str]:
     spans = (set(tree.spans_in(each.blocks if each else ())) for each in (was, section))
     labels = {s for s in set.intersection(*spans) if isinstance(s, tree.Text) and s.style == "bold"}
     before, after = old.units(was, labels), new.units(section, labels)
-    text = new.markdown.blocks(section.blocks)
+    text, fresh = new.markdown.blocks(section.blocks), sum(unit not in before for unit in after)
     if not was:
-        yield from ("*A new section:*", text)
+        yield from ("*A new section:*", text if whole else _by_sentence([], after))
     elif before == after:
         if list(map(type, was.blocks)) != list(map(type, section.blocks)):
             yield from ("*The same sentences, laid out anew:*", text)
-    elif section.role != "evidence" and sum(unit not in before for unit in after) > max(
-        (1 - _LITTLE_LEFT) * len(after), 2
-    ):
+    elif whole and section.role != "evidence" and fresh > max((1 - _LITTLE_LEFT) * len(after), 2):
         yield from (f"*Written anew, {_sizes(old.words(was), new.words(section))}:*", text)
         gone = new.untold(old.claims(was), section)
         yield "\n".join(f"- **Left out:** {escape_inline(claim.text)}" for claim in gone)
@@ -156,7 +171,7 @@ def _sentences(block: tree.Block, labels: Set[tree.Span]) -> Iterator[tree.Line]
         yield from (tuple(shown[a:b]) for a, b in zip([0, *ends], [*ends, None], strict=True))
 
 
-def _left_out(old: _Version, new: _Version) -> str:
+def _left_out(old: _Version, new: _Version, other: str) -> str:
     untold = new.untold(old.log.claims, *new.sections)
     gone = [s for s in old.sections if (said := old.claims(s)) and all(c in untold for c in said)]
     urls, still = ({s.url for s in v.log.sources if s.n in v.cited} for v in (old, new))
@@ -164,7 +179,7 @@ def _left_out(old: _Version, new: _Version) -> str:
     lost += [f"all of {_named(section.heading)}" for section in gone]
     rest = "; ".join(lost) or "no section and no source"
     sizes = _sizes(old.words(*old.sections), new.words(*new.sections))
-    return f"*Against the version before: {sizes}. Left out: {rest}.*"
+    return f"*Against {other}: {sizes}. Left out: {rest}.*"
 
 
 def _sizes(was: int, now: int) -> str:
@@ -172,4 +187,4 @@ def _sizes(was: int, now: int) -> str:
 
 
 def _named(text: str) -> str:
-    return f"“{escape_inline(text or 'Opening')}”"
+    return f"“{escape_inline(text)}”" if text else f"the {_UNHEADED.lower()}"

@@ -262,6 +262,7 @@ class ResearchLog(BaseModel):
     recalled: Recall | None = None
     privacy: Privacy | None = None
     revision: Revision | None = None
+    number: int = 0  # Its least number as a version. Set when an earlier one is deleted.
     changes: list[Change] = []
     dropped: list[int] = []  # Sources that the user took out. They keep their numbers.
     edited: bool = False  # The user has shaped its text, which is then never written anew.

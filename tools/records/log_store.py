@@ -72,7 +72,7 @@ class LogStore:
     def ids(self) -> list[str]:
         """The saved runs, the latest first."""
         stems = (path.stem for path in self.folder.glob("research_*.json"))
-        return sorted(stems, key=lambda stem: (stem[:24], len(stem), stem), reverse=True)
+        return sorted(stems, key=in_time, reverse=True)
 
     def times(self) -> dict[str, int]:
         """When each log was last written."""
@@ -128,6 +128,11 @@ class LogStore:
                 shutil.rmtree(self.workbook(run_id))
         except OSError as error:
             raise StoreError(f"Cannot delete {error.filename}: {error.strerror}.") from error
+
+
+def in_time(run_id: str) -> tuple[str, int, str]:
+    """The key that sorts ids by their start, also within one second."""
+    return run_id[:24], len(run_id), run_id
 
 
 def read_log(path: Path, migrate: bool = True) -> ResearchLog:

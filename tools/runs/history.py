@@ -12,6 +12,7 @@ from pydantic import BaseModel
 
 from tools.records.log import ResearchLog, Status
 from tools.records.log_store import LogStore, read_log
+from tools.records.numbers import number_after
 from tools.research.workbook import is_in_use
 from utils.errors import StoreError
 from utils.words import has_words
@@ -49,15 +50,14 @@ def history(store: LogStore, words: str, warn: Callable[[str], None]) -> Iterato
             warn(str(error))
     parents = {entry.id: of for entry, of, _ in heads if of}
     superseded = {of for _, of, has_report in heads if has_report}
-    left = Counter(
-        first_version(e.id, parents) for e, of, has_report in heads if has_report or not of
-    )
-    for entry, of, has_report in heads:
-        first, version = first_version(entry.id, parents), None
+    numbers, last = {}, Counter[str]()
+    for entry, of, has_report in reversed(heads):
         if has_report or not of:
-            version = left[first]
-            left[first] -= 1
-        elif not entry.resumable:
+            first = first_version(entry.id, parents)
+            numbers[entry.id] = last[first] = number_after(last[first], entry.version or 0)
+    for entry, _, _ in heads:
+        first, version = first_version(entry.id, parents), numbers.get(entry.id)
+        if not (version or entry.resumable):
             continue  # An edit that changed nothing.
         now = {"first": first, "version": version, "superseded": entry.id in superseded}
         if not words.strip() or _is_found(entry, words):
@@ -85,6 +85,7 @@ def _head(path: Path, written: int) -> tuple[Entry, str | None, bool]:
         sources=len(log.sources),
         path=str(path),
         is_table=log.table is not None,
+        version=log.number,
     )
     return entry, log.revision.of if log.revision else None, bool(log.report)
 

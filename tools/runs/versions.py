@@ -3,10 +3,11 @@
 from contextlib import suppress
 
 from tools.parts import Parts
-from tools.records.difference import between
+from tools.records.difference import between, compared
 from tools.records.events import AnswerReady, Notice
 from tools.records.log import ResearchLog, Revision, Usage
 from tools.records.log_store import LogStore, read_log
+from tools.records.numbers import numbers_of
 from tools.runs.carrying import as_saved, workbook_of
 from utils.at_work import at_work
 from utils.control import Control
@@ -51,7 +52,7 @@ def difference(store: LogStore, log: ResearchLog) -> str:
     """What a version changed, in Markdown. Raises UsageError."""
     if not log.tree:
         raise UsageError(f"{log.id} has no report, so it changed nothing.")
-    return between(_before(store, log, "there is no difference to show"), log)
+    return compared(_before(store, log, "there is no difference to show"), log)
 
 
 def undo(parts: Parts, log: ResearchLog, control: Control) -> ResearchLog:
@@ -64,18 +65,41 @@ def undo(parts: Parts, log: ResearchLog, control: Control) -> ResearchLog:
         while undone.revision and (name := undone.revision.restores) and name not in seen:
             seen.add(name)
             undone = _version(store, name)
-        new = _before(store, undone, "there is nothing to undo")
-        restored, request = new.id, undone.revision.request if undone.revision else ""
-        new.revision = Revision(of=log.id, request="Undo", kind="undo", restores=restored)
-        known = {source.url for source in new.sources}
-        for source in (source for source in log.sources if source.url not in known):
-            new.sources.append(source.model_copy(update={"n": len(new.sources) + 1}))
-        new.usage, new.lost_model, new.changes = Usage(), False, []
-        store.start(new)
-        store.save(new)
-        workbook_of(parts, new).discard()
-    told = f"Undid “{shorten(request, 120)}”. {new.id} is {restored} again, word for word."
-    parts.events.emit(Notice(told, "info"))
+        if undone.revision and undone.revision.kind == "undo":  # Taking that back would redo.
+            raise UsageError(
+                "The last undo went back to a version that has since been deleted, so there is no "
+                "way further back from here. Open an earlier version to go on from it."
+            )
+        old = _before(store, undone, "there is nothing to undo")
+        request = undone.revision.request if undone.revision else ""
+        revision = Revision(of=log.id, request="Undo", kind="undo", restores=old.id)
+        return _again(parts, old, log, revision, f"Undid “{shorten(request, 120)}”. ")
+
+
+def restore(parts: Parts, log: ResearchLog, control: Control) -> ResearchLog:
+    """Save an older version again as the newest. Undo takes that back. Raises as `undo` does."""
+    with at_work(parts.config.home, control):
+        line = versions_of(parts.logs, log)
+        if line[-1].id == log.id:
+            raise UsageError(f"{log.id} is the newest version already.")
+        request = f"Restore version {numbers_of(line)[log.id]}"
+        revision = Revision(of=line[-1].id, request=request, kind="edit")
+        old, newest = (_version(parts.logs, each.id) for each in (log, line[-1]))
+        return _again(parts, old, newest, revision)
+
+
+def _again(
+    parts: Parts, old: ResearchLog, log: ResearchLog, revision: Revision, lead: str = ""
+) -> ResearchLog:
+    """Save `old` as the version after `log`, with the sources that were read since."""
+    fresh = {"revision": revision, "usage": Usage(), "lost_model": False, "changes": []}
+    new, known = old.model_copy(update=fresh, deep=True), {source.url for source in old.sources}
+    for source in (source for source in log.sources if source.url not in known):
+        new.sources.append(source.model_copy(update={"n": len(new.sources) + 1}))
+    parts.logs.start(new)
+    parts.logs.save(new)
+    workbook_of(parts, new).discard()
+    parts.events.emit(Notice(f"{lead}{new.id} is {old.id} again, word for word.", "info"))
     parts.events.emit(AnswerReady(between(log, new)))
     return new
 

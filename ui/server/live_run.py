@@ -183,7 +183,7 @@ class LiveRun:
         with self._changed:
             if not (self.has_ended or self.job.control.writing_now):
                 self.job.control.write_now()
-                told = "The report will be written from what is read, or else from a first reading."
+                told = "The search ends here, and the report is written from what it has found."
                 self.feed.add(step("phase_completed", "note", told, write_now=True))
 
     def _question(self, text: str) -> Question:

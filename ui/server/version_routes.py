@@ -9,13 +9,14 @@ from pydantic import BaseModel, Field
 from tools.definitions import Length, ReviseArgs, UpdateArgs, parse_arguments
 from tools.export.document import document_of
 from tools.parts import Parts
-from tools.records.difference import between
+from tools.records.difference import compared
 from tools.records.log import Edit, ResearchLog
+from tools.records.numbers import numbers_of
 from tools.records.report import Role
 from tools.research.follow_up.request import NeedsAModel, NotAnEdit, body_of, editable
 from tools.runs.lifecycle import revise
 from tools.runs.updating import update
-from tools.runs.versions import latest, undo, versions_of
+from tools.runs.versions import latest, restore, undo, versions_of
 from ui.server.evidence import reply_html, with_report
 from ui.server.problems import NotNow
 from ui.server.runs import Runs
@@ -65,9 +66,13 @@ class Section(BaseModel):
 
 
 class Version(BaseModel):
-    """A version was made from the one it `follows`. An undo `restores` an earlier one."""
+    """A version was made from the one it `follows`. An undo `restores` an earlier one.
+
+    Its `number` stays when others are deleted.
+    """
 
     id: str
+    number: int
     timestamp: str
     follows: str | None = None
     request: str | None = None
@@ -160,6 +165,12 @@ def version_routes(runs: Runs) -> APIRouter:
         log = latest(runs.logs, with_report(runs.log(id)))
         return queue_version(runs, log, lambda p, c: _undo(p, log, c))
 
+    @router.post("/restore")
+    def restore_this_version(id: str) -> Started:
+        """Queues a newest version that is this older one, word for word. Tables too."""
+        log = with_report(runs.log(id))
+        return queue_version(runs, log, lambda p, c: restore(p, log, c))
+
     @router.get("/sections")
     def list_the_sections(id: str) -> list[Section]:
         """In the report's order. In its `html`, each heading is an h2 or an h3."""
@@ -176,7 +187,8 @@ def version_routes(runs: Runs) -> APIRouter:
     @router.get("/versions")
     def list_the_versions(id: str) -> list[Version]:
         """All versions of this report or table, the oldest first."""
-        return [_version(log) for log in versions_of(runs.logs, with_report(runs.log(id)))]
+        line = versions_of(runs.logs, with_report(runs.log(id)))
+        return list(map(_version, line, numbers_of(line).values()))
 
     @router.get("/difference")
     def compare_two_versions(id: str, since: str | None = None) -> Difference:
@@ -184,7 +196,7 @@ def version_routes(runs: Runs) -> APIRouter:
         log = with_report(runs.log(id))
         if not (since := since or (log.revision.of if log.revision else None)):
             raise NotNow(f"{id} is the first version, so there is no difference to show.")
-        markdown = between(with_report(runs.log(since)), log)
+        markdown = compared(with_report(runs.log(since)), log)
         return Difference(markdown=markdown, html=reply_html(markdown))
 
     return router
@@ -196,9 +208,9 @@ def _place(log: ResearchLog, section: int) -> int:
     return section
 
 
-def _version(log: ResearchLog) -> Version:
+def _version(log: ResearchLog, number: int) -> Version:
     made = {"follows": log.revision.of, **dict(log.revision)} if log.revision else {}
-    return Version(id=log.id, timestamp=log.timestamp, **made)
+    return Version(id=log.id, number=number, timestamp=log.timestamp, **made)
 
 
 def _undo(parts: Parts, log: ResearchLog, control: Control) -> ResearchLog:

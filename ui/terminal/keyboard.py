@@ -23,7 +23,7 @@ def offer_choices(screen: Screen, ask: Ask, control: Control) -> bool:
                 return True
             case "w" | "write":
                 control.write_now()
-                screen.note("Writing from what is in hand, or else from a first reading.")
+                screen.note("Writing from what the search has found.")
                 return True
             case "s" | "stop":
                 return False

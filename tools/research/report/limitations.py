@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from tools.evidence.library import Library
 from tools.evidence.own_work import is_own
 from tools.records import report as tree
-from tools.records.brief import Brief
-from tools.records.log import Failure, Search, WebState
+from tools.records.brief import Brief, SubQuestion
+from tools.records.log import Failure, Search, Stage, WebState
 from tools.records.source import Source
 from tools.research.draft import Part
 from tools.search.query import Scope
@@ -19,6 +19,17 @@ from utils.words import coverage
 
 _MOST_LISTED = 4
 _MOST_FILES = 30
+_LEAD_INS: dict[Stage, str] = {
+    "recall": "Memory",
+    "plan": "While planning",
+    "search": "Search",
+    "read": "Not used",
+    "rank": "While choosing the evidence",
+    "evaluate": "While judging the evidence",
+    "write": "While writing",
+    "check": "While checking",
+    "save": "Not saved",
+}
 
 
 @dataclass(frozen=True)
@@ -49,7 +60,8 @@ def limitations(
     how: Circumstances,
 ) -> Iterator[tree.Line]:
     """The lines of the section."""
-    yield from map(_line, _on_the_evidence(brief, parts, cited, library, how))
+    for each in _on_the_evidence(brief, parts, cited, library, how):
+        yield each if isinstance(each, tuple) else _line(each)
     for paper in (source for source in library.sources if source.retracted):
         yield _line(f"Retracted, and not used: “{paper.title}” ", tree.Link(url=paper.url), ".")
     yield from map(_line, _on_the_wording(brief, parts))
@@ -59,10 +71,9 @@ def limitations(
 
 def failure_lines(failures: Sequence[Failure]) -> Iterator[tree.Line]:
     """What went wrong, one line for each cause."""
-    targets: dict[tuple[str, str], list[str]] = {}
+    targets: dict[tuple[Stage, str], list[str]] = {}
     for failure in failures:
         targets.setdefault((failure.stage, failure.reason), []).append(failure.target)
-    lead_ins = {"search": "Search", "read": "Not used", "save": "Not saved", "recall": "Memory"}
     for (stage, reason), named in targets.items():
         where = list(dict.fromkeys(named))
         most = _MOST_FILES if stage == "read" and not is_web_url(where[0]) else _MOST_LISTED
@@ -72,7 +83,7 @@ def failure_lines(failures: Sequence[Failure]) -> Iterator[tree.Line]:
         shown = (tree.Link(url=t) if is_web_url(t) else f"“{t}”" for t in where if t in chosen)
         more = f" and {len(where) - len(chosen)} more" if where[len(chosen) :] else ""
         listed = [piece for target in shown for piece in (", ", target)][1:]
-        opening = _remark(f"{lead_ins.get(stage, 'Fallback')} (")
+        opening = _remark(f"{_LEAD_INS[stage]} (")
         yield _line(opening, *listed, f"{more}): {reason.rstrip('.')}.")
 
 
@@ -115,7 +126,7 @@ def _on_the_evidence(
     cited: Sequence[Source],
     library: Library,
     how: Circumstances,
-) -> Iterator[str | tree.Text]:
+) -> Iterator[str | tree.Text | tree.Line]:
     asked = [sub for sub in brief.sub_questions if sub.kind not in ("lead", "angle")]
     yield from how.caveats
     # A review sees a few excerpts, and calls much thin that the writer then finds answered.
@@ -132,7 +143,7 @@ def _on_the_evidence(
         ("The sources contradict one another on", [s for s in judged if s.state == "disputed"]),
     ):
         if subs:
-            yield f"{opening}: {_listed([sub.text for sub in subs])}"
+            yield _on_questions(opening, subs)
     said = [
         " ".join([claim.text, *(f"{c.context} {c.quote}" for c in claim.citations)])
         for part in parts
@@ -141,7 +152,7 @@ def _on_the_evidence(
     told = [*said, *(part.section.heading for part in parts)]
     wished = (s.subject for s in asked if s.subject and s.state != "thin" and s not in left)
     if missed := [w for w in wished if not any(coverage(w, text) >= 0.5 for text in told)]:
-        yield f"Asked for, but nothing more was found to write from: {_listed(missed)}"
+        yield _remark(f"Asked for, but nothing more was found to write from: {_listed(missed)}")
     themes = (part.section for part in parts if part.section.role in ("summary", "theme"))
     if brief.own and len({is_own(source) for source in cited}) < 2:
         yield f"Only one side was found, so “{brief.own}” is not compared with anything."
@@ -169,7 +180,16 @@ def _on_the_evidence(
     if doubt := since_unproven(how.scope, cited):
         yield doubt
     if brief.avoid:
-        yield f"Left out, as asked: {_listed(brief.avoid)}"
+        yield _remark(f"Left out, as asked: {_listed(brief.avoid)}")
+
+
+def _on_questions(opening: str, subs: Sequence[SubQuestion]) -> tree.Line:
+    """One that is only a search string is for the user, and means nothing to another reader."""
+    searches = [sub.text for sub in subs if sub.text in sub.queries and sub.text[-1:] not in "?？"]
+    if not (questions := [sub.text for sub in subs if sub.text not in searches]):
+        return (_remark(f"{opening}: {_listed(searches)}"),)
+    also = [_remark(f" Likewise: {_listed(searches)}")] if searches else []
+    return _line(f"{opening}: {_listed(questions)}", *also)
 
 
 def _on_the_wording(brief: Brief, parts: Sequence[Part]) -> Iterator[str | tree.Text]:

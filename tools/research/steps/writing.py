@@ -7,6 +7,7 @@ from typing import Literal
 from tools.evidence.rank import RELEVANT, STRONG
 from tools.records.brief import Brief, Outline, SubQuestion, Theme
 from tools.records.events import Notice, SectionGrown
+from tools.records.log import Removal
 from tools.records.source import Origin
 from tools.records.weighing import Weighing
 from tools.research.draft import Part
@@ -19,7 +20,9 @@ from tools.research.write.disagreements import disagreements
 from tools.research.write.outline import outline
 from tools.research.write.qualify import qualified
 from tools.research.write.translate import translated
+from tools.research.write.verify import tells_of_a_gap
 from tools.research.write.weigh import weigh
+from tools.research.write.writer import QUOTED_INSTEAD
 from utils.text import counted, shorten
 
 _ADDED_WORDS = 250
@@ -81,8 +84,21 @@ class Writing:
         if written and written.is_backed:
             self._show(theme, written, "checked")
             return written
-        with self._desk.journal.stage("write"):
+        desk = self._desk
+        if written and tells_of_a_gap(written):
+            # The model has read the passages and found them beside the point, as quotes would be.
+            instead = "The section was left out" if theme.heading else QUOTED_INSTEAD
+            reason = f"The model found nothing on it in the sources. {instead}."
+            desk.journal.fail("write", theme.heading or "the answer", reason)
+            why = "nothing around it could be confirmed"
+            self._log.removed += [Removal(text=claim.text, reason=why) for claim in written.said]
+            if theme.heading:
+                self._show(theme, empty := Part.of("theme", theme.heading, ()), "checked")
+                return empty
+        with desk.journal.stage("write"):
             quoted = self._digest.section(theme, done)
+        if desk.bank.weighing.genres:  # An interested party's words pass for fact in a quote too.
+            quoted = qualified(quoted, desk.bank, desk.today.year)
         self._show(theme, quoted, "quoted")
         return replace(quoted, origin="local") if theme.origin == "local" else quoted
 

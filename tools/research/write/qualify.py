@@ -117,7 +117,8 @@ def _before_name(text: str, source: Source) -> Iterator[str]:
         run = found[start:end]
         said, is_proper = words(" ".join(run)), run[0][0].isupper() and run[-1][0].isupper()
         fitting = (name for name in spelt if re.search(".*".join(map(re.escape, said)), name))
-        if run[0] in own or (is_proper and any(2 * len("".join(said)) > len(n) for n in fitting)):
+        is_site = run[0] in own or ("." in run[0] and run[0].lower() in own)
+        if is_site or (is_proper and any(2 * len("".join(said)) > len(n) for n in fitting)):
             yield found[start - 1] * found[start - 1].islower()
 
 

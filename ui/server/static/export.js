@@ -37,7 +37,11 @@ function offer(name, { blob, warnings, style }) {
   sheet("Before you pass it on", told, [h("button.primary", {}, "Download anyway")], save);
 }
 
-export async function exportSheet(id, hasReport = true, usual = hasReport ? "pdf" : "json") {
+/** A title as a name that every file system takes. */
+const fileName = (title) => [...title.replace(/[\\/:*?"<>|\p{C}\s]+/gu, " ")].slice(0, 60).join("").replace(/^[ .]+|[ .]+$/g, "");
+
+/** The file is named for the `title`. `pending()` names a change that the copy would not have yet. */
+export async function exportSheet(id, hasReport = true, usual = hasReport ? "pdf" : "json", { title = "", pending } = {}) {
   const formats = (await get("/api/export/formats")).filter((each) => hasReport || !each.needs_report);
   const format = Object.assign(select({}, formats.map(({ name, label }) => [name, `${label} (.${name})`])), { value: usual });
   const style = typed(select({}, STYLES), { keep: "style" });
@@ -54,7 +58,9 @@ export async function exportSheet(id, hasReport = true, usual = hasReport ? "pdf
     show(clean, chosen.has_clean_copy && hasReport);
   };
   content.oninput();
-  const dialog = sheet("Export", content, [send], async () => {
+  const change = pending?.();
+  const warning = change && h("p.notice", { dir: "auto" }, `This copy will not have the change that is still under way: ${change}`);
+  const dialog = sheet("Export", [warning, content], [send], async () => {
     const name = format.value;
     const named = [other, style].find((control) => !control.disabled)?.value;
     send.textContent = "Preparing…";
@@ -62,6 +68,6 @@ export async function exportSheet(id, hasReport = true, usual = hasReport ? "pdf
       .finally(() => (send.textContent = "Download"));
     if (!dialog.open) return;
     dialog.close();
-    offer(`${id}.${name}`, file);
+    offer(`${fileName(title) || id}.${name}`, file);
   });
 }

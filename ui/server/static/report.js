@@ -3,6 +3,8 @@
 import { badge, button, fill, h, rendered } from "./dom.js";
 import { evidenceCard, VERDICTS } from "./evidence.js";
 
+const QUALITY = "Quality runs from 0 to 1. It is Footnote’s own estimate of the evidence that the search found, not of whether the report is right.";
+
 /** `actions(claim, index)` gives the buttons to stand under a sentence's evidence. */
 export function reportPanes({ html, claims, actions }, ...below) {
   const article = rendered("article.prose", html);
@@ -50,7 +52,14 @@ export function reportPanes({ html, claims, actions }, ...below) {
       sentence.scrollIntoView({ block: "nearest" });
     });
   });
-  article.querySelector("header").append(tally(claims));
+  const references = article.querySelector(".references");
+  const jump = () => {
+    Object.assign(references, { tabIndex: -1, ariaLabel: "References" }).focus({ preventScroll: true });
+    references.scrollIntoView();
+  };
+  article.querySelector("header").append(tally(claims, references && button("Go to the references", jump, ".quiet.small")));
+  const footer = article.querySelector("footer");
+  if (/ · quality \d/.test(footer?.textContent)) footer.append(h("p", {}, QUALITY));
   for (const table of article.querySelectorAll(".table")) table.tabIndex = 0; // It may scroll.
   if (sentences.length) choose(0);
   return h("div.panes", {}, h("div", {}, article, below), sentences.length && pane);
@@ -70,10 +79,10 @@ export function marksAsButtons(sentence, claim) {
   if (!marks.length) sentence.append(" ", make("[?]", 0));
 }
 
-function tally(claims) {
+function tally(claims, more) {
   const badges = Object.entries(VERDICTS).map(([verdict, [label, tone]]) => {
     const n = claims.filter((claim) => claim.verdict === verdict).length;
     return n && badge([`${n} ${label.toLowerCase()}`, tone]);
   });
-  return h("p.tally", {}, badges);
+  return h("p.tally", {}, badges, more);
 }

@@ -54,7 +54,7 @@ function underWay(page, { id, topic, status, timestamp }, progress, name, onEnd)
   const question = h("div");
   const tell = (verb, confirmation, body) => post(runPath(id, verb), body).then(() => toast(confirmation));
   const write = button("Write now", async () => {
-    await tell("write", "The report will be written from what is read, or else from a first reading.");
+    await tell("write", "The search ends here, and the report is written from what it has found.");
     stop.focus();
   }, ".if-online");
   const stop = button("Stop", () => tell("stop", "Stopping. What is done is kept."), ".if-online");

@@ -14,13 +14,20 @@ export function canUndo(versions, id) {
   return versions.some((version) => version.id === follows);
 }
 
-/** With the `notes` of the change that has just made this version, it is open. */
-export function versionsPanel(versions, id, notes) {
+export function versionsPanel(versions, id, isOpen) {
   const place = versions.findIndex((version) => version.id === id);
-  const name = (version) => `Version ${versions.indexOf(version) + 1}`;
+  const name = (version) => `Version ${version.number}`;
+  const change = ({ request, restores, number }) => {
+    const restored = versions.find((version) => version.id === restores);
+    return restored ? `${request}: back to version ${restored.number}` : request ?? (number > 1 ? "The earliest that is kept" : "As first written");
+  };
+  const gap = ({ number }, index) => {
+    const first = (versions[index - 1]?.number ?? 0) + 1;
+    return first < number && h("li.soft", {}, first + 1 < number ? `Versions ${first} to ${number - 1} were deleted` : `Version ${first} was deleted`);
+  };
   const entry = (version) => h("li", {},
     version.id === id ? h("strong", { "aria-current": true }, name(version)) : h("a", { href: runAddress(version.id) }, name(version)),
-    h("bdi", {}, version.request ?? "As first written"), h("span.soft", {}, when(version.timestamp)));
+    h("bdi", {}, change(version)), h("span.soft", {}, when(version.timestamp)));
   const others = versions.filter((version) => version.id !== id);
   const since = select({}, others.map((version) => [version.id, name(version)]));
   since.value = (others.find((version) => version.id === versions[place].follows) ?? others[0]).id;
@@ -32,10 +39,10 @@ export function versionsPanel(versions, id, notes) {
     if (chosen === since.value) fill(shown, difference(html, `From ${name(earlier).toLowerCase()} to ${name(later).toLowerCase()}`));
   };
   since.onchange = () => action(compare)();
-  const summary = h("summary", {}, `${name(versions[place])} of ${versions.length}`, h("bdi.soft", {}, versions[place].request ?? "As first written"));
+  const summary = h("summary", {}, `${name(versions[place])} of ${versions.at(-1).number}`, h("bdi.soft", {}, change(versions[place])));
   // An update opens with its own account of what changed.
-  const open = Boolean(notes) && versions[place].kind !== "update";
-  return h("details.card.versions", { open, ontoggle: action(compare) }, summary, h("ol", {}, versions.map(entry)), field("Compare with", since), shown);
+  const open = isOpen && versions[place].kind !== "update";
+  return h("details.card.versions", { open, ontoggle: action(compare) }, summary, h("ol", {}, versions.flatMap((version, index) => [gap(version, index), entry(version)])), field("Compare with", since), shown);
 }
 
 function difference(html, label) {
