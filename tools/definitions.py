@@ -172,6 +172,7 @@ class TableArgs(Following):
     columns: Labels = Field(description="What to find out for each row")
     rows: Labels = Field([], description="Options or papers. Empty for the user's files")
     about: Subject | None = Field(None, description="Their subject")
+    files: tuple[str, ...] = Field((), exclude=True)  # The addresses of files that are rows.
     conversation: tuple[str, ...] = Field((), exclude=True)
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from tools.drafts.sentences import draft_sentences
 from tools.drafts.statements import stated
-from tools.drafts.works import work_in
+from tools.evidence.works import work_in
 
 FACT = "The tower is tall"
 LIST = """

@@ -102,7 +102,7 @@ def test_a_next_version_fills_only_the_new_cells(table, run, answers, papers, ho
     first = table("--docs", papers, "--column", "sample size")
     second = table(first.id, "--column", "effect")
     assert len(ollama.chats) == 4
-    assert (second.revision.of, second.revision.request) == (first.id, "Add 1 column")
+    assert (second.revision.of, second.revision.request) == (first.id, "Add the column effect")
     assert grid(second)[1] == [B, "85 nurses [2]", "Not found"]
     told = run("diff", second.id).out
     assert f"**Added:** {B} · effect: Not found" in told
@@ -267,3 +267,12 @@ def test_an_export_names_a_file_that_is_only_a_row(table, run, answers, papers, 
     table("--docs", papers, "--column", "funding")
     told = run("export", "last", "--output", str(tmp_path / "empty.csv")).err
     assert "may quote them: a.md, b.md." in told
+
+
+def test_an_author_and_year_that_fit_two_files_are_refused(run, tmp_path):
+    (folder := tmp_path / "two").mkdir()
+    for name, title in (("Lee2016.md", "Naps"), ("lee_2016_b.md", "Coffee")):
+        (folder / name).write_text(f"# {title}\n\nWe enrolled 85 nurses.")
+
+    told = run("table", "--docs", str(folder), "--row", "Lee 2016", "--column", "size").err
+    assert "Lee2016.md, lee_2016_b.md" in told

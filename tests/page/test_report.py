@@ -169,6 +169,8 @@ def test_a_table_of_own_files_is_made_read_added_to_and_exported(with_files, per
     person.look("table-form")
     person.write("Columns", "nurses enrolled\nadults randomised\n\nsleep\ndose\nerrors\n")
     page.reload()
+    person.press("Choose all")
+    expect(page.get_by_role("checkbox", name="naps.md", exact=True)).to_be_checked()
     person.press("Make the table")
 
     choose_sentence(person, ENROLLED)
@@ -179,7 +181,8 @@ def test_a_table_of_own_files_is_made_read_added_to_and_exported(with_files, per
     person.write("New columns", "study design")
     person.look("table-add")
     person.press("Add")
-    expect(page.get_by_role("region", name="From version 1")).to_contain_text("study design")
+    expect(page.get_by_role("table")).to_contain_text("study design")
+    expect(page.locator(".versions summary")).to_contain_text("Add the column study design")
     person.look("table-added")
 
     downloads = []

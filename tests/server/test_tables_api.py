@@ -137,3 +137,66 @@ def test_the_warning_has_each_file_that_the_copy_names_for_whatever_reason(ward)
     named, told = names_in(ward, id, "md", clean=True)
     assert named == told
     assert "Okafor.pdf" not in told
+
+
+def rows_of(api, id):
+    return [row["name"] for row in api.log(id)["table"]["rows"]]
+
+
+def test_a_table_of_named_papers_has_their_details_and_names_no_other_file(ward):
+    first = ended(ward, "/api/tables", rows=["murphy et al. (2010)", "naps.md"], columns=["dose"])
+    second = ended(ward, f"/api/tables/{first}/add", columns=["Setting"])
+
+    log = ward.log(second)
+    assert rows_of(ward, second) == ["A. Murphy et al. 2010", "Naps on night shifts"]
+    assert log["revision"]["request"] == "Add the column Setting"
+    assert log["topic"] == "Evidence table: 2 documents (dose, Setting)"
+    for format in ("md", "json", "xlsx", "bib"):
+        assert names_in(ward, second, format) == ({"sleep.md", "naps.md"},) * 2, format
+    assert "lacks no cell" in ward.post(f"/api/tables/{second}/add", json={}).text
+
+
+def test_files_are_offered_once_each_and_a_copy_adds_no_row(ward, tmp_path):
+    offered = ward.get("/api/tables/files").json()
+    assert [each["name"] for each in offered] == ["handover.md", "naps.md", "A. Murphy et al. 2010"]
+
+    copy = (tmp_path / "loose" / "sleep.md").as_uri()
+    first = ended(ward, "/api/tables", files=[copy], columns=["dose"])
+    assert rows_of(ward, first) == ["A. Murphy et al. 2010"]
+    second = ended(ward, f"/api/tables/{first}/add", files=[each["url"] for each in offered[1:]])
+    assert rows_of(ward, second) == ["A. Murphy et al. 2010", "Naps on night shifts"]
+    assert ward.log(second)["revision"]["request"] == "Add 1 row"
+
+
+def test_a_file_that_is_not_in_use_is_not_read_as_a_row(ward, tmp_path):
+    (other := tmp_path / "other.md").write_text(NAPS.replace("85", "77"))
+    files = [other.as_uri(), (tmp_path / "loose" / "sleep.md").as_uri()]
+    first = ended(ward, "/api/tables", files=files, columns=["sample size"])
+    second = ended(ward, f"/api/tables/{first}/add", columns=["nurses enrolled"])
+
+    assert [source["url"] for source in ward.log(second)["sources"]] == ["sleep.md"]
+
+
+def test_an_addition_searches_only_what_is_ticked_and_takes_no_further_file(with_files, tmp_path):
+    first = ended(with_files, "/api/tables", columns=["sample size"])
+    (new := tmp_path / "new.md").write_text("# Coffee\n\nWe enrolled 12 porters.")
+    change = {"add": [str(new)], "drop": [str(tmp_path / "papers")]}
+    assert with_files.post("/api/files", json=change).status_code == 202
+    second = ended(with_files, f"/api/tables/{first}/add", columns=["nurses enrolled"])
+
+    log = with_files.log(second)
+    assert rows_of(with_files, second) == rows_of(with_files, first)
+    assert str(tmp_path / "papers") not in log["settings"]["docs"]
+    assert any("85 nurses" in claim["text"] for claim in log["claims"])
+    third = ended(with_files, f"/api/tables/{first}/add")
+    assert rows_of(with_files, third)[2:] == ["Coffee"]
+
+
+def test_a_folder_that_is_put_into_a_library_brings_its_bibliography(api, tmp_path):
+    (folder := tmp_path / "ward").mkdir()
+    (folder / "naps.md").write_text(NAPS)
+    (folder / "refs.bib").write_text("@article{n, author={Lee, B.}, year={2016}, file={naps.md}}")
+    api.post("/api/files", json={"add": [str(folder)], "library": "Ward 7"})
+
+    id = ended(api, "/api/tables", rows=["Lee 2016"], columns=["sample size"])
+    assert rows_of(api, id) == ["B. Lee 2016"]

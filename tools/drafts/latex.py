@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tools.drafts.places import FIRST_NOTE, Place, by_line
-from tools.drafts.works import entry_of, work_in
+from tools.evidence.works import entry_of, work_in
 from tools.libraries.bibtex import read_bibtex
 from tools.reading.folders import may_reach
 from tools.reading.markup import parse_latex

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from markdown_it.token import Token
 
-from tools.drafts.works import AUTHORS, OTHERS, YEAR
+from tools.evidence.works import AUTHORS, OTHERS, YEAR
 from utils.urls import is_web_url, site_of
 from utils.words import STOP_WORDS
 

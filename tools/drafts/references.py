@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from tools.drafts.blocks import DraftBlock
 from tools.drafts.marks import BY_AUTHOR, CITE, Marks, Piece
-from tools.drafts.works import AUTHORS, SURNAME, YEAR, Work, folded, work_in
+from tools.evidence.works import AUTHORS, SURNAME, YEAR, Work, folded, work_in
 from tools.search.papers.identifiers import paper_id, paper_ids_in
 from utils.text import shorten
 from utils.urls import is_web_url

@@ -6,12 +6,12 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 from tools.drafts.references import Cited
-from tools.drafts.works import Work, folded
+from tools.evidence.works import Work, folded
 from tools.parts import Parts
 from tools.reading.omissions import omissions
 from tools.reading.passages import cut
 from tools.records.events import SourceRead, StageStarted, StepFailed
-from tools.records.file_names import file_name, names_of
+from tools.records.file_names import names_of
 from tools.records.log import Failure
 from tools.records.source import Document, Passage, SourceInfo
 from tools.records.wording import authors_of, imprint_of
@@ -23,7 +23,6 @@ from utils.control import Control
 from utils.errors import ReadError
 from utils.text import counted
 from utils.urls import clean_url
-from utils.words import overlap
 
 _THREADS = 6
 _PASSAGE_WORDS, _OVERLAP_WORDS = 300, 60
@@ -154,7 +153,7 @@ class Sources:
         for document in self.nearest_files(work.title, control) if title.count(" ") > 2 else ():
             if title in " ".join(folded(document.text[:600])):
                 return [document.info]
-        return [f for f in files if _may_be(work, f)]
+        return [f for f in files if work.may_be(f)]
 
     def _by_title(self, work: Work, control: Control) -> Document:
         """Raises ReadError. Only the title is sent, and only that of a published work."""
@@ -174,14 +173,6 @@ class Sources:
                 near = f"{hit.info.url} has its title, but is by {by}."
         failed = f"Its title could not be looked up. {failures[0]}" if failures[2:] else ""
         raise ReadError(near or failed or "No paper with its title, author and year was found.")
-
-
-def _may_be(work: Work, file: SourceInfo) -> bool:
-    """By its record, unless the titles differ, or by a name such as smith2020.pdf."""
-    name = re.findall(r"\d+|\D+", " ".join(folded(file_name(file.url))))
-    by_name = {*folded(work.authors)[:1], work.year[:4]} <= {*" ".join(name).split()}
-    is_alike = not work.title or overlap(work.title, file.title) >= 0.3
-    return bool(work.authors) and (by_name or (work.has_author_and_year_of(file) and is_alike))
 
 
 def _word_count(text: str) -> int:

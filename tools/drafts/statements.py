@@ -7,10 +7,10 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from tools.drafts.works import AUTHORS, OTHERS, SURNAME, YEAR
 from tools.evidence.checker.anchors import anchors
 from tools.evidence.checker.clauses import split_clauses
 from tools.evidence.checker.tokens import tokens
+from tools.evidence.works import AUTHORS, OTHERS, SURNAME, YEAR
 from tools.models.small import SmallModels
 from utils.language import detect_language
 from utils.words import coverage, terms

@@ -12,7 +12,7 @@ from docx.oxml.ns import qn
 from lxml import etree
 
 from tools.drafts.places import FIRST_NOTE, Manuscript, Place
-from tools.drafts.works import entry_of
+from tools.evidence.works import entry_of
 from tools.reading.archives import BROKEN, unpack
 from tools.reading.office_html import TAGS, as_shown
 from tools.reading.office_xml import is_out, tree, word_looks

@@ -1,9 +1,12 @@
 """What can be searched at one time, under which details, and what cannot."""
 
+import hashlib
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -50,6 +53,12 @@ def in_short(failures: Sequence[Failure], inside: str = "") -> list[str]:
     return lines[:MOST_LINES] + [f"And {counted(rest, 'more file')}."] * bool(rest)
 
 
+@lru_cache(maxsize=20_000)
+def _digest(path: Path, _stamp: str) -> bytes:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()
+
+
 class Stock:
     """`sources` are by address. A match in the store is `shown_as` one of them.
 
@@ -82,11 +91,30 @@ class Stock:
                     self.problems[place] = f"{self.problems.get(place, '')} {why}".strip()
         self.shown_as = {url: url for url in self.sources} | leads
 
+    @cached_property
+    def originals(self) -> dict[str, str]:
+        """For each further copy of a file, the address of the first, or of one with an entry."""
+        by_size: defaultdict[int, list[str]] = defaultdict(list)
+        for url in sorted(self.sources, key=lambda url: url not in self._entries):
+            with suppress(OSError):  # An entry has no file, and reading tells of one that is gone.
+                by_size[self.sources[url].stat().st_size].append(url)
+        firsts: dict[bytes, str] = {}
+        originals = {}
+        for url in (url for urls in by_size.values() if urls[1:] for url in urls):
+            with suppress(OSError):
+                digest = _digest(path := self.sources[url], self.states[path].stamp)
+                if (first := firsts.setdefault(digest, url)) != url:
+                    originals[url] = first
+        return originals
+
     def described(self, info: SourceInfo) -> SourceInfo:
-        """A file's details, with those of its entry in their place."""
-        if info.url not in self._entries:
+        """A file's details, with those of its entry, or of a copy's, in their place."""
+        url = info.url
+        if self._entries and url not in self._entries:
+            url = self.originals.get(url, url)
+        if url not in self._entries:
             return info
-        entry, suffix = self._entries[info.url]
+        entry, suffix = self._entries[url]
         info = entry.over(info)
         return info.model_copy(update={"title": info.title + suffix})
 

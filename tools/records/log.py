@@ -241,6 +241,7 @@ class Grid(BaseModel):
     about: str = ""
     rows: list[Row] = []
     columns: list[str] = []
+    is_chosen: bool = False  # The user named its first rows, so it takes no file by itself.
 
 
 class ResearchLog(BaseModel):

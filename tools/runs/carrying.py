@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
 
 from tools.local_files import LocalFiles
 from tools.models.catalog import open_model
 from tools.models.chat import ChatModel
 from tools.parts import Parts
+from tools.reading.folders import shown
 from tools.records.events import AnswerReady, Notice, RunEnded, RunStarted
 from tools.records.log import ResearchLog, Usage
 from tools.records.log_store import read_log
@@ -66,7 +68,8 @@ def as_before(parts: Parts, log: ResearchLog, control: Control) -> Iterator[Part
     had = {kind: list(log.settings.get(kind, ())) for kind in ("docs", "libraries")}
     new = {kind: [each for each in had[kind] if each not in now.get(kind, ())] for kind in had}
     with ExitStack() as stack:
-        if named := [*new["docs"], *(f"the library “{name}”" for name in new["libraries"])]:
+        docs = (shown(Path(path).name or path) for path in new["docs"])
+        if named := [*docs, *(f"the library “{name}”" for name in new["libraries"])]:
             parts.events.emit(Notice(f"Searching {', '.join(named)} too, as before.", "info"))
             files = LocalFiles(parts.config, parts.reader, parts.events, parts.small)
             own.files = stack.enter_context(closing(files))
@@ -76,7 +79,7 @@ def as_before(parts: Parts, log: ResearchLog, control: Control) -> Iterator[Part
 
 
 def _model_asked_for(parts: Parts, log: ResearchLog) -> ChatModel | None:
-    name = model_named(log.revision.request) if log.revision else None
+    name = model_named(log.revision.request) if log.revision and not log.table else None
     try:
         return open_model(name, parts.config) if name else None
     except ModelError as error:

@@ -1,19 +1,21 @@
 """Start an evidence table, or add rows and columns to a saved one."""
 
+import re
 from collections.abc import Iterator
 
 from tools.definitions import ResearchArgs, TableArgs, parse_arguments
+from tools.evidence.works import AUTHORS, YEAR, Work
 from tools.parts import Parts
+from tools.reading.folders import path_of
 from tools.records.brief import Brief, SubQuestion
-from tools.records.file_names import file_name
+from tools.records.file_names import file_name, is_file_url, listed
 from tools.records.log import Grid, ResearchLog, Revision, Row
 from tools.records.source import SourceInfo
 from tools.research.settings import PAGES_PER_QUERY
-from tools.research.table.layout import cells_of, name_of, title_of
+from tools.research.table.layout import cells_of, change_of, name_of, title_of
 from tools.research.table.run import fill_table
 from tools.runs.carrying import as_before, as_saved, carry_out, next_version, workbook_of
 from tools.runs.lifecycle import prepare
-from tools.search.papers.identifiers import is_address
 from tools.search.private.details import with_details
 from tools.search.profiles import by_its_words
 from utils.at_work import at_work
@@ -32,32 +34,41 @@ def make_table(parts: Parts, args: TableArgs, control: Control) -> ResearchLog:
         grid = grown(Grid(), parts.files.listed(control), args)
         if not grid.rows:
             raise UsageError("A table needs rows: name them with --row, or add files to be them.")
-        topic = shorten(f"{title_of(grid)} ({', '.join(grid.columns)})", 300)
         asked = {"depth": 1, "review_plan": False, "send_private": args.send_private}
-        log = prepare(parts, parse_arguments(ResearchArgs, {"topic": topic, **asked}))
+        log = prepare(parts, parse_arguments(ResearchArgs, {"topic": _topic_of(grid), **asked}))
         _enter(log, grid, parts, args)
         with workbook_of(parts, log).held():
             return carry_out(parts, log, control, fill_table)
 
 
 def add_to_table(
-    parts: Parts, earlier: ResearchLog, args: TableArgs, control: Control
+    parts: Parts,
+    earlier: ResearchLog,
+    args: TableArgs,
+    control: Control,
+    searches_as_before: bool = True,
 ) -> ResearchLog:
-    """Make a table's next version, and fill the cells that it lacks. Raises UsageError."""
+    """Make a table's next version, and fill the cells that it lacks. Raises UsageError.
+
+    Unless it `searches_as_before`, it has only the files in use and those that are its rows.
+    """
     with at_work(parts.config.home, control):
         earlier = as_saved(parts, earlier)
         if not earlier.table:
             raise UsageError(f"{earlier.id} is no evidence table. To change a report, use revise.")
         log = next_version(earlier, args.read, "add to")
-        grid, old = grown(earlier.table, parts.files.listed(control), args), earlier.table
+        files, old = parts.files.listed(control), earlier.table
+        grid = grown(old, files, args)
         filled = len(cells_of(earlier))
         if filled >= len(grid.rows) * len(grid.columns):
             raise UsageError(f"{earlier.id} lacks no cell. Add to it with --row or --column.")
-        new = {"row": len(grid.rows) - len(old.rows), "column": len(args.columns)}
-        added = " and ".join(counted(count, noun) for noun, count in new.items() if count)
-        log.status, log.report, log.tree = "running", "", None
-        request = f"Add {added}" if added else "Fill the open cells"
-        log.revision = Revision(of=earlier.id, request=request, kind="add")
+        log.status, log.report, log.tree, log.topic = "running", "", None, _topic_of(grid)
+        log.revision = Revision(of=earlier.id, request=change_of(old, grid), kind="add")
+        if not searches_as_before:
+            rows = {row.url for row in old.rows} - {file.url for file in files}
+            paths = (path_of(s.url) for s in log.sources if s.url in rows and is_file_url(s.url))
+            log.settings["docs"] = [str(path) for path in paths if path.is_file()]
+            log.settings.pop("libraries", None)
         if filled < len(old.rows) * len(old.columns):  # What failed then is tried again.
             log.failures = [f for f in log.failures if f.stage not in ("search", "read")]
         log.settings["send_private"] = args.send_private  # Leave to send is given for one request.
@@ -82,17 +93,43 @@ def grown(old: Grid, files: list[SourceInfo], args: TableArgs) -> Grid:
             f"That is {counted(len(rows), 'row')} by {counted(len(columns), 'column')}, and a "
             f"table holds up to {MOST_COLUMNS} columns and {MOST_CELLS:,} cells. Split it."
         )
-    return Grid(about=args.about or old.about, rows=rows, columns=columns)
+    is_chosen = old.is_chosen if old.rows else bool(args.rows or args.files)
+    return Grid(about=args.about or old.about, rows=rows, columns=columns, is_chosen=is_chosen)
+
+
+def takes_further_files(old: Grid, args: TableArgs) -> bool:
+    """A new table does if no row is named, and later if nothing else is asked of it."""
+    if args.rows or args.files or old.is_chosen:
+        return False
+    return not old.rows or (not args.columns and any(is_file_url(row.url) for row in old.rows))
 
 
 def _new_rows(old: Grid, files: list[SourceInfo], args: TableArgs) -> Iterator[Row]:
-    """The rows that are named. With none, a new table or one of files takes each further file."""
+    known, names = {row.url for row in old.rows}, {file.url: name_of(file) for file in files}
+    for url in names if takes_further_files(old, args) else dict.fromkeys(args.files):
+        if url not in known:
+            yield Row(name=names.get(url) or file_name(url), url=url)
     named = {key.casefold(): f.url for f in files for key in (f.title, file_name(f.url))}
-    yield from (Row(name=name, url=named.get(name.casefold(), "")) for name in args.rows)
-    known = {row.url for row in old.rows}
-    if not args.rows and (not known or any(url and not is_address(url) for url in known)):
-        new = (file for file in files if file.url not in known)
-        yield from (Row(name=name_of(f), url=f.url) for f in new)
+    for name in args.rows:
+        yield Row(name=name, url=named.get(name.casefold()) or _by_author_and_year(name, files))
+
+
+def _by_author_and_year(name: str, files: list[SourceInfo]) -> str:
+    """The address of the file that "Murphy 2010" means, if any. Raises UsageError for several."""
+    if not (cited := re.fullmatch(rf"({AUTHORS}),? \(?({YEAR})\)?", name[0].upper() + name[1:])):
+        return ""
+    work = Work(name, cited[1], cited[2])
+    found = {file.title: file.url for file in files if work.may_be(file)}  # Copies share a title.
+    if len(found) > 1:
+        raise UsageError(
+            f"“{name}” fits several of your files: {listed(found.values())}. "
+            "Give the file's name or the paper's title as the row."
+        )
+    return next(iter(found.values()), "")
+
+
+def _topic_of(grid: Grid) -> str:
+    return shorten(f"{title_of(grid)} ({', '.join(grid.columns)})", 300)
 
 
 def _enter(log: ResearchLog, grid: Grid, parts: Parts, args: TableArgs) -> None:

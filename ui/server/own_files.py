@@ -35,7 +35,8 @@ class FileChoice:
 
     def change(self, add: list[str], drop: list[str], library: str | None = None) -> None:
         """Begin or cease to search paths. With a `library`, those to `add` go into it."""
-        paths = [each for path in map(self.admitted, add) for each in self._with_bibliography(path)]
+        named = map(self.admitted, add)
+        paths = [each for path in named for each in self._with_bibliography(path, bool(library))]
         # A bibliography is of use only in a library, and so becomes one.
         docs = [str(p) for p in paths if not (library or p.suffix.lower() in BIBLIOGRAPHIES)]
         self._begin_change()
@@ -120,9 +121,10 @@ class FileChoice:
             refuse_other_kinds(real)
         return real
 
-    def _with_bibliography(self, path: Path) -> list[Path]:
+    def _with_bibliography(self, path: Path, is_shelved: bool) -> list[Path]:
         """A reference manager's export is a folder with one at its top."""
-        inside = sorted(path.glob("*")) if self.uploads.folder in path.parents else []
+        is_wanted = is_shelved or self.uploads.folder in path.parents
+        inside = sorted(p for p in path.glob("[!.]*") if is_wanted and not p.is_symlink())
         return [*(each for each in inside if each.suffix.lower() in BIBLIOGRAPHIES), path]
 
     def _shelve(self, parts: Parts, path: Path, library: str | None, control: Control) -> None:

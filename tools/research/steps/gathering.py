@@ -35,7 +35,7 @@ class Gathering:
         earlier = sum(not source.is_snippet for source in self._log.sources)
         self._most_sources = settings.max_sources + earlier * bool(self._log.revision)
 
-    def recall(self, brief: Brief) -> None:
+    def recall(self, brief: Brief, searches_files: bool = True) -> None:
         """Open the sources that the run has read before, or else consult memory."""
         desk, log = self._desk, self._log
         undo_unfinished_round(log)
@@ -58,7 +58,8 @@ class Gathering:
         failed = [f.target for f in log.failures if f.stage == "read"]
         # A file may be readable in part, or have been mended since.
         self._collector.pass_over(url for url in failed if not url.startswith("file:"))
-        self._desk.journal.fail_all(self._desk.parts.files.failures)
+        if searches_files:
+            desk.journal.fail_all(desk.parts.files.failures)
 
     def next_queries(self, brief: Brief) -> list[Asked]:
         """The next round's queries. With none, the log says why the search has ended."""

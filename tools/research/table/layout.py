@@ -38,10 +38,19 @@ def title_of(grid: Grid) -> str:
     return f"Evidence table: {shorten(grid.about or rows, 120)}"
 
 
+def change_of(old: Grid, new: Grid) -> str:
+    """What a version is called. A row's name may be from a file, so rows are only counted."""
+    rows, columns = len(new.rows) - len(old.rows), new.columns[len(old.columns) :]
+    added = [counted(rows, "row")] * (rows > 0)
+    if columns:
+        added.append(f"the column{'s' * (len(columns) > 1)} {shorten(', '.join(columns), 120)}")
+    return f"Add {' and '.join(added)}" if added else "Fill the open cells"
+
+
 def name_of(info: SourceInfo) -> str:
     """A document's row goes by author and year, or else by title."""
     if not (info.authors and info.year and info.kind in ("paper", "file")):
-        return shorten(info.title or file_name(info.url), 100)
+        return shorten(info.title or file_name(info.url), 300)
     return f"{info.authors[0]}{' et al.' * (len(info.authors) > 1)} {info.year}"
 
 

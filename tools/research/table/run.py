@@ -1,9 +1,12 @@
 """Fill an evidence table. What the version before or the workbook holds is not done again."""
 
+import os
 from dataclasses import replace
 
+from tools.reading.folders import path_of
 from tools.records.events import CellFilled, RowsSet
-from tools.records.log import Asked, Grid, Recall, Row
+from tools.records.file_names import is_file_url
+from tools.records.log import Asked, Grid, Recall, ResearchLog, Row
 from tools.records.log_store import read_log
 from tools.research.settings import RunSettings
 from tools.research.steps.desk import Desk
@@ -26,7 +29,7 @@ def fill_table(desk: Desk, settings: RunSettings) -> None:
         return
     gathering = Gathering(desk, settings)
     log.recalled = log.recalled or Recall()  # Memory still spares the downloads.
-    gathering.recall(brief)
+    gathering.recall(brief, searches_files=False)
 
     def wanted(row: Row) -> list[str]:
         return [column for column in grid.columns if (row.url or row.name, column) not in cells]
@@ -40,13 +43,16 @@ def fill_table(desk: Desk, settings: RunSettings) -> None:
         read_document(desk, settings, brief, row)
     rows: dict[str, Row] = {}
     for row in grid.rows:
-        if (first := rows.setdefault(row.url or row.name, row)) is not row:
-            desk.parts.warn(
-                f"“{row.name}” is the same document as “{first.name}”: one row has both."
-            )
-        elif entry := desk.bank.library.entries.get(row.url):
+        first, given = rows.setdefault(row.url or row.name, row), row.name
+        if entry := desk.bank.library.entries.get(row.url):
             row.name = layout.name_of(entry.source)
+        if first is not row and given != first.name:
+            desk.parts.warn(f"“{given}” is the same document as “{first.name}”: one row has both.")
     grid.rows = list(rows.values())
+    if log.revision:  # Only now is it known which of the new rows are new documents.
+        request = layout.change_of(earlier.table or Grid(), grid)
+        log.revision = log.revision.model_copy(update={"request": request})
+    _note_files(desk, grid)
     show_rows()  # Documents now go by their titles.
     # All is read before any cell is filled, since a page on one option often covers its rivals.
     for row in filter(is_option, grid.rows):
@@ -72,11 +78,36 @@ def fill_table(desk: Desk, settings: RunSettings) -> None:
         with desk.journal.stage("write", f"Filling cell {number} of {len(todo)}"):
             cells[row.url or row.name, column] = cell = _cell(desk, grid, row, column)
         log.removed += cell.removed
+        if is_option(row):
+            _correct_finding(log, question_of(grid, row, column).queries[0], cell)
         said = (c.text + " (not confirmed)" * (c.verdict == "unconfirmed") for c in cell.claims)
         desk.journal.emit(
             CellFilled(row.name, column, "; ".join(said) or cell.why, number, len(todo))
         )
     layout.enter_table(desk, grid, cells)
+
+
+def _note_files(desk: Desk, grid: Grid) -> None:
+    """A table of chosen documents says nothing of the user's other files."""
+    log, failures = desk.journal.log, desk.parts.files.failures
+    if grid.is_chosen and not any(map(is_option, grid.rows)):
+        urls = {row.url for row in grid.rows}
+        failures = [failure for failure in failures if failure.target in urls]
+        paths = [path_of(url) for url in urls if is_file_url(url)]
+        log.settings["docs"] = [
+            root
+            for root in log.settings.get("docs", ())
+            if any(p.is_relative_to(r) for r in (root, os.path.realpath(root)) for p in paths)
+        ]
+    desk.journal.fail_all(failures)
+
+
+def _correct_finding(log: ResearchLog, query: str, cell: Cell) -> None:
+    """A cell may have its answer from a passage that its query was not credited with."""
+    for finding in log.findings:
+        if finding.query == query and cell.claims and not finding.sources:
+            finding.content = "\n".join(claim.text for claim in cell.claims)
+            finding.sources = sorted({c.source for claim in cell.claims for c in claim.citations})
 
 
 def _cell(desk: Desk, grid: Grid, row: Row, column: str) -> Cell:

@@ -56,7 +56,7 @@ export async function ended(page, status, progress, again, signal) {
   const told = arrival && h("div.told", { "data-focus": true, tabindex: -1 },
     h("p", {}, "Saved as a new version."), arrival.notes.map((text) => advice(numbered(text), "div.notice")));
   const isInPlace = Boolean(arrival?.place) && putAt(panes, arrival.place, told);
-  const panel = versions.length > 1 && versionsPanel(versions, id, Boolean(arrival) && !isInPlace);
+  const panel = versions.length > 1 && versionsPanel(versions, id, Boolean(arrival) && !isInPlace && !isTable);
   if (isInPlace) {
     const cut = sections.find((section) => section.can_change && section.heading === arrival.place.cutFrom);
     const smooth = () => start(runPath(id, "revise"), { request: SMOOTH, section: cut.number });

@@ -104,7 +104,7 @@ export function searched({ files, libraries, use_web }) {
 }
 
 /** For a form: says what is searched, and unfolds to change that. */
-export function ownFiles(signal) {
+export function ownFiles(signal, onState) {
   const [words, list] = [h("span", { role: "status" }), h("div.ticks")];
   let wasTroubled;
   const { zone, status, web, change, useFile, useLibrary } = fileControls(signal, (state) => {
@@ -125,6 +125,7 @@ export function ownFiles(signal) {
       made.dataset.key = label;
       return made;
     };
+    onState?.(state);
     redraw(list, state, () => [
       files.length + state.libraries.length > 1 && h("div.all", {}, all("Tick all", true), all("Tick none", false)),
       files.map((each) => useFile(each, isBroken(each) ? `${each.name} (not read)` : each.name)),

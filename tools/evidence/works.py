@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from tools.records.file_names import file_name
 from tools.records.source import SourceInfo
 from utils.words import STOP_WORDS, overlap
 
@@ -59,6 +60,13 @@ class Work:
         theirs = folded(info.authors[0] if info.authors else "")
         is_same = any(len(word) > 1 and word in theirs for word in _first(self.authors))
         return is_same and str(info.year) == self.year[:4]
+
+    def may_be(self, file: SourceInfo) -> bool:
+        """By a file's record, unless the titles differ, or by a name such as smith2020.pdf."""
+        name = re.findall(r"\d+|\D+", " ".join(folded(file_name(file.url))))
+        by_name = {*folded(self.authors)[:1], self.year[:4]} <= {*" ".join(name).split()}
+        is_alike = not self.title or overlap(self.title, file.title) >= 0.3
+        return bool(self.authors) and (by_name or (self.has_author_and_year_of(file) and is_alike))
 
 
 def work_in(text: str) -> Work:
