@@ -41,7 +41,10 @@ from utils.text import shorten
 if TYPE_CHECKING:  # The research code is loaded on first use, so that the prompt need not wait.
     from tools.answer.quick_search import QuickSearch
 
-NO_REPORT = "This conversation has no report yet. /show ID opens a saved one."
+NO_REPORT = (
+    "This conversation has no report yet. To take up a saved one, ask about it from its page "
+    "under History, or use /show ID in a terminal."
+)
 
 
 @dataclass(frozen=True)

@@ -121,7 +121,7 @@ class LocalFiles:
                 raise UsageError(
                     f"The library “{name}” cannot be used. {shown(away[0].root)}: "
                     f"{away[0].problems[away[0].root]} Its index is kept. If it has moved, "
-                    f"`library add {name} NEW-PATH` finds it again."
+                    f"add its new place to the library (in a terminal, `library add {name} PATH`)."
                 )
             self.libraries.catalog.has_changed()  # Up to here, it is taken into account.
             self._libraries = list(dict.fromkeys([*self._libraries, name]))
@@ -193,7 +193,7 @@ class LocalFiles:
                 if left := self._meaning.index(store, stock.shown_as, control, _PATIENCE):
                     self._tell(
                         f"Found by their words alone so far: {counted(left, 'file')}. Each start "
-                        "indexes more by meaning, and `library add` does them all at once."
+                        "indexes more by meaning. In a terminal, `library add` does all at once."
                     )
                 self._lacks_vectors = False
             found = dict(self._meaning.search(store, query, stock.shown_as, limit))

@@ -23,8 +23,8 @@ if TYPE_CHECKING:
     from tools.search.searcher import Searcher
 
 NOTHING_TO_SEARCH = (
-    "With the web switched off (--no-web), there is nothing to search. Add files: under Files "
-    "on the page, or with --docs PATH, --library NAME or /add PATH."
+    "With the web switched off, there is nothing to search. Add files: under Files on the page, "
+    "or in a terminal with --docs PATH, --library NAME or /add PATH."
 )
 
 

@@ -152,7 +152,24 @@ def _unmasked(key: str, value: Any, present: Any) -> Any:
 
 def _describe(problem: Any) -> tuple[str, str]:
     key = one_line(".".join(str(part) for part in problem["loc"] if part != "[key]"))
+    is_pydantics = problem["type"] != "value_error"
+    if is_pydantics and key in setting_names() and (wanted := _number_wanted(key)):
+        return key, wanted
     return key, f"{re.sub(r'^(Value error, |Input |String )', '', problem['msg'])}."
+
+
+def _number_wanted(key: str) -> str | None:
+    """What a setting takes, if that is a number."""
+    section, _, name = key.rpartition(".")
+    model = type(Config.model_fields[section].default) if section else Config
+    spec = model.model_json_schema()["properties"][name]
+    rule = spec.get("anyOf", [spec])[0]
+    if not (kind := {"integer": "a whole number", "number": "a number"}.get(rule.get("type"))):
+        return None
+    words = {"minimum": "from", "exclusiveMinimum": "above", "maximum": "to"}
+    bounds = "".join(f" {word} {rule[bound]}" for bound, word in words.items() if bound in rule)
+    example = spec.get("default") or rule.get("minimum", 1)
+    return f"should be {kind}{bounds}, such as {example}."
 
 
 def _save(home: Path, path: Path, changes: Mapping[str, Any], secret: set[str]) -> None:

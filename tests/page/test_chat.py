@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
+from tests.fakes.server import Reply
 from tests.research.test_comparing import BARE, PILOT
 from tests.research.web import HEIGHT, TOPIC
 from tests.server.test_conversations import QUESTION, closed_address
@@ -50,7 +51,7 @@ def test_a_conversation_is_held_left_reopened_and_deleted(site, person):
     say(person, "/why 1")
     expect(page.get_by_role("main")).to_contain_text("Slash commands are for the terminal")
     say(person, " ")
-    expect(page.get_by_role("main")).to_contain_text("Not sent. The message is empty.")
+    expect(page.get_by_label("Message")).to_have_js_property("validity.valid", False)
     say(person, QUESTION)
     expect(last_reply(page)).to_contain_text(HEIGHT)
     say(person, "Save that")
@@ -107,8 +108,10 @@ def test_a_restart_loses_neither_the_conversation_nor_what_was_typed(site, perso
     say(person, "And eels?")
     expect(page.get_by_role("main")).to_contain_text("Not sent.")
     person.look("chat-dead")
+    person.write("Message", "And trout?")
+    expect(page.get_by_role("main")).not_to_contain_text("Not sent.")
     with restarted(site, api):
-        expect(message).to_have_value("When does ice form on a reservoir?\n\nAnd eels?")
+        expect(message).to_have_value("When does ice form on a reservoir?\n\nAnd trout?")
         expect(page.get_by_role("button", name="[1] Evidence").first).to_be_visible()
         person.look("chat-back")
 
@@ -119,11 +122,61 @@ def test_a_failed_run_says_so_and_how_to_mend_it(site, person, home):
     api.post("/api/chat/message", json={"content": f"Research {TOPIC}"})
     page.goto(site.open(carry_on=True).page)
     person.open("Chat")
-    expect(page.locator(".run-card")).to_contain_text(re.compile("Failed.*Nothing.*Resume"))
+    expect(page.locator(".run-card")).to_contain_text(re.compile("Failed.*Nothing.*Try again"))
     expect(page.locator("pre code")).to_contain_text(re.compile(r"searxng\necho "))
     person.look("chat-failed")
-    person.press("Resume")
+    person.press("Try again")
     expect(page).to_have_url(re.compile("#/run/"))
+
+
+@pytest.mark.parametrize(
+    ("fault", "card"),
+    [(False, "No evidence.+"), (True, "Failed.*unexpected error.*Out of order.*Try again")],
+)
+def test_a_run_without_evidence_or_with_a_fault_has_its_card(site, page, monkeypatch, fault, card):
+    def broken(*_, **__):
+        raise RuntimeError("Out of order")
+
+    if fault:  # No service can cause this, since it stands for a fault of our own.
+        monkeypatch.setattr("tools.runs.lifecycle.run", broken)
+    site.web.search.routes["/search"] = Reply('{"results": []}')
+    api = site.open()
+    api.post("/api/chat/turns", json={"content": f"Research {TOPIC}"})
+    for is_restarted in (False, True):
+        page.goto((site.open(carry_on=True) if is_restarted else api).page)
+        page.get_by_role("link", name="Chat", exact=True).click()
+        expect(page.locator(".run-card")).to_have_text(re.compile(f"research on{TOPIC}{card}"))
+        expect(page.get_by_role("button", name="Try again")).to_have_count(int(fault))
+        expect(page.get_by_role("button", name="Stop")).to_be_hidden()
+    assert ("Out of order" in str(api.said)) == fault  # The server's terminal is told too.
+    api.said.clear()
+
+
+def test_a_question_on_a_report_names_its_conversation_and_can_be_stopped_from_the_list(
+    site, person
+):
+    api, page = site.open(), person.page
+    id = api.finished()
+    page.goto(api.page)
+    page.goto(f"{api.url}/#/run/{id}")
+    person.write("Question", QUESTION)
+    person.press("Ask")
+    expect(last_reply(page)).to_contain_text(HEIGHT)
+    expect(page.locator(".run-card")).to_contain_text(f"Open the report on{TOPIC}")
+    person.look("chat-about")
+    person.press("New conversation")
+    site.gate.clear()
+    say(person, "When does ice form on a reservoir?")
+    expect(page.get_by_label("Message")).to_be_empty()
+    person.open("Conversations")
+    expect(page.get_by_role("main")).to_contain_text("1 message")
+    person.look("chat-busy")
+    person.press("Stop the reply")
+    expect(page.get_by_role("button", name="Stop the reply")).to_be_hidden()
+    person.open(QUESTION)
+    expect(page.locator(".said:visible")).to_have_text([QUESTION])
+    expect(page.locator(".run-card")).to_contain_text(f"Open the report on{TOPIC}")
+    person.look("chat-about-reopened")
 
 
 def test_a_deleted_report_and_an_unsaved_conversation_are_told_of(site, page, home):

@@ -30,7 +30,10 @@ def test_reports_are_found_resumed_and_deleted(site, person, home):
             [TOPIC, "Café culture", "What trials indicate"]
         )
     person.write(SEARCH, "cat")
-    expect(page.get_by_text("No report has those words.")).to_be_visible()
+    expect(page.get_by_text("Only whole words are found")).to_be_visible()
+    person.write(SEARCH, "number1")
+    expect(page.get_by_text("The words are only in version 1.")).to_be_visible()
+    person.look("history-old")
     person.write(SEARCH, "cafe")
     person.open("Settings")
     person.open("History")

@@ -34,7 +34,7 @@ def test_settings_are_chosen_tested_and_kept(site, person, home, serve):
     person.write("Brave API key", "hush")
     person.write("Temperature", "9")
     person.press("Save")
-    expect(page.get_by_text("This should be less than or equal to 2.")).to_be_visible()
+    expect(page.get_by_text("This should be a number from 0 to 2, such as 0.7.")).to_be_visible()
     person.write("Temperature", "0.3")
     person.press("Save")
     expect(page.locator("pre")).to_contain_text("docker run")

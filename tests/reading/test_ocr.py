@@ -75,7 +75,7 @@ def test_scanned_pages_among_text_are_marked_and_a_search_hit_gets_only_a_few(mo
     document = read(pdf.save(), "http://site.test/a.pdf")
     assert found(document) == [(1, "It opened in 1932.", False), (3, FACT, True)]
     [note] = omissions(document)
-    assert note.startswith("Page 4 of 4") and note.endswith("add it with --docs.")
+    assert note.startswith("Page 4 of 4") and note.endswith("add it as a file.")
 
 
 def test_a_scans_own_text_layer_is_used_and_marked(without_ocr):

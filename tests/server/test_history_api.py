@@ -69,6 +69,24 @@ def test_versions_stand_together_and_a_search_passes_over_the_id(site, home):
     assert lines(api, words=other) == lines(api, words="000002") == [[(other, 1)]]
 
 
+def test_a_report_that_is_found_in_an_old_version_comes_with_all_of_them(site, home):
+    first = saved(home, 1, "Tea")
+    second = saved(home, 2, "Tea", first)
+    api = site.open()
+    (run,) = api.get("/api/research?grouped=true&words=number1").json()["runs"]
+    found = [(each["id"], each["is_found"]) for each in (run, *run["earlier"])]
+    assert found == [(second, False), (first, True)]
+    assert [run["id"] for run in api.get("/api/research?words=number1").json()["runs"]] == [first]
+
+
+def test_a_deletion_names_a_conversation_by_the_question_that_was_asked(site):
+    api = site.open()
+    id = api.finished()
+    api.post("/api/chat/message", json={"content": "How high is the Orrin lift?", "about": id})
+    goes = api.get(f"/api/research/{id}/deletion").json()["goes"]
+    assert goes[1].endswith("the conversation “How high is the Orrin lift?”")
+
+
 def test_the_versions_that_stay_are_still_one_line(site, home):
     first = saved(home, 1, "Tea")
     second = saved(home, 2, "Tea", first)
@@ -81,9 +99,9 @@ def test_the_versions_that_stay_are_still_one_line(site, home):
     assert told == {"goes": ["one version of the research on “Tea”"], "stays": []}
     assert api.delete(f"/api/research/{second}").json() == told
     assert holding(home, "number2") == []
-    assert lines(api) == [[(branch, 3), (third, 2), (first, 1)]]
+    assert lines(api) == [[(branch, 4), (third, 3), (first, 1)]]
     api.delete(f"/api/research/{first}")
-    assert lines(api) == [[(branch, 2), (third, 1)]]
+    assert lines(api) == [[(branch, 4), (third, 3)]]
     assert read_log(LogStore(home).path(third)).revision is None
     gone = api.delete(f"/api/research/{third}?versions=all").json()["goes"]
     assert (gone, lines(api)) == (["the research on “Tea” in its 2 versions"], [])

@@ -116,6 +116,19 @@ def refusal(api, settings, keep=()):
     return reply.json() if reply.status_code == 422 else None
 
 
+@pytest.mark.parametrize(
+    ("key", "typed", "wanted"),
+    [
+        ("temperature", "0,5", "a number from 0 to 2, such as 0.7"),
+        ("num_ctx", 12, "a whole number from 2048, such as 2048"),
+        ("deep_research.default_depth", 1.5, "a whole number from 1 to 5, such as 3"),
+        ("deep_research.timeout_per_iteration", 0, "a number above 0, such as 120"),
+    ],
+)
+def test_a_bad_number_is_told_what_would_do(api, key, typed, wanted):
+    assert refusal(api, {key: typed})["reasons"] == {key: f"should be {wanted}."}
+
+
 def test_a_model_is_tested_when_that_is_asked_for(site, home):
     site.ollama.models += ["second:latest", "big:cloud"]
     api = site.open(model=True)
@@ -146,6 +159,7 @@ def test_an_address_that_is_down_can_be_kept_and_a_mere_word_cannot(site, serve,
     address = gone.url.replace("http://", "redis://:hush@" if "redis" in key else "http://:hush@")
     refused = refusal(api, {key: address})
     assert (refused["unproven"], "hush" in str(refused)) == ([key], False)
+    assert refused["reasons"][key].startswith("Check the address. ")
     assert refusal(api, {key: address}, keep=[key]) is None
 
 

@@ -153,6 +153,58 @@ def test_edited_queries_and_words_count_together_in_one_approval(site, api):
     assert [each["avoid"] for each in api.log(id)["directions"]] == ["eels"]
 
 
+def test_a_reworded_query_keeps_its_sub_question_and_its_place(site):
+    how, who = "How do the Orrin lift chambers work?", "Do eels use the Orrin lift?"
+    planned = brief(TOPIC, LIFT, EELS)
+    for sub, question in zip(planned["sub_questions"][-2:], [how, who], strict=True):
+        sub["question"] = question
+    scripted(site.ollama, Brief=planned)
+    api = site.open(model=True)
+    id, after = api.start(review_plan=True), 0
+
+    def plan(**change):
+        nonlocal after
+        if change:
+            api.tell(id, "approve", **change)
+        asked = api.follow(id, "question", after)[-1]["details"]
+        after = asked["number"]
+        return [(sub["text"], *sub["queries"]) for sub in asked["sub_questions"]][1:]
+
+    assert plan() == [(how, LIFT), (who, EELS)]
+    assert plan(answer="2: Orrin shaft") == [(how, "Orrin shaft"), (who, EELS)]
+    changed = plan(queries=[TOPIC, "Orrin trout", ICE], reworded={"Orrin trout": EELS})
+    assert changed == [(who, "Orrin trout"), (ICE, ICE)]
+    assert plan(answer="3: Orrin frost")[-1] == ("Orrin frost", "Orrin frost")
+
+
+def test_a_round_that_was_cut_off_is_neither_fetched_nor_counted_again(site):
+    has_come, go_on = threading.Event(), threading.Event()
+    scripted(
+        site.ollama,
+        Review=lambda body: has_come.set() or (go_on.wait(30) and USUAL["Review"](body)),
+        Wish={"action": "add", "avoid": "trout"},
+    )
+    api = site.open(model=True)
+    id = api.start(review_plan=True, **TWO_ROUNDS)
+    api.follow(id, "question")
+    api.tell(id, "approve", answer="skip trout", final=True)
+    assert has_come.wait(30)
+    api.tell(id, "stop")
+    before = api.follow(id)
+    go_on.set()
+    api.shut_down()
+    api = site.open(model=True)
+    api.tell(id, "resume")
+    at_once, whole = api.follow(id, "queue"), api.follow(id)
+    for kind, key in [("search", "query"), ("read", "url")]:
+        had, shown, told = ([d[key] for d in of_kind(kind, m)] for m in (before, at_once, whole))
+        assert had and sorted(shown) == sorted(had)
+        assert len(told) == len(set(told))
+    assert at_once[-2]["message"].endswith("not fetched again. Still heeded: “skip trout”.")
+    assert len(site.web.queries) == len(set(site.web.queries))
+    assert len(of_kind("round", whole)) == len(api.log(id)["rounds"])
+
+
 def test_a_final_change_that_cannot_be_made_brings_the_plan_back(site, api):
     id = api.start(review_plan=True)
     after = api.follow(id, "question")[-1]["details"]["number"]
@@ -187,3 +239,15 @@ def test_every_run_that_fails_has_the_advice_on_mending(site, api):
         messages = api.follow(api.start())
         assert messages[-1]["details"]["status"] == "failed"
         assert "settings.yml" in of_kind("warning", messages)[0]["text"]
+
+
+def test_the_advice_outlasts_a_restart_but_not_the_fault(site, api):
+    search = site.web.search.routes["/search"]
+    site.web.search.routes["/search"] = Reply("No JSON here", 403)
+    advice = of_kind("warning", api.follow(id := api.start()))[0]["text"]
+    api.shut_down()
+    api = site.open()
+    assert [each["text"] for each in of_kind("warning", api.follow(id))] == [advice]
+    site.web.search.routes["/search"] = search
+    api.tell(id, "resume")
+    assert advice not in [each["text"] for each in of_kind("warning", api.follow(id))]

@@ -117,7 +117,7 @@ class QuickSearch:
         """Search and read. Returns what the model should read, within `budget` tokens."""
         with self._journal.stage("search", "Searching and reading"):
             if re.match(r"(?i)file:/", args.query):  # A path is private, and no search words.
-                self._problem = "A file is not read by its address. Add it with /add or --docs."
+                self._problem = "A file is not read by its address. Add it to your files first."
                 found = []
             elif is_address(args.query):
                 found = self._read_directly(args.query)
@@ -324,7 +324,7 @@ class QuickSearch:
 
     def _read_directly(self, url: str) -> list[Ranked]:
         if canonical_url(url) in map(canonical_url, self._at_hand.dropped):
-            self._problem = f"{url} was dropped from the report. /undo takes an edit back."
+            self._problem = f"{url} was dropped from the report. Undo that edit to use it again."
             return []
         try:
             source = self._collector.read(self._asked, url)

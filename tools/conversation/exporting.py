@@ -116,12 +116,12 @@ def export(
     except AlreadyExists as error:
         answer = control.ask(f"{path} exists. Replace it? [y/N]")
         if (answer or "").strip().lower() not in ("y", "yes"):
-            raise UsageError(f"{error} Name another file, or export with --force.") from None
+            raise UsageError(f"{error} Name another file, or use --force in a terminal.") from None
         warnings = write(log, wanted.format, path, True, wanted.copy)
     try:
         Exports(find_home()).note(path, log.id)
     except StoreError as error:
-        warnings += (f"/forget may not find {path}. {error}",)
+        warnings += (f"Deleting the report may leave {path} behind. {error}",)
     if style := wanted.copy.style:
         events.emit(Notice(f"Citation style: {style.title}.", "info"))
     for warning in (*warnings, *on_own_files(log, wanted.format, wanted.copy)):

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field
 
+from tools.conversation.typed import SHOW
 from tools.models.messages import Message
 from tools.records.cited import Cited
 from tools.records.claim import Claim
@@ -38,6 +39,11 @@ def shows(turn: Sequence[Message], runs: Set[str]) -> bool:
     return any(f"({run})" in message.content for message in turn for run in runs)
 
 
+def is_reopening(turn: Sequence[Message]) -> bool:
+    """Whether a turn only brings a report into the conversation, in words that nobody typed."""
+    return turn[0].content.startswith(SHOW) and turn[-1].shown is None
+
+
 class Conversation(BaseModel):
     """`run` is the id of its latest report, and `sources` have the numbers that are in force.
 
@@ -54,9 +60,14 @@ class Conversation(BaseModel):
     prunings: int = 0
 
     @property
+    def said(self) -> list[str]:
+        """The user's messages."""
+        return [turn[0].content for turn in self.turns if turn and not is_reopening(turn)]
+
+    @property
     def opening(self) -> str:
         """The user's first message."""
-        return next((message.content for turn in self.turns for message in turn), "")
+        return next(iter(self.said or [turn[0].content for turn in self.turns if turn]), "")
 
     def without(self, runs: Set[str]) -> "Conversation":
         """The conversation without the turns in which these runs were shown."""

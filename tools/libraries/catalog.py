@@ -75,7 +75,7 @@ class Catalog:
         if found := self.find(name):
             return found
         others = f"You have: {', '.join(self.roots())}." if self.roots() else ""
-        cure = others or "Make one with `library add NAME PATH`."
+        cure = others or "Make one under Files on the page, or with `library add NAME PATH`."
         raise UsageError(f"There is no library “{shorten(name, 60)}”. {cure}")
 
     def add(self, name: str, root: str) -> str:

@@ -114,7 +114,7 @@ def _recognise(
     """Read these pages by OCR. Returns those that stay unread, by cause and cure."""
     most, missing = ocr.MOST_PAGES[info.origin], ocr.what_is_missing()
     unread: defaultdict[str, list[int]] = defaultdict(list)
-    cure = "Split the file." if info.origin == "local" else "Download it, and add it with --docs."
+    cure = "Split the file." if info.origin == "local" else "Download it, and add it as a file."
     for place, (page, why) in enumerate(needy, 1):
         if missing or place > most:
             unread[f"{why} {missing or f'OCR stops after {most} pages. {cure}'}"] += [page.number]

@@ -48,7 +48,7 @@ def as_saved(parts: Parts, log: ResearchLog) -> ResearchLog:
 def next_version(earlier: ResearchLog, read: Sequence[Source], to: str) -> ResearchLog:
     """A copy to work on, with what the chat has `read` since. Raises UsageError."""
     if not earlier.report:
-        cure = f" Finish it with `resume {earlier.id}`." if earlier.is_unfinished else ""
+        cure = " Resume it first." if earlier.is_unfinished else ""
         what = "table" if earlier.table else "report"
         raise UsageError(f"{earlier.id} has no {what} to {to}.{cure}")
     log = earlier.model_copy(deep=True)

@@ -112,8 +112,8 @@ def _follow_up_log(
     """A copy of the earlier log that says what is to change. It has no id of its own yet."""
     if earlier.table:
         raise UsageError(
-            f"{earlier.id} is an evidence table, which is added to and not rewritten: use "
-            f"`table {earlier.id} --row NAME --column QUESTION`, or /table in chat."
+            f"{earlier.id} is an evidence table, which is added to and not rewritten. Add a row or "
+            f"a column: on its page, or in a terminal with `table {earlier.id} --row NAME`."
         )
     log = next_version(earlier, args.read, "follow up")
     upgrade(log, parts.profiles)

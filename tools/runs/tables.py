@@ -29,11 +29,11 @@ MOST_CELLS, MOST_COLUMNS = 1000, 20
 def make_table(parts: Parts, args: TableArgs, control: Control) -> ResearchLog:
     """Fill a new table and return its log. Raises UsageError."""
     if not args.columns:
-        raise UsageError('A table needs a column, as in --column "sample size".')
+        raise UsageError("A table needs a column, such as “sample size” (in a terminal, --column).")
     with at_work(parts.config.home, control):
         grid = grown(Grid(), parts.files.listed(control), args)
         if not grid.rows:
-            raise UsageError("A table needs rows: name them with --row, or add files to be them.")
+            raise UsageError("A table needs rows: name them (in a terminal, --row), or add files.")
         asked = {"depth": 1, "review_plan": False, "send_private": args.send_private}
         log = prepare(parts, parse_arguments(ResearchArgs, {"topic": _topic_of(grid), **asked}))
         _enter(log, grid, parts, args)
@@ -61,7 +61,7 @@ def add_to_table(
         grid = grown(old, files, args)
         filled = len(cells_of(earlier))
         if filled >= len(grid.rows) * len(grid.columns):
-            raise UsageError(f"{earlier.id} lacks no cell. Add to it with --row or --column.")
+            raise UsageError(f"{earlier.id} lacks no cell. Name a new row or column.")
         log.status, log.report, log.tree, log.topic = "running", "", None, _topic_of(grid)
         log.revision = Revision(of=earlier.id, request=change_of(old, grid), kind="add")
         if not searches_as_before:

@@ -35,8 +35,8 @@ def update(parts: Parts, log: ResearchLog, args: UpdateArgs, control: Control) -
         current = latest(parts.logs, as_saved(parts, log))
         if current.table:
             raise UsageError(
-                f"{current.id} is an evidence table, which is not updated. Make it again with "
-                "`table` for today's answers, or add to it with `table ID --row` or `--column`."
+                f"{current.id} is an evidence table, which is not updated. Make it again for "
+                "today's answers, or add a row or a column to it."
             )
         log = next_version(current, args.read, "update")
         upgrade(log, parts.profiles)

@@ -66,4 +66,5 @@ class SavedChats(BaseModel):
     has_more: bool
     open: str | None = Field(description="The name of the present one, once it has any")
     is_untouched: bool = Field(description="Nothing was said, opened or cleared since the start")
+    is_answering: bool = Field(description="While it is, no other can be opened")
     saves: bool = Field(description="The setting save_prompt_history")

@@ -77,6 +77,7 @@ class Conversation:
             has_more=len(names) > limit,
             open=self.name,
             is_untouched=not self.feed.last,
+            is_answering=bool(self._turns()),
             saves=is_saving(self._jobs.config),
         )
 
@@ -160,7 +161,7 @@ class Conversation:
         listed = SavedChat(name=name, timestamp=saved.changed(name).isoformat(timespec="seconds"))
         try:
             found = saved.read(name)
-            listed.opening, listed.turns = shorten(found.opening, 200), len(found.turns)
+            listed.opening, listed.turns = shorten(found.opening, 200), len(found.said)
         except StoreError as error:
             listed.problem = str(error)
         return listed

@@ -27,6 +27,7 @@ class Listed(BaseModel):
     sources: int
     is_table: bool
     version: int | None = Field(description="Counts from 1. Null for an unfinished edit")
+    is_found: bool = Field(default=True, description="False if only other versions have `words`")
     earlier: list["Listed"] = Field(default=[], description="With `grouped`, its other versions")
 
 
@@ -42,10 +43,10 @@ def history_routes(runs: Runs, eraser: Eraser) -> APIRouter:
     """The list under /api/research, and deleting from it."""
     router = APIRouter(tags=["History"])
 
-    def listed(entry: Entry) -> Listed:
+    def listed(entry: Entry, is_found: bool) -> Listed:
         state = runs.state(entry.id)
         status = state or outcome(entry.status, "", entry.resumable)[0]
-        now = {"status": status, "resumable": entry.resumable and not state}
+        now = {"status": status, "resumable": entry.resumable and not state, "is_found": is_found}
         return Listed.model_validate(entry.model_dump() | now)
 
     def chosen(id: str, versions: Versions) -> Choice:
@@ -61,12 +62,16 @@ def history_routes(runs: Runs, eraser: Eraser) -> APIRouter:
         limit: Annotated[int, Query(ge=1)] = 50,
         grouped: Annotated[bool, Query(description="One entry for each report")] = False,
     ) -> Listing:
-        """With `words`, the runs that have them all as whole words in their topic or report."""
+        """With `words`, the runs that have them all as whole words in their topic or report.
+        If `grouped`, a report that is found comes with all its versions."""
         warnings: list[str] = []
         groups: dict[str, list[Listed]] = {}
-        for entry in history(runs.logs, words, warnings.append):
-            groups.setdefault(entry.first if grouped else entry.path, []).append(listed(entry))
-        found = [last.model_copy(update={"earlier": rest}) for last, *rest in groups.values()]
+        ids = {e.id for e in history(runs.logs, words, lambda _: None)} if words.strip() else None
+        for entry in history(runs.logs, "", warnings.append):
+            each = listed(entry, ids is None or entry.id in ids)
+            groups.setdefault(entry.first if grouped else entry.path, []).append(each)
+        lines = (line for line in groups.values() if any(each.is_found for each in line))
+        found = [last.model_copy(update={"earlier": rest}) for last, *rest in lines]
         return Listing(runs=found[:limit], has_more=len(found) > limit, warnings=warnings)
 
     @router.get("/api/research/{id}/deletion")

@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from tools.records.events import Event, Notice, PlanProposed, RunEnded, RunStarted, SubjectWanted
 from tools.records.log import ResearchLog, Status
 from tools.records.log_store import LogStore, read_log
-from tools.research.plan.approval import REVIEW, answered
+from tools.research.plan.approval import REVIEW, answered, whole_list
+from tools.research.workbook import Workbook
 from tools.runs.history import is_resumable
 from ui.server.feed import Feed
 from ui.server.jobs import Job, Jobs
@@ -17,7 +18,6 @@ from ui.server.narration import Narrator, ending, step
 from ui.server.problems import NotNow, explain
 from ui.server.shapes import Approval, Planned, Progress, Question, RunState, now
 from utils.errors import Cancelled, StoreError, UsageError
-from utils.text import one_line
 
 # A question stays open for as long as no other job is kept waiting longer than this.
 PATIENCE_SECONDS = 120.0
@@ -32,6 +32,23 @@ class Ticket:
     topic: str
     follows: str | None
     timestamp: str = field(default_factory=now)
+
+
+@dataclass(frozen=True)
+class Advice:
+    """The warnings of a run that failed. They say how to mend it, which its log does not."""
+
+    warnings: tuple[str, ...]
+
+
+def kept_advice(logs: LogStore, log: ResearchLog) -> tuple[str, ...]:
+    """What a failed run advised, in this process or an earlier one."""
+    kept = _workbook(logs, log.id).get(Advice, "")
+    return kept.warnings if kept and log.status == "failed" else ()
+
+
+def _workbook(logs: LogStore, id: str) -> Workbook:
+    return Workbook(logs.workbook(id), lambda _: None)  # The run has told of a disk that refuses.
 
 
 class LiveRun:
@@ -119,6 +136,10 @@ class LiveRun:
         """Send the last message."""
         with self._changed:
             self._saved_at = self._logs.times().get(self.id)
+            if status == "failed" and self._saved_at:
+                told = (m for m in self.feed.since(0) if m.details["kind"] == "warning")
+                advice = Advice(tuple(m.details.get("text", m.message) for m in told))
+                _workbook(self._logs, self.id).put("", advice)
             self.state, self.message, self.question = status, reason, None
             self.feed.add(ending(status, reason))
             self.feed.close()
@@ -167,7 +188,7 @@ class LiveRun:
             if not (self.question.queries or approval.answer):
                 raise UsageError(f"answer: is needed. The run asks: {self.question.text}")
             is_plan = bool(self.question.queries)
-            edits = ["\n".join(["queries:", *map(one_line, approval.queries or ())])]
+            edits = [whole_list(approval.queries or (), approval.reworded)]
             self._answers = edits if approval.queries and is_plan else []
             if approval.answer and not (is_direction and self._answers):
                 self._answers.append(approval.answer)

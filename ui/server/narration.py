@@ -1,12 +1,14 @@
 """The engine's events as the messages of a run's socket, in plain words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from tools.records import events
 from tools.records.brief import SubQuestion
 from tools.records.file_names import file_name, is_file_url
 from tools.records.log import ResearchLog, Status
+from tools.research.steps.gathering import undo_unfinished_round
+from tools.runs.carrying import WRITTEN_ANEW
 from ui.progress import site
 from ui.server.questions import Questions
 from ui.server.shapes import Progress, ProgressType
@@ -32,10 +34,36 @@ class Narrator:
         self._obstacles = 0
         self._found: set[str] = set()
         self._questions = Questions()
+        self._retold: list[tuple[str, object]] = []
+
+    def resume(self, log: ResearchLog) -> Iterator[Progress]:
+        """What a run goes on from.
+
+        The engine goes through a round that was cut off again, from what it has kept of it. That is
+        told now and not then, so that no count falls back.
+        """
+        left = log.model_copy(deep=True)
+        undo_unfinished_round(left)
+        failures = [f for f in left.failures if f.stage not in WRITTEN_ANEW]
+        kept = (log if log.sources else left).model_copy(update={"failures": failures})
+        told = [message for message in retell(kept, self) if message.details["kind"] != "run"]
+        self._retold = list(filter(None, map(_identity, told)))
+        for message in retell(left, Narrator()):  # Finished rounds do not come again.
+            self._is_retold(message)
+        yield from told
+        if log.rounds and not log.revision:
+            wishes = "".join(f" Still heeded: “{shorten(d.text, 200)}”." for d in log.directions)
+            text = f"Resumed. What was searched and read is kept, and not fetched again.{wishes}"
+            yield step("phase_completed", "note", text)
+
+    def _is_retold(self, message: Progress) -> bool:
+        if is_retold := (identity := _identity(message)) in self._retold:
+            self._retold = [each for each in self._retold if each != identity]
+        return is_retold
 
     def tell(self, event: events.Event) -> Iterator[Progress]:
         """The messages for an event. Many have none."""
-        yield from self._words_for(event)
+        yield from (m for m in self._words_for(event) if not self._is_retold(m))
         if states := self._questions.changed_by(event):
             text = f"{sum(s['state'] == 'covered' for s in states)} of {len(states)} covered"
             yield step("phase_completed", "questions", f"Sub-questions: {text}", questions=states)
@@ -112,9 +140,15 @@ class Narrator:
             yield step("phase_completed", "phase", phase.detail, phase=phase.stage)
 
 
-def retell(log: ResearchLog, narrator: Narrator) -> Iterator[Progress]:
+def _identity(message: Progress) -> tuple[str, object] | None:
+    kind = message.details["kind"]
+    field = {"round": "queries", "search": "query", "read": "url"}.get(kind)
+    return (kind, message.details[field]) if field else None
+
+
+def retell(log: ResearchLog, narrator: Narrator, advice: Iterable[str] = ()) -> Iterator[Progress]:
     """What the log keeps of a run's course, without its ending. All bear the time of its start."""
-    for event in _events_in(log):
+    for event in (*_events_in(log), *map(events.Notice, advice)):
         for message in narrator.tell(event):
             yield message.model_copy(update={"timestamp": log.timestamp})
 

@@ -10,13 +10,11 @@ from tools.records.events import AnswerReady, Event, RunEnded, RunStarted
 from tools.records.log import ResearchLog, Status
 from tools.records.log_store import read_log
 from tools.research.plan.approval import REVIEW
-from tools.research.steps.gathering import undo_unfinished_round
-from tools.runs.carrying import WRITTEN_ANEW
 from tools.runs.history import is_resumable
 from tools.runs.lifecycle import Sources, prepare, resume
 from ui.server.feed import Feed
 from ui.server.jobs import Job, Jobs
-from ui.server.live_run import LiveRun, Ticket
+from ui.server.live_run import LiveRun, Ticket, kept_advice
 from ui.server.narration import Narrator, ending, retell, step
 from ui.server.problems import NotFound, NotNow
 from ui.server.shapes import Progress, RunState, RunStatus
@@ -99,10 +97,8 @@ class Runs:
     def register(self, id: str, job: Job) -> LiveRun:
         """Follow a run. For one that is resumed, what it goes on from is retold."""
         narrator, told = Narrator(), Feed[Progress]()
-        if id in self.logs.ids() and (log := self.log(id).model_copy(deep=True)).brief:
-            undo_unfinished_round(log)
-            log.failures = [f for f in log.failures if f.stage not in WRITTEN_ANEW]
-            told = _feed_of(m for m in retell(log, narrator) if m.details["kind"] != "run")
+        if id in self.logs.ids() and (log := self.log(id)).brief:
+            told = _feed_of(narrator.resume(log))
         with self._lock:
             earlier = self._live.pop(id, None)
             feed = Feed(max(told.last, earlier.feed.last if earlier else 0), told.since(0))
@@ -191,7 +187,8 @@ class Runs:
         status, reason = outcome(log.status, log.stop_reason, is_resumable(self.logs, log))
         if run and run.state == status and not run.is_outdated:
             return run.feed, after
-        feed = _feed_of([*retell(log, Narrator()), ending(status, reason)])
+        told = retell(log, Narrator(), kept_advice(self.logs, log))
+        feed = _feed_of([*told, ending(status, reason)])
         feed.close()
         return feed, min(after, feed.last - 1)  # The client's numbers may be another process's.
 

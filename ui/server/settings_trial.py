@@ -62,6 +62,10 @@ def try_out(
         raise BadSettings(reasons, sorted(unproven))
 
 
+class _Untested(ServiceError):
+    """Nothing speaks against the address."""
+
+
 class _Unlisted(ModelError):
     """Some servers take names that they do not list."""
 
@@ -105,7 +109,9 @@ def _judged(typed: str, error: FootnoteError) -> tuple[str, bool]:
     with suppress(OSError, ValueError):
         host = urlsplit(typed.strip() if is_whole else f"//{typed.strip()}").hostname or "localhost"
         socket.getaddrinfo(host, None)
-        return str(error), not isinstance(error, Withheld)
+        if isinstance(error, Withheld):
+            return str(error), False
+        return "Check the address. " * (not isinstance(error, _Untested)) + str(error), True
     unknown = f"No computer named “{shorten(host, 60)}” can be found."
     if is_whole:
         return unknown, True
@@ -114,7 +120,7 @@ def _judged(typed: str, error: FootnoteError) -> tuple[str, bool]:
 
 def _search(name: ProviderName, config: Config, use_web: bool) -> None:
     if not use_web or name not in (config.search.providers or (name,)):
-        raise ServiceError("It was not tested, since Footnote is set not to contact this service.")
+        raise _Untested("It was not tested, since Footnote is set not to contact this service.")
     search = config.search.model_copy(update={"providers": (name,), "use_searxng": True})
     alone, client = config.model_copy(update={"search": search}), ServiceClient(search, _LIMITS)
     for _, works, detail in probe(alone, client, Control(), name in WEB):

@@ -70,6 +70,9 @@ class Approval(Body):
 
     approved: bool = Field(default=True, description="false stops the run")
     queries: list[Words] | None = Field(default=None, min_length=1, max_length=MOST_QUERIES)
+    reworded: dict[Words, Words] = Field(
+        default={}, description="For any of `queries`, the one whose sub-question it takes over"
+    )
     answer: Words | None = None
     final: bool = Field(default=False, description="Search without showing the changed plan")
 

@@ -6,6 +6,7 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from chat import Chat
+from tools.conversation.saved import is_reopening
 from tools.conversation.showing import Showing
 from tools.conversation.state import FAILED, run_in
 from tools.export import html
@@ -52,7 +53,7 @@ class Turn:
         self._showing = Showing()
         self._has_no_log = False
         self._activity = ""
-        self._send("user", self._text)
+        self._send("user", self._text, **request.model_dump(include={"about"}, exclude_none=True))
         self._tell("Waiting for its turn")
 
     def work(self, parts: Parts) -> None:
@@ -135,7 +136,8 @@ def retold(number: int, turn: list[Message], answers: Sequence[Cited]) -> Iterat
     if not (shown.text or card):
         shown = replace(shown, text=answer.markdown if answer else said)
     when: dict[str, Any] = {"timestamp": shown.timestamp} if shown.timestamp else {}
-    yield ChatMessage(type="user", content=turn[0].content, details={"turn": number}, **when)
+    if not is_reopening(turn):
+        yield ChatMessage(type="user", content=turn[0].content, details={"turn": number}, **when)
     for type, content, details in _ending(shown.text or said, shown, answer, card):
         yield ChatMessage(type=type, content=content, details={"turn": number, **details}, **when)
 

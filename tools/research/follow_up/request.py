@@ -23,8 +23,8 @@ from utils.words import coverage, terms
 
 _WITHOUT_A_MODEL = "“what about X?”, “expand section 2”, “drop source 4” and “add URL”"
 _ELSEWHERE = {
-    "update": "To learn what has changed since, use `footnote update {}`, or /update in chat.",
-    "undo": "To take a change back, use `footnote undo {}`, or /undo in chat.",
+    "update": "For that, ask “What has changed since?” in chat, or run `footnote update {}`.",
+    "undo": "For that, say “Undo that” in chat, or run `footnote undo {}`.",
 }
 
 
@@ -225,8 +225,8 @@ class Request:
     def _needs_a_model(self) -> str:
         return (
             f"“{shorten(self._args.request, 120)}” takes a model of 3B parameters or more, so "
-            f"nothing was changed. Without one there are {_WITHOUT_A_MODEL}, and the commands "
-            "`undo` and `update`. `--model NAME` names a model."
+            f"nothing was changed. Without one there are {_WITHOUT_A_MODEL}, and you can undo "
+            "and update. Choose a model under Settings on the page, or with --model in a terminal."
         )
 
 

@@ -1,11 +1,11 @@
 """Show the plan to the user, who may edit it before anything is searched."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from tools.records.brief import Brief, SubQuestion
 from utils.errors import Cancelled
-from utils.text import shorten
+from utils.text import one_line, shorten
 
 REVIEW = (
     "Enter starts, and n stops. Edit with “drop 2”, “2: QUERY” or “add QUERY”, "
@@ -13,6 +13,7 @@ REVIEW = (
 )
 MOST_QUERIES = 12
 _LONGEST = 400
+_LIST = "queries:"
 _ACCEPTS = re.compile(r"(?i)(?:|y|yes|ok(?:ay)?|go(?: ahead| on)?|accept|start|fine|looks good)\W*")
 _REFUSES = re.compile(r"(?i)(?:n|no|stop|cancel|quit|q)\W*")
 
@@ -32,38 +33,55 @@ def answered(brief: Brief, answer: str | None) -> Brief | None:
         raise Cancelled
     if _ACCEPTS.fullmatch(answer):
         return brief.but(approved=True)
-    texts = _edited(queries_of(brief), answer)
-    if texts is None:
+    plan = _edited(queries_of(brief), answer)
+    if plan is None:
         return None
-    main, *rest = (
-        sub.model_copy(update={"queries": tuple(q for q in sub.queries if q in texts)})
-        for sub in brief.sub_questions
-    )
-    known = queries_of(brief)
-    new = (SubQuestion(text=t, queries=(t,), kind="user") for t in texts if t not in known)
-    # The question itself stays, with or without a query: all evidence is measured against it.
+    main, *rest = (_with_queries(sub, plan) for sub in brief.sub_questions)
+    served = {query for sub in (main, *rest) for query in sub.queries}
+    new = (SubQuestion(text=t, queries=(t,), kind="user") for t in plan if t not in served)
     own = [sub for sub in brief.sub_questions if sub.side == "own"]
+    # The question itself stays, with or without a query: all evidence is measured against it.
+    main = brief.main.model_copy(update={"queries": main.queries})
     return brief.but(sub_questions=(main, *(sub for sub in rest if sub.queries), *own, *new))
 
 
-def _edited(texts: list[str], answer: str) -> list[str] | None:
-    if answer.lower().startswith("queries:"):  # The whole list, one to a line.
-        texts = answer[len("queries:") :].splitlines()
+def whole_list(queries: Sequence[str], reworded: Mapping[str, str]) -> str:
+    """The answer that sets all queries. `reworded` has the earlier wording of some."""
+    lines = (f"{one_line(query)}\t{one_line(reworded.get(query, query))}" for query in queries)
+    return "\n".join([_LIST, *lines])
+
+
+def _with_queries(sub: SubQuestion, plan: Mapping[str, str]) -> SubQuestion:
+    """One that was no more than its query is reworded with it."""
+    now = {was: text for text, was in plan.items()} | {text: text for text in plan}
+    queries = tuple(dict.fromkeys(now[query] for query in sub.queries if query in now))
+    if sub.text in sub.queries and (text := now.get(sub.text, sub.text)) != sub.text:
+        sub = sub.model_copy(update={"text": text, "kind": "user"})
+    return sub.model_copy(update={"queries": queries})
+
+
+def _edited(texts: list[str], answer: str) -> dict[str, str] | None:
+    """Each query of the edited plan, with the wording that it had before."""
+    pairs = [(text, text) for text in texts]
+    if answer.lower().startswith(_LIST):  # One to a line.
+        lines = (line.partition("\t") for line in answer[len(_LIST) :].splitlines())
+        pairs = [(text, was or text) for text, _, was in lines]
     elif match := re.fullmatch(
         r"(?i)(?:drop|remove|delete|-) ?(\d+(?:(?:[ ,]|and)+\d+)*)\.?", answer
     ):
         gone = [_place(number, texts) for number in re.findall(r"\d+", match[1])]
-        texts = [text for place, text in enumerate(texts) if place not in gone]
+        pairs = [pair for place, pair in enumerate(pairs) if place not in gone]
     elif match := re.fullmatch(r"(\d+)(?:[:)] ?|\. )(.+)", answer):
-        texts[_place(match[1], texts)] = match[2]
+        place = _place(match[1], texts)
+        pairs[place] = (match[2], texts[place])
     elif match := re.fullmatch(r"(?i)(?:add |\+ ?)(.+)", answer):
-        texts.append(match[1])
+        pairs.append((match[1], match[1]))
     else:
         return None
-    texts = [shorten(text, _LONGEST) for text in texts if re.search(r"\w", text)]
-    if not 0 < len(texts) <= MOST_QUERIES:
+    plan = {shorten(text, _LONGEST): was for text, was in pairs if re.search(r"\w", text)}
+    if not 0 < len(plan) <= MOST_QUERIES:
         raise ValueError(f"A plan needs from 1 to {MOST_QUERIES} queries, so it stays as it was.")
-    return list(dict.fromkeys(texts))
+    return plan | {text: text for text in texts if text in plan}
 
 
 def _place(number: str, texts: Sequence[str]) -> int:

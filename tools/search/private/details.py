@@ -98,10 +98,11 @@ def told(details: Sequence[Detail]) -> str:
         f"a secret ({d.text[:2]}…)" if d.kind == "secret" else f"“{shorten(d.text, 60)}”"
         for d in details
     )
-    files = " To research your files, name them with /add or --docs."
+    files = " To research files, add them: under Files on the page, or with /add in a terminal."
     return (
         f"Kept out of searches as private: {', '.join(shown)}. To send such details, ask again "
-        f"with send_private=yes or --send-private.{files * any(d.kind == 'path' for d in details)}"
+        "with send_private=yes in chat, “Private details” under Options on the page, or "
+        f"--send-private in a terminal.{files * any(d.kind == 'path' for d in details)}"
     )
 
 

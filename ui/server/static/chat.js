@@ -129,7 +129,10 @@ export async function chatView(page, signal, part) {
     put(input, input.value.replace(typed, "")); // More may have been typed meanwhile.
   });
 
-  input.addEventListener("input", () => input.value || remember("chat-about", null));
+  input.addEventListener("input", ({ isTrusted }) => {
+    if (!input.value) remember("chat-about", null);
+    if (isTrusted) told.querySelectorAll(".alert").forEach((error) => error.remove());
+  });
   // A reader who was at the end stays there as a reply or its card grows, unless they have opened something.
   let height = 0;
   const growth = new ResizeObserver(() => {

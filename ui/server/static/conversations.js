@@ -1,7 +1,7 @@
 // The saved conversations, the terminal's too, to reopen and delete.
 
 import { call, get, post } from "./api.js";
-import { action, advice, badge, button, confirmLosses, counted, fill, h, toast, when } from "./dom.js";
+import { action, advice, badge, button, confirmLosses, counted, fill, h, refill, toast, when } from "./dom.js";
 import { remember } from "./typed.js";
 
 const PAGE = 20;
@@ -12,11 +12,17 @@ export const reopen = (name) => post(`${path(name)}/open`);
 
 export async function conversationsView(page) {
   const list = h("div");
+  let timer, shown;
   const load = async (limit) => {
     const now = await listing(limit);
+    clearTimeout(timer);
+    if (now.is_answering) timer = setTimeout(() => list.isConnected && load(limit).catch(() => {}), 1000);
+    if (shown === (shown = JSON.stringify(now))) return;
     const more = () => load(limit + PAGE).then(() => list.querySelectorAll("li")[limit]?.querySelector("a, button").focus());
-    fill(
+    refill(
       list,
+      now.is_answering && h("div.card.row", {}, "A message is being answered. Other conversations open once that is done.",
+        h("span.line", {}, button("Stop the reply", () => post("/api/chat/stop")), h("a", { href: "#/chat" }, "Go to it"))),
       !now.saves && h("p.notice", {}, "“Save conversations” is off in Settings, so no new one is added here."),
       now.conversations.length ? conversationList(now, () => load(limit)) : h("p.soft", {}, "No conversation has been saved yet."),
       now.has_more && button("Show more", more),

@@ -81,6 +81,11 @@ export function toast(text, isError = false) {
   toastTimer = setTimeout(() => fill(place), isError ? 12000 : 5000);
 }
 
+// An error is about what was just tried, so it goes when the user tries something else.
+for (const name of ["input", "hashchange"]) {
+  addEventListener(name, ({ isTrusted }) => isTrusted && document.querySelector("#toast .error")?.remove());
+}
+
 /** An event handler that runs once at a time, and whose failure is shown. */
 export function action(work) {
   let isBusy = false;

@@ -21,7 +21,7 @@ export async function historyView(page, signal) {
     if (asked !== latest || state === shown) return;
     shown = state;
     const { runs, has_more: hasMore, warnings } = listing;
-    const none = words ? "No report has those words." : "No report has been saved yet.";
+    const none = words ? "No report has all those words. Only whole words are found, so type each one out." : "No report has been saved yet.";
     summary.textContent = runs.length ? `${hasMore ? "The latest " : ""}${counted(runs.length, "report")}` : none;
     const more = async () => {
       limit += PAGE;
@@ -60,12 +60,14 @@ function report(run, remove, open) {
   const [noun, versions] = [run.is_table ? "table" : "report", [run, ...run.earlier]];
   const name = (each) => (each.version ? `Version ${each.version}` : "An edit");
   const change = (each) => [name(each), each.request].filter(Boolean).join(": ");
+  const found = versions.filter((each) => each.is_found).map((each) => name(each).toLowerCase());
   const version = (each) => h("li", {},
     entry(each, change(each), null, () => remove(each, "one", `Delete ${name(each).toLowerCase()}?`), `${name(each).toLowerCase()} of `));
   return h(
     "li",
     {},
     entry(run, run.topic, run.request && change(run), () => remove(run, "all", `Delete this ${noun}?`)),
+    !run.is_found && h("p.soft", {}, `The words are only in ${new Intl.ListFormat("en").format(found)}.`),
     run.earlier.length && h("details", { open, "data-id": run.id }, h("summary.soft", {}, counted(versions.length, "version")), h("ul", {}, versions.map(version))),
   );
 }

@@ -1,7 +1,7 @@
 // What a waiting run asks: whether its plan will do, or what its topic means.
 
 import { post, runPath } from "./api.js";
-import { action, button, h, lineForm } from "./dom.js";
+import { action, button, composer, h, lineForm } from "./dom.js";
 import { put, recall, remember, typed } from "./typed.js";
 
 const MOST_QUERIES = 12;
@@ -30,40 +30,50 @@ export function questionForm(id, text, details) {
 function planForm(id, { queries, sources, sub_questions: subs }, answer) {
   const key = `plan:${id}`;
   const original = queries.join("\n");
-  const lines = new Map();
-  const now = () => [...lines.values()].map(({ serves, input }) => [serves, input.value]);
+  const lines = [];
+  const wanted = () => lines.filter(({ isRemoved }) => !isRemoved);
   const changed = () => {
-    remember(key, { of: original, lines: now() });
-    add.disabled = lines.size >= MOST_QUERIES;
+    remember(key, { of: original, queries: lines });
+    add.disabled = wanted().length >= MOST_QUERIES;
   };
-  const line = ([serves, value]) => {
-    const input = typed(h("input", { value, "aria-label": `Query for: ${serves}`, dir: "auto", oninput: changed }), { limit: LONGEST_QUERY });
-    const remove = button("Remove", () => {
-      lines.delete(item);
-      item.remove();
+  const draw = (line) => {
+    const input = composer({ rows: 2, required: false, limit: LONGEST_QUERY, "aria-label": `Query for: ${line.serves}` });
+    put(input, line.text);
+    input.addEventListener("input", () => {
+      line.text = input.value;
       changed();
-      (add.disabled ? wish : add).focus();
+    });
+    const mark = () => {
+      remove.textContent = line.isRemoved ? "Put back" : "Remove";
+      input.hidden = input.disabled = Boolean(line.isRemoved);
+    };
+    const remove = button("", () => {
+      line.isRemoved = !line.isRemoved;
+      mark();
+      changed();
     }, ".quiet");
-    const item = h("li", {}, h("div.line", {}, h("span", { dir: "auto" }, serves), remove), input);
-    lines.set(item, { serves, input });
-    return item;
+    mark();
+    lines.push(line);
+    return h("li", {}, h("div.line", {}, h("span", { dir: "auto" }, line.serves), remove), input);
   };
   const kept = recall(key);
-  const planned = queries.map((query) => [subs.find((sub) => sub.queries.includes(query))?.text ?? query, query]);
-  const list = h("ol", {}, (kept?.of === original ? kept.lines : planned).map(line));
+  const planned = queries.map((text) => ({ serves: subs.find((sub) => sub.queries.includes(text))?.text ?? text, text, was: text }));
+  const list = h("ol", {}, ((kept?.of === original && kept.queries) || planned).map(draw));
   const add = button("Add a query", () => {
-    list.appendChild(line(["Your own query", ""])).querySelector("input").focus();
+    list.appendChild(draw({ serves: "Your own query", text: "" })).querySelector("textarea").focus();
     changed();
   });
-  const again = h("button", {}, "Plan again"); // As the first button, it is what Enter in a field presses.
+  const approve = h("button.primary", {}, "Approve and search"); // Enter in a field only plans again.
   const wish = typed(h("input", { placeholder: "Such as “skip the history”", dir: "auto" }), { keep: `wish:${id}`, limit: 2000 });
   const onsubmit = action(async ({ submitter }) => {
-    const edited = now().map(([, query]) => query.trim()).filter(Boolean);
+    const filled = wanted().filter(({ text }) => text.trim());
+    const edited = filled.map(({ text }) => text.trim());
+    const reworded = Object.fromEntries(filled.filter(({ was }) => was).map(({ text, was }) => [text.trim(), was]));
     if (!edited.length) throw new Error("A plan needs at least one query.");
     const changes = { queries: edited.join("\n") === original ? null : edited, answer: wish.value.trim() || null };
-    const final = submitter !== again;
+    const final = submitter === approve;
     if (!(final || changes.queries || changes.answer)) throw new Error("Edit a query, or say what to change.");
-    await answer({ ...changes, final });
+    await answer({ ...changes, reworded, final });
     remember(key, null);
     put(wish, "");
   });
@@ -76,6 +86,6 @@ function planForm(id, { queries, sources, sub_questions: subs }, answer) {
     unsent.length && h("p.soft", { dir: "auto" }, `Also answered from what is read: ${unsent.join(" · ")}`),
     add,
     h("label.field", {}, h("span", {}, "Or say what to change"), wish),
-    h("div.choices", {}, again, h("button.primary", {}, "Approve and search")),
+    h("div.choices", {}, h("button", {}, "Plan again"), approve),
   );
 }

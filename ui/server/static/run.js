@@ -55,7 +55,7 @@ function underWay(page, { id, topic, status, timestamp }, progress, name, onEnd)
   const tell = (verb, confirmation, body) => post(runPath(id, verb), body).then(() => toast(confirmation));
   const write = button("Write now", async () => {
     await tell("write", "The search ends here, and the report is written from what it has found.");
-    stop.focus();
+    progress.panel.focus(); // Not on Stop, where a second Enter would end the run.
   }, ".if-online");
   const stop = button("Stop", () => tell("stop", "Stopping. What is done is kept."), ".if-online");
   const direct = lineForm("Direction", "Steer it, such as “more on costs”", "Steer",

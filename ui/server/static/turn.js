@@ -25,6 +25,7 @@ export class Turn {
   take({ type, content, details }) {
     if (type === "user") {
       this.question.textContent = this.said = content;
+      if (details.about) this.question.before(runCard({ id: details.about }, this.signal));
     } else if (type === "token") {
       this.text.append(content);
       this.activity.textContent = details.activity ?? "";
@@ -97,10 +98,10 @@ function runCard({ id, topic }, signal) {
     const isGood = run.status === "complete";
     fill(
       card,
-      h("div", {}, h("span.soft", {}, run.has_report ? "Open the report on" : "Open the research on"), h("a", { href, dir: "auto" }, topic)),
+      h("div", {}, h("span.soft", {}, run.has_report ? "Open the report on" : "Open the research on"), h("a", { href, dir: "auto" }, run.topic)),
       stateBadge(run.status),
       !isGood && !isUnderWay(run.status) && advice(run.message, "div.soft"),
-      !isGood && run.resumable && button("Resume", resume, ".primary"),
+      !isGood && run.resumable && button(run.status === "failed" ? "Try again" : "Resume", resume, ".primary"),
     );
   };
   const fail = ({ status, message }) => status && fill(

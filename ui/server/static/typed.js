@@ -12,7 +12,7 @@ export function remember(key, value) {
 }
 
 /**
- * Have a field keep its value under the name `keep`, and stop its form past `limit` characters.
+ * Have a field keep its value under the name `keep`, and stop its form if it is blank or past `limit` characters.
  * The attribute maxlength is no use for that, since it cuts a paste in silence.
  */
 export function typed(field, { keep, limit = Infinity } = {}) {
@@ -20,7 +20,8 @@ export function typed(field, { keep, limit = Infinity } = {}) {
   const check = () => {
     const length = [...field.value].length;
     const problem = `This has ${length.toLocaleString("en")} characters, and the limit is ${limit.toLocaleString("en")}.`;
-    field.setCustomValidity(length > limit ? problem : "");
+    const isBlank = field.required && length > 0 && !field.value.trim();
+    field.setCustomValidity(length > limit ? problem : isBlank ? "This has only spaces." : "");
     field.ariaInvalid = length > limit ? "true" : null;
     return length <= limit;
   };
