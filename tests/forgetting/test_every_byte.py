@@ -134,7 +134,8 @@ def test_a_file(chat, notes, home, logs, leftovers, vectors, model, web, with_mo
     assert all(MARK in log.report for log in before[:2]) and gone
 
     refused = chat(f"/forget {notes / 'heron.md'}", code=2).err
-    assert all(text in refused for text in (before[0].id, before[1].id, "sentence", "a.xlsx"))
+    said = " ".join(refused.split())
+    assert f"of the report on “{TOPIC}”" in said and "sentence" in said and "a.xlsx" in said
     chat(f"/forget '{notes / 'heron.md'}' --yes")
     assert holding(home, MARK, "Morag", "heron.md", *gone) == []
 
