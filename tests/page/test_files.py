@@ -106,7 +106,7 @@ def test_a_draft_is_pasted_stopped_checked_and_downloaded(person, site, tmp_path
     person.open("Check again, or another draft")
     expect(page.get_by_label("Or paste it, with its references")).to_have_value(draft)
     person.upload("Choose a draft", path)
-    expect(page.get_by_text("Paper.docx")).to_be_visible()
+    expect(page.get_by_text("Paper.docx", exact=True)).to_be_visible()
     person.press("Check the draft")
     with person.download("Download with comments").open("rb") as copy:
         assert len(docx.Document(copy).comments) == 1
