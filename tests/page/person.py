@@ -78,7 +78,8 @@ class Person:
         return download.value.path()
 
     def look(self, name):
-        """Nothing may stick out at the side."""
+        """Once the view is there, nothing may stick out at the side."""
+        expect(self.page.locator("main h1").first).to_be_attached()
         if folder := os.environ.get("FOOTNOTE_SCREENSHOTS"):
             self.page.screenshot(path=Path(folder, f"{name}-{self.screen}.png"), full_page=True)
         width = self.page.locator("html").evaluate("html => html.scrollWidth")
